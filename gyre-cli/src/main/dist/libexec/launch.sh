@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Defines launch CLASS_PATH ARGUMENT..., which replaces the shell with the command, on the Java in JAVA_HOME.
+
+launch() {
+  local class_path=$1 size options=()
+  shift
+
+  # Java decodes its arguments by the locale, and garbles all but ASCII when there is none.
+  if [[ $(locale charmap 2>/dev/null) != UTF-8 ]]; then
+    if [[ $OSTYPE == darwin* ]]; then export LC_ALL=en_US.UTF-8; else export LC_ALL=C.UTF-8; fi
+  fi
+  if [[ -t 2 ]]; then
+    size=$(stty size <&2 2>/dev/null) || size=
+    size=${size#* }
+    options+=("-Dgyre.terminal.columns=$((${size:-0} > 0 ? size : 80))")
+  fi
+  # shellcheck disable=SC2206 # The variable holds several words.
+  options+=(${GYRE_JAVA_OPTS:-})
+
+  # No flag silences the JVM's line about the incubator module. So the JVM starts with its standard error behind a
+  # filter and the real one on descriptor 9, which Launcher puts back before anything else runs.
+  exec "$JAVA_HOME/bin/java" --add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED \
+    -XX:+UseParallelGC -XX:MaxRAMPercentage=60 -XX:-UsePerfData -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
+    ${options[@]+"${options[@]}"} -cp "$class_path" dev.gyre.cli.Launcher "$@" \
+    9>&2 2> >(grep -v '^WARNING: Using incubator modules' >&2)
+}

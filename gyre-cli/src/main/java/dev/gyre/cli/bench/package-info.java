@@ -1,0 +1,5 @@
+/** {@code gyre bench}: one suite a file. A suite checks the results of what it timed. */
+@NullMarked
+package dev.gyre.cli.bench;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,6 @@
+/** Encrypted integers and booleans: keys, programs, and the engine that runs them. */
+module dev.gyre.core {
+    requires static org.jspecify;
+    requires transitive dev.gyre.runtime;
+    requires dev.gyre.tfhe;
+}

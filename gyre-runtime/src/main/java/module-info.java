@@ -1,0 +1,5 @@
+/** Devices, streams, memory pools and plans, for CUDA and for the host. It knows nothing of cryptography. */
+module dev.gyre.runtime {
+    requires static org.jspecify;
+    requires static jdk.incubator.vector;
+}

@@ -1,0 +1,5 @@
+/** Encrypted tables from CSV, and exact SQL over them. */
+module dev.gyre.sql {
+    requires static org.jspecify;
+    requires transitive dev.gyre.core;
+}

@@ -1,0 +1,6 @@
+/** The TFHE scheme on single blocks. It knows nothing of integers, and is no public API. */
+module dev.gyre.tfhe {
+    requires static org.jspecify;
+    requires static jdk.incubator.vector;
+    requires transitive dev.gyre.runtime;
+}

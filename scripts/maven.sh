@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+# Sourced by the checkout's scripts, which set $root. Finds a JDK 25 and defines maven.
+
+# shellcheck source=gyre-cli/src/main/dist/libexec/find-java.sh
+source "${root:?}/gyre-cli/src/main/dist/libexec/find-java.sh"
+find_java javac
+
+maven() {
+  if ! command -v mvn >/dev/null; then
+    echo "gyre: building needs Maven 3.8 or later. Install your system's maven package, or see https://maven.apache.org." >&2
+    exit 1
+  fi
+  (cd "$root" && mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@" </dev/null)
+}
