@@ -2,4 +2,9 @@
 module dev.gyre.sql {
     requires static org.jspecify;
     requires transitive dev.gyre.core;
+    requires de.siegmar.fastcsv;
+
+    exports dev.gyre.sql;
+    exports dev.gyre.sql.table to
+            dev.gyre.cli;
 }

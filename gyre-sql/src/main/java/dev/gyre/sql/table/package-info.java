@@ -1,0 +1,8 @@
+/**
+ * Encrypted tables: schemas, text dictionaries, and files of row groups. Works on typed cells and
+ * on {@code dev.gyre}'s keys and ciphertexts; knows nothing of CSV or SQL.
+ */
+@NullMarked
+package dev.gyre.sql.table;
+
+import org.jspecify.annotations.NullMarked;
