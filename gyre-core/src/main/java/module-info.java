@@ -3,4 +3,6 @@ module dev.gyre.core {
     requires static org.jspecify;
     requires transitive dev.gyre.runtime;
     requires dev.gyre.tfhe;
+
+    exports dev.gyre;
 }

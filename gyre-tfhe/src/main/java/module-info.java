@@ -3,4 +3,7 @@ module dev.gyre.tfhe {
     requires static org.jspecify;
     requires static jdk.incubator.vector;
     requires transitive dev.gyre.runtime;
+
+    exports dev.gyre.tfhe.kernel to
+            dev.gyre.core;
 }

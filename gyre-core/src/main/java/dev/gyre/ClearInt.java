@@ -1,0 +1,120 @@
+package dev.gyre;
+
+import dev.gyre.internal.ir.Scalar;
+import dev.gyre.internal.ir.Scalar.Operator;
+
+/**
+ * A {@code long} that the server knows when the program runs, but not when it is traced: a {@linkplain Tracer#scalar
+ * scalar input}, an array's length or a loop's index. Overflow, or a zero divisor, fails the run.
+ */
+public final class ClearInt {
+    final Scope scope;
+    final Scalar scalar;
+
+    ClearInt(Scope scope, Scalar scalar) {
+        this.scope = scope;
+        this.scalar = scalar;
+    }
+
+    public ClearInt add(ClearInt other) {
+        return apply(Operator.ADD, other);
+    }
+
+    public ClearInt add(long other) {
+        return add(literal(other));
+    }
+
+    public ClearInt subtract(ClearInt other) {
+        return apply(Operator.SUBTRACT, other);
+    }
+
+    public ClearInt subtract(long other) {
+        return subtract(literal(other));
+    }
+
+    public ClearInt multiply(ClearInt other) {
+        return apply(Operator.MULTIPLY, other);
+    }
+
+    public ClearInt multiply(long other) {
+        return multiply(literal(other));
+    }
+
+    public ClearInt divide(ClearInt other) {
+        return apply(Operator.DIVIDE, other);
+    }
+
+    public ClearInt divide(long other) {
+        return divide(literal(other));
+    }
+
+    public ClearInt remainder(ClearInt other) {
+        return apply(Operator.REMAINDER, other);
+    }
+
+    public ClearInt remainder(long other) {
+        return remainder(literal(other));
+    }
+
+    public ClearBool eq(ClearInt other) {
+        return new ClearBool(apply(Operator.EQ, other));
+    }
+
+    public ClearBool eq(long other) {
+        return eq(literal(other));
+    }
+
+    public ClearBool ne(ClearInt other) {
+        return eq(other).not();
+    }
+
+    public ClearBool ne(long other) {
+        return eq(other).not();
+    }
+
+    public ClearBool lt(ClearInt other) {
+        return new ClearBool(apply(Operator.LT, other));
+    }
+
+    public ClearBool lt(long other) {
+        return lt(literal(other));
+    }
+
+    public ClearBool le(ClearInt other) {
+        return gt(other).not();
+    }
+
+    public ClearBool le(long other) {
+        return gt(other).not();
+    }
+
+    public ClearBool gt(ClearInt other) {
+        return other.lt(this);
+    }
+
+    public ClearBool gt(long other) {
+        return gt(literal(other));
+    }
+
+    public ClearBool ge(ClearInt other) {
+        return lt(other).not();
+    }
+
+    public ClearBool ge(long other) {
+        return lt(other).not();
+    }
+
+    /** This number as a single value to compute with. If it does not fit the type, the run fails. */
+    public EncInt cast(IntType type) {
+        return scope.recorder().load(this, type);
+    }
+
+    ClearInt apply(Operator operator, ClearInt other) {
+        Recorder recorder = scope.recorder();
+        return recorder.clear(new Scalar.Binary(operator, recorder.resolve(this), recorder.resolve(other)));
+    }
+
+    private ClearInt literal(long value) {
+        return scope.recorder().literal(value);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.gyre;
+
+import dev.gyre.internal.compile.Compiler;
+import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.ir.Bindings;
+import dev.gyre.internal.ir.Graph;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A computation on columns of encrypted values. It is immutable, belongs to no key or device, and runs on any number of
+ * rows. It is compiled when first needed for a number of rows, and the plan is kept.
+ */
+public final class Program {
+    /** How many bootstraps the GPU that {@link #cost} assumes runs at once. */
+    private static final long REFERENCE_WIDTH = 528;
+
+    private static final long BLOCK_BYTES = 2049L * Long.BYTES;
+
+    private final Graph graph;
+
+    private Program(Graph graph) {
+        this.graph = graph;
+    }
+
+    /** Runs {@code body} once, on values that hold no data, and records what it does with them. */
+    public static Program trace(Consumer<Tracer> body) {
+        Recorder recorder = new Recorder();
+        body.accept(new Tracer(recorder));
+        return new Program(recorder.finish());
+    }
+
+    /** The cost of a run on a GPU that runs 528 bootstraps at once, and has room for all rows. */
+    public Cost cost(long rows) {
+        return cost(rows, Map.of());
+    }
+
+    /**
+     * The cost of a program with scalar or array inputs.
+     *
+     * @param sizes by name, the value of each scalar and the length of each array
+     */
+    public Cost cost(long rows, Map<String, Long> sizes) {
+        Routine routine = Compiler.compile(graph, rows, REFERENCE_WIDTH, sizes);
+        Bindings bindings = Bindings.of(sizes);
+        return new Cost(
+                routine.bootstraps(bindings),
+                routine.layers(bindings),
+                Math.multiplyExact(routine.blocks(), BLOCK_BYTES));
+    }
+
+    Graph graph() {
+        return graph;
+    }
+
+    /** The names and types of the inputs and outputs. */
+    @Override
+    public String toString() {
+        return "Program" + graph;
+    }
+}
