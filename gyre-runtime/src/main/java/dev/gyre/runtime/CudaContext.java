@@ -1,0 +1,97 @@
+package dev.gyre.runtime;
+
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls into one GPU's primary context. The context is made current before each call, with nothing between the two that
+ * could block, so a virtual thread cannot change carriers there and no thread needs setting up.
+ */
+final class CudaContext {
+    /** What {@link #status} gives once the context is released: the driver's own code for that. */
+    private static final int DESTROYED = 709;
+
+    private final CudaDriver driver = CudaDriver.get();
+    private final MemorySegment setCurrent = driver.function("cuCtxSetCurrent");
+    private final String name;
+    private final int card;
+    private final long handle;
+    private final Supplier<String> onFault;
+
+    /** Calls share this, and the release takes it alone: no call can reach a context that is gone. */
+    private final ReentrantReadWriteLock life = new ReentrantReadWriteLock();
+
+    private boolean released;
+    private volatile @Nullable String fault;
+
+    /** {@code onFault} runs when a fatal error is first seen, and names the kernels that may have caused it. */
+    CudaContext(String name, int card, Supplier<String> onFault) {
+        this.name = name;
+        this.card = card;
+        this.onFault = onFault;
+        handle = CudaDriver.result(
+                out -> driver.check("opening " + name, driver.call("cuDevicePrimaryCtxRetain", out, card)));
+    }
+
+    /** Calls a driver function, notes a fatal error, and never throws for a status. */
+    int status(String function, long... arguments) {
+        MemorySegment address = driver.function(function);
+        int status = bound(() -> CudaDriver.call(address, arguments));
+        if (CudaDriver.isFatal(status) && fault == null && !released) {
+            fault = name + " is unusable until the process restarts: " + driver.describe(status) + onFault.get();
+        }
+        return status;
+    }
+
+    /** Runs a native call with this context current. */
+    int bound(IntSupplier call) {
+        life.readLock().lock();
+        try {
+            if (released) {
+                return DESTROYED;
+            }
+            int status = CudaDriver.call(setCurrent, handle);
+            return status != CudaDriver.SUCCESS ? status : call.getAsInt();
+        } finally {
+            life.readLock().unlock();
+        }
+    }
+
+    void call(String function, long... arguments) {
+        check(function, status(function, arguments));
+    }
+
+    void check(String action, int status) {
+        if (status != CudaDriver.SUCCESS) {
+            requireHealthy();
+            if (status == DESTROYED) {
+                throw new IllegalStateException(name + " is closed");
+            }
+            driver.check(action + " on " + name, status);
+        }
+    }
+
+    boolean isHealthy() {
+        return fault == null;
+    }
+
+    void requireHealthy() {
+        String message = fault;
+        if (message != null) {
+            throw new DeviceException(message);
+        }
+    }
+
+    void release() {
+        life.writeLock().lock();
+        try {
+            released = true;
+            driver.call("cuDevicePrimaryCtxRelease_v2", card);
+        } finally {
+            life.writeLock().unlock();
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.gyre.runtime;
+
+import java.util.Optional;
+
+/**
+ * A device that was looked for.
+ *
+ * @param name what {@link Devices#open} takes; {@code cuda} if no GPU was found
+ * @param problem why it cannot be used, and what would help
+ */
+public record DeviceInfo(String name, String description, Optional<String> problem) {
+    public boolean isUsable() {
+        return problem.isEmpty();
+    }
+}

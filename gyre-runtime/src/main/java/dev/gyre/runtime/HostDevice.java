@@ -1,0 +1,60 @@
+package dev.gyre.runtime;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** The CPU as a device: native memory, asynchronous streams, and a fixed set of threads for its kernels. */
+public final class HostDevice extends Device {
+    private final int threads;
+    final WorkerPool workers;
+
+    /** A stream holds one of these while it has work. They are unbounded, since a stream may wait for another. */
+    final ExecutorService streamThreads =
+            Executors.newCachedThreadPool(task -> new DeviceThread(task, "gyre-stream", -1));
+
+    private HostDevice(int threads) {
+        super("cpu");
+        this.threads = threads;
+        workers = new WorkerPool(threads);
+    }
+
+    public static HostDevice open() {
+        return open(DeviceOptions.defaults());
+    }
+
+    public static HostDevice open(DeviceOptions options) {
+        HostDevice device = new HostDevice(options.threads());
+        device.start(options, Upstream.Native.PHYSICAL / 2);
+        return device;
+    }
+
+    /** The number of threads that {@link Workers#forEach} uses. */
+    public int threads() {
+        return threads;
+    }
+
+    @Override
+    public String description() {
+        return describe(threads);
+    }
+
+    static String describe(int threads) {
+        return System.getProperty("os.arch") + ", " + threads + (threads == 1 ? " thread" : " threads");
+    }
+
+    @Override
+    public HostStream stream() {
+        return register(() -> new HostStream(this));
+    }
+
+    @Override
+    Upstream upstream(MemoryKind kind) {
+        return new Upstream.Native(this, kind);
+    }
+
+    @Override
+    void destroy() {
+        workers.close();
+        streamThreads.shutdown();
+    }
+}
