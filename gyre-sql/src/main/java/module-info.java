@@ -5,6 +5,8 @@ module dev.gyre.sql {
     requires de.siegmar.fastcsv;
 
     exports dev.gyre.sql;
+    exports dev.gyre.sql.csv to
+            dev.gyre.cli;
     exports dev.gyre.sql.table to
             dev.gyre.cli;
 }

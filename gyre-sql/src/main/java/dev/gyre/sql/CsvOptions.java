@@ -1,0 +1,225 @@
+package dev.gyre.sql;
+
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read a CSV file, and which of its columns to encrypt as what. Whatever is not set is found from the file. Each
+ * setting has the name of the command's flag for it, which is what error messages cite. Immutable.
+ */
+public final class CsvOptions {
+    /** Finds everything from the file. */
+    public static final CsvOptions DEFAULTS = builder().build();
+
+    /** The order of the numbers in a date such as 01/02/2024. */
+    public enum DateOrder {
+        DMY,
+        MDY,
+        YMD
+    }
+
+    /** What stands before the decimal places: 1,234.5 or 1.234,5. */
+    public enum DecimalMark {
+        POINT,
+        COMMA
+    }
+
+    /** What becomes of a row with more or fewer cells than the header. */
+    public enum Ragged {
+        /** It is an error. */
+        REFUSE,
+        /** Missing cells are NULL; extra cells are still an error. */
+        FILL,
+        /** The row is left out. */
+        SKIP
+    }
+
+    private final Builder settings;
+
+    private CsvOptions(Builder settings) {
+        this.settings = settings;
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    public Optional<Character> separator() {
+        return Optional.ofNullable(settings.separator);
+    }
+
+    public Optional<Charset> encoding() {
+        return Optional.ofNullable(settings.encoding);
+    }
+
+    public Optional<Long> headerLine() {
+        return Optional.ofNullable(settings.headerLine);
+    }
+
+    public Optional<DateOrder> dateOrder() {
+        return Optional.ofNullable(settings.dateOrder);
+    }
+
+    public Optional<DecimalMark> decimalMark() {
+        return Optional.ofNullable(settings.decimalMark);
+    }
+
+    public Ragged ragged() {
+        return settings.ragged;
+    }
+
+    public Set<Long> skipLines() {
+        return Set.copyOf(settings.skipLines);
+    }
+
+    public boolean keepTotals() {
+        return settings.keepTotals;
+    }
+
+    public List<String> columns() {
+        return List.copyOf(settings.columns);
+    }
+
+    public List<String> clear() {
+        return List.copyOf(settings.clear);
+    }
+
+    public Map<String, String> types() {
+        return new LinkedHashMap<>(settings.types);
+    }
+
+    public Optional<Path> schema() {
+        return Optional.ofNullable(settings.schema);
+    }
+
+    public Consumer<String> notes() {
+        return settings.notes;
+    }
+
+    /** Collects the settings. */
+    public static final class Builder {
+        private @Nullable Character separator;
+        private @Nullable Charset encoding;
+        private @Nullable Long headerLine;
+        private @Nullable DateOrder dateOrder;
+        private @Nullable DecimalMark decimalMark;
+        private Ragged ragged = Ragged.REFUSE;
+        private final Set<Long> skipLines = new TreeSet<>();
+        private boolean keepTotals;
+        private final List<String> columns = new ArrayList<>();
+        private final List<String> clear = new ArrayList<>();
+        private final Map<String, String> types = new LinkedHashMap<>();
+        private @Nullable Path schema;
+        private Consumer<String> notes =
+                note -> System.getLogger("dev.gyre.sql").log(System.Logger.Level.INFO, note);
+
+        private Builder() {}
+
+        public Builder separator(char separator) {
+            if (separator == '"' || separator == '\n' || separator == '\r') {
+                throw new IllegalArgumentException("a quote or a line end cannot be the separator");
+            }
+            this.separator = separator;
+            return this;
+        }
+
+        public Builder encoding(Charset encoding) {
+            this.encoding = encoding;
+            return this;
+        }
+
+        /** The line, counted from 1, that names the columns; 0 if none does. */
+        public Builder headerLine(long line) {
+            if (line < 0) {
+                throw new IllegalArgumentException("the header line cannot be negative");
+            }
+            this.headerLine = line;
+            return this;
+        }
+
+        public Builder dateOrder(DateOrder order) {
+            this.dateOrder = order;
+            return this;
+        }
+
+        public Builder decimalMark(DecimalMark mark) {
+            this.decimalMark = mark;
+            return this;
+        }
+
+        public Builder ragged(Ragged ragged) {
+            this.ragged = ragged;
+            return this;
+        }
+
+        /** Leaves out the row that starts on this line. */
+        public Builder skipLine(long line) {
+            skipLines.add(line);
+            return this;
+        }
+
+        /** Takes a last row that is labelled as a total for data. */
+        public Builder keepTotals() {
+            this.keepTotals = true;
+            return this;
+        }
+
+        /** Takes only these columns, in this order. */
+        public Builder columns(Collection<String> names) {
+            columns.addAll(names);
+            return this;
+        }
+
+        /** Leaves a column unencrypted. */
+        public Builder clear(String column) {
+            clear.add(column);
+            return this;
+        }
+
+        /** Declares a column's type, as in {@code text}, {@code uint16} or {@code decimal(12,2) not null}. */
+        public Builder type(String column, String type) {
+            types.put(column, type);
+            return this;
+        }
+
+        /** Takes columns and types from a file of {@code column=TYPE} lines, or from an encrypted table. */
+        public Builder schema(Path file) {
+            this.schema = file;
+            return this;
+        }
+
+        /** Receives a sentence for each thing that was assumed or left out. By default they are logged. */
+        public Builder notes(Consumer<String> notes) {
+            this.notes = notes;
+            return this;
+        }
+
+        public CsvOptions build() {
+            Builder copy = new Builder();
+            copy.separator = separator;
+            copy.encoding = encoding;
+            copy.headerLine = headerLine;
+            copy.dateOrder = dateOrder;
+            copy.decimalMark = decimalMark;
+            copy.ragged = ragged;
+            copy.skipLines.addAll(skipLines);
+            copy.keepTotals = keepTotals;
+            copy.columns.addAll(columns);
+            copy.clear.addAll(clear);
+            copy.types.putAll(types);
+            copy.schema = schema;
+            copy.notes = notes;
+            return new CsvOptions(copy);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.gyre.sql.csv;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.Rows;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The ways to write rows as CSV: a header, commas, NULL as an empty cell, ISO dates, true and false. */
+public enum CsvOutput {
+    /** Text that a spreadsheet would run gets an apostrophe before it, and control characters are spelled out. */
+    SAFE,
+    /** Text as it is, but for control characters. */
+    RAW_FOR_TERMINAL,
+    /** Text as it is: reading the output gives the same cells. */
+    RAW;
+
+    private static final Pattern FORMULA = Pattern.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]");
+
+    /** Writes and flushes; the writer stays open. */
+    public void write(Rows rows, Writer out) throws IOException {
+        Quoting quoting = new Quoting();
+        CsvWriter csv = CsvWriter.builder()
+                .lineDelimiter(LineDelimiter.LF)
+                .quoteStrategy(quoting)
+                .build(out);
+        try {
+            csv.writeRecord(rows.columns().stream().map(this::text).toList());
+            rows.forEach(row -> {
+                // Bare separators are a blank row to a reader. A lone NULL would be no line at all.
+                quoting.marksRow = (row.size() == 1 || this != SAFE) && row.stream().allMatch(Cell.NULL::equals);
+                csv.writeRecord(cells(row));
+            });
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        csv.flush();
+    }
+
+    private List<String> cells(List<Cell> row) {
+        return row.stream()
+                .map(cell -> cell instanceof Cell.Text(String text) ? text(text) : cell.toString())
+                .toList();
+    }
+
+    private String text(String text) {
+        String shown = this == RAW ? text : Cells.escapeControls(text);
+        return this == SAFE && FORMULA.matcher(text).lookingAt() ? "'" + shown : shown;
+    }
+
+    /** Quotes, beyond what the format needs, padding and whatever another dialect would take for a separator. */
+    private static final class Quoting implements QuoteStrategy {
+        private boolean marksRow;
+
+        @Override
+        public boolean quoteEmpty(int line, int column) {
+            return marksRow && column == 0;
+        }
+
+        @Override
+        public boolean quoteValue(int line, int column, String value) {
+            return Line.trim(value).length() < value.length()
+                    || value.chars().anyMatch(c -> c == ';' || c == '\t' || c == '|');
+        }
+    }
+}

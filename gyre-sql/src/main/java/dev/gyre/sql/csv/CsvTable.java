@@ -1,0 +1,159 @@
+package dev.gyre.sql.csv;
+
+import dev.gyre.GyreException;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.TableSource;
+import dev.gyre.sql.table.Vocabulary;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import dev.gyre.sql.table.Dictionary;
+import java.util.SequencedMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A CSV file as typed rows. Opening reads the file twice: to find each column's type, and then to check that every cell
+ * fits and to gather the distinct texts. So every refusal comes before any encryption, and no row is kept.
+ */
+public final class CsvTable implements TableSource {
+    private final Sheet sheet;
+    private final boolean appending;
+    private final List<Field> fields = new ArrayList<>();
+    private final Vocabulary vocabulary;
+    private final long rows;
+
+    /** Reads a new table; a {@code template} fixes its schema, as a schema file does. */
+    public static CsvTable open(Path path, CsvOptions options, @Nullable Schema template) throws IOException {
+        return new CsvTable(path, options, template, false);
+    }
+
+    /** Reads rows that are to join a table of this schema. */
+    public static CsvTable openToAppend(Path path, CsvOptions options, Schema schema) throws IOException {
+        return new CsvTable(path, options, schema, true);
+    }
+
+    private CsvTable(Path path, CsvOptions options, @Nullable Schema template, boolean appending) throws IOException {
+        this.appending = appending;
+        sheet = new Sheet(path, options);
+        rows = infer(Selection.of(sheet, options, template), options);
+        vocabulary = new Vocabulary(schema());
+        forEachLine((line, row) -> vocabulary.add(row, column -> sheet.place(line.number(), position(column))));
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            Column column = field.column();
+            if (column.hasDictionary() && field.declaration().type() == null) {
+                ColumnType narrowest = ColumnType.Text.holding(vocabulary.words(i).size());
+                fields.set(i, field.with(new Column(column.name(), narrowest, column.nullable(), false)));
+            }
+        }
+    }
+
+    private long infer(SequencedMap<Integer, Selection.Choice> chosen, CsvOptions options) throws IOException {
+        List<Profile> profiles = new ArrayList<>();
+        for (Map.Entry<Integer, Selection.Choice> choice : chosen.entrySet()) {
+            profiles.add(new Profile(choice.getKey(), choice.getValue().declaration(), options));
+        }
+        OddRows odd = new OddRows(sheet);
+        long ragged = sheet.forEach(line -> {
+            odd.add(line);
+            profiles.forEach(profile -> profile.add(line));
+        });
+        if (ragged > 0) {
+            options.notes().accept(sheet.path() + ": ragged rows left out: " + ragged);
+        }
+        if (!options.keepTotals()) {
+            odd.refuseTotals();
+        }
+        odd.refuseUnits(profiles);
+
+        Inference inference = new Inference(sheet, profiles, options.notes());
+        for (Profile profile : profiles) {
+            boolean filler = !sheet.isNamed(profile.position)
+                    && profile.values == 0
+                    && !profile.hasMarker
+                    && profile.declaration.equals(Declaration.NONE);
+            if (!filler || profiles.size() == 1) {
+                Field field = inference.field(profile);
+                Column found = field.column();
+                String name = Objects.requireNonNull(chosen.get(profile.position)).name();
+                fields.add(field.with(new Column(name, found.type(), found.nullable(), found.clear())));
+            }
+        }
+        if (fields.isEmpty() || fields.size() > Limits.COLUMNS) {
+            throw new GyreException(sheet.path() + " has " + fields.size() + " columns; the limit is 1 to "
+                    + Limits.COLUMNS);
+        }
+        return odd.rows();
+    }
+
+    @Override
+    public String name() {
+        return sheet.path().toString();
+    }
+
+    @Override
+    public Schema schema() {
+        return new Schema(fields.stream().map(Field::column).toList());
+    }
+
+    @Override
+    public long rows() {
+        return rows;
+    }
+
+    @Override
+    public Dictionary dictionary(int column) {
+        // A declared size is kept whole, so that the padding reveals nothing. An appended table keeps its own.
+        int least = !appending && fields.get(column).declaration().type() instanceof ColumnType.Text declared
+                ? declared.capacity()
+                : 0;
+        return new Dictionary(vocabulary.words(column), least);
+    }
+
+    @Override
+    public void forEach(Consumer<? super List<Cell>> action) {
+        try {
+            forEachLine((_, row) -> action.accept(row));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void forEachLine(BiConsumer<Line, List<Cell>> action) throws IOException {
+        sheet.forEach(line -> {
+            Cell[] row = new Cell[fields.size()];
+            for (int i = 0; i < row.length; i++) {
+                try {
+                    row[i] = fields.get(i).read(line);
+                } catch (Field.Misfit misfit) {
+                    throw refusal(line, fields.get(i), misfit);
+                }
+            }
+            action.accept(line, List.of(row));
+        });
+    }
+
+    private GyreException refusal(Line line, Field field, Field.Misfit misfit) {
+        String remedy = misfit.betterType.isEmpty()
+                ? "shorten it, or leave the column out with --columns"
+                : (appending ? "a table's schema is fixed, so encrypt all its rows again with " : "correct it, or use ")
+                        + "--type '" + field.column().name() + "=" + misfit.betterType + "' or a wider --schema";
+        return new GyreException(
+                sheet.place(line.number(), field.position()) + ": " + misfit.getMessage() + "; " + remedy);
+    }
+
+    private int position(int column) {
+        return fields.get(column).position();
+    }
+}

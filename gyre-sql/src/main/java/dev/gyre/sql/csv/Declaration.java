@@ -1,0 +1,131 @@
+package dev.gyre.sql.csv;
+
+import dev.gyre.GyreException;
+import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Width;
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What the user says of a column. A part that is null is to be inferred from the data. */
+record Declaration(
+        @Nullable Kind kind,
+        @Nullable ColumnType type,
+        @Nullable Boolean nullable,
+        boolean clear) {
+    static final Declaration NONE = new Declaration(null, null, null, false);
+
+    private static final String FORMS = "integer, uintN, intN, decimal, decimal(DIGITS,PLACES), boolean, date, text or"
+            + " text(DISTINCT_VALUES), then optionally \"null\" or \"not null\"";
+    private static final Pattern FORM = Pattern.compile(
+            "(?<name>[a-z]+\\d{0,3}) ?(?:\\( ?(?<first>\\w{1,9}) ?(?:, ?(?<second>\\d{1,3}) ?)?\\))?"
+                    + "(?<nulls> null| not null)?(?<clear> clear)?");
+    private static final Pattern WIDTH = Pattern.compile("(u?)int(\\d{1,3})");
+
+    /** Fixes all of an existing column. */
+    static Declaration of(Column column) {
+        return new Declaration(Kind.of(column.type()), column.type(), column.nullable(), column.clear());
+    }
+
+    /** Reads a type as {@code --type} and schema files spell it; {@code where} starts any message. */
+    static Declaration parse(String text, String where) {
+        Matcher form = FORM.matcher(text.strip().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT));
+        try {
+            if (!form.matches()) {
+                throw new IllegalArgumentException("use " + FORMS);
+            }
+            String nulls = form.group("nulls");
+            Declaration bare = bare(form.group("name"), form.group("first"), form.group("second"));
+            return new Declaration(
+                    bare.kind, bare.type, nulls == null ? null : nulls.equals(" null"), form.group("clear") != null);
+        } catch (IllegalArgumentException e) {
+            throw new GyreException(where + ": " + Cells.quote(text) + " is not a type; " + e.getMessage(), e);
+        }
+    }
+
+    private static Declaration bare(String name, @Nullable String first, @Nullable String second) {
+        if (first == null) {
+            return switch (name) {
+                case "integer", "int" -> open(Kind.INTEGER);
+                case "decimal", "numeric" -> open(Kind.DECIMAL);
+                case "date" -> open(Kind.DATE);
+                case "text" -> open(Kind.TEXT);
+                case "boolean", "bool" -> fixed(new ColumnType.Bool());
+                case "smallint" -> fixed(new ColumnType.Int(new Width(16, true)));
+                case "bigint" -> fixed(new ColumnType.Int(new Width(64, true)));
+                default -> fixed(new ColumnType.Int(width(name)));
+            };
+        }
+        boolean counted = first.chars().allMatch(Character::isDigit);
+        if (name.equals("decimal") || name.equals("numeric")) {
+            int scale = second == null ? 0 : Integer.parseInt(second);
+            if (scale > Limits.SCALE || (counted && scale > Integer.parseInt(first))) {
+                throw new IllegalArgumentException("the places are at most the digits, and at most " + Limits.SCALE);
+            }
+            return fixed(new ColumnType.Decimal(counted ? digits(Integer.parseInt(first)) : width(first), scale));
+        }
+        if (name.equals("date") && second == null) {
+            return fixed(new ColumnType.Date(width(first)));
+        }
+        if (name.equals("text") && second == null && counted) {
+            if (Integer.parseInt(first) > Limits.DICTIONARY_WORDS) {
+                throw new IllegalArgumentException("the limit is " + Limits.DICTIONARY_WORDS + " distinct values");
+            }
+            return fixed(ColumnType.Text.holding(Integer.parseInt(first)));
+        }
+        throw new IllegalArgumentException("use " + FORMS);
+    }
+
+    private static Width width(String text) {
+        Matcher width = WIDTH.matcher(text);
+        if (!width.matches()) {
+            throw new IllegalArgumentException("use " + FORMS);
+        }
+        int bits = Integer.parseInt(width.group(2));
+        if (bits < 1 || bits > Limits.COLUMN_BITS) {
+            throw new IllegalArgumentException("a column has 1 to " + Limits.COLUMN_BITS + " bits");
+        }
+        return new Width(bits, width.group(1).isEmpty());
+    }
+
+    private static Width digits(int digits) {
+        if (digits < 1 || digits > Limits.SCALE) {
+            throw new IllegalArgumentException("a decimal has 1 to " + Limits.SCALE + " digits");
+        }
+        BigInteger largest = BigInteger.TEN.pow(digits).subtract(BigInteger.ONE);
+        return Width.covering(largest.negate(), largest);
+    }
+
+    private static Declaration open(Kind kind) {
+        return new Declaration(kind, null, null, false);
+    }
+
+    private static Declaration fixed(ColumnType type) {
+        return new Declaration(Kind.of(type), type, null, false);
+    }
+
+    /** A schema leaves nothing to the data: what it does not say takes a fixed default. */
+    Declaration completed(String where) {
+        ColumnType complete = type != null
+                ? type
+                : switch (Objects.requireNonNull(kind)) {
+                    case INTEGER -> new ColumnType.Int(new Width(32, true));
+                    case DATE -> new ColumnType.Date(new Width(24, true));
+                    case TEXT -> new ColumnType.Text(8);
+                    case BOOLEAN -> new ColumnType.Bool();
+                    case DECIMAL ->
+                        throw new GyreException(where + ": in a schema a decimal needs its digits and places, as in"
+                                + " decimal(12,2)");
+                };
+        return new Declaration(kind, complete, nullable == null || nullable, clear);
+    }
+
+    Declaration inTheClear() {
+        return new Declaration(kind, type, nullable, true);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.gyre.sql.table;
+
+import dev.gyre.GyreException;
+import dev.gyre.sql.Cell;
+import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** Gathers the distinct values of a table's encrypted text columns, and refuses as soon as one has too many. */
+public final class Vocabulary {
+    private final Schema schema;
+    private final List<Set<String>> words;
+    private final long[] bytes;
+
+    public Vocabulary(Schema schema) {
+        this.schema = schema;
+        this.words = schema.columns().stream().<Set<String>>map(_ -> new HashSet<>()).toList();
+        this.bytes = new long[schema.size()];
+    }
+
+    /** Adds a row's texts; {@code place} says where a column's cell came from. */
+    public void add(List<Cell> row, IntFunction<String> place) {
+        for (int i = 0; i < row.size(); i++) {
+            if (row.get(i) instanceof Cell.Text(String word) && !schema.column(i).clear()) {
+                int column = i;
+                add(column, word, () -> place.apply(column));
+            }
+        }
+    }
+
+    void add(int index, String word, Supplier<String> place) {
+        if (!words.get(index).add(word)) {
+            return;
+        }
+        Column column = schema.column(index);
+        int capacity = ((ColumnType.Text) column.type()).capacity();
+        bytes[index] += Integer.BYTES + word.getBytes(StandardCharsets.UTF_8).length;
+        String otherwise = "leave the column out with --columns, or unencrypted with --clear " + column.name();
+        if (words.get(index).size() > Limits.DICTIONARY_WORDS) {
+            throw new GyreException(place.get() + ": encrypted text has a limit of " + Limits.DICTIONARY_WORDS
+                    + " distinct values a file; split the file, " + otherwise);
+        }
+        if (bytes[index] > Limits.DICTIONARY_BYTES) {
+            throw new GyreException(place.get() + ": the distinct values of encrypted text have a limit of "
+                    + (Limits.DICTIONARY_BYTES >> 20) + " MiB a file; split the file, " + otherwise);
+        }
+        if (words.get(index).size() > capacity) {
+            throw new GyreException(place.get() + ": more distinct values than " + column.type()
+                    + " holds; encrypt all the rows with --type '" + column.name() + "="
+                    + ColumnType.Text.holding(capacity + 1) + "' or a wider --schema");
+        }
+    }
+
+    public Set<String> words(int column) {
+        return words.get(column);
+    }
+}
