@@ -5,4 +5,7 @@ module dev.gyre.core {
     requires dev.gyre.tfhe;
 
     exports dev.gyre;
+    exports dev.gyre.internal.io to
+            dev.gyre.sql,
+            dev.gyre.cli;
 }

@@ -5,6 +5,7 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Dictionary;
 import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.TableSource;
@@ -16,9 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiConsumer;
-import dev.gyre.sql.table.Dictionary;
 import java.util.SequencedMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +53,8 @@ public final class CsvTable implements TableSource {
             Field field = fields.get(i);
             Column column = field.column();
             if (column.hasDictionary() && field.declaration().type() == null) {
-                ColumnType narrowest = ColumnType.Text.holding(vocabulary.words(i).size());
+                ColumnType narrowest =
+                        ColumnType.Text.holding(vocabulary.words(i).size());
                 fields.set(i, field.with(new Column(column.name(), narrowest, column.nullable(), false)));
             }
         }
@@ -86,13 +87,14 @@ public final class CsvTable implements TableSource {
             if (!filler || profiles.size() == 1) {
                 Field field = inference.field(profile);
                 Column found = field.column();
-                String name = Objects.requireNonNull(chosen.get(profile.position)).name();
+                String name =
+                        Objects.requireNonNull(chosen.get(profile.position)).name();
                 fields.add(field.with(new Column(name, found.type(), found.nullable(), found.clear())));
             }
         }
         if (fields.isEmpty() || fields.size() > Limits.COLUMNS) {
-            throw new GyreException(sheet.path() + " has " + fields.size() + " columns; the limit is 1 to "
-                    + Limits.COLUMNS);
+            throw new GyreException(
+                    sheet.path() + " has " + fields.size() + " columns; the limit is 1 to " + Limits.COLUMNS);
         }
         return odd.rows();
     }

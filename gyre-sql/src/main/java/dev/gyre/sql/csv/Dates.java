@@ -16,8 +16,8 @@ final class Dates {
 
     private static final String MIDNIGHT = "(?:[ T](?:0?0:00(?::00(?:\\.0+)?)?Z?|12:00(?::00)? ?AM))?";
     private static final Pattern NUMERIC = Pattern.compile("(\\d{1,4})([-/.])(\\d{1,2})\\2(\\d{1,4})" + MIDNIGHT);
-    private static final Pattern DAY_THEN_NAME =
-            Pattern.compile("(\\d{1,2})(?:st|nd|rd|th|\\.)?[- /]?([A-Za-z]{3,9})\\.?[- /,]{0,2}(\\d\\d|\\d{4})" + MIDNIGHT);
+    private static final Pattern DAY_THEN_NAME = Pattern.compile(
+            "(\\d{1,2})(?:st|nd|rd|th|\\.)?[- /]?([A-Za-z]{3,9})\\.?[- /,]{0,2}(\\d\\d|\\d{4})" + MIDNIGHT);
     private static final Pattern NAME_THEN_DAY =
             Pattern.compile("([A-Za-z]{3,9})\\.?[- /](\\d{1,2})(?:st|nd|rd|th)?[- /,]{1,2}(\\d\\d|\\d{4})" + MIDNIGHT);
     private static final Pattern FULL_YEAR = Pattern.compile("\\d{4}");
@@ -72,7 +72,10 @@ final class Dates {
         } else if (yearDigits.length() != 4) {
             return null;
         }
-        boolean exists = year >= 1 && month >= 1 && month <= 12 && YearMonth.of(year, month).isValidDay(day);
+        boolean exists = year >= 1
+                && month >= 1
+                && month <= 12
+                && YearMonth.of(year, month).isValidDay(day);
         return exists ? LocalDate.of(year, month, day) : null;
     }
 

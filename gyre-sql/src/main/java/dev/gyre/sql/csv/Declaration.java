@@ -22,8 +22,8 @@ record Declaration(
 
     private static final String FORMS = "integer, uintN, intN, decimal, decimal(DIGITS,PLACES), boolean, date, text or"
             + " text(DISTINCT_VALUES), then optionally \"null\" or \"not null\"";
-    private static final Pattern FORM = Pattern.compile(
-            "(?<name>[a-z]+\\d{0,3}) ?(?:\\( ?(?<first>\\w{1,9}) ?(?:, ?(?<second>\\d{1,3}) ?)?\\))?"
+    private static final Pattern FORM =
+            Pattern.compile("(?<name>[a-z]+\\d{0,3}) ?(?:\\( ?(?<first>\\w{1,9}) ?(?:, ?(?<second>\\d{1,3}) ?)?\\))?"
                     + "(?<nulls> null| not null)?(?<clear> clear)?");
     private static final Pattern WIDTH = Pattern.compile("(u?)int(\\d{1,3})");
 

@@ -74,7 +74,8 @@ record Field(int position, Column column, @Nullable Spelling spelling, Declarati
         if (value.bitLength() >= Limits.COLUMN_BITS || type.width().bits() >= Limits.COLUMN_BITS) {
             return Kind.TEXT.word();
         }
-        Width width = Width.covering(value.min(type.width().min()), value.max(type.width().max()));
+        Width width = Width.covering(
+                value.min(type.width().min()), value.max(type.width().max()));
         ColumnType wider = switch (type) {
             case ColumnType.Decimal decimal -> new ColumnType.Decimal(width, decimal.scale());
             case ColumnType.Date _ -> new ColumnType.Date(width);

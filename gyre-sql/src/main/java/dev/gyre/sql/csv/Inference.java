@@ -39,12 +39,11 @@ final class Inference {
         Declaration declared = profile.declaration;
         Optional<Tally> chosen = choose(profile);
         Optional<ColumnType> scalar = chosen.flatMap(tally -> type(profile, tally));
-        ColumnType type = scalar.orElseGet(() -> declared.type() == null || declared.clear()
-                ? new ColumnType.Text(Limits.CODE_BITS)
-                : declared.type());
+        ColumnType type = scalar.orElseGet(() ->
+                declared.type() == null || declared.clear() ? new ColumnType.Text(Limits.CODE_BITS) : declared.type());
         boolean nulls = profile.hasEmpty || (scalar.isPresent() && profile.hasMarker);
-        Column column =
-                new Column(name(profile), type, Objects.requireNonNullElse(declared.nullable(), nulls), declared.clear());
+        Column column = new Column(
+                name(profile), type, Objects.requireNonNullElse(declared.nullable(), nulls), declared.clear());
         if (scalar.isEmpty()) {
             return new Field(profile.position, column, null, declared);
         }
@@ -53,16 +52,20 @@ final class Inference {
             note(profile, "the sign " + Character.toString(tally.currency) + " was dropped from its numbers");
         }
         if (tally.shortYears) {
-            note(profile, "years of two digits were read as " + Dates.FIRST_SHORT_YEAR + " to "
-                    + (Dates.FIRST_SHORT_YEAR + 99));
+            note(
+                    profile,
+                    "years of two digits were read as " + Dates.FIRST_SHORT_YEAR + " to "
+                            + (Dates.FIRST_SHORT_YEAR + 99));
         }
         return new Field(profile.position, column, tally.spelling, declared);
     }
 
     private List<Tally> fitting(Profile profile) {
         // Between commas, 192.168.100.200 is an address unless the column has a decimal comma to show.
-        boolean commaUnlikely = sheet.separator() == ',' && !profile.hasComma && profile.nearest().stream()
-                .anyMatch(tally -> tally.spelling.equals(new Spelling.Numeric(DecimalMark.POINT)));
+        boolean commaUnlikely = sheet.separator() == ','
+                && !profile.hasComma
+                && profile.nearest().stream()
+                        .anyMatch(tally -> tally.spelling.equals(new Spelling.Numeric(DecimalMark.POINT)));
         return profile.fitting().stream()
                 .filter(tally -> !(commaUnlikely && tally.spelling.equals(new Spelling.Numeric(DecimalMark.COMMA))))
                 .toList();
@@ -81,8 +84,9 @@ final class Inference {
         if (fitting.size() == 1 || profile.ambiguous == null) {
             return Optional.of(fitting.getFirst());
         }
-        List<Tally> likely =
-                fitting.stream().filter(tally -> proven.contains(tally.spelling)).toList();
+        List<Tally> likely = fitting.stream()
+                .filter(tally -> proven.contains(tally.spelling))
+                .toList();
         if (likely.size() == 1) {
             return Optional.of(likely.getFirst());
         }
@@ -121,8 +125,10 @@ final class Inference {
         }
         boolean code = nearest.spelling.read(failure.cell(), true) != null && nearest.currency == 0;
         if (nearest.fitted >= nearest.failed && !code) {
-            note(profile, "it is text because on line " + failure.line() + " " + problem + "; correct it, or leave"
-                    + " the row out with " + skip);
+            note(
+                    profile,
+                    "it is text because on line " + failure.line() + " " + problem + "; correct it, or leave"
+                            + " the row out with " + skip);
         }
     }
 

@@ -61,7 +61,8 @@ record Layout(char separator, long skipped, boolean hasHeader) {
             CharBuffer head = CharBuffer.allocate(2048);
             Matcher line = SEP_LINE.matcher(text.read(head) > 0 ? head.flip() : "");
             return line.lookingAt()
-                    ? Optional.of(line.group(1).length() > 1 ? '\t' : line.group(1).charAt(0))
+                    ? Optional.of(
+                            line.group(1).length() > 1 ? '\t' : line.group(1).charAt(0))
                     : Optional.empty();
         } catch (CharacterCodingException e) {
             throw file.undecodable();

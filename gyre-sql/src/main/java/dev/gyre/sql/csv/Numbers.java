@@ -88,7 +88,8 @@ final class Numbers {
     private static String withoutCurrency(String cell, int symbol) {
         String before = cell.substring(0, cell.indexOf(symbol));
         String after = cell.substring(before.length() + 1);
-        boolean between = before.chars().anyMatch(Character::isDigit) && after.chars().anyMatch(Character::isDigit);
+        boolean between =
+                before.chars().anyMatch(Character::isDigit) && after.chars().anyMatch(Character::isDigit);
         return between ? cell : Line.trim(before + after);
     }
 

@@ -51,7 +51,8 @@ final class OddRows {
             return;
         }
         List<Profile> spoiled = profiles.stream()
-                .filter(profile -> profile.declaration.kind() == null && profile.fitting().isEmpty())
+                .filter(profile ->
+                        profile.declaration.kind() == null && profile.fitting().isEmpty())
                 .filter(profile -> profile.nearest().stream()
                         .anyMatch(tally -> tally.failed == 1
                                 && tally.fitted > 1

@@ -58,8 +58,6 @@ final class Profile {
 
     /** Of the spellings that failed, the one that fitted the most cells. */
     Optional<Tally> nearest() {
-        return tallies.stream()
-                .filter(tally -> tally.failed > 0)
-                .max(Comparator.comparingLong(tally -> tally.fitted));
+        return tallies.stream().filter(tally -> tally.failed > 0).max(Comparator.comparingLong(tally -> tally.fitted));
     }
 }

@@ -31,7 +31,9 @@ sealed interface Spelling {
                 .orElse(Stream.of(DateOrder.DMY, DateOrder.MDY))
                 .map(Dated::new);
         return switch (kind) {
-            case null -> Stream.concat(Stream.concat(numbers, dates), Stream.of(new Truth())).toList();
+            case null ->
+                Stream.concat(Stream.concat(numbers, dates), Stream.of(new Truth()))
+                        .toList();
             case INTEGER, DECIMAL -> numbers.toList();
             case DATE -> dates.toList();
             case BOOLEAN -> List.of(new Truth());

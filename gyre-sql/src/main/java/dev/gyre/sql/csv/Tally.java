@@ -16,7 +16,10 @@ final class Tally {
     final Spelling spelling;
     long fitted;
     long failed;
-    @Nullable Example firstFailure;
+
+    @Nullable
+    Example firstFailure;
+
     BigDecimal min = BigDecimal.ZERO;
     BigDecimal max = BigDecimal.ZERO;
     int scale;

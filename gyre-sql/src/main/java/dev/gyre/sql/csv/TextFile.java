@@ -60,7 +60,7 @@ record TextFile(Path path, Charset charset) {
     }
 
     private static void refuseBinary(Path path, String head) {
-        if (head.startsWith("GYRE") || head.startsWith("\u0089GYRE")) {
+        if (head.startsWith("\u0089GYRE")) {
             throw new GyreException(path + " is a Gyre file, not CSV; `gyre inspect` says what it holds");
         }
         if (List.of("PK\3\4", "\u00d0\u00cf\u0011\u00e0").stream().anyMatch(head::startsWith)) {

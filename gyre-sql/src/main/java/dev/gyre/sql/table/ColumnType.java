@@ -1,5 +1,6 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -89,7 +90,10 @@ public sealed interface ColumnType {
     record Date(Width width) implements Scalar {
         @Override
         public Cell decode(BigInteger value) {
-            return new Cell.Date(LocalDate.ofEpochDay(value.longValueExact()));
+            if (value.bitLength() >= Integer.SIZE) {
+                throw new GyreException("day " + value + " after 1970-01-01 is not a date: the data is damaged");
+            }
+            return new Cell.Date(LocalDate.ofEpochDay(value.longValue()));
         }
 
         @Override

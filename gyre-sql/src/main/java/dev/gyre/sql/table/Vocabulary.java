@@ -17,14 +17,16 @@ public final class Vocabulary {
 
     public Vocabulary(Schema schema) {
         this.schema = schema;
-        this.words = schema.columns().stream().<Set<String>>map(_ -> new HashSet<>()).toList();
+        this.words =
+                schema.columns().stream().<Set<String>>map(_ -> new HashSet<>()).toList();
         this.bytes = new long[schema.size()];
     }
 
     /** Adds a row's texts; {@code place} says where a column's cell came from. */
     public void add(List<Cell> row, IntFunction<String> place) {
         for (int i = 0; i < row.size(); i++) {
-            if (row.get(i) instanceof Cell.Text(String word) && !schema.column(i).clear()) {
+            if (row.get(i) instanceof Cell.Text(String word)
+                    && !schema.column(i).clear()) {
                 int column = i;
                 add(column, word, () -> place.apply(column));
             }
