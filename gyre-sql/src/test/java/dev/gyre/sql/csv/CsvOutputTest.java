@@ -1,0 +1,67 @@
+package dev.gyre.sql.csv;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.Rows;
+import dev.gyre.sql.table.Dictionary;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class CsvOutputTest extends CsvTest {
+    private static Rows column(String name, Cell... cells) {
+        return Rows.of(List.of(name), Stream.of(cells).map(List::of).toList());
+    }
+
+    @Test
+    void keepsFormulasAsTextButNumbersAsNumbers() throws IOException {
+        Rows rows = column(
+                "=a",
+                new Cell.Text("=1+1"),
+                new Cell.Text("@x"),
+                new Cell.Text(" -2"),
+                new Cell.Int(-2),
+                new Cell.Decimal(new BigDecimal("1E-8")));
+        assertThat(write(rows, CsvOutput.SAFE)).isEqualTo("'=a\n'=1+1\n'@x\n' -2\n-2\n0.00000001\n");
+        assertThat(write(rows, CsvOutput.RAW)).isEqualTo("=a\n=1+1\n@x\n\" -2\"\n-2\n0.00000001\n");
+    }
+
+    @Test
+    void spellsOutControlCharacters() throws IOException {
+        Rows rows = column("a\u009b", new Cell.Text("x\033[2J\ry\0"));
+        assertThat(write(rows, CsvOutput.SAFE))
+                .isEqualTo(write(rows, CsvOutput.RAW_FOR_TERMINAL))
+                .isEqualTo("a\\x9b\nx\\x1b[2J\\x0dy\\x00\n");
+    }
+
+    @Test
+    void writesALoneNullAsAnEmptyQuotedCell() throws IOException {
+        assertThat(write(column("a", Cell.NULL), CsvOutput.SAFE)).isEqualTo("a\n\"\"\n");
+        assertThat(read("a\n\"\"\n").toList()).containsExactly(List.of(Cell.NULL));
+    }
+
+    @Test
+    void rawOutputReadsBackExactly() throws IOException {
+        Random random = new Random(1);
+        for (int round = 0; round < 200; round++) {
+            List<String> names = List.of("a", "b", "c").subList(0, 1 + round % 3);
+            List<List<Cell>> rows = Stream.generate(
+                            () -> names.stream().map(_ -> awkward(random)).toList())
+                    .limit(6)
+                    .toList();
+            String text = write(Rows.of(names, rows), CsvOutput.RAW);
+            assertThat(read(text).toList()).as(text).isEqualTo(rows);
+        }
+    }
+
+    private static Cell awkward(Random random) {
+        List<String> pieces = List.of(",", ";", "\t", "|", "\"", "\n", "\r", " ", "=", "'", "\033", "é", "😀", "x", "#");
+        StringBuilder text = new StringBuilder();
+        random.ints(random.nextInt(5), 0, pieces.size()).forEach(i -> text.append(pieces.get(i)));
+        return text.isEmpty() ? Cell.NULL : new Cell.Text(Dictionary.normalize(text.toString()));
+    }
+}
