@@ -52,7 +52,7 @@ record TextFile(Path path, Charset charset) {
         if (survey.firstBadLine() == 0) {
             return utf8;
         }
-        if (survey.beyondAscii() > survey.badSequences()) {
+        if (survey.beyondAscii() >= survey.badSequences()) {
             throw utf8.undecodable();
         }
         notes.accept(path + " is not UTF-8, so it was read as Windows-1252; --encoding names another encoding");

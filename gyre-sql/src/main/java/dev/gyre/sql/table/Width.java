@@ -1,5 +1,6 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.IntType;
 import java.math.BigInteger;
 
 /** The integer that holds a value: unsigned, or signed in two's complement. */
@@ -30,6 +31,10 @@ public record Width(int bits, boolean signed) {
 
     public boolean holds(BigInteger value) {
         return signed ? value.bitLength() < bits : value.signum() >= 0 && value.bitLength() <= bits;
+    }
+
+    public IntType intType() {
+        return signed ? IntType.signed(bits) : IntType.unsigned(bits);
     }
 
     /** The 2-bit blocks that one value takes. */

@@ -59,7 +59,8 @@ class CsvOutputTest extends CsvTest {
     }
 
     private static Cell awkward(Random random) {
-        List<String> pieces = List.of(",", ";", "\t", "|", "\"", "\n", "\r", " ", "=", "'", "\033", "é", "😀", "x", "#");
+        List<String> pieces =
+                List.of(",", ";", "\t", "|", "\"", "\n", "\r", " ", "=", "'", "\033", "é", "😀", "x", "#");
         StringBuilder text = new StringBuilder();
         random.ints(random.nextInt(5), 0, pieces.size()).forEach(i -> text.append(pieces.get(i)));
         return text.isEmpty() ? Cell.NULL : new Cell.Text(Dictionary.normalize(text.toString()));

@@ -96,7 +96,8 @@ class DialectTest extends CsvTest {
     @Test
     void refusesUtf8WithAStrayByteRatherThanGarblingTheRest() {
         byte[] good = CLEAN.getBytes(UTF_8);
-        byte[] bytes = ByteBuffer.allocate(good.length + 1).put(good).put((byte) 0xe9).array();
+        byte[] bytes =
+                ByteBuffer.allocate(good.length + 1).put(good).put((byte) 0xe9).array();
         assertThatThrownBy(() -> read(bytes)).hasMessageContainingAll("line 5", "--encoding");
     }
 
