@@ -4,6 +4,14 @@ module dev.gyre.tfhe {
     requires static jdk.incubator.vector;
     requires transitive dev.gyre.runtime;
 
+    exports dev.gyre.tfhe to
+            dev.gyre.core,
+            dev.gyre.tfhers,
+            dev.gyre.cli;
+    exports dev.gyre.tfhe.device to
+            dev.gyre.core,
+            dev.gyre.cli;
     exports dev.gyre.tfhe.kernel to
-            dev.gyre.core;
+            dev.gyre.core,
+            dev.gyre.cli;
 }

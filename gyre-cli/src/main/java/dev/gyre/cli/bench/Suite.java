@@ -1,0 +1,11 @@
+package dev.gyre.cli.bench;
+
+import dev.gyre.runtime.Device;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** One argument of {@code gyre bench}. It reports each row when it has it, and throws if a result is wrong. */
+@FunctionalInterface
+interface Suite {
+    void run(Device device, Consumer<Measurement> report) throws IOException;
+}

@@ -1,0 +1,22 @@
+package dev.gyre.cli.bench;
+
+import java.util.Arrays;
+
+/** Wall-clock timing of work that returns only when it is done. */
+final class Timing {
+    private Timing() {}
+
+    static double seconds(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    /** The median of some runs. The caller warms up first. */
+    static double medianSeconds(int runs, Runnable work) {
+        double[] times = new double[runs];
+        Arrays.setAll(times, _ -> seconds(work));
+        Arrays.sort(times);
+        return times[runs / 2];
+    }
+}
