@@ -5,4 +5,5 @@ module dev.gyre.runtime {
     requires static jdk.incubator.vector;
 
     exports dev.gyre.runtime;
+    exports dev.gyre.runtime.plan;
 }
