@@ -1,0 +1,67 @@
+// The instructions that CUDA C++ does not reach. The mbarrier and bulk functions need sm_90.
+#pragma once
+
+#include "shape.cuh"
+
+template <class Layout>
+DEV Layout& dynamic_shared() {
+  extern __shared__ __align__(128) unsigned char dynamic_bytes[];
+  return *reinterpret_cast<Layout*>(dynamic_bytes);
+}
+
+DEV uint32_t shared_address(const void* p) { return uint32_t(__cvta_generic_to_shared(p)); }
+DEV uint2 load_shared(uint32_t address) { return *static_cast<const uint2*>(__cvta_shared_to_generic(address)); }
+
+// (a < b) != bool(flip), as one instruction.
+DEV bool less_xor(int a, int b, int flip) {
+  int r;
+  asm("{ .reg .pred p, q; setp.ne.s32 q, %3, 0; setp.lt.xor.s32 p, %1, %2, q; selp.s32 %0, 1, 0, p; }"
+      : "=r"(r)
+      : "r"(a), "r"(b), "r"(flip));
+  return r;
+}
+
+// An exit that is never taken (positive > 0): ptxas moves no arithmetic across it. Ids must differ.
+DEV void schedule_fence(int positive, int id) {
+  asm volatile("{ .reg .pred p; setp.eq.s32 p, %0, %1; @p exit; }" ::"r"(positive), "r"(-1 - id) : "memory");
+}
+
+DEV void barrier_sync(int id, int threads) { asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory"); }
+DEV void barrier_arrive(int id, int threads) { asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory"); }
+
+DEV void mbarrier_init(uint64_t* bar) {
+  asm volatile(
+      "mbarrier.init.shared::cta.b64 [%0], 1;\n"
+      "fence.proxy.async.shared::cta;" ::"r"(shared_address(bar))
+      : "memory");
+}
+
+DEV void mbarrier_wait(uint64_t* bar, int parity) {
+  asm volatile(
+      "{ .reg .pred p;\n"
+      "retry: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n"
+      "@!p bra retry; }" ::"r"(shared_address(bar)),
+      "r"(parity)
+      : "memory");
+}
+
+// Starts a copy from global to shared memory that completes the current phase of bar.
+DEV void bulk_copy(void* to, const void* from, uint32_t bytes, uint64_t* bar) {
+  asm volatile(
+      "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;\n"
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+          shared_address(to)),
+      "l"(from), "r"(bytes), "r"(shared_address(bar))
+      : "memory");
+}
+
+DEV void bulk_prefetch(const void* from, uint32_t bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes) : "memory");
+}
+
+// c += a b, for a signed 16 x 32 and an unsigned 32 x 8 matrix of bytes, spread over a warp.
+DEV void mma_s8_u8(int (&c)[4], uint4 a, uint32_t b0, uint32_t b1) {
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
+}

@@ -1,0 +1,58 @@
+package dev.gyre.tfhe.cuda;
+
+import dev.gyre.runtime.CudaDevice;
+import dev.gyre.runtime.CudaKernel;
+import dev.gyre.runtime.CudaProperties;
+import dev.gyre.runtime.Grid;
+import java.util.Locale;
+
+/** The blind rotation kernels. Each is in the file {@code rotate_NAME.cu}, which asserts its shared memory's size. */
+public enum RotationKernel {
+    /** Two warps a ciphertext and four ciphertexts a multiprocessor: the fastest when there are that many. */
+    THROUGHPUT(90, 4, 256, 225_568, 4),
+    /** Four warps a ciphertext, with the key brought by the copy engine. */
+    LATENCY(90, 1, 128, 114_704, 2),
+    /** The same with plain loads and little shared memory. */
+    PORTABLE(80, 1, 128, 49_168, 2);
+
+    private final int capability;
+    private final int perBlock;
+    private final int threads;
+    private final int sharedBytes;
+    private final int perMultiprocessor;
+
+    RotationKernel(int capability, int perBlock, int threads, int sharedBytes, int perMultiprocessor) {
+        this.capability = capability;
+        this.perBlock = perBlock;
+        this.threads = threads;
+        this.sharedBytes = sharedBytes;
+        this.perMultiprocessor = perMultiprocessor;
+    }
+
+    public boolean runsOn(CudaProperties card) {
+        return card.computeCapability() >= capability && card.sharedMemoryPerBlock() >= sharedBytes;
+    }
+
+    /** How many ciphertexts the card rotates at once. */
+    int wave(CudaProperties card) {
+        return perMultiprocessor * card.multiprocessors();
+    }
+
+    Grid grid(int ciphertexts) {
+        return Grid.of(Math.ceilDiv(ciphertexts, perBlock), threads).withSharedBytes(sharedBytes);
+    }
+
+    CudaKernel classical(CudaDevice device) {
+        return KernelImages.kernel(device, "rotate_" + this);
+    }
+
+    /** The form for multi-bit keys, which {@link #THROUGHPUT} lacks. */
+    CudaKernel bundled(CudaDevice device) {
+        return KernelImages.kernel(device, "rotate_" + this, "rotate_" + this + "_bundled");
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
