@@ -4,6 +4,7 @@ import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.tfhe.cuda.CudaKernels;
 import dev.gyre.tfhe.kernel.Kernels;
 
 /** The real kernels of each kind of device. */
@@ -19,7 +20,9 @@ public final class DeviceKernels {
         switch (device) {
             case HostDevice host -> throw new DeviceException("this build has no kernels for " + host);
 
-            case CudaDevice cuda -> throw new DeviceException("this build has no kernels for " + cuda);
+            case CudaDevice cuda -> {
+                return CudaKernels.of(cuda);
+            }
         }
     }
 }
