@@ -32,6 +32,25 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>cpu-kernels</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>bash</executable>
+              <arguments>
+                <argument>${maven.multiModuleProjectDirectory}/scripts/generate-cpu-kernels</argument>
+                <argument>${java.home}/bin/java</argument>
+                <argument>${project.basedir}/src/generator/java</argument>
+                <argument>${project.build.directory}/generated-sources/cpu</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/cpu</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

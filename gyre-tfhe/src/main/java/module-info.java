@@ -2,6 +2,7 @@
 module dev.gyre.tfhe {
     requires static org.jspecify;
     requires static jdk.incubator.vector;
+    requires jdk.management;
     requires transitive dev.gyre.runtime;
 
     exports dev.gyre.tfhe to

@@ -1,0 +1,69 @@
+/** The body of one generated method. Each vector operation appends a line, and returns the name of its result. */
+final class Code {
+    private final StringBuilder text = new StringBuilder();
+    private int depth = 2;
+    private int values;
+
+    void line(String format, Object... arguments) {
+        text.append("    ".repeat(depth)).append(format.formatted(arguments)).append('\n');
+    }
+
+    /** Emits {@code head { body }}. */
+    void block(String head, Runnable body) {
+        line("%s {", head);
+        depth++;
+        body.run();
+        depth--;
+        line("}");
+    }
+
+    /** A loop on x. The mask hides the trip count: C2 would only spend time peeling and unrolling these bodies. */
+    void loop(String end, String step, Runnable body) {
+        block("for (long x = 0; x < %s; x = (x + %s) & ADDRESS_MASK)".formatted(end, step), body);
+    }
+
+    /** Declares an address. The mask changes none, but proves its range to C2, which then drops the bounds checks. */
+    void address(String name, String value) {
+        line("long %s = (%s) & ADDRESS_MASK;", name, value);
+    }
+
+    String let(String format, Object... arguments) {
+        String name = "v" + values++;
+        line("var %s = %s;", name, format.formatted(arguments));
+        return name;
+    }
+
+    String load(String address) {
+        return let("DoubleVector.fromMemorySegment(DOUBLES, MEMORY, %s, ORDER)", address);
+    }
+
+    String loadInts(String address) {
+        return let("IntVector.fromMemorySegment(INTS, MEMORY, %s, ORDER)", address);
+    }
+
+    void store(String value, String address) {
+        line("%s.intoMemorySegment(MEMORY, %s, ORDER);", value, address);
+    }
+
+    String add(String a, String b) {
+        return let("%s.add(%s)", a, b);
+    }
+
+    String sub(String a, String b) {
+        return let("%s.sub(%s)", a, b);
+    }
+
+    String mul(String a, String b) {
+        return let("%s.mul(%s)", a, b);
+    }
+
+    /** a * b + c. Only b can come straight from memory on x86. */
+    String fma(String a, String b, String c) {
+        return let("%s.fma(%s, %s)", a, b, c);
+    }
+
+    @Override
+    public String toString() {
+        return text.toString();
+    }
+}

@@ -1,0 +1,79 @@
+package dev.gyre.tfhe.cpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.runtime.Device;
+import dev.gyre.tfhe.TestKeys;
+import dev.gyre.tfhe.kernel.Gate;
+import dev.gyre.tfhe.kernel.Layer;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A JVM that cannot run the vector kernels still gives right answers, and says once what to change. */
+class JvmOptionsTest {
+    private static final String VECTORS = "--add-modules=jdk.incubator.vector";
+
+    /** Bootstraps on two devices in turn, so that a warning for each would show. */
+    static final class Child {
+        public static void main(String[] arguments) {
+            TestKeys keys = TestKeys.toy();
+            for (int device = 0; device < 2; device++) {
+                try (Rig rig = new Rig(1, CpuKernels::of)) {
+                    long[] blocks = rig.run(keys, keys.encrypt(1, 5, 0), Layer.of(Gate.lookup(1, 0, Rig.SHUFFLE, 1)));
+                    System.out.println(Arrays.toString(keys.decrypt(blocks)) + " lanes " + CpuKernels.awaitFullSpeed());
+                }
+            }
+        }
+    }
+
+    @Test
+    void classPathWithoutFlags() throws Exception {
+        assertScalar(onClassPath(), "--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED");
+    }
+
+    @Test
+    void modulePathWithoutFlags() throws Exception {
+        List<String> options = List.of(
+                "--module-path=" + location(CpuKernels.class) + File.pathSeparator + location(Device.class),
+                "--patch-module=dev.gyre.tfhe=" + location(Child.class),
+                "--module=dev.gyre.tfhe/" + Child.class.getName());
+        assertScalar(options, "--add-modules jdk.incubator.vector --enable-native-access=dev.gyre.tfhe");
+    }
+
+    @Test
+    void withoutC2() throws Exception {
+        assertScalar(onClassPath(VECTORS, "-XX:TieredStopAtLevel=1"), "without -Xint and -XX:TieredStopAtLevel");
+    }
+
+    @Test
+    void nativeAccessDenied() throws Exception {
+        assertScalar(onClassPath(VECTORS, "--illegal-native-access=deny"), "--enable-native-access=ALL-UNNAMED");
+    }
+
+    private static List<String> onClassPath(String... options) {
+        List<String> all = new ArrayList<>(List.of(options));
+        all.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName()));
+        return all;
+    }
+
+    private static Path location(Class<?> type) throws Exception {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    }
+
+    private static void assertScalar(List<String> options, String remedy) throws Exception {
+        List<String> command = new ArrayList<>(options);
+        command.addFirst(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        assertThat(output).containsOnlyOnce("several times slower").containsOnlyOnce(remedy);
+        assertThat(output.lines().filter(("[5, " + Rig.SHUFFLE.get(5) + "] lanes 1")::equals))
+                .as(output)
+                .hasSize(2);
+    }
+}
