@@ -9,6 +9,9 @@ module dev.gyre.tfhe {
             dev.gyre.core,
             dev.gyre.tfhers,
             dev.gyre.cli;
+    exports dev.gyre.tfhe.cpu to
+            dev.gyre.core,
+            dev.gyre.cli;
     exports dev.gyre.tfhe.device to
             dev.gyre.core,
             dev.gyre.cli;

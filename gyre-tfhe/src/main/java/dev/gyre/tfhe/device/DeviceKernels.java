@@ -4,6 +4,7 @@ import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.cuda.CudaKernels;
 import dev.gyre.tfhe.kernel.Kernels;
 
@@ -17,12 +18,9 @@ public final class DeviceKernels {
      * @throws DeviceException if this build has none for it
      */
     public static Kernels of(Device device) {
-        switch (device) {
-            case HostDevice host -> throw new DeviceException("this build has no kernels for " + host);
-
-            case CudaDevice cuda -> {
-                return CudaKernels.of(cuda);
-            }
-        }
+        return switch (device) {
+            case HostDevice host -> CpuKernels.of(host);
+            case CudaDevice cuda -> CudaKernels.of(cuda);
+        };
     }
 }
