@@ -22,16 +22,11 @@ struct Complex {
 // a + b, with the exact rounding error in the low part.
 __device__ __forceinline__ Real exact_sum(double a, double b) {
   double sum = a + b;
-#ifdef KNUTH
-  double b_kept = sum - a;
-  return {sum, (a - (sum - b_kept)) + (b - b_kept)};
-#else
   // Dekker's form needs the operand of larger exponent first. Comparing the upper words as floats finds it outside the
   // FP64 pipe, which then does three additions in place of Knuth's six.
   bool ordered = fabsf(__int_as_float(__double2hiint(a))) >= fabsf(__int_as_float(__double2hiint(b)));
   double large = ordered ? a : b, small = ordered ? b : a;
   return {sum, small - (sum - large)};
-#endif
 }
 
 __device__ __forceinline__ Real normalised(Real a) { return exact_sum(a.hi, a.lo); }

@@ -56,6 +56,11 @@ public final class CpuKernels implements Kernels {
         Thread.ofPlatform().name("gyre-jit-start").daemon().start(VectorPath::best);
     }
 
+    /** Whether this JVM can compile vector code. If not, one warning says why. */
+    public static boolean hasVectors() {
+        return VectorPath.best().layout().lanes() > 1;
+    }
+
     /** Waits until {@link #of}'s kernels are as fast as they will get, and returns their lanes: 1 without vectors. */
     public static int awaitFullSpeed() {
         VectorPath best = VectorPath.best();

@@ -20,7 +20,7 @@ public final class KernelImages {
         return kernel(device, file, file);
     }
 
-    static CudaKernel kernel(CudaDevice device, String file, String name) {
+    public static CudaKernel kernel(CudaDevice device, String file, String name) {
         return device.module(path(file), () -> read(file)).kernel(name);
     }
 

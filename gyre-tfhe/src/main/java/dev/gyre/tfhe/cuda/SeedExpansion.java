@@ -15,7 +15,7 @@ import java.util.function.ObjIntConsumer;
 /** Expands seeded ciphertexts on the card, so that only their bodies cross the bus. */
 public final class SeedExpansion {
     /** The most scratch that {@link #inPieces} takes, unless a single unit is larger. */
-    static final long PIECE_BYTES = 24L << 20;
+    public static final long PIECE_BYTES = 24L << 20;
 
     private static final int THREADS = 128;
 
@@ -64,7 +64,7 @@ public final class SeedExpansion {
     }
 
     /** Expands a key a piece at a time, each a multiple of {@code unit} rows, and passes it on with its first row. */
-    static void inPieces(CudaStream stream, SeededRows key, int unit, ObjIntConsumer<Span<Long>> consumer) {
+    public static void inPieces(CudaStream stream, SeededRows key, int unit, ObjIntConsumer<Span<Long>> consumer) {
         GlweShape shape = key.shape();
         long bodyWords = shape.polynomialSize();
         int most = unit * (int) Math.max(1, PIECE_BYTES / LONG.bytes(unit * (shape.words() + bodyWords)));

@@ -1,0 +1,63 @@
+package dev.gyre.tfhe.f128;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every path rounds alike, so all give the scalar path's very bits. A JVM has one vector width: others take a process. */
+class VectorWidthTest {
+    private static final PolynomialSize SIZE = new PolynomialSize(512);
+    private static final String VECTORS = "--add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED";
+
+    static final class Child {
+        private Child() {}
+
+        public static void main(String[] arguments) {
+            System.out.println(fingerprint(Transform.of(SIZE)));
+        }
+    }
+
+    private static String fingerprint(Transform fft) {
+        SplittableRandom random = new SplittableRandom(1);
+        double[] factor = fft.newSpectrum();
+        double[] spectrum = fft.newSpectrum();
+        long[] words = random.longs(SIZE.torusLongs()).toArray();
+        fft.forwardIntegers(random.longs(SIZE.coefficients(), -1 << 23, 1 << 23).toArray(), 0, factor);
+        fft.forwardTorus(words, 0, spectrum);
+        fft.multiply(spectrum, factor);
+        fft.add(spectrum, factor);
+        fft.backwardAdd(spectrum, words);
+        return "fingerprint " + Arrays.hashCode(words);
+    }
+
+    private static String scalar() {
+        return fingerprint(new Transform(SIZE, new ScalarArithmetic()));
+    }
+
+    @Test
+    void theWidestVectorsAgreeWithTheScalarPath() {
+        assertThat(fingerprint(new Transform(SIZE, new VectorArithmetic()))).isEqualTo(scalar());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {VECTORS + " -XX:MaxVectorSize=16", VECTORS + " -XX:MaxVectorSize=32", "-Dno.vector.api"})
+    void soDoOtherJvms(String flags) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(flags.split(" ")));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName()));
+        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(child.getInputStream().readAllBytes(), UTF_8);
+        assertThat(child.waitFor()).as(output).isZero();
+        assertThat(output).contains(scalar());
+    }
+}
