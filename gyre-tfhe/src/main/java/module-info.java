@@ -15,6 +15,11 @@ module dev.gyre.tfhe {
     exports dev.gyre.tfhe.device to
             dev.gyre.core,
             dev.gyre.cli;
+    exports dev.gyre.tfhe.f128 to
+            dev.gyre.cli;
+    exports dev.gyre.tfhe.squash to
+            dev.gyre.core,
+            dev.gyre.cli;
     exports dev.gyre.tfhe.kernel to
             dev.gyre.core,
             dev.gyre.cli;

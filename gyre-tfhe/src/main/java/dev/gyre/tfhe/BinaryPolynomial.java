@@ -55,7 +55,7 @@ public final class BinaryPolynomial {
                 y[j] = limb(factor[from + half + j], shift);
             }
             forward(x, y);
-            multiply(x, y);
+            multiplySpectrum(x, y);
             backward(x, y);
             for (int j = 0; j < half; j++) {
                 sum[to + j] += (long) Math.rint(x[j]) << shift;
@@ -64,11 +64,28 @@ public final class BinaryPolynomial {
         }
     }
 
+    /** Writes the product with a polynomial of signed limbs, which does not wrap: for words wider than 64 bits. */
+    public void multiply(int[] limbs, long[] product) {
+        double[] x = new double[half];
+        double[] y = new double[half];
+        for (int j = 0; j < half; j++) {
+            x[j] = limbs[j];
+            y[j] = limbs[half + j];
+        }
+        forward(x, y);
+        multiplySpectrum(x, y);
+        backward(x, y);
+        for (int j = 0; j < half; j++) {
+            product[j] = (long) Math.rint(x[j]);
+            product[half + j] = (long) Math.rint(y[j]);
+        }
+    }
+
     private static int limb(long word, int shift) {
         return (int) (shift == 0 ? word : (word - (int) word) >> 32);
     }
 
-    private void multiply(double[] x, double[] y) {
+    private void multiplySpectrum(double[] x, double[] y) {
         for (int j = 0; j < half; j++) {
             double real = x[j] * re[j] - y[j] * im[j];
             y[j] = x[j] * im[j] + y[j] * re[j];

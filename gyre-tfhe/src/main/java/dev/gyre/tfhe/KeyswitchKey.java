@@ -70,6 +70,13 @@ public final class KeyswitchKey {
         return modulusSwitch;
     }
 
+    /** The same rows, followed by the centred switch. */
+    public KeyswitchKey centred() {
+        return modulusSwitch == ModulusSwitch.CENTRED
+                ? this
+                : new KeyswitchKey(inputDimension, decomposition, ModulusSwitch.CENTRED, rows);
+    }
+
     public SeededRows rows() {
         return rows;
     }

@@ -31,7 +31,7 @@ public final class BenchCommand implements Callable<Integer> {
 
         // contraction
 
-        // fft128
+        SUITES.put("fft128", new Fft128Suite());
 
         // integer
 

@@ -11,7 +11,11 @@ public record CudaTwiddles(Span<Double> table) {
     public static Lease<CudaTwiddles> lease(CudaStream stream, PolynomialSize size) {
         return stream.device()
                 .cache()
-                .lease(new Id(size), CudaTwiddles.class, stream, home -> new CudaTwiddles(home.upload(Span.of(compute(size)))));
+                .lease(
+                        new Id(size),
+                        CudaTwiddles.class,
+                        stream,
+                        home -> new CudaTwiddles(home.upload(Span.of(compute(size)))));
     }
 
     private static double[] compute(PolynomialSize size) {

@@ -7,9 +7,8 @@ public record PolynomialSize(int coefficients) {
 
     public PolynomialSize {
         if (coefficients < MIN || coefficients > MAX || Integer.bitCount(coefficients) != 1) {
-            throw new IllegalArgumentException(
-                    "The 128-bit FFT takes a power of two from %d to %d coefficients, not %d"
-                            .formatted(MIN, MAX, coefficients));
+            throw new IllegalArgumentException("The 128-bit FFT takes a power of two from %d to %d coefficients, not %d"
+                    .formatted(MIN, MAX, coefficients));
         }
     }
 

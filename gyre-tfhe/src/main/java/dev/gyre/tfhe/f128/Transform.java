@@ -31,7 +31,9 @@ public final class Transform {
 
     /** The transform on the widest vectors that this JVM offers. */
     public static Transform of(PolynomialSize size) {
-        return SHARED.computeIfAbsent(size, _ -> new Transform(size, CpuKernels.hasVectors() ? new VectorArithmetic() : new ScalarArithmetic()));
+        return SHARED.computeIfAbsent(
+                size,
+                _ -> new Transform(size, CpuKernels.hasVectors() ? new VectorArithmetic() : new ScalarArithmetic()));
     }
 
     Transform(PolynomialSize size, Arithmetic arithmetic) {

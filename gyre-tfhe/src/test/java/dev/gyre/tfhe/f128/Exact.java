@@ -21,11 +21,16 @@ public final class Exact {
     }
 
     public static BigInteger word(long[] words, int at) {
-        return new BigInteger(ByteBuffer.allocate(16).putLong(words[at + 1]).putLong(words[at]).array());
+        return new BigInteger(ByteBuffer.allocate(16)
+                .putLong(words[at + 1])
+                .putLong(words[at])
+                .array());
     }
 
     public static BigInteger[] torus(long[] words, int from, int count) {
-        return IntStream.range(0, count).mapToObj(j -> word(words, from + 2 * j)).toArray(BigInteger[]::new);
+        return IntStream.range(0, count)
+                .mapToObj(j -> word(words, from + 2 * j))
+                .toArray(BigInteger[]::new);
     }
 
     public static BigInteger[] integers(long[] values) {

@@ -25,8 +25,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class Fft128Test {
-    private static final List<PolynomialSize> SIZES =
-            IntStream.of(256, 512, 1024, 2048, 4096).mapToObj(PolynomialSize::new).toList();
+    private static final List<PolynomialSize> SIZES = IntStream.of(256, 512, 1024, 2048, 4096)
+            .mapToObj(PolynomialSize::new)
+            .toList();
     private static final PolynomialSize SMALL = SIZES.getFirst();
 
     private final SplittableRandom random = new SplittableRandom(128);
@@ -65,7 +66,9 @@ class Fft128Test {
         try (Stream stream = device.stream()) {
             for (PolynomialSize size : SIZES) {
                 for (int bits : new int[] {24, 64}) {
-                    long[] integers = random.longs(size.coefficients()).map(x -> x >> (64 - bits)).toArray();
+                    long[] integers = random.longs(size.coefficients())
+                            .map(x -> x >> (64 - bits))
+                            .toArray();
                     long[] torus = random.longs(size.torusLongs()).toArray();
                     // The root mean square of the unreduced product: 2^bits 2^128 sqrt(N) / 12.
                     double productBits = bits + 128 + Math.log(Math.sqrt(size.coefficients()) / 12) / Math.log(2);
@@ -82,7 +85,9 @@ class Fft128Test {
         try (Stream stream = device.stream()) {
             for (long extreme : new long[] {Long.MIN_VALUE, Long.MAX_VALUE}) {
                 long[] integers = LongStream.range(0, 256).map(_ -> extreme).toArray();
-                long[] torus = LongStream.range(0, 512).map(i -> i % 2 == 1 ? extreme : -(extreme & 1)).toArray();
+                long[] torus = LongStream.range(0, 512)
+                        .map(i -> i % 2 == 1 ? extreme : -(extreme & 1))
+                        .toArray();
                 assertThat(productError(stream, SMALL, integers, torus)).isLessThan(63 + 127 + 8 - 100);
             }
         }
@@ -118,7 +123,8 @@ class Fft128Test {
             long inUse = device.memory().statistics().inUse();
             for (Fft128 fft : paths(stream, size)) {
                 for (int call = 0; call < 1000; call++) {
-                    assertThat(Arrays.mismatch(multiply(stream, fft, integers, torus), singly)).isEqualTo(-1);
+                    assertThat(Arrays.mismatch(multiply(stream, fft, integers, torus), singly))
+                            .isEqualTo(-1);
                 }
             }
             stream.synchronize();
@@ -142,7 +148,8 @@ class Fft128Test {
         try (CudaDevice device = TestDevices.gpu();
                 Stream stream = device.stream()) {
             for (Fft128 fft : paths(stream, SMALL)) {
-                assertThat(Arrays.mismatch(multiply(stream, fft, integers, torus), expected)).isEqualTo(-1);
+                assertThat(Arrays.mismatch(multiply(stream, fft, integers, torus), expected))
+                        .isEqualTo(-1);
             }
         }
     }
