@@ -1,6 +1,7 @@
 /** The {@code gyre} command. */
 module dev.gyre.cli {
     requires static org.jspecify;
+    requires java.management;
     requires dev.gyre.sql;
     requires dev.gyre.tfhe;
     requires info.picocli;

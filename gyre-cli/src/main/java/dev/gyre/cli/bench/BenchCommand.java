@@ -27,7 +27,7 @@ public final class BenchCommand implements Callable<Integer> {
     private static final Map<String, Suite> SUITES = new TreeMap<>();
 
     static {
-        // bootstrap
+        SUITES.put("bootstrap", BootstrapSuite::run);
 
         // contraction
 

@@ -1,0 +1,137 @@
+package dev.gyre.cli.bench;
+
+import static dev.gyre.runtime.ElementType.LONG;
+import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
+
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.Scratch;
+import dev.gyre.runtime.Span;
+import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.EvaluationKeys;
+import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.tfhe.SecretRandom;
+import dev.gyre.tfhe.SeededRows;
+import dev.gyre.tfhe.cpu.CpuKernels;
+import dev.gyre.tfhe.device.DeviceKernels;
+import dev.gyre.tfhe.kernel.Gate;
+import dev.gyre.tfhe.kernel.Kernels;
+import dev.gyre.tfhe.kernel.Layer;
+import dev.gyre.tfhe.kernel.LookupTable;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Keyswitch and bootstrap, with keys and blocks already on the device. A unit is one bootstrap. A row is the median
+ * wall time from queueing a layer to seeing it done or, on one CPU thread, the least CPU time, which other load on the
+ * machine disturbs far less. Every result is decrypted and checked.
+ */
+final class BootstrapSuite {
+    /** A permutation that is not linear. */
+    private static final LookupTable TABLE = LookupTable.of(m -> (int) (0x21748fe3da09b65cL >>> 4 * m & 15));
+
+    private static final double SECONDS_A_ROW = 1;
+    private static final int FEWEST_RUNS = 5;
+    private static final int MOST_RUNS = 31;
+
+    private final Kernels kernels;
+    private final Stream stream;
+    private final SecretRandom random = SecretRandom.create();
+    private final SecretKeys secret;
+    private final EvaluationKeys keys;
+
+    private BootstrapSuite(Kernels kernels, Stream stream, Parameters parameters) {
+        this.kernels = kernels;
+        this.stream = stream;
+        secret = SecretKeys.generate(parameters, random);
+        keys = secret.evaluationKeys(random);
+    }
+
+    static void run(Device device, Consumer<Measurement> report) {
+        Kernels kernels = DeviceKernels.of(device);
+        List<Integer> classical = List.of(1, 16, 132, 528, 4096, 16_384);
+        List<Integer> multiBit = List.of(1, 32, 132, 1024);
+        if (device instanceof HostDevice host) {
+            CpuKernels.awaitFullSpeed();
+            // The last batch gives every thread 16.
+            classical =
+                    IntStream.of(1, 16, 16 * host.threads()).distinct().boxed().toList();
+            multiBit = List.of(1, 16);
+        }
+        try (Stream stream = device.stream()) {
+            new BootstrapSuite(kernels, stream, Parameters.DEFAULT).measure("bootstrap", classical, report);
+            new BootstrapSuite(kernels, stream, Parameters.MULTI_BIT).measure("bootstrap-multi-bit", multiBit, report);
+        }
+    }
+
+    private void measure(String name, List<Integer> batches, Consumer<Measurement> report) {
+        double keySeconds = Timing.seconds(() -> kernels.hold(stream, keys).close());
+        for (int batch : batches) {
+            Measurement row = Measurement.of(name, kernels.device().name(), batch, batch, seconds(batch));
+            report.accept(batch == 1 ? row.with("key_load_milliseconds", keySeconds * 1e3) : row);
+        }
+    }
+
+    private double seconds(int batch) {
+        byte[] values = new byte[batch];
+        for (int i = 0; i < batch; i++) {
+            values[i] = (byte) ((i + 5) % LookupTable.SIZE);
+        }
+        SeededRows inputs = secret.encrypt(values, random);
+        Layer layer = Layer.of(Gate.lookup(batch, 0, TABLE, batch));
+        long words = (long) batch * BLOCK_WORDS;
+        try (Scratch scratch = stream.scratch()) {
+            Span<Long> blocks = scratch.allocate(LONG, 2 * words);
+            Span<Long> outputs = blocks.slice(words, words);
+            Span<Long> bodies = scratch.upload(Span.of(LONG, inputs.bodies()));
+            kernels.expand(stream, inputs.seed(), 0, bodies, blocks.slice(0, words));
+            Runnable once = () -> {
+                kernels.run(stream, keys, blocks, layer);
+                stream.synchronize();
+            };
+            int runs = Math.clamp(Math.round(SECONDS_A_ROW / Timing.seconds(once)), FEWEST_RUNS, MOST_RUNS);
+            stream.zero(outputs);
+            stream.synchronize();
+            double seconds = kernels.device() instanceof HostDevice host && host.threads() == 1
+                    ? leastCpuSeconds(runs, once)
+                    : Timing.medianSeconds(runs, once);
+            check(values, outputs);
+            return seconds;
+        }
+    }
+
+    private void check(byte[] inputs, Span<Long> outputs) {
+        byte[] results = secret.decrypt(Span.of(stream.readLongs(outputs)).segment());
+        for (int i = 0; i < inputs.length; i++) {
+            if (results[i] != TABLE.get(inputs[i])) {
+                throw new IllegalStateException("block " + i + " of " + inputs.length + " bootstrapped to " + results[i]
+                        + " in place of " + TABLE.get(inputs[i]) + " on " + kernels.device());
+            }
+        }
+    }
+
+    /** The work runs on the device's threads, so this counts every Java thread but the one that waits for it. */
+    private static double leastCpuSeconds(int runs, Runnable work) {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long waiting = Thread.currentThread().threadId();
+        long[] others = Arrays.stream(threads.getAllThreadIds())
+                .filter(id -> id != waiting)
+                .toArray();
+        long least = Long.MAX_VALUE;
+        for (int run = 0; run < runs; run++) {
+            long[] before = Arrays.stream(others).map(threads::getThreadCpuTime).toArray();
+            work.run();
+            long nanos = 0;
+            for (int i = 0; i < others.length; i++) {
+                nanos += Math.max(0, threads.getThreadCpuTime(others[i]) - before[i]); // -1 once a thread has ended
+            }
+            least = Math.min(least, nanos);
+        }
+        return least / 1e9;
+    }
+}
