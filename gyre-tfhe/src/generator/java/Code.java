@@ -45,21 +45,26 @@ final class Code {
         line("%s.intoMemorySegment(MEMORY, %s, ORDER);", value, address);
     }
 
+    /** Arithmetic calls {@code lanewise} itself: the shorthands such as {@code add} double what C1 has to compile. */
     String add(String a, String b) {
-        return let("%s.add(%s)", a, b);
+        return let("%s.lanewise(ADD, %s)", a, b);
     }
 
     String sub(String a, String b) {
-        return let("%s.sub(%s)", a, b);
+        return let("%s.lanewise(SUB, %s)", a, b);
     }
 
     String mul(String a, String b) {
-        return let("%s.mul(%s)", a, b);
+        return let("%s.lanewise(MUL, %s)", a, b);
+    }
+
+    String neg(String a) {
+        return let("%s.lanewise(NEG)", a);
     }
 
     /** a * b + c. Only b can come straight from memory on x86. */
     String fma(String a, String b, String c) {
-        return let("%s.fma(%s, %s)", a, b, c);
+        return let("%s.lanewise(FMA, %s, %s)", a, b, c);
     }
 
     @Override

@@ -28,6 +28,12 @@ record ComplexCode(Code code) {
         return new Twiddle(code.load(at), code.load(at + " + VECTOR"), code.load(at + " + 2 * VECTOR"));
     }
 
+    /** The same with one load fewer, for the largest kernels: a load costs C1 ten times what a negation does. */
+    Twiddle leanTwiddle(String table, int index) {
+        Complex w = load("%s + %d * TWIDDLE".formatted(table, index));
+        return new Twiddle(w.re, w.im, code.neg(w.im));
+    }
+
     Complex add(Complex a, Complex b) {
         return new Complex(code.add(a.re, b.re), code.add(a.im, b.im));
     }

@@ -7,7 +7,8 @@ import java.util.function.Consumer;
  * Writes the Vector API kernels of {@code dev.gyre.tfhe.cpu}, one class for each vector width, under the folder given.
  *
  * <p>They are generated because they must be flat. Once C2's inlining budget is spent, any method that takes or
- * returns a vector, however small, becomes a real call that boxes it on the heap.
+ * returns a vector, however small, becomes a real call that boxes it on the heap. They must not be too large
+ * either: a method that C1 cannot compile with profiling may never reach C2. So a leaf of eight lanes is two methods.
  */
 final class GenerateKernels {
     private static final String HEAD = """
@@ -17,6 +18,7 @@ final class GenerateKernels {
             import static dev.gyre.tfhe.cpu.Layout.*;
             import static dev.gyre.tfhe.cpu.VectorCore.ADDRESS_MASK;
             import static dev.gyre.tfhe.cpu.VectorCore.MEMORY;
+            import static jdk.incubator.vector.VectorOperators.*;
 
             import java.nio.ByteOrder;
             import jdk.incubator.vector.DoubleVector;
@@ -79,19 +81,20 @@ final class GenerateKernels {
 
     /** One method for each pass over a quarter, so that every stride is a constant, and one that chooses. */
     private void passes(String name, boolean forward) {
-        int middle = 4 - Integer.numberOfTrailingZeros(lanes);
+        int middle = 4 - Integer.numberOfTrailingZeros(lanes), count = middle + (lanes == 8 ? 2 : 1);
         method(
                 "public void %s(int pass, long data, long twiddles)".formatted(name),
                 code -> code.block("switch (pass)", () -> {
-                    for (int p = 0; p <= middle; p++) code.line("case %d -> %s%d(data, twiddles);", p, name, p);
+                    for (int p = 0; p < count; p++) code.line("case %d -> %s%d(data, twiddles);", p, name, p);
                     code.line("default -> throw new IllegalArgumentException(\"no pass \" + pass);");
                 }));
-        for (int p = 0; p <= middle; p++) {
+        for (int p = 0; p < count; p++) {
             int pass = p;
             kernel("private static void %s%d(long data, long twiddles)".formatted(name, pass), code -> {
                 var transform = new TransformCode(code, lanes);
                 if (pass < middle) transform.middle(pass, forward);
-                else transform.leaf(forward);
+                else if (lanes == 8) transform.leaf(pass - middle, pass - middle, forward);
+                else transform.leaf(0, 1, forward);
             });
         }
     }

@@ -36,7 +36,7 @@ final class KeyProductCode {
                     code.let("DoubleVector.broadcast(DOUBLES, Roots.cos(power * root))"),
                     code.let("DoubleVector.broadcast(DOUBLES, Roots.sin(power * root))"));
             var m = complex.times(common, complex.twiddle("w", 0));
-            String minusIm = code.let("%s.neg()", m.im());
+            String minusIm = code.neg(m.im());
             for (int entry = 0; entry < 4; entry++) {
                 var g = complex.load("k + " + at.apply(entry));
                 var sum = sums.get(entry);

@@ -1,6 +1,7 @@
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** The passes of the transform. {@code Twiddles} gives their mathematics, and {@code Passes} their arguments. */
@@ -44,7 +45,10 @@ final class TransformCode {
     /** The inverse of the first pass, added to the accumulator modulo one turn. */
     void accumulate() {
         code.address("w", "constants");
-        String turn = code.load("w + TURN * VECTOR");
+        String perTurn = code.load("w + PER_TURN * VECTOR"), minusTurn = code.load("w + MINUS_TURN * VECTOR");
+        String rounder = code.load("w + ROUNDER * VECTOR");
+        // Three additions would do, but this pass has too many already, and some processors add in separate units.
+        UnaryOperator<String> reduced = x -> code.fma(code.sub(code.fma(x, perTurn, rounder), rounder), minusTurn, x);
         IntFunction<ComplexCode.Twiddle> twiddles = fixedTwiddles("w");
         code.loop("EIGHTH", "VECTOR", () -> {
             code.address("a", "data + x");
@@ -56,12 +60,12 @@ final class TransformCode {
                 var sum = k == 0
                         ? complex.add(x.get(k), old)
                         : complex.timesPlus(x.get(k), twiddles.apply(k).conjugate(), old);
-                code.store(code.sub(sum.re(), code.sub(code.add(sum.re(), turn), turn)), low);
-                code.store(code.sub(sum.im(), code.sub(code.add(sum.im(), turn), turn)), high);
+                code.store(reduced.apply(sum.re()), low);
+                code.store(reduced.apply(sum.im()), high);
             }
         });
         code.address("first", "data");
-        code.store(code.let("%s.neg()", code.load("first")), "first + POLYNOMIAL");
+        code.store(code.neg(code.load("first")), "first + POLYNOMIAL");
     }
 
     /** Radix-4 pass number {@code pass} of a quarter, in place; it has 4^pass blocks. */
@@ -86,10 +90,11 @@ final class TransformCode {
         });
     }
 
-    /** The last pass: lanes^2 points in registers, as two transforms across slots with a rotation of lanes between. */
-    void leaf(boolean forward) {
-        IntFunction<ComplexCode.Twiddle> first = k -> complex.twiddle("w", k - 1);
-        IntFunction<ComplexCode.Twiddle> second = k -> complex.twiddle("w", lanes + k - 2);
+    /**
+     * A leaf is lanes^2 points: two transforms across its slots, with a rotation of lanes between. This emits the stages
+     * from {@code first} to {@code last} of those two, and keeps the leaf in registers between them.
+     */
+    void leaf(int first, int last, boolean forward) {
         IntFunction<String> at = k -> "a + %d * SLOT".formatted(k);
         if (lanes == 8) {
             code.line("var plus = DoubleVector.fromArray(DOUBLES, DIAGONAL, 0);");
@@ -98,17 +103,26 @@ final class TransformCode {
         code.loop(Integer.toString(256 / (lanes * lanes)), "1", () -> {
             code.address("a", "data + x * (%d * SLOT)".formatted(lanes));
             code.address("w", "twiddles + x * (%d * TWIDDLE)".formatted(2 * lanes - 2));
-            IntFunction<ComplexCode.Complex> input = k -> complex.load(at.apply(k));
-            if (forward) {
-                var y = complex.dft(twiddled(lanes, input, first));
-                var z = complex.dft(twiddled(lanes, t -> complex.rotate(y.get(t), t), second));
-                for (int g = 0; g < lanes; g++) complex.store(z.get(g), at.apply(g));
-            } else {
-                var y = complex.inverseDft(list(lanes, input));
-                var x = complex.inverseDft(list(lanes, t -> complex.rotate(untwiddled(y, t, second), -t & lanes - 1)));
-                for (int k = 0; k < lanes; k++) complex.store(untwiddled(x, k, first), at.apply(k));
+            IntFunction<ComplexCode.Complex> slots = k -> complex.load(at.apply(k));
+            for (int i = 0; i <= last - first; i++) {
+                slots = forward ? forwardStage(first + i, slots) : backwardStage(last - i, slots);
             }
+            for (int k = 0; k < lanes; k++) complex.store(slots.apply(k), at.apply(k));
         });
+    }
+
+    private IntFunction<ComplexCode.Complex> forwardStage(int stage, IntFunction<ComplexCode.Complex> slots) {
+        return complex.dft(twiddled(lanes, k -> complex.rotate(slots.apply(k), stage * k), stageTwiddles(stage)))::get;
+    }
+
+    private IntFunction<ComplexCode.Complex> backwardStage(int stage, IntFunction<ComplexCode.Complex> slots) {
+        var x = complex.inverseDft(list(lanes, slots));
+        return k -> complex.rotate(untwiddled(x, k, stageTwiddles(stage)), -stage * k & lanes - 1);
+    }
+
+    private IntFunction<ComplexCode.Twiddle> stageTwiddles(int stage) {
+        int first = stage * (lanes - 1) - 1;
+        return k -> lanes == 8 && stage == 1 ? complex.leanTwiddle("w", first + k) : complex.twiddle("w", first + k);
     }
 
     /** Twiddles that a whole loop shares: in registers where there are 32, else read at each use. */

@@ -2,12 +2,15 @@ package dev.gyre.tfhe.cpu;
 
 /**
  * Torus values as doubles, in units of the bootstrap's one digit: a turn is 2^bits. So the blind rotation never
- * converts between longs and doubles. Adding 1.5 * 2^52 rounds to an integer, and leaves it in the low mantissa bits.
+ * converts between longs and doubles.
  */
 record Digits(int bits) {
+    /** Adding this rounds to an integer, and leaves it in the low bits of the mantissa. */
+    static final double ROUNDER = 0x1.8p52;
+
     /** Added to a value, leaves its nearest integer plus half a turn in the mantissa. */
     double shift() {
-        return 0x1.8p52 + (1L << (bits - 1));
+        return ROUNDER + (1L << (bits - 1));
     }
 
     /** A bit mask that keeps the exponent of a shifted value, and the integer modulo one turn. */
@@ -20,9 +23,8 @@ record Digits(int bits) {
         return 0x1p52 + (1L << (bits - 1));
     }
 
-    /** Adding this and subtracting it again rounds to a whole number of turns. */
     double turn() {
-        return 0x1.8p52 * (1L << bits);
+        return (double) (1L << bits);
     }
 
     /** The size of a word's lowest bit. */

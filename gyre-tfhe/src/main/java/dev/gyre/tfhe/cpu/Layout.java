@@ -29,7 +29,7 @@ record Layout(int lanes) {
     static final long PITCH = QUARTER + 128, PAIR = 2 * PITCH, SPECTRA = 4 * PAIR;
 
     /** The vectors that follow the first pass's three twiddles: see {@link Digits}. */
-    static final int SHIFT = 9, KEEP = 10, BIAS = 11, TURN = 12;
+    static final int SHIFT = 9, KEEP = 10, BIAS = 11, PER_TURN = 12, MINUS_TURN = 13, ROUNDER = 14;
 
     private static final int[][] PLACES = {
         new Layout(1).places(), new Layout(2).places(), new Layout(4).places(), new Layout(8).places()
@@ -53,9 +53,14 @@ record Layout(int lanes) {
         return POINTS / lanes;
     }
 
-    /** Passes over a quarter: radix 4 until lanes^2 points are left, then the leaf. */
-    int passes() {
+    /** Radix-4 passes, the first included, until leaves of lanes^2 points are left. */
+    int radix4Passes() {
         return 5 - Integer.numberOfTrailingZeros(lanes);
+    }
+
+    /** Passes over a quarter: the rest of those, then the leaves, which take two with eight lanes. */
+    int passes() {
+        return radix4Passes() - 1 + (lanes == 8 ? 2 : 1);
     }
 
     /** The exponent between the roots of neighbouring lanes. */
@@ -66,7 +71,7 @@ record Layout(int lanes) {
     /** The exponent of the root at which the first lane of a slot evaluates its polynomial. */
     int root(int slot) {
         int points = lanes * lanes;
-        int leaf = Roots.modulus(passes(), slot / lanes) / points;
+        int leaf = Roots.modulus(radix4Passes(), slot / lanes) / points;
         return (leaf - slot % lanes * lanes * laneStep()) & (2 * N - 1);
     }
 

@@ -68,8 +68,8 @@ final class ScalarCore implements Core {
                 }
                 ScalarFft.backward(u);
                 ScalarFft.backward(v);
-                accumulate(accumulator, 0, key.digits().turn(), u);
-                accumulate(accumulator, N, key.digits().turn(), v);
+                accumulate(accumulator, 0, key.digits(), u);
+                accumulate(accumulator, N, key.digits(), v);
             }
         }
     }
@@ -92,11 +92,12 @@ final class ScalarCore implements Core {
         }
     }
 
-    private static void accumulate(double[] accumulator, int first, double turn, double[] in) {
+    private static void accumulate(double[] accumulator, int first, Digits digits, double[] in) {
+        double turns = Digits.ROUNDER * digits.turn();
         for (int j = 0; j < POINTS; j++) {
             double low = accumulator[first + j] + in[2 * j], high = accumulator[first + POINTS + j] + in[2 * j + 1];
-            accumulator[first + j] = low - (low + turn - turn);
-            accumulator[first + POINTS + j] = high - (high + turn - turn);
+            accumulator[first + j] = low - (low + turns - turns);
+            accumulator[first + POINTS + j] = high - (high + turns - turns);
         }
     }
 

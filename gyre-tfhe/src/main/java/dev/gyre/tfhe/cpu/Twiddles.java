@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -27,8 +28,8 @@ final class Twiddles {
         this.layout = layout;
         this.arena = arena;
         tables = new MemorySegment[layout.passes()];
-        for (int pass = 0; pass < tables.length - 1; pass++) tables[pass] = radix4(pass + 1, 0);
-        tables[tables.length - 1] = leaves();
+        Arrays.fill(tables, leaves());
+        for (int before = 1; before < layout.radix4Passes(); before++) tables[before - 1] = radix4(before, 0);
         int period = layout.lanes() * layout.lanes();
         laneSteps = allocate(3 * period);
         for (int power = 0; power < period; power++) {
@@ -49,14 +50,16 @@ final class Twiddles {
 
     /** The first pass's twiddles, with room after them for the constants that {@link #setDigits} writes. */
     MemorySegment outer() {
-        return radix4(0, Layout.TURN + 1 - Layout.SHIFT);
+        return radix4(0, Layout.ROUNDER + 1 - Layout.SHIFT);
     }
 
     void setDigits(MemorySegment outer, Digits digits) {
         fill(outer, Layout.SHIFT, digits.shift());
         fill(outer, Layout.KEEP, Double.longBitsToDouble(digits.keep()));
         fill(outer, Layout.BIAS, digits.bias());
-        fill(outer, Layout.TURN, digits.turn());
+        fill(outer, Layout.PER_TURN, 1 / digits.turn());
+        fill(outer, Layout.MINUS_TURN, -digits.turn());
+        fill(outer, Layout.ROUNDER, Digits.ROUNDER);
     }
 
     /** Vector j is {@code factor} times the sign that the negacyclic sequence has in its eighth j of a polynomial. */

@@ -12,9 +12,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-/** A JVM that cannot run the vector kernels still gives right answers, and says once what to change. */
+/** The kernels in JVMs of their own. One that cannot use vectors still gives right answers, and says once why. */
 class JvmOptionsTest {
     private static final String VECTORS = "--add-modules=jdk.incubator.vector";
 
@@ -31,9 +32,31 @@ class JvmOptionsTest {
         }
     }
 
+    /** Calls every kernel of every width often enough for C1. */
+    static final class Driller {
+        public static void main(String[] arguments) {
+            for (int lanes = 2; lanes <= 8; lanes *= 2) {
+                for (Consumer<Boolean> kernel : new VectorCore(new Layout(lanes)).drills()) {
+                    for (int call = 0; call < 1000; call++) kernel.accept(call > 0);
+                }
+            }
+        }
+    }
+
+    /** A kernel too large for C1 to profile stays boxed for ever, but only if the JIT happens to be busy. */
+    @Test
+    void c1CanProfileEveryKernel() throws Exception {
+        assertThat(java(onClassPath(
+                                Driller.class, VECTORS, "-XX:TieredStopAtLevel=3", "-Xbatch", "-XX:+PrintCompilation"))
+                        .lines()
+                        .filter(line -> line.contains("cpu.Passes")))
+                .anyMatch(line -> line.contains("Passes8::backward1"))
+                .noneMatch(line -> line.contains("COMPILE SKIPPED"));
+    }
+
     @Test
     void classPathWithoutFlags() throws Exception {
-        assertScalar(onClassPath(), "--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED");
+        assertScalar(onClassPath(Child.class), "--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED");
     }
 
     @Test
@@ -47,17 +70,21 @@ class JvmOptionsTest {
 
     @Test
     void withoutC2() throws Exception {
-        assertScalar(onClassPath(VECTORS, "-XX:TieredStopAtLevel=1"), "without -Xint and -XX:TieredStopAtLevel");
+        assertScalar(
+                onClassPath(Child.class, VECTORS, "-XX:TieredStopAtLevel=1"),
+                "without -Xint and -XX:TieredStopAtLevel");
     }
 
     @Test
     void nativeAccessDenied() throws Exception {
-        assertScalar(onClassPath(VECTORS, "--illegal-native-access=deny"), "--enable-native-access=ALL-UNNAMED");
+        assertScalar(
+                onClassPath(Child.class, VECTORS, "--illegal-native-access=deny"),
+                "--enable-native-access=ALL-UNNAMED");
     }
 
-    private static List<String> onClassPath(String... options) {
+    private static List<String> onClassPath(Class<?> main, String... options) {
         List<String> all = new ArrayList<>(List.of(options));
-        all.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName()));
+        all.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         return all;
     }
 
@@ -65,12 +92,17 @@ class JvmOptionsTest {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
-    private static void assertScalar(List<String> options, String remedy) throws Exception {
+    private static String java(List<String> options) throws Exception {
         List<String> command = new ArrayList<>(options);
         command.addFirst(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isZero();
+        return output;
+    }
+
+    private static void assertScalar(List<String> options, String remedy) throws Exception {
+        String output = java(options);
         assertThat(output).containsOnlyOnce("several times slower").containsOnlyOnce(remedy);
         assertThat(output.lines().filter(("[5, " + Rig.SHUFFLE.get(5) + "] lanes 1")::equals))
                 .as(output)
