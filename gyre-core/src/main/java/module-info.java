@@ -5,7 +5,24 @@ module dev.gyre.core {
     requires dev.gyre.tfhe;
 
     exports dev.gyre;
+    exports dev.gyre.internal to
+            dev.gyre.sql,
+            dev.gyre.tfhers,
+            dev.gyre.cli;
+    exports dev.gyre.internal.data to
+            dev.gyre.sql,
+            dev.gyre.tfhers,
+            dev.gyre.cli;
+    exports dev.gyre.internal.engine to
+            dev.gyre.sql,
+            dev.gyre.tfhers,
+            dev.gyre.cli;
     exports dev.gyre.internal.io to
             dev.gyre.sql,
+            dev.gyre.tfhers,
+            dev.gyre.cli;
+    exports dev.gyre.internal.key to
+            dev.gyre.sql,
+            dev.gyre.tfhers,
             dev.gyre.cli;
 }

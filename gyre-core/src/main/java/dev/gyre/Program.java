@@ -2,8 +2,11 @@ package dev.gyre;
 
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.engine.Simulation;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
+import java.math.BigInteger;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -47,6 +50,23 @@ public final class Program {
                 routine.bootstraps(bindings),
                 routine.layers(bindings),
                 Math.multiplyExact(routine.blocks(), BLOCK_BYTES));
+    }
+
+    /**
+     * Runs on clear values, at once and with no key, through the very layers that an engine would run. Booleans are 0
+     * and 1.
+     *
+     * @throws GyreException if an input is missing or does not fit its type, or a result does not fit a {@code long}
+     */
+    public Map<String, long[]> simulate(Map<String, long[]> inputs) {
+        return Values.mapValues(
+                simulateBigIntegers(Values.mapValues(inputs, Values::fromLongs)),
+                values -> Values.toLongs(values, "simulateBigIntegers"));
+    }
+
+    /** As {@link #simulate}, for values of any width. */
+    public Map<String, List<BigInteger>> simulateBigIntegers(Map<String, List<BigInteger>> inputs) {
+        return Simulation.run(graph, inputs, REFERENCE_WIDTH);
     }
 
     Graph graph() {

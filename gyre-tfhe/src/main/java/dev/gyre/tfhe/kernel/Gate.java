@@ -1,6 +1,7 @@
 package dev.gyre.tfhe.kernel;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,23 @@ public record Gate(
     /** Bootstraps {@code count} consecutive blocks from {@code from} into as many from {@code to}. */
     public static Gate lookup(long count, long from, LookupTable table, long to) {
         return new Gate(count, List.of(new Term(1, from, 1, count)), 0, table, List.of(new Output(to, 1)));
+    }
+
+    /** The part of this gate that is {@code count} rows from row {@code first}. */
+    public Gate slice(long first, long count) {
+        Objects.checkFromIndexSize(first, count, rows);
+        return new Gate(
+                count,
+                terms.stream()
+                        .filter(term -> first < term.rows())
+                        .map(term ->
+                                new Term(term.coefficient(), term.block(first), term.stride(), term.rows() - first))
+                        .toList(),
+                constant,
+                table,
+                outputs.stream()
+                        .map(output -> new Output(output.block(first), output.stride(), output.offset()))
+                        .toList());
     }
 
     public long bootstraps() {

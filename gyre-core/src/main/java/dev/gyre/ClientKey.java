@@ -1,0 +1,162 @@
+package dev.gyre;
+
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.io.AtomicFile;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.ContainerWriter;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.tfhe.SecretRandom;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.math.BigInteger;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The data owner's secret. It encrypts and decrypts, and must never reach the server.
+ *
+ * <p>Encryption hides values at 128-bit security. Decryption does not prove that the server ran the right program, and
+ * a server that is shown decrypted results, or told whether they decrypted, can recover this key.
+ */
+public final class ClientKey {
+    /** What a key is tuned for. Both have 128-bit security and fail at most once in 2<sup>128</sup> bootstraps. */
+    public enum Profile {
+        /** The most bootstraps a second, and a server key of 30 MB. */
+        THROUGHPUT,
+        /** The least time for a few rows on a GPU, and a server key of 120 MB. */
+        LATENCY
+    }
+
+    private final OwnerSecrets secrets;
+    private @Nullable ServerKey serverKey;
+
+    ClientKey(OwnerSecrets secrets) {
+        this.secrets = secrets;
+    }
+
+    /** A new key, tuned for throughput. */
+    public static ClientKey generate() {
+        return generate(Profile.THROUGHPUT);
+    }
+
+    public static ClientKey generate(Profile profile) {
+        return new ClientKey(OwnerSecrets.generate(
+                switch (profile) {
+                    case THROUGHPUT -> Parameters.DEFAULT;
+                    case LATENCY -> Parameters.MULTI_BIT;
+                }));
+    }
+
+    /** The key to give to the server. It is made on the first call; any that this key ever made works alike. */
+    public synchronized ServerKey serverKey() {
+        if (serverKey == null) {
+            SecretKeys keys = secrets.keys();
+            serverKey = new ServerKey(new ServerMaterial(
+                    secrets.id(), keys == null ? null : keys.evaluationKeys(SecretRandom.create()), List.of()));
+        }
+        return serverKey;
+    }
+
+    /**
+     * Encrypts a column. A {@code long} always means its signed value.
+     *
+     * @throws GyreException if a value does not fit the type
+     */
+    public Ciphertext encrypt(IntType type, long... values) {
+        return new Ciphertext(
+                BlockColumn.encrypt(secrets, type, values.length, row -> BigInteger.valueOf(values[row])));
+    }
+
+    /** As {@link #encrypt(IntType, long...)}, for values of any width. */
+    public Ciphertext encrypt(IntType type, List<BigInteger> values) {
+        List<BigInteger> copy = List.copyOf(values);
+        return new Ciphertext(BlockColumn.encrypt(secrets, type, copy.size(), copy::get));
+    }
+
+    /** As {@link #encrypt(IntType, long...)}, for values of any width. */
+    public Ciphertext encrypt(IntType type, BigInteger first, BigInteger... more) {
+        return new Ciphertext(
+                BlockColumn.encrypt(secrets, type, more.length + 1, row -> row == 0 ? first : more[row - 1]));
+    }
+
+    public Ciphertext encryptBooleans(boolean... values) {
+        return encrypt(IntType.BOOLEAN, Values.fromBooleans(values));
+    }
+
+    /**
+     * Decrypts a column. Booleans give 0 and 1.
+     *
+     * @throws GyreException if it is under another key, or a value does not fit a {@code long}
+     */
+    public long[] decryptLongs(Ciphertext values) {
+        return Values.toLongs(decryptBigIntegers(values), "decryptBigIntegers");
+    }
+
+    /** As {@link #decryptLongs}, for values of any width. */
+    public List<BigInteger> decryptBigIntegers(Ciphertext values) {
+        return List.copyOf(values.column().decrypt(secrets));
+    }
+
+    /**
+     * Decrypts a column of booleans.
+     *
+     * @throws GyreException if it is under another key, or holds integers
+     */
+    public boolean[] decryptBooleans(Ciphertext values) {
+        if (!values.type().isBoolean()) {
+            throw new GyreException("the ciphertext holds " + values.type() + ", not booleans: use decryptLongs");
+        }
+        long[] bits = decryptLongs(values);
+        boolean[] booleans = new boolean[bits.length];
+        for (int row = 0; row < bits.length; row++) {
+            booleans[row] = bits[row] != 0;
+        }
+        return booleans;
+    }
+
+    /**
+     * Writes a new file that only its owner may read.
+     *
+     * @throws FileAlreadyExistsException if there is one, since all data under an overwritten key would be lost
+     */
+    public void save(Path file) throws IOException {
+        AtomicFile.create(file, true, this::save);
+    }
+
+    /** Writes the secret to a stream, and leaves it open. */
+    public void save(OutputStream out) throws IOException {
+        ContainerWriter.write(out, FileKind.CLIENT_KEY, secrets.id(), secrets::write);
+    }
+
+    /**
+     * Reads what {@link #save} wrote.
+     *
+     * @throws GyreException if the file is of another kind, damaged, or from a newer release
+     */
+    public static ClientKey load(Path file) throws IOException {
+        return new ClientKey(ContainerReader.open(file, FileKind.CLIENT_KEY).readWhole(OwnerSecrets::read));
+    }
+
+    /** Reads one key from a stream, and leaves the stream open just behind it. */
+    public static ClientKey load(InputStream in) throws IOException {
+        return new ClientKey(
+                ContainerReader.of("the stream", in, FileKind.CLIENT_KEY).readWhole(OwnerSecrets::read));
+    }
+
+    OwnerSecrets secrets() {
+        return secrets;
+    }
+
+    /** Gives the key's public id, and nothing of the secret. */
+    @Override
+    public String toString() {
+        return "ClientKey[" + secrets.id() + "]";
+    }
+}

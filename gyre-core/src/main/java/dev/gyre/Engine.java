@@ -1,0 +1,103 @@
+package dev.gyre;
+
+import dev.gyre.internal.engine.Collector;
+import dev.gyre.internal.engine.Fleet;
+import dev.gyre.internal.engine.Fleets;
+import dev.gyre.internal.engine.Tasks;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.DeviceException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Runs programs on one owner's ciphertexts, on GPUs or the CPU. It holds no secret. Any number of threads may use it at
+ * once, with no set-up, and any thread may close it.
+ */
+public final class Engine implements AutoCloseable {
+    private final Fleet fleet;
+    private final List<Device> devices;
+
+    private Engine(Fleet fleet, List<Device> devices) {
+        this.fleet = fleet;
+        this.devices = devices;
+    }
+
+    /** Opens the best device: a GPU if one is usable, or else the CPU. */
+    public static Engine open(ServerKey key) {
+        return open(key, EngineOptions.defaults());
+    }
+
+    /**
+     * Opens the devices that the options name. The key goes to each when it is first needed.
+     *
+     * @throws DeviceException if a GPU was asked for and cannot be used
+     */
+    public static Engine open(ServerKey key, EngineOptions options) {
+        boolean owns = options.shared.isEmpty();
+        List<Device> devices = owns ? Fleets.openDevices(options.names, options.memoryLimit) : options.shared;
+        return new Engine(Fleets.of(key.material(), devices, owns, options.memoryLimit), devices);
+    }
+
+    public List<Device> devices() {
+        return devices;
+    }
+
+    /**
+     * Runs a program, and gives its outputs by name, in the order in which it declared them.
+     *
+     * @throws GyreException before any work, if an input is missing or unknown, has another type, key or row count, or
+     *     the memory limit is too small
+     * @throws DeviceException if a device fails
+     * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
+     */
+    public Map<String, Ciphertext> run(Program program, Map<String, Ciphertext> inputs) {
+        return run(program, inputs, Progress.NONE);
+    }
+
+    /** As {@link #run(Program, Map)}, telling how far it has come. */
+    public Map<String, Ciphertext> run(Program program, Map<String, Ciphertext> inputs, Progress progress) {
+        return Tasks.await(start(program, inputs, progress));
+    }
+
+    /** Checks the inputs as {@link #run(Program, Map)} does, and returns. Cancelling the future stops the run. */
+    public CompletableFuture<Map<String, Ciphertext>> start(
+            Program program, Map<String, Ciphertext> inputs, Progress progress) {
+        return fleet.start(
+                program.graph(),
+                Values.mapValues(inputs, Ciphertext::column),
+                Collector.EXPANDED,
+                progress,
+                outputs -> Values.mapValues(outputs, Ciphertext::new));
+    }
+
+    /** What a run takes on this engine's devices. The bootstraps are exactly those that it reports as progress. */
+    public Cost cost(Program program, long rows) {
+        return cost(program, rows, Map.of());
+    }
+
+    /**
+     * The cost of a program with scalar or array inputs.
+     *
+     * @param sizes by name, the value of each scalar and the length of each array
+     */
+    public Cost cost(Program program, long rows, Map<String, Long> sizes) {
+        return fleet.cost(program.graph(), rows, sizes);
+    }
+
+    /** Cancels the runs in flight, waits for them to end, and closes the devices that it opened. */
+    @Override
+    public void close() {
+        fleet.close();
+    }
+
+    Fleet fleet() {
+        return fleet;
+    }
+
+    @Override
+    public String toString() {
+        return "Engine[key " + fleet.key().id() + " on " + devices + "]";
+    }
+}

@@ -1,0 +1,49 @@
+package dev.gyre;
+
+import dev.gyre.internal.Access;
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.engine.Fleet;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.ServerMaterial;
+
+/** This package's side of {@link Access}, which finds it by name. */
+final class Internals implements Access.Bridge {
+    static final Access.Bridge BRIDGE = new Internals();
+
+    private Internals() {}
+
+    @Override
+    public BlockColumn column(Ciphertext values) {
+        return values.column();
+    }
+
+    @Override
+    public OwnerSecrets secrets(ClientKey key) {
+        return key.secrets();
+    }
+
+    @Override
+    public ServerMaterial material(ServerKey key) {
+        return key.material();
+    }
+
+    @Override
+    public Fleet fleet(Engine engine) {
+        return engine.fleet();
+    }
+
+    @Override
+    public Ciphertext wrap(BlockColumn column) {
+        return new Ciphertext(column);
+    }
+
+    @Override
+    public ClientKey wrap(OwnerSecrets secrets) {
+        return new ClientKey(secrets);
+    }
+
+    @Override
+    public ServerKey wrap(ServerMaterial material) {
+        return new ServerKey(material);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.gyre;
+
+import dev.gyre.internal.io.AtomicFile;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.ContainerWriter;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.key.ServerMaterial;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+
+/** What an {@link Engine} needs to compute on one owner's ciphertexts. It cannot decrypt them, and may be public. */
+public final class ServerKey {
+    private final ServerMaterial material;
+
+    ServerKey(ServerMaterial material) {
+        this.material = material;
+    }
+
+    /** Writes a file, whole or not at all, in place of any that is there. */
+    public void save(Path file) throws IOException {
+        AtomicFile.replace(file, this::save);
+    }
+
+    /** Writes to a stream, and leaves it open. */
+    public void save(OutputStream out) throws IOException {
+        ContainerWriter.write(out, FileKind.SERVER_KEY, material.id(), material::write);
+    }
+
+    /**
+     * Reads what {@link #save} wrote.
+     *
+     * @throws GyreException if the file is of another kind, damaged, or from a newer release
+     */
+    public static ServerKey load(Path file) throws IOException {
+        return new ServerKey(ContainerReader.open(file, FileKind.SERVER_KEY).readWhole(ServerMaterial::read));
+    }
+
+    /** Reads one key from a stream, and leaves the stream open just behind it. */
+    public static ServerKey load(InputStream in) throws IOException {
+        return new ServerKey(
+                ContainerReader.of("the stream", in, FileKind.SERVER_KEY).readWhole(ServerMaterial::read));
+    }
+
+    ServerMaterial material() {
+        return material;
+    }
+
+    @Override
+    public String toString() {
+        return "ServerKey[" + material.id() + "]";
+    }
+}

@@ -1,0 +1,44 @@
+package dev.gyre.internal.data;
+
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.runtime.Span;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+
+/** An immutable run of blocks, in one of the forms that blocks are kept in. */
+public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlocks {
+    /** No run is longer, so that each fits Java's arrays and a lying count costs little. */
+    int MAX_COUNT = 1 << 22;
+
+    int count();
+
+    /** Shares this run's memory. */
+    BlockData slice(int first, int count);
+
+    /** How many words must go to a device whose blocks have {@code blockWords}. */
+    long payloadWords(int blockWords);
+
+    /** Writes those words. */
+    void writePayload(MemorySegment target, int blockWords);
+
+    /** Queues turning the payload into blocks with at most one bootstrap's noise. Both spans are just large enough. */
+    void expand(Workplace place, Span<Long> payload, Span<Long> blocks);
+
+    /** Each block's value, from 0 to 31. */
+    byte[] decrypt(OwnerSecrets owner);
+
+    /** Writes the byte that names the form, then the blocks. */
+    void write(SectionWriter out) throws IOException;
+
+    static BlockData read(SectionReader in, int count) throws IOException {
+        int form = in.readByte("the form of the blocks");
+        return switch (form) {
+            case ClearBlocks.FORM -> ClearBlocks.read(in, count);
+            case SeededBlocks.FORM -> SeededBlocks.read(in, count);
+            case ExpandedBlocks.FORM -> ExpandedBlocks.read(in, count);
+            default -> throw in.damaged("the blocks have the unknown form " + form);
+        };
+    }
+}

@@ -1,0 +1,65 @@
+package dev.gyre.internal.data;
+
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.KnownParameters;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.runtime.Span;
+import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.tfhe.kernel.Kernels;
+import dev.gyre.tfhe.kernel.SimulatedKernels;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+
+/** Blocks as a device holds them, mask and body: what a program gives. */
+public record ExpandedBlocks(MemorySegment words, int blockWords) implements BlockData {
+    static final int FORM = 2;
+
+    @Override
+    public int count() {
+        return (int) (words.byteSize() / blockBytes());
+    }
+
+    @Override
+    public ExpandedBlocks slice(int first, int count) {
+        return new ExpandedBlocks(words.asSlice(first * blockBytes(), count * blockBytes()), blockWords);
+    }
+
+    @Override
+    public long payloadWords(int blockWords) {
+        return (long) count() * blockWords;
+    }
+
+    @Override
+    public void writePayload(MemorySegment target, int blockWords) {
+        target.copyFrom(words);
+    }
+
+    @Override
+    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+        place.stream().copy(payload, blocks);
+    }
+
+    @Override
+    public byte[] decrypt(OwnerSecrets owner) {
+        SecretKeys keys = owner.keys();
+        return keys == null ? SimulatedKernels.values(words) : keys.decrypt(words);
+    }
+
+    @Override
+    public void write(SectionWriter out) throws IOException {
+        out.writeByte(FORM);
+        out.writeRaw(words);
+    }
+
+    static ExpandedBlocks read(SectionReader in, int count) throws IOException {
+        int blockWords = KnownParameters.isSimulated(in.key()) ? SimulatedKernels.BLOCK_WORDS : Kernels.BLOCK_WORDS;
+        in.requireRoom("the count of blocks", count, (long) blockWords * Long.BYTES);
+        return new ExpandedBlocks(
+                MemorySegment.ofArray(in.readWords("the blocks", (long) count * blockWords)), blockWords);
+    }
+
+    private long blockBytes() {
+        return (long) blockWords * Long.BYTES;
+    }
+}

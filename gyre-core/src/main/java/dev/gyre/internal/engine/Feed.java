@@ -1,0 +1,72 @@
+package dev.gyre.internal.engine;
+
+import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.data.BlockData;
+import dev.gyre.internal.ir.Op;
+import dev.gyre.runtime.Span;
+import dev.gyre.runtime.plan.Buffer;
+import dev.gyre.runtime.plan.Scalar;
+import dev.gyre.runtime.plan.Thunk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Takes a slice of some inputs to the places where a routine wants them: one upload of their payloads end to end, then
+ * each form's own expansion on the device.
+ *
+ * @param rows how many rows of each column
+ */
+record Feed(Site site, Inputs inputs, List<Op.Input> which, Routine routine, long rows) {
+    /** A run of blocks, with the word where its payload starts and the word where its blocks will. */
+    private record Part(BlockData data, long from, long to) {}
+
+    long payloadWords(long firstRow) {
+        List<Part> parts = parts(firstRow);
+        return parts.isEmpty()
+                ? 0
+                : parts.getLast().from() + payloadWords(parts.getLast().data());
+    }
+
+    Thunk thunk(Scalar firstRow, Buffer<Long> payloads, Buffer<Long> blocks) {
+        if (which.isEmpty()) {
+            return Thunk.sequence();
+        }
+        int words = site.evaluator().blockWords();
+        Buffer<Long> used = payloads.slice(Scalar.of(0), Scalar.computed(frame -> payloadWords(frame.value(firstRow))));
+        Thunk upload = Thunk.upload(used, (frame, bytes) -> {
+            for (Part part : parts(frame.value(firstRow))) {
+                long size = payloadWords(part.data()) * Long.BYTES;
+                part.data().writePayload(bytes.asSlice(part.from() * Long.BYTES, size), words);
+            }
+        });
+        Thunk expand = Thunk.kernel("expand", List.of(payloads, blocks), frame -> {
+            for (Part part : parts(frame.value(firstRow))) {
+                Span<Long> from = frame.span(payloads).slice(part.from(), payloadWords(part.data()));
+                Span<Long> to =
+                        frame.span(blocks).slice(part.to(), (long) part.data().count() * words);
+                part.data().expand(site.on(frame.stream()), from, to);
+            }
+        });
+        return Thunk.sequence(upload, expand);
+    }
+
+    private List<Part> parts(long firstRow) {
+        int words = site.evaluator().blockWords();
+        List<Part> parts = new ArrayList<>();
+        long from = 0;
+        for (Op.Input input : which) {
+            long to = Objects.requireNonNull(routine.inputs().get(input.name())).first() * words;
+            for (BlockData data : inputs.of(input, firstRow, rows).pieces()) {
+                parts.add(new Part(data, from, to));
+                from += payloadWords(data);
+                to += (long) data.count() * words;
+            }
+        }
+        return parts;
+    }
+
+    private long payloadWords(BlockData data) {
+        return data.payloadWords(site.evaluator().blockWords());
+    }
+}

@@ -1,0 +1,46 @@
+package dev.gyre.internal.engine;
+
+import dev.gyre.GyreException;
+import dev.gyre.Progress;
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.ir.Graph;
+import dev.gyre.internal.ir.Op;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.ServerMaterial;
+import java.math.BigInteger;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A whole dry run, from clear values to clear values, on the simulated kernels. */
+public final class Simulation {
+    private Simulation() {}
+
+    public static Map<String, List<BigInteger>> run(Graph graph, Map<String, List<BigInteger>> given, long width) {
+        OwnerSecrets owner = OwnerSecrets.simulated();
+        Map<String, BlockColumn> inputs = new HashMap<>();
+        for (Op.Input input : Inputs.declared(graph, given.keySet())) {
+            List<BigInteger> values = List.copyOf(Objects.requireNonNull(given.get(input.name())));
+            try {
+                // As if encrypted, so that the kernels count the inputs' noise.
+                inputs.put(
+                        input.name(),
+                        input.kind() == Op.Input.Kind.SCALAR
+                                ? BlockColumn.clear(input.type(), values.size(), values::get)
+                                : BlockColumn.encrypt(owner, input.type(), values.size(), values::get));
+            } catch (GyreException e) {
+                throw new GyreException("in the input '" + input.name() + "', " + e.getMessage(), e);
+            }
+        }
+        try (Fleet fleet = Fleets.imagined(new ServerMaterial(owner.id(), null, List.of()), width)) {
+            return Tasks.await(fleet.start(graph, inputs, Collector.EXPANDED, Progress.NONE, outputs -> {
+                Map<String, List<BigInteger>> values = new LinkedHashMap<>();
+                outputs.forEach((name, column) -> values.put(name, List.copyOf(column.decrypt(owner))));
+                return Collections.unmodifiableMap(values);
+            }));
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.gyre.internal.key;
+
+import dev.gyre.GyreException;
+import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.tfhe.Parameters;
+
+/** The parameter sets that a key file may name: the secure ones, and no others. */
+public final class KnownParameters {
+    /** Stands in a key's id for the simulated kernels, whose blocks are not encrypted. */
+    public static final String SIMULATED = "simulated";
+
+    private KnownParameters() {}
+
+    public static boolean isSimulated(KeyId key) {
+        return key.parameters().equals(SIMULATED);
+    }
+
+    static Parameters of(SectionReader in) {
+        String name = in.key().parameters();
+        return Parameters.SECURE.stream()
+                .filter(parameters -> parameters.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new GyreException(
+                        in.fileName() + " has the parameters '" + name + "', which this release does not know"));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.gyre.internal.key;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.tfhe.BinarySecret;
+import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.tfhe.SecretRandom;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.security.GeneralSecurityException;
+import javax.crypto.KDF;
+import javax.crypto.spec.HKDFParameterSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The inside of a client key.
+ *
+ * @param keys absent for a simulated key, under which blocks stay in the clear
+ */
+public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
+    private static final int DERIVED_BYTES = 32;
+
+    public static OwnerSecrets generate(Parameters parameters) {
+        return new OwnerSecrets(
+                KeyId.random(parameters.name()), SecretKeys.generate(parameters, SecretRandom.create()));
+    }
+
+    public static OwnerSecrets simulated() {
+        return new OwnerSecrets(KeyId.random(KnownParameters.SIMULATED), null);
+    }
+
+    /** Secret bytes for another purpose, always the same for one key and label: HKDF-SHA-256 of the large secret. */
+    public byte[] derive(String label) {
+        byte[] secret =
+                keys == null ? id.toString().getBytes(UTF_8) : keys.large().revealPacked();
+        try {
+            return KDF.getInstance("HKDF-SHA256")
+                    .deriveData(HKDFParameterSpec.ofExtract()
+                            .addIKM(secret)
+                            .thenExpand(label.getBytes(UTF_8), DERIVED_BYTES));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this Java runtime lacks HKDF-SHA256", e);
+        }
+    }
+
+    public void write(SectionWriter out) throws IOException {
+        if (keys == null) {
+            throw new IllegalStateException("a simulated key cannot be saved");
+        }
+        out.writeRaw(MemorySegment.ofArray(keys.small().revealPacked()));
+        out.writeRaw(MemorySegment.ofArray(keys.large().revealPacked()));
+    }
+
+    public static OwnerSecrets read(SectionReader in) throws IOException {
+        Parameters parameters = KnownParameters.of(in);
+        BinarySecret small = readSecret(in, "the small secret", parameters.lweDimension());
+        BinarySecret large =
+                readSecret(in, "the large secret", parameters.glwe().maskWords());
+        return new OwnerSecrets(in.key(), new SecretKeys(parameters, small, large));
+    }
+
+    private static BinarySecret readSecret(SectionReader in, String field, int bits) throws IOException {
+        byte[] packed = new byte[Math.ceilDiv(bits, Byte.SIZE)];
+        in.readRaw(field, MemorySegment.ofArray(packed));
+        try {
+            return BinarySecret.unpack(packed, bits);
+        } catch (IllegalArgumentException e) {
+            throw in.damaged(field + " is bad: " + e.getMessage());
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "the secrets of key " + id;
+    }
+}
