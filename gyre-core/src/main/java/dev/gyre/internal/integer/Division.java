@@ -1,0 +1,137 @@
+package dev.gyre.internal.integer;
+
+import dev.gyre.IntType;
+import dev.gyre.internal.circuit.Block;
+import dev.gyre.internal.circuit.Circuit;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Division rounded towards zero, on magnitudes. A zero divisor gives a quotient of all ones, and keeps the dividend. */
+public final class Division {
+    private record Result(Word quotient, Word remainder) {}
+
+    private Division() {}
+
+    public static Word quotient(Circuit circuit, Word a, Word b, IntType type) {
+        Word ones = Word.of(type.wrap(BigInteger.ONE.negate()));
+        if (b.isZero()) {
+            return ones;
+        }
+        Block negative = circuit.lookup(Bits.sign(circuit, a), Bits.sign(circuit, b), (x, y) -> x ^ y);
+        Word magnitude = divide(circuit, abs(circuit, a), abs(circuit, b)).quotient();
+        Word quotient = Bits.cast(circuit, negateIf(circuit, negative, magnitude), type);
+        // Long division by zero gives all ones by itself, but only as many as the dividend has bits.
+        return !type.isSigned() && a.bits() == type.bits()
+                ? quotient
+                : Selection.select(circuit, isZero(circuit, b), ones, quotient);
+    }
+
+    public static Word remainder(Circuit circuit, Word a, Word b) {
+        if (b.isZero()) {
+            return a;
+        }
+        Word magnitude = divide(circuit, abs(circuit, a), abs(circuit, b)).remainder();
+        return negateIf(circuit, Bits.sign(circuit, a), magnitude)
+                .within(a.range().hull(Word.ZERO.range()));
+    }
+
+    /** The exact absolute value. */
+    public static Word abs(Circuit circuit, Word word) {
+        Range range = word.range();
+        return negateIf(circuit, Bits.sign(circuit, word), word)
+                .within(new Range(BigInteger.ZERO, range.hi().max(range.lo().negate())));
+    }
+
+    /** (x xor −c) + c. */
+    private static Word negateIf(Circuit circuit, Block flag, Word word) {
+        if (flag.hi() == 0) {
+            return word;
+        }
+        Word flipped = Bits.xor(circuit, word, Word.of(List.of(flag), 1, true));
+        return Sum.of(flipped)
+                .plus(Sum.of(flag))
+                .within(circuit, word.range().hull(word.range().negate()));
+    }
+
+    private static Result divide(Circuit circuit, Word a, Word b) {
+        return b.isConstant() ? byConstant(circuit, a, b) : byLongDivision(circuit, a, b);
+    }
+
+    /**
+     * Multiplies by m = ⌈2ˢ/d⌉ and drops s bits. That is exact once (m·d − 2ˢ)·a &lt; 2ˢ, since the error is then
+     * below 1/d.
+     */
+    private static Result byConstant(Circuit circuit, Word a, Word divisor) {
+        BigInteger d = divisor.range().lo();
+        for (int shift = 0; ; shift += 2) {
+            BigInteger scale = BigInteger.ONE.shiftLeft(shift);
+            BigInteger m = scale.add(d).subtract(BigInteger.ONE).divide(d);
+            if (m.multiply(d).subtract(scale).multiply(a.range().hi()).compareTo(scale) < 0) {
+                Word quotient = d.bitCount() == 1
+                        ? Shifts.right(circuit, a, d.getLowestSetBit())
+                        : Shifts.right(circuit, Sum.product(a, Word.of(m)).exact(circuit), shift);
+                Word remainder = d.bitCount() == 1
+                        ? Bits.and(circuit, a, Word.of(d.subtract(BigInteger.ONE)))
+                        : Sum.of(a)
+                                .minus(Sum.product(quotient, divisor))
+                                .within(circuit, new Range(BigInteger.ZERO, d.subtract(BigInteger.ONE)));
+                return new Result(quotient, remainder);
+            }
+        }
+    }
+
+    /** Restoring division, a digit at a time: bring a digit down, then try to subtract 2b and b. */
+    private static Result byLongDivision(Circuit circuit, Word a, Word b) {
+        List<List<Word>> subtrahends = List.of(clipped(circuit, b), clipped(circuit, Shifts.left(circuit, b, 1)));
+        List<Block> quotient = new ArrayList<>();
+        List<Block> rest = new ArrayList<>();
+        for (int i = a.digits().size() - 1; i >= 0; i--) {
+            rest.addFirst(a.digits().get(i));
+            Block digit = Block.ZERO;
+            for (int bit = Math.min(1, a.bits() - 1 - 2 * i); bit >= 0; bit--) {
+                Word partial = Word.of(rest, 2 * rest.size(), false);
+                List<Word> clips = subtrahends.get(bit);
+                Word difference = Sum.of(partial)
+                        .minus(Sum.of(clips.get(Math.min(rest.size(), clips.size() - 1))))
+                        .exact(circuit);
+                Block fits = Bits.sign(circuit, difference).from(1);
+                Word reduced = Word.of(Bits.field(circuit, difference, 0, partial.bits()), partial.bits(), false);
+                // The rest is below the divisor after each digit, so it needs no more digits than that has.
+                int kept = bit == 0 ? Math.min(rest.size(), b.digits().size()) : rest.size();
+                rest = new ArrayList<>(
+                        Bits.field(circuit, Selection.select(circuit, fits, reduced, partial), 0, 2 * kept));
+                digit = digit.plus(circuit.clean(fits).times(1 << bit));
+            }
+            quotient.addFirst(digit);
+        }
+        Word remainder = Word.of(rest, 2 * rest.size(), false);
+        if (rest.size() < a.digits().size()) {
+            remainder = Selection.select(circuit, isZero(circuit, b), a, remainder);
+        }
+        return new Result(
+                Word.of(quotient, a.bits(), false),
+                remainder.within(new Range(BigInteger.ZERO, a.range().hi())));
+    }
+
+    /**
+     * Entry n is the word's low n digits, and above them one bit for whether any other is set. Against a number of n
+     * digits it compares as the whole word does, so the early steps of a division are short.
+     */
+    private static List<Word> clipped(Circuit circuit, Word word) {
+        List<Word> clips = new ArrayList<>(List.of(word));
+        List<Block> digits = word.digits().stream().map(circuit::clean).toList();
+        Block any = Block.ZERO;
+        for (int n = digits.size() - 1; n >= 0; n--) {
+            any = circuit.lookup(any, digits.get(n), (above, digit) -> above + digit > 0 ? 1 : 0);
+            List<Block> clip = new ArrayList<>(digits.subList(0, n));
+            clip.add(any);
+            clips.addFirst(Word.of(clip, 2 * n + 1, false));
+        }
+        return clips;
+    }
+
+    private static Block isZero(Circuit circuit, Word word) {
+        return Comparisons.equal(circuit, word, Word.ZERO);
+    }
+}

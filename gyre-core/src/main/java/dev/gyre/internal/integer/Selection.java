@@ -1,0 +1,70 @@
+package dev.gyre.internal.integer;
+
+import dev.gyre.internal.circuit.Block;
+import dev.gyre.internal.circuit.Circuit;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Choosing between two words by an encrypted condition. */
+public final class Selection {
+    private Selection() {}
+
+    /** {@code a} where the flag is 1, and {@code b} where it is 0. */
+    public static Word select(Circuit circuit, Block flag, Word a, Word b) {
+        if (flag.isConstant()) {
+            return flag.lo() == 1 ? a : b;
+        }
+        Format format = Format.common(a, b);
+        List<Block> x = format.digitsOf(circuit, a);
+        List<Block> y = format.digitsOf(circuit, b);
+        return format.word(IntStream.range(0, format.digits())
+                        .mapToObj(i -> select(circuit, flag, x.get(i), y.get(i)))
+                        .toList())
+                .within(a.range().hull(b.range()));
+    }
+
+    public static Word min(Circuit circuit, Word a, Word b) {
+        Range range = new Range(
+                a.range().lo().min(b.range().lo()), a.range().hi().min(b.range().hi()));
+        return select(circuit, Comparisons.lessThan(circuit, a, b), a, b).within(range);
+    }
+
+    public static Word max(Circuit circuit, Word a, Word b) {
+        Range range = new Range(
+                a.range().lo().max(b.range().lo()), a.range().hi().max(b.range().hi()));
+        return select(circuit, Comparisons.lessThan(circuit, a, b), b, a).within(range);
+    }
+
+    /** a − b, quiet enough that one more clean block can join it in a bootstrap. */
+    static Block difference(Circuit circuit, Block a, Block b) {
+        if (a.noise() + b.noise() < Circuit.MAX_NOISE) {
+            return a.plus(b.times(-1));
+        }
+        return a.noise() > b.noise()
+                ? difference(circuit, circuit.clean(a), b)
+                : difference(circuit, a, circuit.clean(b));
+    }
+
+    private static Block select(Circuit circuit, Block flag, Block a, Block b) {
+        if (a.equals(b)) {
+            return a;
+        }
+        if (a.isConstant()) {
+            return circuit.lookup(flag, b, (c, v) -> c == 1 ? a.lo() : v);
+        }
+        if (b.isConstant()) {
+            return circuit.lookup(flag, a, (c, v) -> c == 1 ? v : b.lo());
+        }
+        if (a.hi() <= 1 && b.hi() <= 1) {
+            Block packed = circuit.sum(List.of(b, a, flag), i -> 1 << i);
+            return circuit.lookup(packed, v -> (v >> (v >> 2)) & 1);
+        }
+        if (a.noise() < b.noise()) {
+            return select(circuit, flag.from(1), b, a);
+        }
+        // b + c·(a − b), from the quieter side. The sum is not refreshed here: what reads it may not need that.
+        Block base = b.noise() < Word.MAX_NOISE ? b : circuit.clean(b);
+        Block change = circuit.lookup(flag, difference(circuit, a, base), (c, v) -> c * v);
+        return base.plus(change).within(Math.min(a.lo(), b.lo()), Math.max(a.hi(), b.hi()));
+    }
+}
