@@ -22,6 +22,7 @@ public final class Resealing {
             bytes.putInt(offset, word).putInt(offset + 4, Frames.checksum(preamble, offset, word, payload, length));
             offset += 8 + length;
         }
-        return bytes.put(footer, Frames.footer(preamble, footer, bytes.getLong(footer))).array();
+        return bytes.put(footer, Frames.footer(preamble, footer, bytes.getLong(footer)))
+                .array();
     }
 }

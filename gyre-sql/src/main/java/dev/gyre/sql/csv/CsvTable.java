@@ -20,7 +20,6 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A CSV file as typed rows. Opening reads the file twice: to find each column's type, and then to check that every cell
@@ -33,20 +32,22 @@ public final class CsvTable implements TableSource {
     private final Vocabulary vocabulary;
     private final long rows;
 
-    /** Reads a new table; a {@code template} fixes its schema, as a schema file does. */
-    public static CsvTable open(Path path, CsvOptions options, @Nullable Schema template) throws IOException {
-        return new CsvTable(path, options, template, false);
+    public static CsvTable open(Path path, CsvOptions options) throws IOException {
+        Sheet sheet = new Sheet(path, options);
+        return new CsvTable(sheet, Selection.of(sheet, options), options, false);
     }
 
     /** Reads rows that are to join a table of this schema. */
-    public static CsvTable openToAppend(Path path, CsvOptions options, Schema schema) throws IOException {
-        return new CsvTable(path, options, schema, true);
+    public static CsvTable openToAppend(Path path, CsvOptions options, Schema table) throws IOException {
+        Sheet sheet = new Sheet(path, options);
+        return new CsvTable(sheet, Selection.toAppend(sheet, options, table), options, true);
     }
 
-    private CsvTable(Path path, CsvOptions options, @Nullable Schema template, boolean appending) throws IOException {
+    private CsvTable(Sheet sheet, SequencedMap<Integer, Selection.Choice> chosen, CsvOptions options, boolean appending)
+            throws IOException {
+        this.sheet = sheet;
         this.appending = appending;
-        sheet = new Sheet(path, options);
-        rows = infer(Selection.of(sheet, options, template), options);
+        rows = infer(chosen, options);
         vocabulary = new Vocabulary(schema());
         forEachLine((line, row) -> vocabulary.add(row, column -> sheet.place(line.number(), position(column))));
         for (int i = 0; i < fields.size(); i++) {

@@ -125,6 +125,14 @@ record Declaration(
         return new Declaration(kind, complete, nullable == null || nullable, clear);
     }
 
+    /** Whether all that this says is true of a column that is fully declared. */
+    boolean allows(Declaration column) {
+        return kind == column.kind
+                && (type == null || type.equals(column.type) || (kind == Kind.TEXT && column.clear))
+                && (nullable == null || nullable.equals(column.nullable))
+                && (!clear || column.clear);
+    }
+
     Declaration inTheClear() {
         return new Declaration(kind, type, nullable, true);
     }

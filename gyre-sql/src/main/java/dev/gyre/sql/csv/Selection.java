@@ -2,30 +2,26 @@ package dev.gyre.sql.csv;
 
 import dev.gyre.GyreException;
 import dev.gyre.sql.CsvOptions;
-import dev.gyre.sql.table.Column;
-import dev.gyre.sql.table.Dictionary;
-import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Schema;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.SequencedMap;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Which columns of a sheet to take, in what order and as what: the schema, then the options on top of it. */
 final class Selection {
     /** A wanted column: its name in the table, and what is declared of it. */
-    record Choice(String name, Declaration declaration) {}
-
-    private static final long SCHEMA_FILE_BYTES = 1 << 20;
+    record Choice(String name, Declaration declaration) {
+        static List<Choice> of(Schema schema) {
+            return schema.columns().stream()
+                    .map(column -> new Choice(column.name(), Declaration.of(column)))
+                    .toList();
+        }
+    }
 
     private final Sheet sheet;
     private final CsvOptions options;
@@ -36,25 +32,66 @@ final class Selection {
         this.options = options;
     }
 
-    /** The choices, by position in the sheet. The schema of an {@code existing} table replaces a schema file. */
-    static SequencedMap<Integer, Choice> of(Sheet sheet, CsvOptions options, @Nullable Schema existing)
-            throws IOException {
+    /**
+     * The choices for rows that join a table. The flags that made the table may be given again, but cannot change it.
+     */
+    static SequencedMap<Integer, Choice> toAppend(Sheet sheet, CsvOptions options, Schema table) throws IOException {
         Selection selection = new Selection(sheet, options);
-        if (existing != null) {
-            selection.take(existing.columns().stream().map(Selection::choice).toList());
-        } else if (options.schema().isPresent()) {
-            selection.take(readSchema(options.schema().get()));
+        selection.take(Choice.of(table));
+        if (selection.chosen.size() != table.size()) {
+            throw fixed("--columns");
+        }
+        if (options.schema().isPresent()) {
+            for (Choice choice : SchemaFile.read(options.schema().get())) {
+                OptionalInt column = table.indexOf(choice.name());
+                boolean same = column.isPresent()
+                        ? choice.declaration().allows(Declaration.of(table.column(column.getAsInt())))
+                        : !options.columns().isEmpty();
+                if (!same
+                        && options.types().keySet().stream()
+                                .map(Names::fold)
+                                .noneMatch(Names.fold(choice.name())::equals)) {
+                    throw fixed("the column " + choice.name() + " in --schema");
+                }
+            }
+        }
+        for (String name : options.columns()) {
+            selection.taken(selection.position(name, "--columns"), "--columns");
+        }
+        for (String name : options.clear()) {
+            if (!selection
+                    .taken(selection.position(name, "--clear"), "--clear")
+                    .declaration()
+                    .clear()) {
+                throw fixed("--clear " + name);
+            }
+        }
+        options.types().forEach((name, type) -> {
+            Choice column = selection.taken(selection.position(name, "--type"), "--type");
+            if (!Declaration.parse(type, "--type " + name).allows(column.declaration())) {
+                throw fixed("--type " + name + "=" + type);
+            }
+        });
+        return selection.chosen;
+    }
+
+    private static GyreException fixed(String flag) {
+        return new GyreException(flag + " differs from the table's schema, which an append cannot change; leave it out,"
+                + " or encrypt all the rows again with it");
+    }
+
+    /** The choices, by position in the sheet. */
+    static SequencedMap<Integer, Choice> of(Sheet sheet, CsvOptions options) throws IOException {
+        Selection selection = new Selection(sheet, options);
+        if (options.schema().isPresent()) {
+            selection.take(SchemaFile.read(options.schema().get()));
         } else {
             for (int i = 0; i < sheet.names().size(); i++) {
                 selection.chosen.put(i, new Choice(sheet.names().get(i), Declaration.NONE));
             }
         }
-        selection.applyOptions(existing != null || options.schema().isPresent());
+        selection.applyOptions(options.schema().isPresent());
         return selection.chosen;
-    }
-
-    private static Choice choice(Column column) {
-        return new Choice(column.name(), Declaration.of(column));
     }
 
     private void take(List<Choice> schema) {
@@ -119,40 +156,5 @@ final class Selection {
         throw new GyreException(source + " names the column " + Cells.quote(name) + ", which " + sheet.path()
                 + " does not have; its nearest is "
                 + Cells.quote(Names.nearest(name, sheet.names()).orElse("")));
-    }
-
-    /** Reads lines of {@code column=TYPE}; blank lines and those that start with # are passed over. */
-    private static List<Choice> readSchema(Path path) throws IOException {
-        TextFile file = TextFile.of(path, Optional.empty(), _ -> {});
-        if (Files.size(path) > SCHEMA_FILE_BYTES) {
-            throw new GyreException(path + " is over 1 MiB, which is too large for a schema");
-        }
-        List<String> lines;
-        try (BufferedReader reader = file.open(0)) {
-            lines = reader.readAllLines();
-        } catch (CharacterCodingException e) {
-            throw file.undecodable();
-        }
-        List<Choice> schema = IntStream.range(0, lines.size())
-                .filter(i -> !lines.get(i).isBlank() && !lines.get(i).strip().startsWith("#"))
-                .mapToObj(i -> parse(lines.get(i), path + ", line " + (i + 1)))
-                .toList();
-        if (schema.isEmpty() || schema.size() > Limits.COLUMNS) {
-            throw new GyreException(
-                    path + " must have 1 to " + Limits.COLUMNS + " lines of column=TYPE, as in age=uint8 not null");
-        }
-        return schema;
-    }
-
-    private static Choice parse(String line, String where) {
-        int equals = line.lastIndexOf('=');
-        if (equals < 0) {
-            throw new GyreException(where + ": a schema has a line of column=TYPE for each column, as in"
-                    + " age=uint8 not null; this one is " + Cells.quote(line));
-        }
-        String name = line.substring(0, equals).strip().replaceAll("^\"(.*)\"$", "$1");
-        return new Choice(
-                Dictionary.normalize(name),
-                Declaration.parse(line.substring(equals + 1), where).completed(where));
     }
 }

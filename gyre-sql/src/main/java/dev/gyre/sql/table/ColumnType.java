@@ -1,6 +1,7 @@
 package dev.gyre.sql.table;
 
 import dev.gyre.GyreException;
+import dev.gyre.IntType;
 import dev.gyre.sql.Cell;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -13,6 +14,11 @@ import java.time.LocalDate;
 public sealed interface ColumnType {
     /** The integer that holds one value. */
     Width width();
+
+    /** The type of the column's ciphertexts. */
+    default IntType intType() {
+        return this instanceof Bool ? IntType.BOOLEAN : width().intType();
+    }
 
     /** A type whose values map to integers with no dictionary. */
     sealed interface Scalar extends ColumnType {

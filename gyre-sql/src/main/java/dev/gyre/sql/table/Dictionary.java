@@ -70,10 +70,10 @@ public final class Dictionary {
     }
 
     /** The hash of every entry; padding is 0. */
-    public BigInteger[] hashes() {
+    public List<BigInteger> hashes() {
         BigInteger[] hashes = new BigInteger[size];
         Arrays.setAll(hashes, code -> code < words.size() ? hash(words.get(code)) : BigInteger.ZERO);
-        return hashes;
+        return List.of(hashes);
     }
 
     private static int compare(String a, String b) {

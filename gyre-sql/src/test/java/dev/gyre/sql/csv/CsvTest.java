@@ -25,7 +25,7 @@ abstract class CsvTest {
     final CsvOptions.Builder options = CsvOptions.builder().notes(notes::add);
 
     CsvTable read(byte[] bytes) throws IOException {
-        return CsvTable.open(Files.write(folder.resolve("data.csv"), bytes), options.build(), null);
+        return CsvTable.open(Files.write(folder.resolve("data.csv"), bytes), options.build());
     }
 
     CsvTable read(String text) throws IOException {

@@ -1,0 +1,62 @@
+package dev.gyre.sql.csv;
+
+import dev.gyre.GyreException;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.sql.csv.Selection.Choice;
+import dev.gyre.sql.table.Dictionary;
+import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.TableFile;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** What {@code --schema} names: an encrypted table, or lines of {@code column=TYPE} with # before comments. */
+final class SchemaFile {
+    private static final long MAX_BYTES = 1 << 20;
+
+    private SchemaFile() {}
+
+    static List<Choice> read(Path path) throws IOException {
+        if (Files.isRegularFile(path) && ContainerReader.isContainer(path)) {
+            try (TableFile table = TableFile.open(path)) {
+                return Choice.of(table.schema());
+            }
+        }
+        TextFile file = TextFile.of(path, Optional.empty(), _ -> {});
+        if (Files.size(path) > MAX_BYTES) {
+            throw new GyreException(path + " is over 1 MiB, which is too large for a schema");
+        }
+        List<String> lines;
+        try (BufferedReader reader = file.open(0)) {
+            lines = reader.readAllLines();
+        } catch (CharacterCodingException e) {
+            throw file.undecodable();
+        }
+        List<Choice> schema = IntStream.range(0, lines.size())
+                .filter(i -> !lines.get(i).isBlank() && !lines.get(i).strip().startsWith("#"))
+                .mapToObj(i -> parse(lines.get(i), path + ", line " + (i + 1)))
+                .toList();
+        if (schema.isEmpty() || schema.size() > Limits.COLUMNS) {
+            throw new GyreException(
+                    path + " must have 1 to " + Limits.COLUMNS + " lines of column=TYPE, as in age=uint8 not null");
+        }
+        return schema;
+    }
+
+    private static Choice parse(String line, String where) {
+        int equals = line.lastIndexOf('=');
+        if (equals < 0) {
+            throw new GyreException(where + ": a schema has a line of column=TYPE for each column, as in"
+                    + " age=uint8 not null; this one is " + Cells.quote(line));
+        }
+        String name = line.substring(0, equals).strip().replaceAll("^\"(.*)\"$", "$1");
+        return new Choice(
+                Dictionary.normalize(name),
+                Declaration.parse(line.substring(equals + 1), where).completed(where));
+    }
+}

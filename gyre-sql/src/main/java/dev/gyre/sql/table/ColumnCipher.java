@@ -1,0 +1,75 @@
+package dev.gyre.sql.table;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.ClientKey;
+import dev.gyre.GyreException;
+import dev.gyre.IntType;
+import dev.gyre.sql.Cell;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one column's cells into what the server holds, and back.
+ *
+ * @param dictionary there if the column {@linkplain Column#hasDictionary has one}
+ */
+record ColumnCipher(Column column, @Nullable Dictionary dictionary) {
+    ColumnData encrypt(List<Cell> cells, Encrypter key) {
+        if (column.clear()) {
+            return new ColumnData.Clear(cells);
+        }
+        Ciphertext values = key.encrypt(
+                column.type().intType(), cells.stream().map(this::encode).toList());
+        if (!column.nullable()) {
+            return new ColumnData.Encrypted(values, null);
+        }
+        List<BigInteger> present = cells.stream()
+                .map(cell -> cell instanceof Cell.Null ? BigInteger.ZERO : BigInteger.ONE)
+                .toList();
+        return new ColumnData.Encrypted(values, key.encrypt(IntType.BOOLEAN, present));
+    }
+
+    List<Cell> decrypt(ColumnData data, ClientKey key) {
+        return switch (data) {
+            case ColumnData.Clear(List<Cell> cells) -> cells;
+            case ColumnData.Encrypted encrypted -> decrypt(encrypted.values(), encrypted.present(), key);
+        };
+    }
+
+    private List<Cell> decrypt(Ciphertext values, @Nullable Ciphertext present, ClientKey key) {
+        List<Cell> cells = new ArrayList<>();
+        boolean[] has = present == null ? null : key.decryptBooleans(present);
+        for (BigInteger value : key.decryptBigIntegers(values)) {
+            cells.add(has == null || has[cells.size()] ? decode(value) : Cell.NULL);
+        }
+        return cells;
+    }
+
+    private BigInteger encode(Cell cell) {
+        if (column.type() instanceof ColumnType.Scalar scalar) {
+            return scalar.encode(cell);
+        }
+        int code = cell instanceof Cell.Text(String word)
+                ? Objects.requireNonNull(dictionary).code(word)
+                : 0;
+        if (code < 0) {
+            throw new GyreException("column " + column.name() + " changed while it was being encrypted; try again");
+        }
+        return BigInteger.valueOf(code);
+    }
+
+    private Cell decode(BigInteger value) {
+        if (column.type() instanceof ColumnType.Scalar scalar) {
+            return scalar.decode(value);
+        }
+        List<String> words = Objects.requireNonNull(dictionary).words();
+        if (value.intValue() >= words.size()) {
+            throw new GyreException("column " + column.name() + " holds a code that its dictionary lacks: the table"
+                    + " was altered. Encrypt it again");
+        }
+        return new Cell.Text(words.get(value.intValue()));
+    }
+}

@@ -1,0 +1,20 @@
+package dev.gyre.sql.table;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.sql.Cell;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One column of one row group, as the server sees it. */
+public sealed interface ColumnData {
+    /**
+     * Encrypted cells.
+     *
+     * @param values booleans for a boolean column, else integers of the type's width; 0 under a NULL
+     * @param present in a nullable column, true where there is a value
+     */
+    record Encrypted(Ciphertext values, @Nullable Ciphertext present) implements ColumnData {}
+
+    /** The cells of a column that was left unencrypted. */
+    record Clear(List<Cell> cells) implements ColumnData {}
+}

@@ -1,0 +1,89 @@
+package dev.gyre.sql.table;
+
+import dev.gyre.ClientKey;
+import dev.gyre.GyreException;
+import dev.gyre.internal.Access;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.Rows;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** The rows of an open table file, decrypted a group at a time. Its key and all its checksums are checked first. */
+public final class DecryptedTable implements Rows {
+    private final TableFile file;
+    private final ClientKey key;
+    private final List<ColumnCipher> ciphers = new ArrayList<>();
+
+    public DecryptedTable(TableFile file, ClientKey key) throws IOException {
+        this.file = file;
+        this.key = key;
+        file.keyId().require(Access.keyId(key), file.name(), "the client key");
+        file.verify();
+        for (Column column : file.schema().columns()) {
+            Dictionary dictionary =
+                    column.hasDictionary() ? file.dictionary(ciphers.size()).open(key) : null;
+            ciphers.add(new ColumnCipher(column, dictionary));
+        }
+    }
+
+    /** Rows that need no closing, since each visit opens the file anew. */
+    public static Rows open(Path path, ClientKey key) throws IOException {
+        try (TableFile file = TableFile.open(path)) {
+            return new Reopening(path, key, new DecryptedTable(file, key).columns());
+        }
+    }
+
+    private record Reopening(Path path, ClientKey key, List<String> columns) implements Rows {
+        @Override
+        public void forEach(Consumer<? super List<Cell>> action) {
+            try (TableFile file = TableFile.open(path)) {
+                if (!file.schema().names().equals(columns)) {
+                    throw new GyreException(path + " was replaced while it was being read; decrypt it again");
+                }
+                new DecryptedTable(file, key).forEach(action);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    @Override
+    public List<String> columns() {
+        return file.schema().names();
+    }
+
+    @Override
+    public void forEach(Consumer<? super List<Cell>> action) {
+        try {
+            for (int group = 0; group < file.groups(); group++) {
+                rows(group).forEach(action);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    List<List<Cell>> rows(int group) throws IOException {
+        List<List<Cell>> columns = new ArrayList<>();
+        for (int column = 0; column < ciphers.size(); column++) {
+            columns.add(cells(group, column));
+        }
+        return IntStream.range(0, file.rows(group))
+                .mapToObj(row -> columns.stream().map(cells -> cells.get(row)).toList())
+                .toList();
+    }
+
+    List<Cell> cells(int group, int column) throws IOException {
+        return ciphers.get(column).decrypt(file.read(group, column), key);
+    }
+
+    Dictionary dictionary(int column) {
+        return Objects.requireNonNull(ciphers.get(column).dictionary());
+    }
+}

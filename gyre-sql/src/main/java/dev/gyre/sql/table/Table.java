@@ -1,0 +1,85 @@
+package dev.gyre.sql.table;
+
+import dev.gyre.GyreException;
+import dev.gyre.internal.io.KeyId;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One or more files of equal schema under one key, as one table. Each file has dictionaries of its own. */
+public final class Table implements Closeable {
+    private static final String SAME_SCHEMA = "; encrypt all parts of a table with the same --schema";
+
+    private final List<TableFile> files;
+
+    private Table(List<TableFile> files) {
+        this.files = List.copyOf(files);
+    }
+
+    public static Table open(List<Path> paths) throws IOException {
+        if (paths.isEmpty()) {
+            throw new GyreException("a table needs at least one file");
+        }
+        List<TableFile> files = new ArrayList<>();
+        Set<Path> seen = new HashSet<>();
+        try {
+            for (Path path : paths) {
+                files.add(TableFile.open(path));
+                requireAlike(files.getFirst(), files.getLast());
+                if (!seen.add(path.toRealPath())) {
+                    throw new GyreException(path + " is given twice, so its rows would count twice; name it once");
+                }
+            }
+        } catch (IOException | RuntimeException e) {
+            new Table(files).close();
+            throw e;
+        }
+        return new Table(files);
+    }
+
+    /** Refuses a file that cannot be part of the same table as the first. Names match without regard to case. */
+    public static void requireAlike(TableFile first, TableFile other) {
+        other.keyId().require(first.keyId(), other.name(), first.name());
+        if (other.schema().size() != first.schema().size()) {
+            throw new GyreException(other.name() + " has " + other.schema().size() + " columns, but " + first.name()
+                    + " has " + first.schema().size() + SAME_SCHEMA);
+        }
+        for (int i = 0; i < first.schema().size(); i++) {
+            Column a = first.schema().column(i);
+            Column b = other.schema().column(i);
+            if (!Names.fold(a.name()).equals(Names.fold(b.name()))
+                    || !a.declaration().equals(b.declaration())) {
+                throw new GyreException("column " + (i + 1) + " is " + b.name() + " " + b.declaration() + " in "
+                        + other.name() + ", but " + a.name() + " " + a.declaration() + " in " + first.name()
+                        + SAME_SCHEMA);
+            }
+        }
+    }
+
+    public List<TableFile> files() {
+        return files;
+    }
+
+    public Schema schema() {
+        return files.getFirst().schema();
+    }
+
+    public KeyId keyId() {
+        return files.getFirst().keyId();
+    }
+
+    public long rows() {
+        return files.stream().mapToLong(TableFile::rows).sum();
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (TableFile file : files) {
+            file.close();
+        }
+    }
+}
