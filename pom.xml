@@ -99,7 +99,7 @@
           <configuration>
             <proc>none</proc>
             <compilerArgs>
-              <arg>-Xlint:all,-incubating,-module,-restricted,-serial,-try,-processing,-requires-automatic,-requires-transitive-automatic,-classfile</arg>
+              <arg>-Xlint:all,-incubating,-module,-exports,-restricted,-serial,-try,-processing,-requires-automatic,-requires-transitive-automatic,-classfile</arg>
             </compilerArgs>
           </configuration>
           <executions>
