@@ -1,14 +1,8 @@
 package dev.gyre.tfhe.cpu;
 
-import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import jdk.incubator.vector.DoubleVector;
 
 /**
@@ -18,14 +12,6 @@ import jdk.incubator.vector.DoubleVector;
  * starts on the scalar path while a background thread drills the kernels, and moves over once none of them allocates.
  */
 final class VectorPath {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    /** Shorter than the 50 ms after which HotSpot drops an idle method from its compile queue. */
-    private static final Duration PAUSE = Duration.ofMillis(8);
-
-    /** C2 takes a method after 5,000 calls, idle or not. The real calls among them give it a profile. */
-    private static final int IDLE_CALLS = 300, PROFILE_ROUNDS = 25;
-
     private static final Map<Integer, VectorPath> FORCED = new ConcurrentHashMap<>();
 
     private final Layout layout;
@@ -77,7 +63,7 @@ final class VectorPath {
     private void startWarmUp() {
         Thread.ofPlatform().name("gyre-jit-warm-up").daemon().start(() -> {
             try {
-                if (drill()) compiled.complete(true);
+                if (WarmUp.compile(new VectorCore(layout).drills())) compiled.complete(true);
                 else giveUp("the JIT did not compile the vector kernels", "Use HotSpot's C2, on a processor with FMA");
             } catch (InterruptedException | RuntimeException | LinkageError e) {
                 if (e.getCause() instanceof IllegalCallerException) {
@@ -89,25 +75,6 @@ final class VectorPath {
                 compiled.complete(false);
             }
         });
-    }
-
-    private boolean drill() throws InterruptedException {
-        List<Consumer<Boolean>> cold = new ArrayList<>(new VectorCore(layout).drills());
-        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        // Counting rounds and not time, a process that is suspended or starved does not give up.
-        for (long round = 0; !cold.isEmpty() && round < PATIENCE.dividedBy(PAUSE); round++) {
-            Thread.sleep(round < PROFILE_ROUNDS ? PAUSE.dividedBy(4) : PAUSE);
-            for (int i = cold.size() - 1; i >= 0; i--) {
-                Consumer<Boolean> kernel = cold.get(i);
-                if (round < PROFILE_ROUNDS || i == round % cold.size()) {
-                    long before = threads.getCurrentThreadAllocatedBytes();
-                    kernel.accept(false);
-                    if (threads.getCurrentThreadAllocatedBytes() == before) cold.remove(i);
-                }
-                for (int call = 0; call < IDLE_CALLS; call++) kernel.accept(true);
-            }
-        }
-        return cold.isEmpty();
     }
 
     private void giveUp(String cause, String remedy) {
