@@ -13,11 +13,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import jdk.incubator.vector.DoubleVector;
 import org.junit.jupiter.api.Test;
 
 /** The kernels in JVMs of their own. One that cannot use vectors still gives right answers, and says once why. */
 class JvmOptionsTest {
     private static final String VECTORS = "--add-modules=jdk.incubator.vector";
+    private static final String ANSWER = "[5, " + Rig.SHUFFLE.get(5) + "] lanes ";
 
     /** Bootstraps on two devices in turn, so that a warning for each would show. */
     static final class Child {
@@ -61,11 +63,15 @@ class JvmOptionsTest {
 
     @Test
     void modulePathWithoutFlags() throws Exception {
-        List<String> options = List.of(
-                "--module-path=" + location(CpuKernels.class) + File.pathSeparator + location(Device.class),
-                "--patch-module=dev.gyre.tfhe=" + location(Child.class),
-                "--module=dev.gyre.tfhe/" + Child.class.getName());
-        assertScalar(options, "--add-modules jdk.incubator.vector --enable-native-access=dev.gyre.tfhe");
+        assertScalar(onModulePath(), "--add-modules jdk.incubator.vector --enable-native-access=dev.gyre.tfhe");
+    }
+
+    @Test
+    void modulePathWithTheFlagsThatTheWarningNames() throws Exception {
+        int lanes = Math.min(DoubleVector.SPECIES_PREFERRED.length(), 8);
+        assertThat(java(onModulePath(VECTORS, "--enable-native-access=dev.gyre.tfhe")))
+                .contains(ANSWER + lanes)
+                .doesNotContain("slower", "restricted");
     }
 
     @Test
@@ -88,6 +94,14 @@ class JvmOptionsTest {
         return all;
     }
 
+    private static List<String> onModulePath(String... options) throws Exception {
+        List<String> all = new ArrayList<>(List.of(options));
+        all.add("--module-path=" + location(CpuKernels.class) + File.pathSeparator + location(Device.class));
+        all.add("--patch-module=dev.gyre.tfhe=" + location(Child.class));
+        all.add("--module=dev.gyre.tfhe/" + Child.class.getName());
+        return all;
+    }
+
     private static Path location(Class<?> type) throws Exception {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
@@ -104,7 +118,7 @@ class JvmOptionsTest {
     private static void assertScalar(List<String> options, String remedy) throws Exception {
         String output = java(options);
         assertThat(output).containsOnlyOnce("several times slower").containsOnlyOnce(remedy);
-        assertThat(output.lines().filter(("[5, " + Rig.SHUFFLE.get(5) + "] lanes 1")::equals))
+        assertThat(output.lines().filter((ANSWER + 1)::equals))
                 .as(output)
                 .hasSize(2);
     }
