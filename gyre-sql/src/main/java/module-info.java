@@ -3,6 +3,7 @@ module dev.gyre.sql {
     requires static org.jspecify;
     requires transitive dev.gyre.core;
     requires de.siegmar.fastcsv;
+    requires net.sf.jsqlparser;
 
     exports dev.gyre.sql;
     exports dev.gyre.sql.csv to

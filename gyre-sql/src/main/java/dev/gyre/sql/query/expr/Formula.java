@@ -1,0 +1,64 @@
+package dev.gyre.sql.query.expr;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Expressions as straight-line code, to evaluate in the clear or to store.
+ *
+ * @param outputs the step that gives each result
+ */
+public record Formula(List<Step> steps, List<Integer> outputs) {
+    /**
+     * @param operands earlier steps; for an input, its index
+     * @param constant a constant's {@linkplain Values value}
+     */
+    public record Step(
+            Op op, List<Integer> operands, @Nullable Object constant) {}
+
+    public static Formula of(List<Expr> results) {
+        Map<Expr, Integer> places = new HashMap<>();
+        List<Step> steps = new ArrayList<>();
+        for (Expr node : Expr.inOrder(results)) {
+            places.put(node, steps.size());
+            steps.add(
+                    node.op() == Op.INPUT
+                            ? new Step(Op.INPUT, List.of(node.input()), null)
+                            : new Step(node.op(), placesOf(node.operands(), places), node.payload()));
+        }
+        return new Formula(steps, placesOf(results, places));
+    }
+
+    private static List<Integer> placesOf(List<Expr> nodes, Map<Expr, Integer> places) {
+        return nodes.stream()
+                .map(node -> Objects.requireNonNull(places.get(node)))
+                .toList();
+    }
+
+    /** The results for one row of inputs. */
+    public List<@Nullable Object> evaluate(IntFunction<@Nullable Object> inputs) {
+        List<@Nullable Object> values = new ArrayList<>(steps.size());
+        for (Step step : steps) {
+            values.add(
+                    switch (step.op()) {
+                        case INPUT -> inputs.apply(step.operands().getFirst());
+                        case CONSTANT -> step.constant();
+                        default -> step.op().apply(pick(values, step.operands()));
+                    });
+        }
+        return pick(values, outputs);
+    }
+
+    private static List<@Nullable Object> pick(List<@Nullable Object> values, List<Integer> places) {
+        List<@Nullable Object> picked = new ArrayList<>(places.size());
+        for (int place : places) {
+            picked.add(values.get(place));
+        }
+        return picked;
+    }
+}

@@ -1,0 +1,104 @@
+package dev.gyre.sql.query.expr;
+
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The few operations to which all of Gyre's SQL comes down, and what each means on {@linkplain
+ * Values clear values}. None can fail: a zero divisor gives NULL. Result files hold these names.
+ */
+public enum Op {
+    INPUT(0),
+    CONSTANT(0),
+    ADD(2),
+    SUBTRACT(2),
+    MULTIPLY(2),
+    /** The quotient, truncated towards zero. */
+    DIVIDE(2),
+    /** What {@link #DIVIDE} leaves, with the dividend's sign. */
+    REMAINDER(2),
+    ABS(1),
+    LEAST(2),
+    GREATEST(2),
+    EQUAL(2),
+    LESS(2),
+    NOT(1),
+    AND(2),
+    OR(2),
+    IS_NULL(1),
+    /** The second operand if the first is true, and the third if it is false or NULL. */
+    IF(3),
+    COALESCE(2);
+
+    private final int arity;
+
+    Op(int arity) {
+        this.arity = arity;
+    }
+
+    public int arity() {
+        return arity;
+    }
+
+    /** Whether any NULL operand makes the result NULL. */
+    public boolean isStrict() {
+        return switch (this) {
+            case INPUT, CONSTANT, AND, OR, IS_NULL, IF, COALESCE -> false;
+            default -> true;
+        };
+    }
+
+    public boolean divides() {
+        return this == DIVIDE || this == REMAINDER;
+    }
+
+    @Nullable
+    Object apply(List<@Nullable Object> operands) {
+        Object a = operands.getFirst();
+        Object b = operands.get(Math.min(1, arity - 1));
+        return switch (this) {
+            case AND -> connect(a, b, Values.FALSE);
+            case OR -> connect(a, b, Values.TRUE);
+            case IS_NULL -> Values.of(a == null);
+            case IF -> Values.isTrue(a) ? b : operands.get(2);
+            case COALESCE -> a != null ? a : b;
+            default -> a == null || b == null || (divides() && b.equals(BigInteger.ZERO)) ? null : applyStrict(a, b);
+        };
+    }
+
+    /** Three-valued logic: one decisive operand settles it, even beside a NULL. */
+    private static @Nullable Object connect(@Nullable Object a, @Nullable Object b, Object decisive) {
+        if (Objects.equals(a, decisive) || Objects.equals(b, decisive)) {
+            return decisive;
+        }
+        return a == null ? null : b;
+    }
+
+    private Object applyStrict(Object a, Object b) {
+        return switch (this) {
+            case LEAST -> Values.compare(a, b) <= 0 ? a : b;
+            case GREATEST -> Values.compare(a, b) >= 0 ? a : b;
+            case EQUAL -> Values.of(a.equals(b));
+            case LESS -> Values.of(Values.compare(a, b) < 0);
+            case NOT -> Values.of(!Values.isTrue(a));
+            default -> arithmetic(Values.number(a), Values.number(b));
+        };
+    }
+
+    /** The result on two numbers; one of a single operand ignores the second. */
+    public BigInteger arithmetic(BigInteger a, BigInteger b) {
+        return switch (this) {
+            case ADD -> a.add(b);
+            case SUBTRACT -> a.subtract(b);
+            case MULTIPLY -> a.multiply(b);
+            case DIVIDE -> a.divide(b);
+            case REMAINDER -> a.remainder(b);
+            case ABS -> a.abs();
+            case LEAST -> a.min(b);
+            case GREATEST -> a.max(b);
+            default -> throw new IllegalStateException(this + " is not arithmetic");
+        };
+    }
+}
