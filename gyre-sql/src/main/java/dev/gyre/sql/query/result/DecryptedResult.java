@@ -1,0 +1,104 @@
+package dev.gyre.sql.query.result;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.ClientKey;
+import dev.gyre.GyreException;
+import dev.gyre.internal.Access;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.Rows;
+import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.table.SealedDictionary;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The answer in a result file. Each visit reads, decrypts and finishes it anew, a batch at a time. */
+public final class DecryptedResult implements Rows {
+    private final Path file;
+    private final ClientKey key;
+    private final List<String> columns;
+
+    private DecryptedResult(Path file, ClientKey key, List<String> columns) {
+        this.file = file;
+        this.key = key;
+        this.columns = columns;
+    }
+
+    /** Checks the key, and every checksum of the file. */
+    public static Rows open(Path file, ClientKey key) throws IOException {
+        try (ResultReader reader = new ResultReader(file)) {
+            reader.key().require(Access.keyId(key), file.toString(), "the client key");
+            return new DecryptedResult(file, key, names(reader.finish()));
+        }
+    }
+
+    static List<String> names(Finish finish) {
+        return finish.fields().stream().map(Field::name).toList();
+    }
+
+    @Override
+    public List<String> columns() {
+        return columns;
+    }
+
+    @Override
+    public void forEach(Consumer<? super List<Cell>> action) {
+        try (ResultReader reader = new ResultReader(file)) {
+            if (!reader.key().equals(Access.keyId(key)) || !names(reader.finish()).equals(columns)) {
+                throw new GyreException(file + " was replaced while it was being read; decrypt it again");
+            }
+            read(reader, new Answer(reader.finish(), action));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void read(ResultReader reader, Answer answer) throws IOException {
+        Finish finish = reader.finish();
+        Groups groups = finish.grouping() == null ? null : new Groups(finish.grouping());
+        Map<SealedDictionary, List<String>> opened = new HashMap<>();
+        for (Optional<Batch> batch; !answer.isComplete() && (batch = reader.next()).isPresent(); ) {
+            opened.keySet().retainAll(reader.dictionaries().values());
+            List<List<@Nullable Object>> values = new ArrayList<>();
+            for (Batch.Vector vector : batch.get().columns()) {
+                TextDomain domain = finish.domains().get(values.size());
+                List<@Nullable Object> column = decrypt(vector);
+                if (domain != null) {
+                    column.replaceAll(code -> code == null ? null : domain.text(Values.number(code), source -> opened.computeIfAbsent(
+                            Objects.requireNonNull(reader.dictionaries().get(source)), sealed -> sealed.open(key).words())));
+                }
+                values.add(column);
+            }
+            for (int i = 0; i < batch.get().rows(); i++) {
+                int row = i;
+                List<@Nullable Object> scanned = finish.scan().evaluate(column -> values.get(column).get(row));
+                if (groups == null) {
+                    answer.offer(scanned);
+                } else {
+                    groups.add(scanned);
+                }
+            }
+        }
+        if (groups != null) {
+            groups.forEachCandidate(answer::offer);
+        }
+        answer.end();
+    }
+
+    private List<@Nullable Object> decrypt(Batch.Vector vector) {
+        List<@Nullable Object> values = new ArrayList<>();
+        switch (vector) {
+            case Batch.Clear clear -> values.addAll(clear.values());
+            case Batch.Secret(Ciphertext secret) -> values.addAll(key.decryptBigIntegers(secret));
+        }
+        return values;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.gyre.sql.query.result;
+
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.sql.table.SealedDictionary;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads what {@link ResultWriter} wrote, a batch at a time. It needs no key. */
+final class ResultReader implements Closeable {
+    private record Head(String sql, Finish finish) {}
+
+    private final ContainerReader container;
+    private final Head head;
+    private Map<Integer, SealedDictionary> dictionaries = Map.of();
+    private boolean ended;
+
+    /** Checks every checksum first, so that a damaged file gives no row at all. */
+    ResultReader(Path file) throws IOException {
+        container = ContainerReader.open(file, FileKind.RESULT);
+        try {
+            container.verify();
+            head = container.section(
+                    in -> new Head(in.readString("the SQL", BatchCodec.MAX_TEXT_BYTES), FinishCodec.read(in)));
+        } catch (IOException | RuntimeException e) {
+            container.close();
+            throw e;
+        }
+    }
+
+    KeyId key() {
+        return container.header().key();
+    }
+
+    String sql() {
+        return head.sql();
+    }
+
+    Finish finish() {
+        return head.finish();
+    }
+
+    /** Those of the last batch, by the table's column. */
+    Map<Integer, SealedDictionary> dictionaries() {
+        return dictionaries;
+    }
+
+    /** The next batch, or none at the end. */
+    Optional<Batch> next() throws IOException {
+        Optional<Batch> batch = Optional.empty();
+        while (batch.isEmpty() && !ended) {
+            batch = container.section(this::section);
+        }
+        return batch;
+    }
+
+    private Optional<Batch> section(SectionReader in) throws IOException {
+        switch (in.readByte("a section's tag")) {
+            case ResultWriter.END -> ended = true;
+            case ResultWriter.DICTIONARIES -> {
+                dictionaries = new HashMap<>();
+                for (int column : finish().dictionaries()) {
+                    dictionaries.put(column, SealedDictionary.read(in));
+                }
+            }
+            case ResultWriter.BATCH -> {
+                if (dictionaries.size() != finish().dictionaries().size()) {
+                    throw in.damaged("rows come before their dictionaries");
+                }
+                return Optional.of(BatchCodec.read(finish().columns(), in));
+            }
+            default -> throw in.damaged("a section is of no known kind");
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() throws IOException {
+        container.close();
+    }
+}

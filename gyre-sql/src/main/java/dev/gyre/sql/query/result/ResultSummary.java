@@ -1,0 +1,48 @@
+package dev.gyre.sql.query.result;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a result file shows to someone without the key.
+ *
+ * @param rows those that the server wrote: blanked rows and empty groups among them
+ * @param grouped whether they are groups, rather than the table's rows
+ * @param clearColumns how many of the server's columns are not encrypted: clear columns, and the
+ *     values that each group stands for
+ */
+public record ResultSummary(
+        String sql,
+        List<Field> fields,
+        long rows,
+        boolean grouped,
+        long secretColumns,
+        long clearColumns,
+        int dictionaries) {
+
+    /** Reads the whole file, and checks every checksum. */
+    public static ResultSummary of(Path file) throws IOException {
+        try (ResultReader reader = new ResultReader(file)) {
+            Finish finish = reader.finish();
+            long rows = 0;
+            long secret = 0;
+            for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
+                rows += batch.get().rows();
+                secret = batch.get().columns().stream()
+                        .filter(Batch.Secret.class::isInstance)
+                        .count();
+            }
+            long clear = rows == 0 ? 0 : finish.columns() - secret;
+            return new ResultSummary(
+                    reader.sql(),
+                    finish.fields(),
+                    rows,
+                    finish.grouping() != null,
+                    secret,
+                    clear,
+                    finish.dictionaries().size());
+        }
+    }
+}
