@@ -8,6 +8,12 @@ module dev.gyre.sql {
     exports dev.gyre.sql;
     exports dev.gyre.sql.csv to
             dev.gyre.cli;
+    exports dev.gyre.sql.query to
+            dev.gyre.cli;
+    exports dev.gyre.sql.query.expr to
+            dev.gyre.cli;
+    exports dev.gyre.sql.query.result to
+            dev.gyre.cli;
     exports dev.gyre.sql.table to
             dev.gyre.cli;
 }

@@ -1,0 +1,37 @@
+package dev.gyre.sql.query.plan;
+
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.TableFile;
+import java.io.File;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * All that planning knows of a table. Equal catalogs give equal plans.
+ *
+ * @param names what {@code FROM} may call it, besides {@code t}
+ * @param dictionarySizes for each column that has dictionaries, the size of its largest in any file
+ */
+public record Catalog(List<String> names, Schema schema, long rows, List<Integer> dictionarySizes) {
+    public static Catalog of(List<TableFile> files) {
+        Schema schema = files.getFirst().schema();
+        return new Catalog(
+                files.stream().map(file -> baseName(file.name())).distinct().toList(),
+                schema,
+                files.stream().mapToLong(TableFile::rows).sum(),
+                IntStream.range(0, schema.size())
+                        .mapToObj(column -> schema.column(column).hasDictionary()
+                                ? files.stream()
+                                        .mapToInt(file -> file.dictionarySize(column))
+                                        .max()
+                                        .orElseThrow()
+                                : 0)
+                        .toList());
+    }
+
+    /** A file's name without its folders and its last extension. */
+    public static String baseName(String path) {
+        String name = path.substring(Math.max(path.lastIndexOf('/'), path.lastIndexOf(File.separatorChar)) + 1);
+        return name.lastIndexOf('.') > 0 ? name.substring(0, name.lastIndexOf('.')) : name;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.gyre.sql.query.plan;
+
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Kind;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.result.Field;
+import dev.gyre.sql.query.syntax.Literals;
+import dev.gyre.sql.query.syntax.Position;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** Changes of type and scale, implicit and by {@code CAST}. None narrows a value, so none can overflow. */
+record Conversions(Exprs exprs) {
+    /** A number at another scale, rounded half up if that is smaller. */
+    Expr rescale(Typed number, int scale) {
+        if (scale == number.scale()) {
+            return number.expr();
+        }
+        Expr factor = exprs.constant(BigInteger.TEN.pow(Math.abs(scale - number.scale())));
+        return scale > number.scale()
+                ? exprs.call(Op.MULTIPLY, number.expr(), factor)
+                : exprs.divideHalfUp(number.expr(), factor);
+    }
+
+    /** Values of one type and scale, as the branches of {@code CASE} or the terms of a sum must be. */
+    List<Typed> align(List<Typed> values, String operation, Position at) {
+        List<Typed> alike = unify(values, operation, at);
+        int scale = alike.stream().mapToInt(Typed::scale).max().orElseThrow();
+        return alike.stream()
+                .map(value -> new Typed(rescale(value, scale), value.kind(), scale))
+                .toList();
+    }
+
+    /** Values of one kind. A quoted constant takes the others' kind, and so do 0 and 1 among booleans. */
+    List<Typed> unify(List<Typed> values, String operation, Position at) {
+        Kind wanted = List.of(Kind.BOOLEAN, Kind.DATE, Kind.DECIMAL, Kind.INTEGER, Kind.TEXT).stream()
+                .filter(kind -> values.stream().anyMatch(value -> value.kind() == kind))
+                .findFirst()
+                .orElse(Kind.NULL);
+        List<Typed> read = values.stream().map(value -> read(value, wanted, at)).toList();
+        Kind kind = read.stream().anyMatch(value -> value.kind() == Kind.DECIMAL) && wanted.isNumber()
+                ? Kind.DECIMAL
+                : wanted;
+        for (Typed value : read) {
+            boolean bit = value.kind() == Kind.INTEGER
+                    && value.expr().isConstant()
+                    && value.expr().range().isBoolean();
+            boolean fits = value.kind() == kind
+                    || value.kind() == Kind.NULL
+                    || (kind.isNumber() && value.kind().isNumber())
+                    || (kind == Kind.BOOLEAN && bit);
+            if (!fits) {
+                String hint = value.kind() == Kind.TEXT ? "; text is compared with 'quoted' literals" : "";
+                throw at.error(operation + " cannot mix " + kind.phrase() + " and "
+                        + value.kind().phrase() + hint);
+            }
+        }
+        return read.stream()
+                .map(value -> new Typed(value.expr(), kind, value.scale()))
+                .toList();
+    }
+
+    /** A text constant as what it spells in another kind; anything else as it is. */
+    Typed read(Typed value, Kind kind, Position at) {
+        if (!(value.expr().payload() instanceof String text)) {
+            return value;
+        }
+        return switch (kind) {
+            case INTEGER, DECIMAL -> Typed.of(exprs, Literals.number(text.strip(), at));
+            case BOOLEAN -> Typed.of(exprs, Literals.bool(text.strip(), at));
+            case DATE -> Typed.of(exprs, Literals.date(text.strip(), at));
+            case TEXT, NULL -> value;
+        };
+    }
+
+    /** The expression of a value that must be a boolean. */
+    Expr condition(Typed value, String operation, Position at) {
+        if (value.kind() != Kind.BOOLEAN && value.kind() != Kind.NULL) {
+            throw at.error(operation + " needs a boolean, not " + value.kind().phrase()
+                    + (value.kind().isNumber() ? "; compare it, as in x <> 0" : ""));
+        }
+        return value.expr();
+    }
+
+    /** A value that must be a number. */
+    Typed number(Typed value, String operation, Position at) {
+        if (!value.kind().isNumber() && value.kind() != Kind.NULL) {
+            throw at.error(operation + " needs a number, not " + value.kind().phrase()
+                    + (value.kind() == Kind.BOOLEAN ? "; use CAST(x AS INTEGER)" : ""));
+        }
+        return value.kind() == Kind.NULL ? new Typed(value.expr(), Kind.INTEGER, 0) : value;
+    }
+
+    Typed cast(Typed original, Kind kind, OptionalInt places, Position at) {
+        Typed value = read(original, kind, at);
+        boolean numeric = value.kind().isNumber() || value.kind() == Kind.BOOLEAN || value.kind() == Kind.NULL;
+        if (kind.isNumber() && numeric) {
+            int scale = kind == Kind.INTEGER ? 0 : places.orElse(value.scale());
+            return new Typed(rescale(value, scale), kind, scale);
+        }
+        if (value.kind() == kind || value.kind() == Kind.NULL) {
+            return new Typed(value.expr(), kind, 0);
+        }
+        if (kind == Kind.BOOLEAN && numeric) {
+            return Typed.bool(exprs.not(exprs.call(Op.EQUAL, value.expr(), exprs.number(0))));
+        }
+        if (kind == Kind.TEXT && value.expr().isConstant()) {
+            Object constant = value.expr().payload();
+            String text = new Field("CAST", value.kind(), value.scale())
+                    .cell(constant)
+                    .toString();
+            return new Typed(exprs.constant(constant == null ? null : text), kind, 0);
+        }
+        throw at.unsupported("CAST from " + value.kind().phrase() + " to " + kind.phrase());
+    }
+}

@@ -1,0 +1,41 @@
+package dev.gyre.sql.query.run;
+
+import dev.gyre.IntType;
+import dev.gyre.sql.query.expr.Expr;
+
+/** An input of the row program, and where its data comes from. */
+sealed interface Feed {
+    String name();
+
+    /** An encrypted column's values, or the booleans that say which are there. */
+    record Stored(int column, boolean presence) implements Feed {
+        @Override
+        public String name() {
+            return (presence ? "present " : "column ") + column;
+        }
+    }
+
+    /** An expression of clear columns, which the server evaluates for each row. NULL is fed as 0. */
+    record Computed(Expr value, IntType type) implements Feed {
+        @Override
+        public String name() {
+            return "clear " + value.id();
+        }
+    }
+
+    /** A literal's code in a column's dictionary, or the boolean that says it is there: one value for all rows. */
+    record Word(int column, String literal, boolean presence) implements Feed {
+        @Override
+        public String name() {
+            return (presence ? "found " : "code ") + column + " " + literal;
+        }
+    }
+
+    /** Whether an expression of clear columns is not NULL. */
+    record Known(Expr value) implements Feed {
+        @Override
+        public String name() {
+            return "known " + value.id();
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.gyre.sql.query.run;
+
+import dev.gyre.EncBool;
+import dev.gyre.EncInt;
+import dev.gyre.IntType;
+import dev.gyre.Program;
+import dev.gyre.Tracer;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Reducer;
+import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.result.TextDomain;
+import dev.gyre.sql.table.Schema;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The program that runs over the table's rows. It gives a blanked column for each value, or a
+ * single for each measure of each group.
+ */
+final class RowProgram {
+    private final Plan plan;
+    private final Map<Integer, Feed.Stored> copies = new HashMap<>();
+    private final List<Integer> computed = new ArrayList<>();
+    private final List<Feed> feeds = new ArrayList<>();
+    private final @Nullable Program program;
+
+    RowProgram(Plan plan, Schema schema) {
+        this.plan = plan;
+        for (int column = 0; column < plan.columns().size(); column++) {
+            if (plan.columns().get(column) instanceof Plan.Output output && output.secret()) {
+                Feed.Stored copy =
+                        output instanceof Plan.Value && plan.secretFilter().isTrue() ? stored(output.value()) : null;
+                if (copy == null) {
+                    computed.add(column);
+                } else {
+                    copies.put(column, copy);
+                }
+            }
+        }
+        program = computed.isEmpty() ? null : Program.trace(p -> trace(p, new Lowering(p, schema)));
+    }
+
+    static String output(int column, int group) {
+        return column + "/" + group;
+    }
+
+    /** Null if the query computes on nothing that is encrypted. */
+    @Nullable
+    Program program() {
+        return program;
+    }
+
+    List<Feed> feeds() {
+        return feeds;
+    }
+
+    /** The result's columns that are the table's own, and so go out as they are stored. */
+    Map<Integer, Feed.Stored> copies() {
+        return copies;
+    }
+
+    /** The result's columns that the program computes. */
+    List<Integer> computed() {
+        return computed;
+    }
+
+    IntType type(int column) {
+        return Lowering.type(((Plan.Output) plan.columns().get(column)).range());
+    }
+
+    /** The blocks that the program gives for each row of its result. */
+    long blocks() {
+        return computed.stream().mapToLong(column -> type(column).blocks()).sum();
+    }
+
+    private static Feed.@Nullable Stored stored(Expr value) {
+        boolean presence = value.op() == Op.NOT && value.operand(0).op() == Op.IS_NULL;
+        Expr column = presence ? value.operand(0).operand(0) : value;
+        return column.op() == Op.INPUT ? new Feed.Stored(column.input(), presence) : null;
+    }
+
+    private void trace(Tracer p, Lowering lowering) {
+        for (int group = 0; group < plan.secretGroups(); group++) {
+            EncBool member = member(p, lowering, group);
+            for (int column : computed) {
+                p.output(output(column, group), output(p, lowering, column, member));
+            }
+        }
+        feeds.addAll(lowering.feeds());
+    }
+
+    /** Whether a row passes the filter, and has this group's keys. */
+    private EncBool member(Tracer p, Lowering lowering, int group) {
+        EncBool member = lowering.is(plan.secretFilter(), true);
+        for (int column = 0; column < plan.columns().size(); column++) {
+            if (plan.columns().get(column) instanceof Plan.SecretKey key) {
+                BigInteger candidate = plan.candidate(column, group);
+                EncBool present = lowering.present(key.value());
+                member = member.and(
+                        candidate == null ? present.not() : present.and(has(p, lowering, column, candidate)));
+            }
+        }
+        return member;
+    }
+
+    private EncBool has(Tracer p, Lowering lowering, int column, BigInteger candidate) {
+        Expr key = plan.columns().get(column).value();
+        return !key.text() && key.range().isBoolean()
+                ? lowering.flag(key).eq(candidate.signum() != 0)
+                : value(lowering, column).eq(p.constant(value(lowering, column).type(), candidate));
+    }
+
+    private EncInt value(Lowering lowering, int column) {
+        Expr value = plan.columns().get(column).value();
+        TextDomain domain = plan.domain(column);
+        return domain == null ? lowering.number(value) : lowering.code(value, domain);
+    }
+
+    private EncInt output(Tracer p, Lowering lowering, int column, EncBool member) {
+        Plan.Column output = plan.columns().get(column);
+        Expr e = output.value();
+        IntType type = type(column);
+        Reducer reducer = output instanceof Plan.Measure measure ? measure.reducer() : null;
+        if (!e.text() && e.range().isBoolean()) {
+            EncBool hit = member.and(lowering.is(e, reducer != Reducer.MIN)).everyRow();
+            return switch (reducer) {
+                case null -> hit.cast(type);
+                case SUM -> hit.count(type);
+                case MAX -> hit.any().cast(type);
+                case MIN -> hit.any().not().cast(type);
+            };
+        }
+        EncInt value = value(lowering, column);
+        BigInteger neutral = reducer == Reducer.MIN
+                ? value.type().max()
+                : reducer == Reducer.MAX ? value.type().min() : BigInteger.ZERO;
+        boolean nullIsNeutral = neutral.signum() == 0 && Lowering.zeroUnderNull(e);
+        EncBool counts = nullIsNeutral ? member : member.and(lowering.present(e));
+        EncInt masked = counts.select(value, p.constant(value.type(), neutral)).everyRow();
+        return switch (reducer) {
+            case null -> masked.cast(type);
+            case SUM -> masked.sum(type);
+            case MIN -> masked.min();
+            case MAX -> masked.max();
+        };
+    }
+}

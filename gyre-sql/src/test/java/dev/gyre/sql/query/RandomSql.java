@@ -1,0 +1,243 @@
+package dev.gyre.sql.query;
+
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Random queries on a {@link RandomTable}, each spelled for Gyre and for H2. The two differ only
+ * where H2 must be told Gyre's rules: no overflow, NULL for a zero divisor, and a quotient's scale.
+ */
+final class RandomSql {
+    /** @param scale a decimal's places, or {@link #WHOLE} for anything else */
+    record Sql(String gyre, String h2, int scale) {}
+
+    /** @param scales for each column of the answer */
+    record Statement(Sql sql, List<Integer> scales) {}
+
+    static final int WHOLE = -1;
+
+    private final Random random;
+
+    RandomSql(Random random) {
+        this.random = random;
+    }
+
+    /** A query whose rows have one right order. */
+    Statement statement(int depth) {
+        List<Sql> items = new ArrayList<>();
+        List<Sql> keys = new ArrayList<>();
+        boolean aggregates = random.nextInt(3) > 0;
+        if (aggregates) {
+            Stream.generate(this::key).limit(random.nextInt(3)).forEach(keys::add);
+            items.addAll(keys);
+        }
+        for (int i = 1 + random.nextInt(2); i > 0; i--) {
+            items.add(aggregates ? aggregate(depth) : any(depth));
+        }
+        Sql sql = form("SELECT " + pick("", "", "", "DISTINCT ") + "%s FROM t", WHOLE, list(items));
+        if (random.nextInt(4) > 0) {
+            sql = form("%s WHERE %s", WHOLE, sql, condition(depth));
+        }
+        if (!keys.isEmpty()) {
+            sql = form("%s GROUP BY %s", WHOLE, sql, list(keys));
+        }
+        if (aggregates && random.nextInt(4) == 0) {
+            sql = form("%s HAVING %s" + comparison() + "%s", WHOLE, sql, total(0), literal());
+        }
+        String order = IntStream.rangeClosed(1, items.size())
+                .mapToObj(i -> i + pick("", " DESC") + pick("", "", " NULLS FIRST", " NULLS LAST"))
+                .collect(joining(", "));
+        sql = form("%s ORDER BY " + order + pick("", "", "", " LIMIT 2", " LIMIT 3 OFFSET 1"), WHOLE, sql);
+        return new Statement(sql, items.stream().map(Sql::scale).toList());
+    }
+
+    private Sql key() {
+        return choose(
+                () -> plain(pick("k", "p", "s", "c")),
+                () -> plain(pick("k", "q", "s", "c")),
+                () -> plain(pick(
+                        "i % 3",
+                        "COALESCE(s, 'Oslo')", "x > 1", "k * 10 + 1", "CASE WHEN p THEN 'a' WHEN q THEN 'b' END")));
+    }
+
+    private Sql aggregate(int depth) {
+        return choose(
+                () -> total(depth),
+                () -> total(depth),
+                () -> arithmetic(total(0), total(0)),
+                () -> form(
+                        pick("MIN", "MAX") + "(%s)", WHOLE, choose(() -> text(1), () -> date(0), () -> condition(0))),
+                () -> plain(pick(
+                        "COUNT(DISTINCT k)", "COUNT(DISTINCT c)", "SUM(DISTINCT k)", "COUNT(DISTINCT p)", "MAX(c)")));
+    }
+
+    private Sql total(int depth) {
+        Sql value = number(depth);
+        return choose(
+                () -> plain("COUNT(*)"),
+                () -> form("COUNT(%s)", WHOLE, any(depth)),
+                () -> form("SUM(%s)", value.scale(), value),
+                () -> form("SUM(%s)", value.scale(), value),
+                () -> form(pick("MIN", "MAX") + "(%s)", value.scale(), value),
+                () -> rounded("AVG(" + value.gyre() + ")", "AVG(" + wide(value) + ")", Math.max(6, value.scale())));
+    }
+
+    private Sql any(int depth) {
+        return choose(
+                () -> number(depth),
+                () -> number(depth),
+                () -> condition(depth),
+                () -> text(depth),
+                () -> date(depth),
+                () -> plain("c"));
+    }
+
+    private Sql number(int depth) {
+        if (depth == 0) {
+            return choose(
+                    () -> plain(pick("i", "j", "k")),
+                    () -> plain(pick("i", "j", "k")),
+                    () -> form("x", 2),
+                    () -> form("y", 1));
+        }
+        Sql a = number(depth - 1);
+        Sql b = random.nextInt(3) == 0 ? literal() : number(random.nextInt(depth));
+        int scale = Math.max(a.scale(), b.scale());
+        int places = random.nextInt(3);
+        return choose(
+                () -> arithmetic(a, b),
+                () -> arithmetic(a, b),
+                () -> arithmetic(b, a),
+                () -> form(pick("ABS(%s)", "(-%s)"), a.scale(), a),
+                () -> form(pick("LEAST", "GREATEST", "COALESCE") + "(%s, %s)", scale, a, b),
+                () -> form("NULLIF(%s, %s)", a.scale(), a, b),
+                () -> form("CASE WHEN %s THEN %s ELSE %s END", scale, condition(depth - 1), a, b),
+                () -> form("CASE k WHEN 0 THEN %s WHEN 1 THEN %s END", scale, a, b),
+                () -> new Sql("CAST(" + a.gyre() + " AS INTEGER)", "CAST(" + a.h2() + " AS NUMERIC(99))", WHOLE),
+                () -> form("CAST(%s AS DECIMAL(70, " + places + "))", places, a));
+    }
+
+    private Sql arithmetic(Sql a, Sql b) {
+        int scale = Math.max(a.scale(), b.scale());
+        String divisor = "NULLIF(" + b.h2() + ", 0)";
+        String quotient = wide(a) + " / " + divisor;
+        String gyre = "(" + a.gyre() + " / " + b.gyre() + ")";
+        return choose(
+                () -> form("(%s " + pick("+", "-") + " %s)", scale, a, b),
+                () -> form("(%s " + pick("+", "-") + " %s)", scale, a, b),
+                () -> form("(%s * %s)", scale == WHOLE ? WHOLE : Math.max(0, a.scale()) + Math.max(0, b.scale()), a, b),
+                () -> scale == WHOLE
+                        ? new Sql(gyre, "CAST(TRUNC(" + quotient + ") AS NUMERIC(99))", WHOLE)
+                        : rounded(gyre, quotient, Math.max(6, scale)),
+                () -> new Sql(
+                        "(" + a.gyre() + " % " + b.gyre() + ")",
+                        "MOD(" + wide(a) + ", CAST(" + divisor + " AS NUMERIC(200, 100)))",
+                        scale));
+    }
+
+    private static String wide(Sql value) {
+        return "CAST(" + value.h2() + " AS NUMERIC(200, 100))";
+    }
+
+    private static Sql rounded(String gyre, String h2, int scale) {
+        return new Sql(gyre, "CAST(" + h2 + " AS NUMERIC(200, " + scale + "))", scale);
+    }
+
+    private Sql literal() {
+        int scale = random.nextInt(3) == 0 ? 1 + random.nextInt(3) : WHOLE;
+        int digits = random.nextBoolean() ? random.nextInt(-2, 5) : random.nextInt(-100, 400);
+        return form("(" + BigDecimal.valueOf(digits, Math.max(0, scale)).toPlainString() + ")", scale);
+    }
+
+    private Sql condition(int depth) {
+        int below = Math.max(0, depth - 1);
+        Supplier<Sql> test = () -> choose(
+                () -> plain(pick("p", "q")),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, number(below), literal()),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, number(below), number(0)),
+                () -> form(
+                        "(%s " + pick("", "NOT ") + "BETWEEN %s AND %s)", WHOLE, number(below), literal(), literal()),
+                () -> form(
+                        "(%s " + pick("", "NOT ") + "IN (0, %s, " + pick("1", "2", "NULL") + "))",
+                        WHOLE,
+                        number(below),
+                        literal()),
+                () -> form(
+                        "(%s IS " + pick("", "NOT ") + "NULL)", WHOLE, choose(() -> number(below), () -> text(below))),
+                () -> form("(%s" + pick(" = ", " <> ") + "%s)", WHOLE, text(below), word()),
+                () -> form("(" + pick("s", "c") + pick("", " NOT") + " IN (%s, %s))", WHOLE, word(), word()),
+                () -> form(
+                        "(%s" + comparison() + "DATE '" + LocalDate.ofEpochDay(random.nextInt(-100, 700)) + "')",
+                        WHOLE,
+                        date(below)));
+        if (depth == 0) {
+            return test.get();
+        }
+        return choose(
+                test,
+                () -> form("(%s AND %s)", WHOLE, condition(below), condition(below)),
+                () -> form(
+                        "(%s " + pick("AND", "OR", "OR", "=", "<") + " %s)", WHOLE, condition(below), condition(below)),
+                () -> form(
+                        pick("(NOT %s)", "(NOT %s)", "(%s IS TRUE)", "(%s IS NOT FALSE)", "COALESCE(%s, p)"),
+                        WHOLE,
+                        condition(below)));
+    }
+
+    private Sql text(int depth) {
+        return depth == 0
+                ? plain("s")
+                : choose(
+                        () -> plain("s"),
+                        () -> form(pick("COALESCE", "NULLIF") + "(%s, %s)", WHOLE, text(depth - 1), word()),
+                        () -> form(
+                                "CASE WHEN %s THEN %s ELSE %s END",
+                                WHOLE, condition(depth - 1), word(), text(depth - 1)));
+    }
+
+    private Sql word() {
+        String word = random.nextInt(6) == 0 ? "Rome" : RandomTable.WORDS.get(random.nextInt(RandomTable.WORDS.size()));
+        return plain("'" + word.replace("'", "''") + "'");
+    }
+
+    private Sql date(int depth) {
+        return depth == 0 ? plain("d") : plain("(d " + pick("+", "-") + " INTERVAL '" + random.nextInt(400) + "' DAY)");
+    }
+
+    private String comparison() {
+        return pick(" = ", " <> ", " < ", " <= ", " > ", " >= ");
+    }
+
+    private static Sql plain(String text) {
+        return new Sql(text, text, WHOLE);
+    }
+
+    private static Sql form(String pattern, int scale, Sql... parts) {
+        return new Sql(
+                pattern.formatted(Arrays.stream(parts).map(Sql::gyre).toArray()),
+                pattern.formatted(Arrays.stream(parts).map(Sql::h2).toArray()),
+                scale);
+    }
+
+    private static Sql list(List<Sql> items) {
+        return items.stream().reduce((a, b) -> form("%s, %s", WHOLE, a, b)).orElseThrow();
+    }
+
+    private String pick(String... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    @SafeVarargs
+    private Sql choose(Supplier<Sql>... choices) {
+        return choices[random.nextInt(choices.length)].get();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.gyre.sql.query;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gyre.GyreException;
+import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.Width;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What is refused from the SQL and the schema alone. */
+class RefusalTest {
+    private static final Schema SCHEMA = new Schema(List.of(
+            new Column("age", new ColumnType.Int(new Width(8, false)), false, false),
+            new Column("amount", new ColumnType.Decimal(new Width(20, true), 2), true, false),
+            new Column("huge", new ColumnType.Int(new Width(128, false)), false, false),
+            new Column("ok", new ColumnType.Bool(), false, false),
+            new Column("born", new ColumnType.Date(new Width(16, false)), false, false),
+            new Column("city", new ColumnType.Text(4), false, false),
+            new Column("home town", new ColumnType.Text(4), false, false),
+            new Column("region", new ColumnType.Text(4), false, true)));
+
+    private static void check(String sql) {
+        Query.check(sql, SCHEMA, 1000, List.of("loans"));
+    }
+
+    /** In each case, § marks the place that the message must point to. */
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
+            §DELETE FROM t                                       => DELETE is not supported
+            §WITH a AS (SELECT 1) SELECT * FROM a                => WITH is not supported
+            SELECT age FROM t §JOIN u ON 1 = 1                   => JOIN is not supported
+            SELECT age FROM t a §LEFT JOIN u ON 1 = 1            => JOIN is not supported
+            SELECT age FROM t§, u                                => JOIN is not supported
+            SELECT age FROM t §UNION SELECT age FROM t           => UNION is not supported
+            SELECT age FROM §(SELECT age FROM t)                 => a subquery is not
+            SELECT age FROM t WHERE age IN §(SELECT age FROM t)  => a subquery is not
+            SELECT age FROM t WHERE age > §(SELECT 1)            => a subquery is not
+            SELECT age FROM t WHERE §EXISTS (SELECT 1)           => EXISTS is not
+            SELECT age FROM t WHERE city §LIKE 'O%'              => LIKE is not
+            SELECT age FROM t WHERE city §NOT LIKE 'O%'          => NOT LIKE is not
+            SELECT age FROM t WHERE age §IS DISTINCT FROM 1      => IS DISTINCT is not
+            SELECT city §|| 'x' FROM t                           => '||' is not
+            SELECT age §// 2 FROM t                              => // is not
+            SELECT §UPPER(city) FROM t                           => the function UPPER is not
+            SELECT §STDDEV(age) FROM t                           => the function STDDEV is not
+            SELECT §EXTRACT(YEAR FROM born) FROM t               => EXTRACT is not
+            SELECT §CURRENT_DATE FROM t                          => CURRENT_DATE is not
+            SELECT SUM(age) §OVER () FROM t                      => a window function (OVER) is not
+            SELECT SUM(age) §FILTER (WHERE ok) FROM t            => FILTER is not
+            SELECT SUM(age §ORDER BY age) FROM t                 => ORDER BY is not
+            SELECT §TOP 3 age FROM t                             => use LIMIT
+            SELECT DISTINCT §ON (age) age FROM t                 => DISTINCT ON is not
+            SELECT * §EXCEPT (age) FROM t                        => EXCEPT is not
+            SELECT age §INTO u FROM t                            => INTO is not
+            SELECT age FROM t §FOR UPDATE                        => FOR UPDATE is not
+            SELECT age FROM t §TABLESAMPLE SYSTEM (10)           => TABLESAMPLE is not
+            SELECT ok FROM t GROUP BY §ROLLUP (ok)               => ROLLUP is not
+            SELECT ok FROM t GROUP BY ok §WITH ROLLUP            => WITH is not
+            SELECT ok FROM t GROUP BY §GROUPING SETS ((ok))      => GROUPING SETS is not
+            SELECT age FROM t WHERE age = §?                     => a parameter
+            SELECT age FROM t; §SELECT 1                         => a second statement
+            SELECT age FROM t LIMIT §-1                          => LIMIT must be a whole number
+            SELECT CAST(age AS §DOUBLE) FROM t                   => not exact
+            SELECT §CAST(age AS VARCHAR) FROM t                  => CAST from an integer to text
+            SELECT §CAST(city AS INTEGER) FROM t                 => CAST from text to an integer
+            SELECT born + §INTERVAL '1' HOUR FROM t              => INTERVAL 1 HOUR is not
+            SELECT §INTERVAL '1' DAY FROM t                      => can only be added to a date
+            SELECT §DATE '2023-02-29' FROM t                     => is not a date
+            SELECT §1e999 FROM t                                 => is not a number
+            SELECT age + §FROM t                                 => syntax error
+            SELECT age FROM t WHERE city = §'Oslo                => never closed
+            SELECT age FROM t WHERE city = §‘Oslo’               => straight quotes
+            SELECT age FROM t WHERE city = 'M§\uFFFDlaga'        => UTF-8
+            SELECT age FROM §people                              => no table people; call it loans or t
+            SELECT §u.age FROM t                                 => no table u
+            SELECT §amuont FROM t                                => no column amuont; did you mean amount?
+            SELECT §hometown FROM t                              => did you mean "home town"?
+            SELECT ok FROM t GROUP BY ok HAVING §agee > 1        => did you mean age?
+            SELECT age FROM t WHERE city = §"Oslo"               => no column Oslo
+            SELECT §age, COUNT(*) FROM t                         => age must be in GROUP BY
+            SELECT ok FROM t GROUP BY ok ORDER BY §age           => age must be in GROUP BY
+            SELECT age FROM t WHERE §SUM(age) > 1                => not allowed in WHERE; use HAVING
+            SELECT SUM(§MAX(age)) FROM t                         => not allowed in another aggregate
+            SELECT §SUM(age, 1) FROM t                           => SUM takes 1 argument, not 2
+            SELECT SUM(§*) FROM t                                => '*' is not
+            SELECT §SUM(city) FROM t                             => SUM needs a number, not text
+            SELECT age FROM t ORDER BY §2                        => names no column
+            SELECT DISTINCT age FROM t ORDER BY §ok              => with DISTINCT
+            SELECT age FROM t WHERE §age                         => WHERE needs a boolean
+            SELECT ok §+ 1 FROM t                                => needs a number, not a boolean
+            SELECT born §+ born FROM t                           => has no meaning
+            SELECT age FROM t WHERE born §> 2020                 => cannot mix a date and an integer
+            SELECT age FROM t WHERE city §= 1                    => cannot mix an integer and text
+            SELECT age FROM t WHERE city §< 'M'                  => order of encrypted text
+            SELECT §LEAST(city, 'M') FROM t                      => LEAST of encrypted text
+            SELECT age FROM t WHERE city §= "home town"          => with another column
+            SELECT age FROM t WHERE city §= region               => with another column
+            SELECT §CASE WHEN ok THEN region END FROM t          => clear text by an encrypted value
+            SELECT COUNT(*) FROM t GROUP BY §born                => 65536 groups, and the limit is 1024
+            SELECT COUNT(*) FROM t GROUP BY age, ok, city, age §% 2 => 2048 groups
+            SELECT §COUNT(DISTINCT amount) FROM t                => the limit is 1024
+            SELECT huge * huge §* 2 FROM t                       => 257 bits
+            SELECT §SUM(huge * huge) FROM t                      => the limit is 256
+            """)
+    void namesTheCauseAndItsPlace(String marked, String cause) {
+        assertThatThrownBy(() -> check(marked.replace("§", "")))
+                .isInstanceOf(GyreException.class)
+                .hasMessageContaining(cause)
+                .hasMessageStartingWith("SQL line 1, column " + (marked.indexOf('§') + 1) + ": ");
+    }
+
+    @Test
+    void countsLinesAndCodePoints() {
+        assertThatThrownBy(() -> check("SELECT age -- why\r\n\r\n\n\nFROM t WHERE city = '😀' AND nope"))
+                .hasMessageStartingWith("SQL line 5, column 29: there is no column nope");
+    }
+
+    @Test
+    void statesItsLimits() {
+        assertThatThrownBy(() -> check(" ")).hasMessageContaining("empty");
+        assertThatThrownBy(() -> check("SELECT 1 FROM t" + " ".repeat(65_536))).hasMessageContaining("limit is 65536");
+        assertThatCode(() -> check("SELECT " + "(".repeat(32) + "age" + "+1)".repeat(32) + " FROM t"))
+                .doesNotThrowAnyException();
+        assertThatThrownBy(() -> check("SELECT " + "(".repeat(33) + "1" + ")".repeat(33) + " FROM t"))
+                .hasMessageContaining("32 deep");
+        assertThatThrownBy(() -> check("SELECT age" + "+1".repeat(20_000) + " FROM t"))
+                .hasMessageContaining("200 operators deep");
+        assertThatThrownBy(() -> check("SELECT " + "NOT ".repeat(15_000) + "ok FROM t"))
+                .isInstanceOf(GyreException.class);
+        assertThatThrownBy(() -> check("SELECT CASE age" + " WHEN 1 THEN 2".repeat(2_000) + " END FROM t"))
+                .hasMessageContaining("600 steps");
+        assertThatCode(() -> check("SELECT age FROM t WHERE ok" + " OR age = 7".repeat(2_000)))
+                .doesNotThrowAnyException();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"(|)", "ABS(|)", "CASE WHEN | THEN 1 END", "NULLIF(|, 1)", "CAST(| AS INT)", "age IN (|)"})
+    void refusesAFaultAtTheDeepestNesting(String open, String close) {
+        assertThatThrownBy(() ->
+                        check("SELECT " + (open + " ").repeat(31) + "age + + *" + (" " + close).repeat(31) + " FROM t"))
+                .isInstanceOf(GyreException.class);
+    }
+
+    /** Whatever a slip of the hand makes of a query, it is planned or refused, and nothing else is thrown. */
+    @Test
+    void survivesTypingErrors() {
+        List<String> words = List.of(
+                ("SELECT DISTINCT t . city AS c , COUNT ( * ) , SUM ( CASE WHEN ok THEN - amount / 2.5 ELSE NULL END ) ,"
+                                + " MIN ( CAST ( age AS DECIMAL ( 9 , 2 ) ) ) FROM loans t WHERE born + INTERVAL '3' MONTH > DATE '2020-01-01'"
+                                + " AND NOT age BETWEEN 1 AND 9 OR region IN ( 'a' , 'b' ) AND amount IS NOT NULL GROUP BY city"
+                                + " HAVING AVG ( age ) >= 1 ORDER BY 2 DESC NULLS LAST LIMIT 5 OFFSET 1 ;")
+                        .split(" "));
+        check(String.join(" ", words));
+        Random random = new Random(1);
+        for (int i = 0; i < 600; i++) {
+            List<String> typed = new ArrayList<>(words);
+            int place = random.nextInt(words.size());
+            String other = words.get(random.nextInt(words.size()));
+            switch (i % 3) {
+                case 0 -> typed.remove(place);
+                case 1 -> typed.add(place, other);
+                default -> typed.set(place, other);
+            }
+            String sql = String.join(" ", typed);
+            assertThatCode(() -> refuseOrPlan(sql)).as(sql).doesNotThrowAnyException();
+        }
+    }
+
+    private static void refuseOrPlan(String sql) {
+        try {
+            check(sql);
+        } catch (GyreException e) {
+            if (!e.getMessage().startsWith("SQL line 1, column ")) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package dev.gyre.sql.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.Rows;
+import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.query.result.DecryptedResult;
+import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Encryption;
+import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.TableSource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An owner and a server in one: encrypts the parts of a table, queries them, and decrypts. */
+public final class Workbench implements AutoCloseable {
+    private final Path folder;
+    private final ClientKey key;
+    private final Engine engine;
+    private final List<Path> files = new ArrayList<>();
+    private int groupRows = Limits.GROUP_ROWS;
+    private long splitRows = Long.MAX_VALUE;
+    private long bootstraps;
+
+    public Workbench(Path folder, ClientKey key) {
+        this.folder = folder;
+        this.key = key;
+        this.engine = Engine.open(key.serverKey());
+    }
+
+    /** Makes row groups and splits small, so that a few rows cross their edges. */
+    public Workbench inPieces(int groupRows, long splitRows) {
+        this.groupRows = groupRows;
+        this.splitRows = splitRows;
+        return this;
+    }
+
+    public Workbench add(String csv) throws IOException {
+        return add(csv, CsvOptions.DEFAULTS);
+    }
+
+    public Workbench add(String csv, CsvOptions options) throws IOException {
+        return add(CsvTable.open(Files.writeString(folder.resolve("part.csv"), csv), options));
+    }
+
+    public Workbench add(TableSource source) throws IOException {
+        files.add(folder.resolve(files.isEmpty() ? "people.gyre" : "part" + files.size() + ".gyre"));
+        new Encryption(groupRows, (_, _) -> {}).encrypt(source, Encrypter.of(key), files.getLast());
+        return this;
+    }
+
+    public List<Path> files() {
+        return files;
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public Path result() {
+        return folder.resolve("result.gyre");
+    }
+
+    /** What the last query reported as done. */
+    public long bootstraps() {
+        return bootstraps;
+    }
+
+    public Explanation explain(String sql) throws IOException {
+        try (Query query = Query.prepare(sql, files, splitRows)) {
+            return query.explain(engine);
+        }
+    }
+
+    public Rows query(String sql) throws IOException {
+        bootstraps = 0;
+        try (Query query = Query.prepare(sql, files, splitRows)) {
+            query.run(engine, result(), (done, _) -> bootstraps = done);
+        }
+        return DecryptedResult.open(result(), key);
+    }
+
+    /** The answer on one line: cells between commas, rows between semicolons. */
+    public String ask(String sql) throws IOException {
+        return text(query(sql).toList());
+    }
+
+    public static String text(List<List<Cell>> rows) {
+        return rows.stream()
+                .map(row -> row.stream()
+                        .map(cell -> cell.equals(Cell.NULL) ? "NULL" : cell.toString())
+                        .collect(joining(",")))
+                .collect(joining("; "));
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

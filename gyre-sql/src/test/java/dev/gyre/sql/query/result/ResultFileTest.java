@@ -1,0 +1,111 @@
+package dev.gyre.sql.query.result;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.GyreException;
+import dev.gyre.TestKeys;
+import dev.gyre.internal.Access;
+import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.Workbench;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ResultFileTest {
+    private final ClientKey key = TestKeys.simulated();
+
+    @TempDir
+    Path folder;
+
+    private Workbench bench;
+
+    @BeforeEach
+    void open() throws IOException {
+        bench = new Workbench(folder, key).inPieces(2, 2).add("a,b,city\n5,1,Oslo\n9,,Rome\n7,2,Rome\n3,3,Oslo\n");
+    }
+
+    @AfterEach
+    void close() {
+        bench.close();
+    }
+
+    @Test
+    void holdsNothingOfRowsThatFailOrOfValuesUnderANull() throws IOException {
+        assertThat(bench.ask("SELECT a + b, city FROM t WHERE a = 5 OR a = 9")).isEqualTo("6,Oslo; NULL,Rome");
+        try (ResultReader reader = new ResultReader(bench.result())) {
+            Batch passed = reader.next().orElseThrow();
+            assertThat(key.decryptLongs(passed.secret(1))).containsExactly(6, 0);
+            Batch failed = reader.next().orElseThrow();
+            for (int column = 0; column < failed.columns().size(); column++) {
+                assertThat(key.decryptBigIntegers(failed.secret(column))).containsOnly(BigInteger.ZERO);
+            }
+        }
+    }
+
+    @Test
+    void givesNoRowOfAFileThatIsCutOrAltered() throws IOException {
+        bench.query("SELECT a * 2, city FROM t");
+        byte[] whole = Files.readAllBytes(bench.result());
+        for (int place = 0; place < whole.length; place += 37) {
+            byte[] altered = whole.clone();
+            altered[place] ^= 4;
+            for (byte[] damaged : List.of(altered, Arrays.copyOf(whole, place))) {
+                Files.write(bench.result(), damaged);
+                assertThatThrownBy(() -> DecryptedResult.open(bench.result(), key))
+                        .isInstanceOf(GyreException.class);
+            }
+        }
+    }
+
+    @Test
+    void refusesAnotherOwnersKeysAndKeepsTheOldResult() throws IOException {
+        ClientKey other = Access.simulatedKey();
+        bench.query("SELECT SUM(a) FROM t");
+        assertThatThrownBy(() -> DecryptedResult.open(bench.result(), other)).hasMessageContaining("same owner");
+        try (Query query = Query.prepare("SELECT COUNT(*) FROM t", bench.files());
+                Engine engine = Engine.open(other.serverKey())) {
+            assertThatThrownBy(() -> query.run(engine, bench.result(), (_, _) -> {}))
+                    .hasMessageContaining("same owner");
+        }
+        assertThat(Workbench.text(DecryptedResult.open(bench.result(), key).toList()))
+                .isEqualTo("24");
+    }
+
+    @Test
+    void neverReplacesItsTable() throws IOException {
+        try (Query query = Query.prepare("SELECT a FROM t", bench.files())) {
+            assertThatThrownBy(() -> query.run(bench.engine(), bench.files().getFirst(), (_, _) -> {}))
+                    .hasMessageContaining("would replace the table");
+        }
+    }
+
+    @Test
+    void aDamagedRowGroupLeavesNoResult() throws IOException {
+        byte[] table = Files.readAllBytes(bench.files().getFirst());
+        table[table.length * 3 / 4] ^= 1;
+        Files.write(bench.files().getFirst(), table);
+        assertThatThrownBy(() -> bench.query("SELECT * FROM t WHERE city = 'Oslo'"))
+                .isInstanceOf(GyreException.class)
+                .hasMessageContaining("damaged");
+        assertThat(bench.result()).doesNotExist();
+    }
+
+    @Test
+    void summarisesWhatTheServerKnows() throws IOException {
+        String sql = "SELECT city, SUM(a) AS total FROM t GROUP BY city";
+        bench.query(sql);
+        ResultSummary summary = ResultSummary.of(bench.result());
+        assertThat(summary.fields()).extracting(Field::name).containsExactly("city", "total");
+        assertThat(summary).isEqualTo(new ResultSummary(sql, summary.fields(), 2, true, 2, 1, 1));
+    }
+}
