@@ -5,4 +5,6 @@ module dev.gyre.cli {
     requires dev.gyre.sql;
     requires dev.gyre.tfhe;
     requires info.picocli;
+    requires java.sql;
+    requires tpch;
 }

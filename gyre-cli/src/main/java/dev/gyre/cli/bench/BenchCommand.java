@@ -37,7 +37,7 @@ public final class BenchCommand implements Callable<Integer> {
 
         // pool
 
-        // sql
+        SUITES.put("sql", new SqlSuite());
     }
 
     @Spec

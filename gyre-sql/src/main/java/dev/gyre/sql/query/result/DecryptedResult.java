@@ -52,7 +52,8 @@ public final class DecryptedResult implements Rows {
     @Override
     public void forEach(Consumer<? super List<Cell>> action) {
         try (ResultReader reader = new ResultReader(file)) {
-            if (!reader.key().equals(Access.keyId(key)) || !names(reader.finish()).equals(columns)) {
+            if (!reader.key().equals(Access.keyId(key))
+                    || !names(reader.finish()).equals(columns)) {
                 throw new GyreException(file + " was replaced while it was being read; decrypt it again");
             }
             read(reader, new Answer(reader.finish(), action));
@@ -72,14 +73,21 @@ public final class DecryptedResult implements Rows {
                 TextDomain domain = finish.domains().get(values.size());
                 List<@Nullable Object> column = decrypt(vector);
                 if (domain != null) {
-                    column.replaceAll(code -> code == null ? null : domain.text(Values.number(code), source -> opened.computeIfAbsent(
-                            Objects.requireNonNull(reader.dictionaries().get(source)), sealed -> sealed.open(key).words())));
+                    column.replaceAll(code -> code == null
+                            ? null
+                            : domain.text(
+                                    Values.number(code),
+                                    source -> opened.computeIfAbsent(
+                                            Objects.requireNonNull(
+                                                    reader.dictionaries().get(source)),
+                                            closed -> closed.open(key).words())));
                 }
                 values.add(column);
             }
             for (int i = 0; i < batch.get().rows(); i++) {
                 int row = i;
-                List<@Nullable Object> scanned = finish.scan().evaluate(column -> values.get(column).get(row));
+                List<@Nullable Object> scanned =
+                        finish.scan().evaluate(column -> values.get(column).get(row));
                 if (groups == null) {
                     answer.offer(scanned);
                 } else {

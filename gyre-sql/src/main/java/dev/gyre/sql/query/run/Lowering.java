@@ -86,7 +86,8 @@ final class Lowering {
         IntType type = type(Range.of(0, domain.size() - 1L));
         return switch (e.op()) {
             case INPUT -> stored(e).cast(type).add(domain.offset(e.input()));
-            case IF, COALESCE -> takesFirst(e).select(code(first(e), domain), code(e.operands().getLast(), domain));
+            case IF, COALESCE ->
+                takesFirst(e).select(code(first(e), domain), code(e.operands().getLast(), domain));
             default -> p.constant(type, e.payload() instanceof String literal ? domain.code(literal) : 0);
         };
     }
@@ -110,20 +111,19 @@ final class Lowering {
             return e.range().isBoolean() ? flag(e).cast(type) : (EncInt) feed(new Feed.Computed(e, type));
         }
         IntType work = type(e.workRange());
-        EncInt result =
-                switch (e.op()) {
-                    case INPUT -> isBooleanColumn(e) ? flag(e).cast(type) : stored(e);
-                    case ADD -> operand(e, 0, work).add(operand(e, 1, work));
-                    case SUBTRACT -> operand(e, 0, work).subtract(operand(e, 1, work));
-                    case MULTIPLY -> operand(e, 0, work).multiply(operand(e, 1, work));
-                    case DIVIDE -> operand(e, 0, work).divide(operand(e, 1, work));
-                    case REMAINDER -> operand(e, 0, work).remainder(operand(e, 1, work));
-                    case ABS -> operand(e, 0, work).abs();
-                    case LEAST -> operand(e, 0, work).min(operand(e, 1, work));
-                    case GREATEST -> operand(e, 0, work).max(operand(e, 1, work));
-                    case IF, COALESCE -> choose(e, work);
-                    case CONSTANT, EQUAL, LESS, NOT, AND, OR, IS_NULL -> flag(e).cast(type);
-                };
+        EncInt result = switch (e.op()) {
+            case INPUT -> isBooleanColumn(e) ? flag(e).cast(type) : stored(e);
+            case ADD -> operand(e, 0, work).add(operand(e, 1, work));
+            case SUBTRACT -> operand(e, 0, work).subtract(operand(e, 1, work));
+            case MULTIPLY -> operand(e, 0, work).multiply(operand(e, 1, work));
+            case DIVIDE -> operand(e, 0, work).divide(operand(e, 1, work));
+            case REMAINDER -> operand(e, 0, work).remainder(operand(e, 1, work));
+            case ABS -> operand(e, 0, work).abs();
+            case LEAST -> operand(e, 0, work).min(operand(e, 1, work));
+            case GREATEST -> operand(e, 0, work).max(operand(e, 1, work));
+            case IF, COALESCE -> choose(e, work);
+            case CONSTANT, EQUAL, LESS, NOT, AND, OR, IS_NULL -> flag(e).cast(type);
+        };
         return result.cast(type);
     }
 
@@ -160,12 +160,16 @@ final class Lowering {
             return (EncBool) feed(new Feed.Computed(e, IntType.BOOLEAN));
         }
         return switch (e.op()) {
-            case INPUT -> isBooleanColumn(e) ? (EncBool) feed(new Feed.Stored(e.input(), false)) : number(e).ne(0);
+            case INPUT ->
+                isBooleanColumn(e)
+                        ? (EncBool) feed(new Feed.Stored(e.input(), false))
+                        : number(e).ne(0);
             case EQUAL, LESS -> compare(e);
             case NOT -> flag(e.operand(0)).not();
             case AND, OR -> is(e, true);
             case IS_NULL -> present(e.operand(0)).not();
-            case IF, COALESCE -> takesFirst(e).select(flag(first(e)), flag(e.operands().getLast()));
+            case IF, COALESCE ->
+                takesFirst(e).select(flag(first(e)), flag(e.operands().getLast()));
             default -> number(e).ne(0);
         };
     }
@@ -195,7 +199,10 @@ final class Lowering {
             case IF -> takesFirst(e).select(present(e.operand(1)), present(e.operand(2)));
             case COALESCE -> present(e.operand(0)).or(present(e.operand(1)));
             default -> {
-                EncBool all = e.operands().stream().map(this::present).reduce(EncBool::and).orElseThrow();
+                EncBool all = e.operands().stream()
+                        .map(this::present)
+                        .reduce(EncBool::and)
+                        .orElseThrow();
                 boolean zeroDivisor = e.op().divides() && e.operand(1).range().contains(BigInteger.ZERO);
                 yield zeroDivisor ? all.and(number(e.operand(1)).ne(0)) : all;
             }
@@ -232,10 +239,10 @@ final class Lowering {
                 presence || schema.column(column).type() instanceof ColumnType.Bool
                         ? p.boolInput(name)
                         : p.input(name, storedType(column));
-            case Feed.Computed(_, IntType type) -> type.isBoolean() ? p.boolInput(name) : p.input(name, type);
+            case Feed.Computed computed ->
+                computed.type().isBoolean() ? p.boolInput(name) : p.input(name, computed.type());
             case Feed.Known _ -> p.boolInput(name);
-            case Feed.Word(int column, _, boolean presence) ->
-                presence ? p.singleBool(name) : p.single(name, storedType(column));
+            case Feed.Word word -> word.presence() ? p.singleBool(name) : p.single(name, storedType(word.column()));
         });
     }
 
