@@ -12,20 +12,6 @@ import java.util.function.IntToLongFunction;
  * rounding gives the integer product.
  */
 public final class BinaryPolynomial {
-    // The transform splits X^(N/2) - i down a binary tree: node t splits X^m - w into
-    // X^(m/2) - r and X^(m/2) + r, its children 2t and 2t + 1, where r^2 = w is (COS[t], SIN[t]).
-    private static final double[] COS = new double[GlweShape.MAX_POLYNOMIAL_SIZE / 2];
-    private static final double[] SIN = new double[COS.length];
-
-    static {
-        double[] halfTurns = new double[COS.length];
-        for (int t = 1; t < COS.length; t++) {
-            halfTurns[t] = t == 1 ? 0.25 : (halfTurns[t / 2] + t % 2) / 2;
-            COS[t] = Math.cos(Math.PI * halfTurns[t]);
-            SIN[t] = Math.sin(Math.PI * halfTurns[t]);
-        }
-    }
-
     private final int half;
     private final double[] re;
     private final double[] im;
@@ -94,32 +80,42 @@ public final class BinaryPolynomial {
     }
 
     private static void forward(double[] x, double[] y) {
-        for (int nodes = 1, span = x.length / 2; span > 0; nodes *= 2, span /= 2) {
-            for (int pair = 0; pair < x.length / 2; pair++) {
-                int j = pair + (pair & -span);
-                int node = nodes + (pair >> Integer.numberOfTrailingZeros(span));
-                double u = x[j + span] * COS[node] - y[j + span] * SIN[node];
-                double v = x[j + span] * SIN[node] + y[j + span] * COS[node];
-                x[j + span] = x[j] - u;
-                y[j + span] = y[j] - v;
-                x[j] += u;
-                y[j] += v;
+        for (int node = 1, span = x.length / 2; span > 0; span /= 2) {
+            for (int start = 0; start < x.length; start += 2 * span, node++) {
+                double cos = RootTree.cos(node);
+                double sin = RootTree.sin(node);
+                int j = start;
+                do {
+                    double u = x[j + span] * cos - y[j + span] * sin;
+                    double v = x[j + span] * sin + y[j + span] * cos;
+                    double a = x[j];
+                    double b = y[j];
+                    x[j] = a + u;
+                    y[j] = b + v;
+                    x[j + span] = a - u;
+                    y[j + span] = b - v;
+                } while (++j < start + span);
             }
         }
     }
 
     /** N/2 times the inverse of {@link #forward}. */
     private static void backward(double[] x, double[] y) {
-        for (int nodes = x.length / 2, span = 1; nodes > 0; nodes /= 2, span *= 2) {
-            for (int pair = 0; pair < x.length / 2; pair++) {
-                int j = pair + (pair & -span);
-                int node = nodes + (pair >> Integer.numberOfTrailingZeros(span));
-                double u = x[j] - x[j + span];
-                double v = y[j] - y[j + span];
-                x[j] += x[j + span];
-                y[j] += y[j + span];
-                x[j + span] = u * COS[node] + v * SIN[node];
-                y[j + span] = v * COS[node] - u * SIN[node];
+        for (int span = 1; span < x.length; span *= 2) {
+            for (int start = 0, node = x.length / (2 * span); start < x.length; start += 2 * span, node++) {
+                double cos = RootTree.cos(node);
+                double sin = RootTree.sin(node);
+                int j = start;
+                do {
+                    double u = x[j] - x[j + span];
+                    double v = y[j] - y[j + span];
+                    double a = x[j] + x[j + span];
+                    double b = y[j] + y[j + span];
+                    x[j] = a;
+                    y[j] = b;
+                    x[j + span] = u * cos + v * sin;
+                    y[j + span] = v * cos - u * sin;
+                } while (++j < start + span);
             }
         }
     }

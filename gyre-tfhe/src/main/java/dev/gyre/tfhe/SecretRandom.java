@@ -24,8 +24,8 @@ public final class SecretRandom {
         return new SecretRandom(key);
     }
 
-    /** A generator that repeats. Two uses of one seed under one key would reveal the plaintexts. */
-    static SecretRandom fromSeed(byte[] key) {
+    /** A generator that repeats, to derive a secret. Never encrypt with one: two uses of its masks reveal plaintexts. */
+    public static SecretRandom fromSeed(byte[] key) {
         if (key.length != KEY_BYTES) {
             throw new IllegalArgumentException("a seed has " + KEY_BYTES + " bytes, not " + key.length);
         }
