@@ -17,6 +17,9 @@ module dev.gyre.tfhe {
             dev.gyre.cli;
     exports dev.gyre.tfhe.f128 to
             dev.gyre.cli;
+    exports dev.gyre.tfhe.pack to
+            dev.gyre.core,
+            dev.gyre.cli;
     exports dev.gyre.tfhe.squash to
             dev.gyre.core,
             dev.gyre.cli;

@@ -5,8 +5,10 @@ import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.key.OptionalKey;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
@@ -16,7 +18,12 @@ import java.io.OutputStream;
 import java.math.BigInteger;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +42,9 @@ public final class ClientKey {
     }
 
     private final OwnerSecrets secrets;
-    private @Nullable ServerKey serverKey;
+    private final Map<Set<ServerKey.Feature>, ServerKey> serverKeys = new HashMap<>();
+    private final Map<ServerKey.Feature, OptionalKey> optional = new EnumMap<>(ServerKey.Feature.class);
+    private @Nullable EvaluationKeys evaluation;
 
     ClientKey(OwnerSecrets secrets) {
         this.secrets = secrets;
@@ -54,14 +63,24 @@ public final class ClientKey {
                 }));
     }
 
-    /** The key to give to the server. It is made on the first call; any that this key ever made works alike. */
-    public synchronized ServerKey serverKey() {
-        if (serverKey == null) {
-            SecretKeys keys = secrets.keys();
-            serverKey = new ServerKey(new ServerMaterial(
-                    secrets.id(), keys == null ? null : keys.evaluationKeys(SecretRandom.create()), List.of()));
+    /**
+     * The key to give to the server, with these features. Each part is made when it is first asked for. Any server key
+     * that this key ever made works on the same ciphertexts, so a feature can be added later.
+     */
+    public synchronized ServerKey serverKey(ServerKey.Feature... features) {
+        return serverKeys.computeIfAbsent(Set.copyOf(Arrays.asList(features)), this::assemble);
+    }
+
+    private ServerKey assemble(Set<ServerKey.Feature> features) {
+        SecretKeys keys = secrets.keys();
+        if (evaluation == null && keys != null) {
+            evaluation = keys.evaluationKeys(SecretRandom.create());
         }
-        return serverKey;
+        List<OptionalKey> parts = features.stream()
+                .sorted()
+                .map(feature -> optional.computeIfAbsent(feature, _ -> feature.generate(secrets)))
+                .toList();
+        return new ServerKey(new ServerMaterial(secrets.id(), evaluation, parts));
     }
 
     /**

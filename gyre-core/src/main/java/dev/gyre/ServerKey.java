@@ -4,18 +4,49 @@ import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.key.CompressionKey;
+import dev.gyre.internal.key.DecompressionKey;
+import dev.gyre.internal.key.OptionalKey;
+import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.function.Function;
 
 /** What an {@link Engine} needs to compute on one owner's ciphertexts. It cannot decrypt them, and may be public. */
 public final class ServerKey {
+    /** What a server key can do beyond running programs, if {@link ClientKey#serverKey} was asked for it. */
+    public enum Feature {
+        /** Makes results about 2,000 times smaller. It adds 13 MB to the key. */
+        COMPRESSION(CompressionKey.class, CompressionKey::generate),
+        /** Takes compressed values as inputs. It adds 34 MB to the key, or 134 MB to one tuned for latency. */
+        DECOMPRESSION(DecompressionKey.class, DecompressionKey::generate);
+
+        private final Class<? extends OptionalKey> kind;
+
+        @SuppressWarnings("ImmutableEnumChecker") // Each is a static method.
+        private final Function<OwnerSecrets, OptionalKey> generator;
+
+        Feature(Class<? extends OptionalKey> kind, Function<OwnerSecrets, OptionalKey> generator) {
+            this.kind = kind;
+            this.generator = generator;
+        }
+
+        OptionalKey generate(OwnerSecrets owner) {
+            return generator.apply(owner);
+        }
+    }
+
     private final ServerMaterial material;
 
     ServerKey(ServerMaterial material) {
         this.material = material;
+    }
+
+    public boolean has(Feature feature) {
+        return material.find(feature.kind).isPresent();
     }
 
     /** Writes a file, whole or not at all, in place of any that is there. */

@@ -68,7 +68,8 @@ public final class CompactBlocks {
                 System.arraycopy(masks, i - turn, doubled, dimension, dimension);
             }
             long at = (i - first) * (dimension + 1L);
-            MemorySegment.copy(doubled, dimension - turn, target, ValueLayout.JAVA_LONG_UNALIGNED, at * Long.BYTES, dimension);
+            MemorySegment.copy(
+                    doubled, dimension - turn, target, ValueLayout.JAVA_LONG_UNALIGNED, at * Long.BYTES, dimension);
             target.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, at + dimension, bodies[i]);
         }
     }

@@ -36,7 +36,9 @@ class CompactPublicKeyTest {
 
     @Test
     void theKeyCarriesItsNoise() {
-        long[] reversed = IntStream.range(0, 2048).mapToLong(j -> SECRET.large().bit(2047 - j)).toArray();
+        long[] reversed = IntStream.range(0, 2048)
+                .mapToLong(j -> SECRET.large().bit(2047 - j))
+                .toArray();
         Moments.assertNoise(SEEDED.phases(new GlweSecret(BinarySecret.of(reversed), SEEDED.shape())), 0, NOISE);
     }
 
@@ -49,7 +51,8 @@ class CompactPublicKeyTest {
         long[] masks = list.masks().toArray(ValueLayout.JAVA_LONG);
         Moments.assertNoise(masks, 24, NOISE);
         Moments.assertNoise(list.bodies().toArray(ValueLayout.JAVA_LONG), 0, NOISE);
-        long[] bits = Arrays.stream(masks).map(word -> (word + (1L << 39)) >> 40).toArray();
+        long[] bits =
+                Arrays.stream(masks).map(word -> (word + (1L << 39)) >> 40).toArray();
         assertThat(Arrays.stream(bits).sum()).isBetween(1920L, 2176L);
         assertThat(Arrays.copyOf(bits, 2048)).isNotEqualTo(Arrays.copyOfRange(bits, 2048, 4096));
     }

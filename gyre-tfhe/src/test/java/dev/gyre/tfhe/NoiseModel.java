@@ -30,7 +30,9 @@ public record NoiseModel(SecretKeys keys) {
         // A classical step keeps its rounding error only where its bit is set; a multi-bit step always does.
         long roundedSteps = p.groupSize() == 1 ? weight(input) : input.length() / p.groupSize();
         return productSquares(input) * p.glweNoise().variance()
-                + roundedSteps * (1 + weight(keys.large())) * rounding(p.bootstrap().bits());
+                + roundedSteps
+                        * (1 + weight(keys.large()))
+                        * rounding(p.bootstrap().bits());
     }
 
     /**
@@ -67,7 +69,8 @@ public record NoiseModel(SecretKeys keys) {
         double roundings = modulusSwitch == ModulusSwitch.CENTRED
                 ? p.lweDimension() / 4.0
                 : IntStream.range(0, p.lweDimension() / g)
-                        .filter(group -> IntStream.range(0, g).anyMatch(b -> keys.small().bit(group * g + b) == 1))
+                        .filter(group ->
+                                IntStream.range(0, g).anyMatch(b -> keys.small().bit(group * g + b) == 1))
                         .count();
         return (1 + roundings) * rounding(64 - ModulusSwitch.stepLog(p.glwe().polynomialSize()));
     }

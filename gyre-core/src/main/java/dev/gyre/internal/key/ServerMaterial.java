@@ -58,6 +58,12 @@ public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List
     }
 
     private static OptionalKey readOptional(String tag, SectionReader in, Parameters parameters) throws IOException {
-        throw new GyreException(in.fileName() + " holds a kind of key that this release does not know: upgrade Gyre");
+        return switch (tag) {
+            case CompressionKey.TAG -> CompressionKey.read(in);
+            case DecompressionKey.TAG -> DecompressionKey.read(in, parameters);
+            default ->
+                throw new GyreException(
+                        in.fileName() + " holds a kind of key that this release does not know: upgrade Gyre");
+        };
     }
 }

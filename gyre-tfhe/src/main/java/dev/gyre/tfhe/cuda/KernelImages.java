@@ -16,7 +16,7 @@ public final class KernelImages {
     }
 
     /** The kernel that is named as its file is. */
-    static CudaKernel kernel(CudaDevice device, String file) {
+    public static CudaKernel kernel(CudaDevice device, String file) {
         return kernel(device, file, file);
     }
 

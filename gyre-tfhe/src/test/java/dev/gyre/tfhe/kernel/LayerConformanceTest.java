@@ -36,7 +36,12 @@ class LayerConformanceTest {
     /** Reads blocks below 60, of values up to 3. It leaves gaps among its outputs. */
     private static final Layer LAYER = Layer.of(
             // Strides, and a block for all rows.
-            new Gate(19, List.of(new Term(4, 0, 3, 19), new Term(1, 59, 0, 19)), 0, SCRAMBLE, List.of(new Output(60, 2))),
+            new Gate(
+                    19,
+                    List.of(new Term(4, 0, 3, 19), new Term(1, 59, 0, 19)),
+                    0,
+                    SCRAMBLE,
+                    List.of(new Output(60, 2))),
             // Negative coefficients, a constant, and terms that are absent from some rows or from all.
             new Gate(
                     13,
@@ -50,21 +55,38 @@ class LayerConformanceTest {
                     List.of(new Term(1, 20, 1, 9)),
                     0,
                     SCRAMBLE,
-                    List.of(new Output(100, 5, 0), new Output(101, 5, 4), new Output(102, 5, 8), new Output(103, 5, 12), new Output(150, 1, 4))),
+                    List.of(
+                            new Output(100, 5, 0),
+                            new Output(101, 5, 4),
+                            new Output(102, 5, 8),
+                            new Output(103, 5, 12),
+                            new Output(150, 1, 4))),
             // An output that is not the first entry's, alone; and no terms at all.
-            new Gate(1, List.of(new Term(1, 5, 0, 1), new Term(1, 5, 0, 1)), 0, SCRAMBLE, List.of(new Output(160, 0, 9))),
+            new Gate(
+                    1,
+                    List.of(new Term(1, 5, 0, 1), new Term(1, 5, 0, 1)),
+                    0,
+                    SCRAMBLE,
+                    List.of(new Output(160, 0, 9))),
             new Gate(2, List.of(), 15, SCRAMBLE, List.of(new Output(161, 1))),
             new Gate(0, List.of(new Term(1, 0, 1, 0)), 0, SQUARE, List.of(new Output(163, 1))),
             // Sums that are stored, not bootstrapped.
-            new Gate(8, List.of(new Term(3, 2, 4, 8), new Term(-2, 40, 1, 5)), -1, null, List.of(new Output(170, 2), new Output(171, 2))),
+            new Gate(
+                    8,
+                    List.of(new Term(3, 2, 4, 8), new Term(-2, 40, 1, 5)),
+                    -1,
+                    null,
+                    List.of(new Output(170, 2), new Output(171, 2))),
             new Gate(3, List.of(), 2, null, List.of(new Output(197, 1))));
 
-    private static final int[] VALUES = new SplittableRandom(1).ints(BLOCKS, 0, 4).toArray();
+    private static final int[] VALUES =
+            new SplittableRandom(1).ints(BLOCKS, 0, 4).toArray();
 
     @OnEveryDevice
     void realKernelsRunEveryKindOfGate(Device device) {
         Rig.forEach(device, rig -> {
-            for (TestKeys keys : List.of(TestKeys.toy(), TestKeys.toyMultiBit(), TestKeys.real(), TestKeys.realMultiBit())) {
+            for (TestKeys keys :
+                    List.of(TestKeys.toy(), TestKeys.toyMultiBit(), TestKeys.real(), TestKeys.realMultiBit())) {
                 long[] before = keys.encrypt(1, VALUES);
                 long[] after = run(rig, keys, before, LAYER);
                 assertThat(keys.decrypt(after)).as("%s", keys).isEqualTo(expectedValues());
@@ -75,11 +97,17 @@ class LayerConformanceTest {
 
     @Test
     void simulatedKernelsRunEveryKindOfGate() {
-        long[] before = Arrays.stream(VALUES).boxed().flatMapToLong(v -> LongStream.of(1, Encoding.encode(v))).toArray();
+        long[] before = Arrays.stream(VALUES)
+                .boxed()
+                .flatMapToLong(v -> LongStream.of(1, Encoding.encode(v)))
+                .toArray();
         try (Device device = HostDevice.open();
                 Stream stream = device.stream()) {
             long[] after = Rig.run(new SimulatedKernels(1), stream, before, LAYER);
-            assertThat(IntStream.range(0, BLOCKS).map(i -> Encoding.decode(after[2 * i + 1])).toArray()).isEqualTo(expectedValues());
+            assertThat(IntStream.range(0, BLOCKS)
+                            .map(i -> Encoding.decode(after[2 * i + 1]))
+                            .toArray())
+                    .isEqualTo(expectedValues());
         }
     }
 
@@ -104,7 +132,8 @@ class LayerConformanceTest {
     @OnEveryDevice
     void sumsAreExactInEveryWord(Device device) {
         long[] before = new SplittableRandom(2).longs(8L * BLOCK_WORDS).toArray();
-        Gate gate = new Gate(2, List.of(new Term(3, 0, 2, 2), new Term(-2, 1, 0, 1)), 5, null, List.of(new Output(4, 2)));
+        Gate gate =
+                new Gate(2, List.of(new Term(3, 0, 2, 2), new Term(-2, 1, 0, 1)), 5, null, List.of(new Output(4, 2)));
         long[] expected = before.clone();
         for (int i = 0; i < BLOCK_WORDS; i++) {
             long constant = i == BLOCK_WORDS - 1 ? Encoding.encode(5) : 0;
@@ -112,15 +141,19 @@ class LayerConformanceTest {
             expected[6 * BLOCK_WORDS + i] = 3 * before[2 * BLOCK_WORDS + i] + constant;
         }
         try (Rig rig = Rig.on(device)) {
-            assertThat(Arrays.mismatch(run(rig, TestKeys.toy(), before, Layer.of(gate)), expected)).isEqualTo(-1);
-            assertThat(Arrays.mismatch(run(rig, TestKeys.toy(), before, Layer.of()), before)).isEqualTo(-1);
+            assertThat(Arrays.mismatch(run(rig, TestKeys.toy(), before, Layer.of(gate)), expected))
+                    .isEqualTo(-1);
+            assertThat(Arrays.mismatch(run(rig, TestKeys.toy(), before, Layer.of()), before))
+                    .isEqualTo(-1);
         }
     }
 
     @OnEveryDevice
     void twoOwnersShareTheKernelsAndThePaddingBitNegates(Device device) {
         int[] values = IntStream.range(0, 64).map(i -> i % 32).toArray();
-        int[] expected = IntStream.range(0, 32).map(m -> (m < 16 ? SCRAMBLE.get(m) : -SCRAMBLE.get(m - 16)) & 31).toArray();
+        int[] expected = IntStream.range(0, 32)
+                .map(m -> (m < 16 ? SCRAMBLE.get(m) : -SCRAMBLE.get(m - 16)) & 31)
+                .toArray();
         TestKeys other = TestKeys.generate(TestKeys.TOY, 7);
         try (Rig rig = Rig.on(device)) {
             for (TestKeys keys : List.of(TestKeys.toy(), other, TestKeys.toy())) {
@@ -148,7 +181,8 @@ class LayerConformanceTest {
                     () -> kernels.keyswitch(stream, keys.evaluation().keyswitch(), two, one),
                     () -> kernels.rotate(stream, keys.evaluation().bootstrap(), three, SQUARE, two));
             for (Runnable call : calls) {
-                assertThatThrownBy(call::run).isInstanceOfAny(IllegalArgumentException.class, IndexOutOfBoundsException.class);
+                assertThatThrownBy(call::run)
+                        .isInstanceOfAny(IllegalArgumentException.class, IndexOutOfBoundsException.class);
             }
             stream.synchronize();
         }
@@ -168,7 +202,9 @@ class LayerConformanceTest {
                     values[i] = (byte) random.nextInt(16);
                     expected[i] = (byte) (SCRAMBLE.get(values[i]) & 31);
                 }
-                assertThat(Arrays.mismatch(scramble(rig, keys, values), expected)).as("%d blocks", count).isEqualTo(-1);
+                assertThat(Arrays.mismatch(scramble(rig, keys, values), expected))
+                        .as("%d blocks", count)
+                        .isEqualTo(-1);
             }
         }
     }
@@ -185,7 +221,8 @@ class LayerConformanceTest {
             byte[] results = new byte[values.length];
             for (int first = 0; first < results.length; first += 1024) {
                 int count = Math.min(1024, results.length - first);
-                long[] part = rig.stream().readLongs(blocks.slice(words + (long) first * BLOCK_WORDS, (long) count * BLOCK_WORDS));
+                long[] part = rig.stream()
+                        .readLongs(blocks.slice(words + (long) first * BLOCK_WORDS, (long) count * BLOCK_WORDS));
                 System.arraycopy(keys.secret().decrypt(MemorySegment.ofArray(part)), 0, results, first, count);
             }
             return results;

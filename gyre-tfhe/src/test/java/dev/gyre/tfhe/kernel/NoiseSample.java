@@ -59,15 +59,20 @@ record NoiseSample(Moments bootstrap, Moments keyswitch, Moments total) {
             Span<Long> blocks = scratch.allocate(ElementType.LONG, 3 * words);
             Span<Integer> switched = scratch.allocate(ElementType.INT, count * (key.outputDimension() + 1L));
             expand(rig, keys.secret().encrypt(values, random), blocks.slice(0, words));
-            rig.kernels().run(rig.stream(), keys.evaluation(), blocks, Layer.of(Gate.lookup(count, 0, LOW_BITS, count)));
+            rig.kernels()
+                    .run(rig.stream(), keys.evaluation(), blocks, Layer.of(Gate.lookup(count, 0, LOW_BITS, count)));
             long[] outputs = rig.stream().readLongs(blocks.slice(words, words));
-            long[] phases = IntStream.range(0, count).parallel().mapToLong(i -> keys.secret().large().phase(outputs, i * BLOCK_WORDS)).toArray();
+            long[] phases = IntStream.range(0, count)
+                    .parallel()
+                    .mapToLong(i -> keys.secret().large().phase(outputs, i * BLOCK_WORDS))
+                    .toArray();
             IntStream.range(0, count).forEach(i -> bootstrap.add(phases[i] - Encoding.encode(LOW_BITS.get(values[i]))));
             for (int use = 0; use < uses; use++) {
                 if (use > 0) {
                     expand(rig, keys.secret().encrypt(new byte[count], random), blocks.slice(0, words));
                 }
-                List<Term> terms = List.of(new Term(Gate.MAX_NOISE, count, 1, count), new Term(1, 0, 1, use > 0 ? count : 0));
+                List<Term> terms =
+                        List.of(new Term(Gate.MAX_NOISE, count, 1, count), new Term(1, 0, 1, use > 0 ? count : 0));
                 Gate worst = new Gate(count, terms, 0, null, List.of(new Output(2L * count, 1)));
                 rig.kernels().run(rig.stream(), keys.evaluation(), blocks, Layer.of(worst));
                 rig.kernels().keyswitch(rig.stream(), key, blocks.slice(2 * words, words), switched);
@@ -86,7 +91,8 @@ record NoiseSample(Moments bootstrap, Moments keyswitch, Moments total) {
                 keyswitch.add(uncorrected - Gate.MAX_NOISE * phases[i]);
                 long position = Reference.position(keys.secret().small(), p.groupSize(), lwe, N);
                 // A box is positions -64 to 63 around its value, so its centre lies half a step down.
-                total.add(position * step + step / 2 - Encoding.encode((long) Gate.MAX_NOISE * LOW_BITS.get(values[i])));
+                total.add(
+                        position * step + step / 2 - Encoding.encode((long) Gate.MAX_NOISE * LOW_BITS.get(values[i])));
             }
         });
     }

@@ -37,21 +37,32 @@ class NoiseTest {
     @OnEveryDevice
     void defaultKeysFailLessOftenThanTwoToTheMinus128(Device device) {
         Rig.forEach(device, rig -> {
-            assertByParts(rig, TestKeys.real(), TestKeys.real().evaluation().keyswitch(), rig.isGpu() ? 16_384 : 768, rig.isGpu() ? 2 : 32);
+            assertByParts(
+                    rig,
+                    TestKeys.real(),
+                    TestKeys.real().evaluation().keyswitch(),
+                    rig.isGpu() ? 16_384 : 768,
+                    rig.isGpu() ? 2 : 32);
         });
     }
 
     @OnEveryDevice
     void multiBitKeysFailLessOftenThanTwoToTheMinus128(Device device) {
         Rig.forEach(device, rig -> {
-            assertByParts(rig, TestKeys.realMultiBit(), TestKeys.realMultiBit().evaluation().keyswitch(), rig.isGpu() ? 4096 : 128, rig.isGpu() ? 2 : 16);
+            assertByParts(
+                    rig,
+                    TestKeys.realMultiBit(),
+                    TestKeys.realMultiBit().evaluation().keyswitch(),
+                    rig.isGpu() ? 4096 : 128,
+                    rig.isGpu() ? 2 : 16);
         });
     }
 
     @OnEveryDevice
     void thePlainSwitchDoesNotPass(Device device) {
         KeyswitchKey key = TestKeys.real().evaluation().keyswitch();
-        KeyswitchKey plain = new KeyswitchKey(key.inputDimension(), key.decomposition(), ModulusSwitch.PLAIN, key.rows());
+        KeyswitchKey plain =
+                new KeyswitchKey(key.inputDimension(), key.decomposition(), ModulusSwitch.PLAIN, key.rows());
         try (Rig rig = Rig.on(device)) {
             NoiseSample sample = NoiseSample.take(rig, TestKeys.real(), plain, 64, 32);
             Moments total = sample.total();
@@ -70,7 +81,12 @@ class NoiseTest {
         try (Device device = HostDevice.open();
                 Rig rig = Rig.on(device)) {
             assertByParts(rig, TestKeys.real(), TestKeys.real().evaluation().keyswitch(), 4096, 16);
-            assertByParts(rig, TestKeys.realMultiBit(), TestKeys.realMultiBit().evaluation().keyswitch(), 1024, 16);
+            assertByParts(
+                    rig,
+                    TestKeys.realMultiBit(),
+                    TestKeys.realMultiBit().evaluation().keyswitch(),
+                    1024,
+                    16);
         }
     }
 
@@ -101,7 +117,8 @@ class NoiseTest {
     }
 
     private static void assertDirectly(Rig rig, TestKeys keys, int bootstraps) {
-        Moments total = measure(rig, keys, keys.evaluation().keyswitch(), bootstraps, 1).total();
+        Moments total =
+                measure(rig, keys, keys.evaluation().keyswitch(), bootstraps, 1).total();
         assertFailure("directly", total.mean(), total.meanError(), total.variance(), total.varianceError());
     }
 
@@ -143,7 +160,8 @@ class NoiseTest {
         assertThat(total.mean())
                 .as("mean after the modulus switch")
                 .isCloseTo(
-                        offCentre(modulusSwitch) + Gate.MAX_NOISE * sample.bootstrap().mean(),
+                        offCentre(modulusSwitch)
+                                + Gate.MAX_NOISE * sample.bootstrap().mean(),
                         within(Moments.TOLERANCE * total.meanError()));
     }
 
@@ -152,7 +170,8 @@ class NoiseTest {
         return modulusSwitch == ModulusSwitch.PLAIN ? HALF_STEP : 0;
     }
 
-    private static void assertFailure(String how, double mean, double meanError, double variance, double varianceError) {
+    private static void assertFailure(
+            String how, double mean, double meanError, double variance, double varianceError) {
         double most = variance + CONFIDENCE * varianceError;
         double log2 = NoiseModel.log2Failure(Math.abs(mean) + CONFIDENCE * meanError, most, NoiseModel.HALF_BOX);
         System.out.printf(

@@ -40,7 +40,8 @@ class StepConformanceTest {
     @OnEveryDevice
     void expandsEitherKindOfSeedFromAnyBlock(Device device) {
         long[] bodies = new SplittableRandom(1).longs(70).toArray();
-        List<MaskSeed> seeds = List.of(TestKeys.random(1).maskSeed(), new MaskSeed.TfheRs(new Bits128(1, 2), new Bits128(-5, 7), 1));
+        List<MaskSeed> seeds =
+                List.of(TestKeys.random(1).maskSeed(), new MaskSeed.TfheRs(new Bits128(1, 2), new Bits128(-5, 7), 1));
         try (Rig rig = Rig.on(device);
                 Scratch scratch = rig.stream().scratch()) {
             Span<Long> uploaded = scratch.upload(Span.of(bodies));
@@ -52,8 +53,11 @@ class StepConformanceTest {
                         seed.stream((first + i) * N).nextWords(expected, i * BLOCK_WORDS, N);
                         expected[i * BLOCK_WORDS + N] = bodies[i];
                     }
-                    long[] blocks = rig.blocks(bodies.length, out -> rig.kernels().expand(rig.stream(), seed, first, uploaded, out));
-                    assertThat(Arrays.mismatch(blocks, expected)).as("%s from block %d", seed, first).isEqualTo(-1);
+                    long[] blocks = rig.blocks(
+                            bodies.length, out -> rig.kernels().expand(rig.stream(), seed, first, uploaded, out));
+                    assertThat(Arrays.mismatch(blocks, expected))
+                            .as("%s from block %d", seed, first)
+                            .isEqualTo(-1);
                 }
             }
         }
@@ -74,7 +78,8 @@ class StepConformanceTest {
     private static void assertKeyswitch(Rig rig, TestKeys keys, int count) {
         KeyswitchKey key = keys.evaluation().keyswitch();
         int n = key.outputDimension();
-        long[] blocks = new SplittableRandom(count).longs((long) count * BLOCK_WORDS).toArray();
+        long[] blocks =
+                new SplittableRandom(count).longs((long) count * BLOCK_WORDS).toArray();
         if (count > 2) {
             Arrays.fill(blocks, BLOCK_WORDS, 2 * BLOCK_WORDS - 1, 0);
             // The top digit's tie, from both sides: random words meet it too seldom.
@@ -113,7 +118,8 @@ class StepConformanceTest {
                     long[] lwe = Rig.widen(switched, key.inputDimension(), c);
                     long[] glwe = Reference.blindRotate(key, lwe, Reference.table(N, 16, TABLE::get));
                     long expected = secret.phase(Reference.extract(glwe, key.shape(), 0), 0);
-                    assertThat(secret.phase(blocks, c * BLOCK_WORDS) - expected).isBetween(-ROTATION_TOLERANCE, ROTATION_TOLERANCE);
+                    assertThat(secret.phase(blocks, c * BLOCK_WORDS) - expected)
+                            .isBetween(-ROTATION_TOLERANCE, ROTATION_TOLERANCE);
                 }
             }
         });
@@ -140,8 +146,11 @@ class StepConformanceTest {
         long[] blocks = rig.rotate(key, switched, table);
         for (int c = 0; c < count; c++) {
             int position = position(keys, switched, c);
-            long error = keys.secret().large().phase(blocks, c * BLOCK_WORDS) - Encoding.encode(table.coefficient(position));
-            assertThat(error).as("%s: block %d of %d, at position %d", keys, c, count, position).isBetween(-ROTATION_TOLERANCE, ROTATION_TOLERANCE);
+            long error =
+                    keys.secret().large().phase(blocks, c * BLOCK_WORDS) - Encoding.encode(table.coefficient(position));
+            assertThat(error)
+                    .as("%s: block %d of %d, at position %d", keys, c, count, position)
+                    .isBetween(-ROTATION_TOLERANCE, ROTATION_TOLERANCE);
         }
     }
 
@@ -163,6 +172,7 @@ class StepConformanceTest {
 
     private static int position(TestKeys keys, int[] switched, int index) {
         Parameters p = keys.parameters();
-        return Reference.position(keys.secret().small(), p.groupSize(), Rig.widen(switched, p.lweDimension(), index), N);
+        return Reference.position(
+                keys.secret().small(), p.groupSize(), Rig.widen(switched, p.lweDimension(), index), N);
     }
 }
