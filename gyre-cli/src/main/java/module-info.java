@@ -7,4 +7,5 @@ module dev.gyre.cli {
     requires info.picocli;
     requires java.sql;
     requires tpch;
+    requires me.tongfei.progressbar;
 }

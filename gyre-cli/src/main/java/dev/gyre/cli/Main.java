@@ -1,15 +1,98 @@
 package dev.gyre.cli;
 
 import dev.gyre.cli.bench.BenchCommand;
+import java.io.PrintWriter;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The {@code gyre} command. */
-@Command(name = "gyre", mixinStandardHelpOptions = true, subcommands = BenchCommand.class)
+/** The {@code gyre} command. It exits with 0, with 1 for bad input or a failure, and with 2 for bad usage. */
+@Command(
+        name = "gyre",
+        description = "Exact SQL on encrypted tables, on an NVIDIA GPU or on the CPU.",
+        footer = {"", "Start with: gyre try examples/loans.csv \"SELECT COUNT(*) FROM t WHERE age >= 40\""},
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {
+            TryCommand.class,
+            KeygenCommand.class,
+            EncryptCommand.class,
+            QueryCommand.class,
+            DecryptCommand.class,
+            ExplainCommand.class,
+            InspectCommand.class,
+            DevicesCommand.class,
+            BenchCommand.class,
+            CompletionCommand.class
+        })
 public final class Main {
-    private Main() {}
+    private static final int FAILURE = 1;
+    private static final int USAGE = 2;
+
+    final Terminal terminal;
+
+    @Option(names = {"-V", "--version"}, versionHelp = true, description = "Print the version.")
+    boolean version;
+
+    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Print this help.")
+    boolean help;
+
+    private Main(Terminal terminal) {
+        this.terminal = terminal;
+    }
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Main()).execute(args));
+        // The library's warnings, as one line each.
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "Warning: %5$s%n");
+        System.exit(run(Terminal.system(), args));
+    }
+
+    static int run(Terminal terminal, String... args) {
+        CommandLine command = new CommandLine(new Main(terminal))
+                .setOut(new PrintWriter(terminal.out(), true))
+                .setErr(terminal.err())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setUsageHelpWidth(100)
+                .setUsageHelpLongOptionsMaxWidth(26)
+                .setParameterExceptionHandler((e, _) -> usage(e, terminal))
+                .setExecutionExceptionHandler((e, _, _) -> fail(e, terminal));
+        command.getCommandSpec()
+                .version("gyre " + Objects.requireNonNullElse(
+                        Main.class.getPackage().getImplementationVersion(), "(development build)"));
+        command.getSubcommands().values().forEach(sub -> sub.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true));
+        try {
+            return command.execute(args);
+        } catch (OutOfMemoryError | StackOverflowError e) {
+            return fail(e, terminal);
+        }
+    }
+
+    private static int usage(ParameterException e, Terminal terminal) {
+        CommandLine command = e.getCommandLine();
+        if (command.getParent() == null && !(e instanceof UnmatchedArgumentException)) {
+            command.usage(terminal.err());
+            return USAGE;
+        }
+        terminal.say("gyre: " + e.getMessage());
+        if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getSuggestions().isEmpty()) {
+            terminal.say("Did you mean " + unmatched.getSuggestions().getFirst() + "?");
+        }
+        terminal.say("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
+        return USAGE;
+    }
+
+    private static int fail(Throwable failure, Terminal terminal) {
+        if (Failures.isClosedPipe(failure)) {
+            return 0;
+        }
+        terminal.say("gyre: " + Failures.describe(failure));
+        if (Boolean.getBoolean(Failures.TRACE_PROPERTY)) {
+            failure.printStackTrace(terminal.err());
+        }
+        return FAILURE;
     }
 }

@@ -1,0 +1,81 @@
+package dev.gyre.cli;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.ClientKey;
+import dev.gyre.ServerKey;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.Header;
+import dev.gyre.sql.query.result.Field;
+import dev.gyre.sql.query.result.ResultSummary;
+import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.SealedDictionary;
+import dev.gyre.sql.table.TableFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "inspect", description = "Say what a file is, and all that a server can learn from it.")
+@SuppressWarnings("NullAway.Init")
+final class InspectCommand extends Subcommand {
+    @Parameters(paramLabel = "FILE", description = "A key, a table, a result or a ciphertext.")
+    Path file;
+
+    @Override
+    void run(Terminal terminal) throws IOException {
+        Header header;
+        try (ContainerReader container = ContainerReader.open(file)) {
+            container.verify();
+            header = container.header();
+        }
+        List<String> lines = new ArrayList<>();
+        lines.add(file + " is " + header.kind().description() + ".");
+        lines.add(fact("format", "version " + header.version() + ", " + Format.bytes(Files.size(file)) + ", checksums hold"));
+        lines.add(fact("key id", header.key().toString()));
+        lines.add(fact("parameters", header.key().parameters() + ", seeds expanded with " + Header.SEED_EXPANSION));
+        switch (header.kind()) {
+            case TABLE -> describeTable(lines);
+            case RESULT -> describeResult(lines);
+            case CIPHERTEXT -> {
+                Ciphertext values = Ciphertext.load(file);
+                lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
+            }
+            case CLIENT_KEY -> lines.add("It is secret: it decrypts all under this key id. Never give it to a server.");
+            case SERVER_KEY -> lines.add("It computes on data under this key id, and cannot decrypt.");
+            default -> {}
+        }
+        terminal.print(lines);
+    }
+
+    private void describeTable(List<String> lines) throws IOException {
+        try (TableFile table = TableFile.open(file)) {
+            lines.add(fact("rows", table.rows() + ", in " + Format.count(table.groups(), "row group")));
+            lines.add(fact("columns", table.schema().size() + ", with " + Format.count(table.schema().blocks(), "encrypted block") + " a row"));
+            lines.addAll(Format.columns(table.schema()));
+            for (int i = 0; i < table.schema().size(); i++) {
+                Column column = table.schema().column(i);
+                if (column.hasDictionary()) {
+                    SealedDictionary sealed = table.dictionary(i);
+                    lines.add(fact("dictionary", column.name() + ", padded to " + sealed.size() + " entries and " + Format.bytes(sealed.paddedBytes())));
+                } else if (column.clear()) {
+                    lines.add(fact("clear", column.name() + " is NOT encrypted: a server can read every value"));
+                }
+            }
+        }
+    }
+
+    private void describeResult(List<String> lines) throws IOException {
+        ResultSummary result = ResultSummary.of(file);
+        lines.add(fact("query", result.sql()));
+        lines.add(fact("columns", String.join(", ", result.fields().stream().map(Field::name).toList())));
+        lines.add(fact("rows", result.rows() + (result.grouped() ? ", one for each group that could occur" : ", any blanked ones among them")));
+        lines.add(fact("stored", result.secretColumns() + " encrypted and " + result.clearColumns() + " clear values a row, and the sealed dictionaries of " + Format.count(result.dictionaries(), "column")));
+    }
+
+    private static String fact(String name, String value) {
+        return "%-12s%s".formatted(name, value);
+    }
+}

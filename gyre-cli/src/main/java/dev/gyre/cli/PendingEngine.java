@@ -1,0 +1,97 @@
+package dev.gyre.cli;
+
+import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
+import dev.gyre.ServerKey;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.engine.Fleets;
+import dev.gyre.internal.engine.Site;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.device.DeviceKernels;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/**
+ * An engine that is made ready while the caller reads its table and its SQL. One thread opens the devices and loads or
+ * warms their kernels, another gets the key, and the later of the two puts the key on the devices.
+ */
+final class PendingEngine implements AutoCloseable {
+    private final String names;
+    private final CompletableFuture<List<Device>> devices;
+    private final CompletableFuture<ServerKey> key;
+    private final CompletableFuture<Engine> engine;
+
+    PendingEngine(String names, long memory, Callable<ServerKey> source) {
+        this.names = names;
+        devices = inBackground("gyre-devices", () -> open(names, memory));
+        key = inBackground("gyre-key", source);
+        engine = devices.thenCombine(key, (opened, loaded) -> start(loaded, opened, memory));
+    }
+
+    /** Waits for the engine, and says what it runs on. */
+    Engine await(Terminal terminal) {
+        for (Device device : devices.join()) {
+            boolean noGpu = names.equals("auto") && device instanceof HostDevice;
+            terminal.say("Device: " + device.name() + " (" + device.description() + ")"
+                    + (noGpu ? "; `gyre devices` says why no GPU is used." : "."));
+        }
+        return engine.join();
+    }
+
+    /** Does not wait for a key that is still being made, so that a refusal is quick. */
+    @Override
+    public void close() {
+        key.cancel(false);
+        if (succeeds(engine)) {
+            engine.join().close();
+        }
+        if (succeeds(devices)) {
+            devices.join().forEach(Device::close);
+        }
+    }
+
+    private static List<Device> open(String names, long memory) {
+        List<Device> opened = Fleets.openDevices(names, memory);
+        try {
+            opened.forEach(DeviceKernels::of);
+        } catch (RuntimeException e) {
+            opened.forEach(Device::close);
+            throw e;
+        }
+        return opened;
+    }
+
+    private static Engine start(ServerKey key, List<Device> devices, long memory) {
+        Engine engine =
+                Engine.open(key, EngineOptions.defaults().withDevices(devices).withMemoryLimit(memory));
+        for (Site site : Access.fleet(engine).sites()) {
+            // If the key does not fit, the run says how much memory it needs.
+            if (site.evaluator().keyBytes() <= site.device().memory().limit() / 2) {
+                try (Stream stream = site.device().stream()) {
+                    site.evaluator().hold(stream).close();
+                }
+            }
+        }
+        return engine;
+    }
+
+    private static boolean succeeds(CompletableFuture<?> work) {
+        return work.handle((_, failure) -> failure == null).join();
+    }
+
+    private static <T> CompletableFuture<T> inBackground(String name, Callable<T> work) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return work.call();
+                    } catch (Exception e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                task -> Thread.ofPlatform().name(name).daemon().start(task));
+    }
+}

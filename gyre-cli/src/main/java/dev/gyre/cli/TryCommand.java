@@ -1,0 +1,58 @@
+package dev.gyre.cli;
+
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.internal.Access;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.Tables;
+import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.table.Encrypter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "try", description = "Make throw-away keys, encrypt a CSV file, query it, and print the answer.")
+@SuppressWarnings("NullAway.Init")
+final class TryCommand extends Subcommand {
+    @Parameters(index = "0", paramLabel = "DATA.csv", description = "The table.")
+    Path csv;
+
+    @Parameters(index = "1", paramLabel = "SQL", description = "A SELECT. FROM takes the file's base name, or t.")
+    String sql;
+
+    @Option(names = "--simulate", description = "Run the same plan on values that are not encrypted: a quick dry run.")
+    boolean simulate;
+
+    @Option(names = "--raw", description = DecryptCommand.RAW)
+    boolean raw;
+
+    @Mixin
+    DeviceFlags devices;
+
+    @Mixin
+    CsvFlags reading;
+
+    @Override
+    void run(Terminal terminal) throws IOException {
+        CsvOptions options = reading.options(terminal);
+        ClientKey key = simulate ? Access.simulatedKey() : ClientKey.generate();
+        try (PendingEngine engine = devices.start(key::serverKey);
+                Workspace workspace = new Workspace()) {
+            CsvTable source = EncryptCommand.read(csv, options, terminal);
+            Path table = workspace.tableFor(csv);
+            Query.check(sql, source.schema(), source.rows(), List.of(Catalog.baseName(table.toString())));
+            EncryptCommand.encrypt(source, Encrypter.of(key), table, terminal);
+            try (Query query = Query.prepare(sql, List.of(table))) {
+                String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
+                QueryCommand.run(query, engine.await(terminal), workspace.result(), verb, terminal);
+            }
+            terminal.print(Tables.decrypt(workspace.result(), key), raw);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.gyre.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.TestKeys;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The command in a process of its own, started by the launch script with no locale set. */
+@Timeout(300)
+class LauncherTest extends CommandTest {
+    private static final Path LAUNCH = ROOT.resolve("gyre-cli/src/main/dist/libexec/launch.sh");
+
+    /** The script goes through a file, since this JVM's own locale may garble arguments. */
+    private Process start(String script) throws IOException {
+        Path file = file("script.sh", "source \"$1\"\ngyre() { launch \"$CLASSES\" \"$@\"; }\n" + script + "\n");
+        ProcessBuilder shell = new ProcessBuilder("bash", file.toString(), LAUNCH.toString())
+                .directory(folder.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(folder.resolve("out").toFile())
+                .redirectError(folder.resolve("err").toFile());
+        shell.environment().keySet().retainAll(List.of("PATH"));
+        shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        shell.environment().put("CLASSES", System.getProperty("java.class.path"));
+        return shell.start();
+    }
+
+    private Outcome shell(String script) throws IOException, InterruptedException {
+        Process process = start(script);
+        try {
+            return new Outcome(
+                    process.waitFor(),
+                    Files.readString(folder.resolve("out")),
+                    Files.readString(folder.resolve("err")));
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    /** Makes client.key, a small t.gyre, and a big.csv that takes a while to encrypt. Returns the table's bytes. */
+    private byte[] oldTable() throws IOException {
+        Path key = folder.resolve("client.key");
+        Path table = folder.resolve("t.gyre");
+        TestKeys.real().save(key);
+        gyre("encrypt", file("t.csv", "n\n4000000000\n"), "--key", key, "--out", table)
+                .result();
+        file("big.csv", "n\n" + "4000000000\n".repeat(200_000));
+        return Files.readAllBytes(table);
+    }
+
+    private List<Path> temporaryFiles() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(".tmp")).toList();
+        }
+    }
+
+    @Test
+    void keepsAccentsAndPrintsNoWarning() throws Exception {
+        Outcome outcome = shell("""
+                printf 'city,n\\nMálaga,1\\nOslo,2\\n' >städte.csv
+                trap 'rm städte.csv' EXIT
+                (gyre try städte.csv "SELECT city, n FROM städte WHERE city = 'Málaga'" --simulate)
+                """);
+        assertThat(outcome.result()).isEqualTo("city,n\nMálaga,1\n");
+        assertThat(outcome.err()).contains("städte.csv", "Device: ").doesNotContainIgnoringCase("warning");
+    }
+
+    @Test
+    void refusesSqlThatIsNotUtf8() throws Exception {
+        file("t.csv", "city\nMálaga\n");
+        Outcome outcome = shell("gyre try t.csv $'SELECT * FROM t WHERE city = \\'M\\xe1laga\\'' --simulate");
+        assertThat(outcome.failure()).contains("U+FFFD");
+    }
+
+    @Test
+    void exitsWithTwoForBadUsage() throws Exception {
+        Outcome outcome = shell("gyre keygen");
+        assertThat(outcome.status()).isEqualTo(2);
+        assertThat(outcome.err()).startsWith("gyre: Missing required option");
+    }
+
+    @Test
+    void aFullDiskLeavesTheOldTableWhole() throws Exception {
+        byte[] before = oldTable();
+        Outcome outcome = shell("ulimit -f 64; gyre encrypt big.csv --key client.key --out t.gyre");
+        assertThat(outcome.failure()).contains("t.gyre", "Free some space");
+        assertThat(folder.resolve("t.gyre")).hasBinaryContent(before);
+        assertThat(temporaryFiles()).isEmpty();
+    }
+
+    @Test
+    @Tag("full")
+    void failsIfItsOutputCannotBeWritten() throws Exception {
+        oldTable();
+        assertThat(shell("gyre decrypt t.gyre --key client.key >/dev/full").failure())
+                .contains("standard output", "Free some space");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    @Tag("full")
+    void aKillLeavesTheOldTableWhole(boolean forcibly) throws Exception {
+        byte[] before = oldTable();
+        Process append = start("gyre encrypt big.csv --key client.key --out t.gyre --append");
+        try {
+            while (temporaryFiles().stream().allMatch(file -> file.toFile().length() == 0)) {
+                assertThat(append.waitFor(10, TimeUnit.MILLISECONDS)).isFalse();
+            }
+        } finally {
+            if (forcibly) {
+                append.destroyForcibly();
+            } else {
+                append.destroy();
+            }
+        }
+        assertThat(append.waitFor()).isEqualTo(128 + (forcibly ? 9 : 15));
+        assertThat(folder.resolve("t.gyre")).hasBinaryContent(before);
+        assertThat(temporaryFiles()).hasSize(forcibly ? 1 : 0);
+
+        Path table = folder.resolve("t.gyre");
+        Outcome again = gyre(
+                "encrypt", folder.resolve("t.csv"), "--key", folder.resolve("client.key"), "--out", table, "--append");
+        assertThat(again.err()).contains("now has 2 rows");
+    }
+
+    @Test
+    void completesCommandsAndFlagsInBash() throws Exception {
+        file("completion.sh", gyre("completion").result());
+        Outcome outcome = shell("""
+                source completion.sh
+                offer() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMP_LINE="$*"; _complete_gyre; echo "${COMPREPLY[*]}"; }
+                offer gyre enc
+                offer gyre query --mem
+                offer gyre try --device cp
+                """);
+        assertThat(outcome.result()).isEqualTo("encrypt\n--memory\ncpu\n");
+    }
+}

@@ -1,0 +1,71 @@
+package dev.gyre.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+class TryTest extends CommandTest {
+    private static final String MAIN_JOB = "SELECT COUNT(*), SUM(amount) FROM loans WHERE age >= 40 AND defaulted";
+
+    private static String mainAnswer() throws IOException {
+        List<Long> amounts = Files.readAllLines(LOANS).stream()
+                .skip(1)
+                .map(line -> line.split(","))
+                .filter(row -> Integer.parseInt(row[1]) >= 40 && row[7].equals("true"))
+                .map(row -> Long.parseLong(row[3]))
+                .toList();
+        return "\n" + amounts.size() + "," + amounts.stream().reduce(0L, Long::sum) + "\n";
+    }
+
+    @Test
+    void simulatesTheMainJob() throws IOException {
+        Outcome outcome = gyre("try", LOANS, MAIN_JOB, "--simulate");
+        assertThat(outcome.result()).endsWith(mainAnswer()).hasLineCount(2);
+        assertThat(outcome.err()).contains("Device: ", "uint8 not null", "Nothing was encrypted");
+    }
+
+    @Test
+    @Tag("full")
+    @Tag("gpu")
+    void runsTheMainJobOnTheBestDevice() throws IOException {
+        assertThat(gyre("try", LOANS, MAIN_JOB).result()).endsWith(mainAnswer());
+    }
+
+    @Test
+    void takesReadingFlags() throws IOException {
+        Path csv = file("My sales.CSV", "day;zip;amount\n01/02/2024;150;1.500\n03/02/2024;7;2.250\n");
+        String sql = "SELECT MAX(day) AS d, SUM(amount) AS s FROM \"my sales\" WHERE zip = '150'";
+        assertThat(gyre("try", csv, sql, "--simulate").failure()).contains("line 2", "--date-order");
+        Outcome outcome = gyre(
+                "try", csv, sql, "--simulate", "--date-order", "dmy", "--decimal-mark", "comma", "--type", "zip=text");
+        assertThat(outcome.result()).isEqualTo("d,s\n2024-02-01,1500\n");
+    }
+
+    @Test
+    void keepsControlCharactersFromTheTerminal() throws IOException {
+        Path csv = file("t.csv", "a\033[31m\n=x\033[2J\n");
+        Outcome safe = gyre("try", csv, "SELECT * FROM t", "--simulate");
+        assertThat(safe.result()).isEqualTo("a\\x1b[31m\n'=x\\x1b[2J\n");
+        assertThat(safe.err()).doesNotContain("\033");
+        assertThat(gyre("try", csv, "SELECT * FROM t", "--simulate", "--raw").result())
+                .isEqualTo(Files.readString(csv));
+        outIsTerminal = true;
+        assertThat(gyre("try", csv, "SELECT * FROM t", "--simulate", "--raw").result())
+                .isEqualTo("a\\x1b[31m\n=x\\x1b[2J\n");
+    }
+
+    @Test
+    void refusesBadInputWithOneMessage() {
+        assertThat(gyre("try", folder.resolve("none.csv"), MAIN_JOB).failure()).contains("none.csv: no such file");
+        assertThat(gyre("try", folder, MAIN_JOB).failure()).contains("is a folder");
+        assertThat(gyre("try", LOANS, "SELECT SUM(amout) FROM t").failure()).contains("amout", "amount");
+        assertThat(gyre("try", LOANS, "SELECT age FROM t WHERE city = 'M\ufffdlaga'").failure())
+                .contains("U+FFFD");
+        assertThat(gyre("try", LOANS, MAIN_JOB, "--device", "cuda:99").failure()).containsIgnoringCase("cuda");
+    }
+}

@@ -1,0 +1,96 @@
+package dev.gyre.sql;
+
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.GyreException;
+import dev.gyre.Progress;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.sql.csv.CsvOutput;
+import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.query.Explanation;
+import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.result.DecryptedResult;
+import dev.gyre.sql.table.DecryptedTable;
+import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Encryption;
+import dev.gyre.sql.table.Outputs;
+import dev.gyre.Cost;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Encrypted tables: the owner encrypts a CSV file, a server runs SQL on it, and the owner decrypts the exact answer.
+ *
+ * <p>Tables stream, so memory does not grow with the rows. A file is written whole or not at all, and never in place of
+ * an input or of a Gyre file of another kind. Bad input is a {@link GyreException} that names the cause.
+ */
+public final class Tables {
+    private Tables() {}
+
+    /** Encrypts every column, with inferred types. */
+    public static void encrypt(Path csv, ClientKey key, Path table) throws IOException {
+        encrypt(csv, key, table, CsvOptions.DEFAULTS, Progress.NONE);
+    }
+
+    /** Encrypts as the options say. Progress is in rows. */
+    public static void encrypt(Path csv, ClientKey key, Path table, CsvOptions options, Progress progress)
+            throws IOException {
+        Outputs.requireReplaceable(table, FileKind.TABLE, List.of(csv));
+        new Encryption(progress).encrypt(CsvTable.open(csv, options), Encrypter.of(key), table);
+    }
+
+    /** Adds rows to a table, whose schema they must fit, and returns how many it then has. Progress is in rows. */
+    public static long append(Path csv, ClientKey key, Path table, CsvOptions options, Progress progress)
+            throws IOException {
+        return new Encryption(progress).append(schema -> CsvTable.openToAppend(csv, options, schema), key, table);
+    }
+
+    /**
+     * Runs a {@code SELECT} and writes its encrypted result.
+     *
+     * @param table one or more files of equal schema, which {@code FROM} calls {@code t} or by a file's base name
+     */
+    public static void query(List<Path> table, String sql, Engine engine, Path result) throws IOException {
+        query(table, sql, engine, result, Progress.NONE);
+    }
+
+    /** As {@link #query(List, String, Engine, Path)}. Progress is in bootstraps. */
+    public static void query(List<Path> table, String sql, Engine engine, Path result, Progress progress)
+            throws IOException {
+        Outputs.requireReplaceable(result, FileKind.RESULT, table);
+        try (Query query = Query.prepare(sql, table)) {
+            query.run(engine, result, progress);
+        }
+    }
+
+    /** What a query would take on an engine's devices. The engine may have any key. */
+    public static Cost cost(List<Path> table, String sql, Engine engine) throws IOException {
+        try (Query query = Query.prepare(sql, table)) {
+            Explanation plan = query.explain(engine);
+            return new Cost(plan.bootstraps(), plan.layers(), plan.memoryBytes());
+        }
+    }
+
+    /**
+     * The rows of a result or of a table. The key and every checksum are checked now; each visit of the rows reads and
+     * decrypts the file, which must stay where it is.
+     */
+    public static Rows decrypt(Path file, ClientKey key) throws IOException {
+        FileKind kind;
+        try (ContainerReader container = ContainerReader.open(file, FileKind.RESULT, FileKind.TABLE)) {
+            kind = container.header().kind();
+        }
+        return kind == FileKind.TABLE ? DecryptedTable.open(file, key) : DecryptedResult.open(file, key);
+    }
+
+    /**
+     * Writes rows as CSV, and leaves the writer open. Text that a spreadsheet would run as a formula gets an apostrophe
+     * before it, and control characters are spelled out; the {@link Cell}s themselves are exact.
+     */
+    public static void writeCsv(Rows rows, Writer out) throws IOException {
+        CsvOutput.SAFE.write(rows, out);
+    }
+}

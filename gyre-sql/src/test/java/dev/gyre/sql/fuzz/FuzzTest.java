@@ -1,0 +1,111 @@
+package dev.gyre.sql.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.IntType;
+import dev.gyre.Progress;
+import dev.gyre.TestKeys;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.Jvm;
+import dev.gyre.sql.Tables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FuzzTest {
+    /** Inputs that once broke a reader. */
+    private static final Path FINDINGS = Path.of("src/test/resources/fuzz-findings");
+
+    private static final List<String> QUERIES = List.of(
+            "SELECT n, city, day, CASE WHEN late THEN 'a' ELSE 'b' END FROM t WHERE n > 1 ORDER BY price DESC LIMIT 2",
+            "SELECT city, region, AVG(price) * 2, MIN(day) FROM t GROUP BY city, region HAVING COUNT(*) > 0",
+            "SELECT DISTINCT late, COUNT(n) / 2, MAX(city) FROM t GROUP BY late ORDER BY 2");
+
+    @TempDir
+    static Path seeds;
+
+    @TempDir
+    Path folder;
+
+    @BeforeAll
+    static void writeSeeds(@TempDir Path scratch) throws IOException {
+        Path csv = Files.writeString(scratch.resolve("t.csv"), """
+                n,price,day,late,city,region,seen
+                1,1.50,2024-01-31,true,Oslo,north,2001-01-01
+                -3,,2023-02-01,,Lyon,,
+                """);
+        CsvOptions options = CsvOptions.builder().clear("region").clear("seen").build();
+        ClientKey key = TestKeys.simulated();
+        Path table = seeds.resolve("table");
+        Tables.encrypt(csv, key, table, options, Progress.NONE);
+        try (Engine engine = Engine.open(key.serverKey())) {
+            for (int i = 0; i < QUERIES.size(); i++) {
+                Tables.query(List.of(table), QUERIES.get(i), engine, seeds.resolve("result" + i));
+            }
+        }
+        Ciphertext clear = Ciphertext.clear(IntType.INT8, -1);
+        Ciphertext.concat(List.of(key.encrypt(IntType.INT8, 5), clear)).save(seeds.resolve("ciphertext"));
+
+        ClientKey real = TestKeys.real();
+        real.save(seeds.resolve("client"));
+        real.encrypt(IntType.UINT8, 1, 2).save(seeds.resolve("real-ciphertext"));
+        Tables.encrypt(csv, real, seeds.resolve("real-table"), options, Progress.NONE);
+        real.serverKey().save(scratch.resolve("server"));
+        Files.write(seeds.resolve("cut-server"), Arrays.copyOf(Files.readAllBytes(scratch.resolve("server")), 300));
+    }
+
+    private static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.sorted().toList();
+        }
+    }
+
+    private boolean accepted(Path file) throws IOException {
+        return Readers.read(Files.readAllBytes(file), folder.resolve("input"));
+    }
+
+    @Test
+    void theTargetAcceptsSoundFiles() throws IOException {
+        for (String name : List.of("table", "result0", "result1", "result2", "ciphertext", "client")) {
+            assertThat(accepted(seeds.resolve(name))).as(name).isTrue();
+        }
+    }
+
+    @Test
+    void refusesWhatTheFuzzerOnceFound() throws IOException {
+        assertThat(list(FINDINGS)).isNotEmpty();
+        for (Path finding : list(FINDINGS)) {
+            assertThat(accepted(finding)).as(finding.toString()).isFalse();
+        }
+    }
+
+    /** {@code -Dgyre.fuzz.seconds=600} runs it for longer. A finding is left in {@code target}. */
+    @Test
+    @Tag("full")
+    void jazzerBreaksNoReaderInLittleMemory() throws Exception {
+        String output = Jvm.run(
+                folder,
+                "-Xmx128m",
+                "com.code_intelligence.jazzer.Jazzer",
+                "--target_class=" + Readers.class.getName(),
+                "--instrumentation_includes=dev.gyre.internal.**:dev.gyre.sql.**",
+                "--instrumentation_excludes=dev.gyre.internal.io.Resealing",
+                "-artifact_prefix=" + Path.of("target").toAbsolutePath() + "/",
+                "-max_total_time=" + Integer.getInteger("gyre.fuzz.seconds", 20),
+                "-timeout=30",
+                "-seed=1",
+                Files.createDirectory(folder.resolve("corpus")).toString(),
+                seeds.toString());
+        assertThat(output).containsPattern("Done \\d{4,} runs");
+    }
+}

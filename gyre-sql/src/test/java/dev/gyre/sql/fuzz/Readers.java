@@ -1,0 +1,106 @@
+package dev.gyre.sql.fuzz;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.ClientKey;
+import dev.gyre.GyreException;
+import dev.gyre.ServerKey;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.Header;
+import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.internal.io.Resealing;
+import dev.gyre.internal.key.KnownParameters;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.sql.Tables;
+import dev.gyre.sql.query.result.ResultSummary;
+import dev.gyre.sql.table.TableFile;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Jazzer's target: every reader of a Gyre file. The input's checksums are repaired first, so that the code behind them
+ * is reached. A reader may accept a file or throw a {@link GyreException}, and nothing else.
+ */
+public final class Readers {
+    private Readers() {}
+
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        read(input, Path.of("input"));
+    }
+
+    /** Returns whether the reader for the file's kind accepted it. */
+    static boolean read(byte[] input, Path file) throws IOException {
+        byte[] bytes = Resealing.reseal(input);
+        Files.write(file, bytes);
+        return accepts(file, _ -> {
+            Header header;
+            try (ContainerReader container = ContainerReader.open(file)) {
+                header = container.header();
+            }
+            switch (header.kind()) {
+                case CLIENT_KEY -> ClientKey.load(file);
+                case SERVER_KEY -> {
+                    accepts(file, _ -> ServerKey.load(new ByteArrayInputStream(bytes)));
+                    ServerKey.load(file);
+                }
+                case CIPHERTEXT -> {
+                    accepts(file, _ -> Ciphertext.load(new ByteArrayInputStream(bytes)));
+                    Ciphertext values = Ciphertext.load(file);
+                    ownerOf(header).decryptBigIntegers(values);
+                }
+                case TABLE -> {
+                    accepts(file, Readers::readAsServer);
+                    decrypt(file, header);
+                }
+                case RESULT -> {
+                    accepts(file, ResultSummary::of);
+                    decrypt(file, header);
+                }
+                default -> throw new GyreException("no reader");
+            }
+        });
+    }
+
+    private static boolean accepts(Path file, IoConsumer<Path> reader) throws IOException {
+        try {
+            reader.accept(file);
+            return true;
+        } catch (GyreException _) {
+            return false;
+        }
+    }
+
+    private static void readAsServer(Path path) throws IOException {
+        try (TableFile file = TableFile.open(path)) {
+            for (int column = 0; column < file.schema().size(); column++) {
+                if (file.schema().column(column).hasDictionary()) {
+                    file.dictionary(column);
+                    file.hashes(column);
+                }
+                for (int group = 0; group < file.groups(); group++) {
+                    file.read(group, column);
+                }
+            }
+        }
+    }
+
+    private static void decrypt(Path file, Header header) throws IOException {
+        Tables.writeCsv(Tables.decrypt(file, ownerOf(header)), Writer.nullWriter());
+    }
+
+    /** A key with the file's id: for a simulated file its own, and for a real one a key that decrypts it to noise. */
+    private static ClientKey ownerOf(Header header) {
+        boolean simulated = header.key().parameters().equals(KnownParameters.SIMULATED);
+        if (!simulated && !header.key().parameters().equals(Stranger.SECRETS.id().parameters())) {
+            throw new GyreException("no key");
+        }
+        return Access.clientKey(new OwnerSecrets(header.key(), simulated ? null : Stranger.SECRETS.keys()));
+    }
+
+    private static final class Stranger {
+        static final OwnerSecrets SECRETS = Access.secrets(ClientKey.generate());
+    }
+}
