@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -80,6 +81,9 @@ public final class AtomicFile {
         if (folder == null || !Files.isDirectory(folder)) {
             throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
         }
+        if (!Files.isWritable(folder)) {
+            throw new AccessDeniedException(file.toString(), null, "its folder cannot be written");
+        }
         Path temporary = folder.resolve(".gyre-" + UUID.randomUUID() + ".tmp");
         FileAttribute<?>[] attributes = ownerOnly && isPosix(file)
                 ? new FileAttribute<?>[] {PosixFilePermissions.asFileAttribute(OWNER_ONLY)}
@@ -87,7 +91,7 @@ public final class AtomicFile {
         UNFINISHED.add(temporary);
         try {
             try (FileChannel channel = FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), attributes)) {
-                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
+                OutputStream out = new BufferedOutputStream(new NamedOutput(file.toString(), Channels.newOutputStream(channel)), 1 << 16);
                 content.accept(out);
                 out.flush();
                 channel.force(true);
