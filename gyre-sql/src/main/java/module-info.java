@@ -12,6 +12,8 @@ module dev.gyre.sql {
             dev.gyre.cli;
     exports dev.gyre.sql.query.expr to
             dev.gyre.cli;
+    exports dev.gyre.sql.query.plan to
+            dev.gyre.cli;
     exports dev.gyre.sql.query.result to
             dev.gyre.cli;
     exports dev.gyre.sql.table to

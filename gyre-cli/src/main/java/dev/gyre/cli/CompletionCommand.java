@@ -15,6 +15,7 @@ final class CompletionCommand extends Subcommand {
     @Override
     void run(Terminal terminal) throws IOException {
         CommandSpec root = command.root();
-        terminal.print(AutoComplete.bash(root.name(), root.commandLine()).lines().toList());
+        terminal.print(
+                AutoComplete.bash(root.name(), root.commandLine()).lines().toList());
     }
 }

@@ -1,13 +1,6 @@
 package dev.gyre.cli;
 
-import dev.gyre.Engine;
-import dev.gyre.EngineOptions;
 import dev.gyre.ServerKey;
-import dev.gyre.runtime.Device;
-import dev.gyre.runtime.DeviceInfo;
-import dev.gyre.tfhe.cpu.CpuKernels;
-import dev.gyre.runtime.Devices;
-import dev.gyre.runtime.HostDevice;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Iterator;
@@ -16,7 +9,6 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;

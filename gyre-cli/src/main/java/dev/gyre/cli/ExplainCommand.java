@@ -85,7 +85,8 @@ final class ExplainCommand extends Subcommand {
     private static List<String> json(Explanation plan, String device, double seconds) {
         return List.of(
                 "{",
-                "  \"plan\": [" + plan.steps().stream().map(ExplainCommand::quote).collect(joining(", ")) + "],",
+                "  \"plan\": ["
+                        + plan.steps().stream().map(ExplainCommand::quote).collect(joining(", ")) + "],",
                 "  \"rows\": " + plan.rows() + ",",
                 "  \"bootstraps\": " + plan.bootstraps() + ",",
                 "  \"layers\": " + plan.layers() + ",",

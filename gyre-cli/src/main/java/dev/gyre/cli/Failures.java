@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -25,8 +26,10 @@ final class Failures {
                 e.getFile() + ": " + Objects.requireNonNullElse(e.getReason(), "no such file") + "; check the path";
             case AccessDeniedException e -> e.getFile() + ": permission denied; check who may use it and its folder";
             case FileAlreadyExistsException e -> e.getFile() + " already exists; name another path";
-            case IOException e when says(e, "No space left") || says(e, "File too large") || says(e, "quota") ->
-                "cannot write: " + e.getMessage() + "; no file was changed. Free some space, or write elsewhere";
+            case IOException e
+            when says(e, "No space left") || says(e, "File too large") || says(e, "quota") ->
+                "cannot write " + e.getMessage() + ". Free some space, or write elsewhere";
+            case FileSystemException e -> e.getMessage() + "; check the path";
             case IOException e -> "cannot read or write: " + e.getMessage();
             case OutOfMemoryError _ ->
                 "Java ran out of memory; lower --memory, or give it more with GYRE_JAVA_OPTS=-Xmx16g, say";

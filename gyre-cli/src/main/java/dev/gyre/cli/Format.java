@@ -35,7 +35,11 @@ final class Format {
 
     /** A line a column, in the form that a schema file takes. */
     static List<String> columns(Schema schema) {
-        int width = schema.names().stream().mapToInt(String::length).filter(n -> n <= 40).max().orElse(1);
+        int width = schema.names().stream()
+                .mapToInt(String::length)
+                .filter(n -> n <= 40)
+                .max()
+                .orElse(1);
         return schema.columns().stream().map(column -> line(column, width)).toList();
     }
 

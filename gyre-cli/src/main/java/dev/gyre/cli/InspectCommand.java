@@ -1,8 +1,6 @@
 package dev.gyre.cli;
 
 import dev.gyre.Ciphertext;
-import dev.gyre.ClientKey;
-import dev.gyre.ServerKey;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.Header;
 import dev.gyre.sql.query.result.Field;
@@ -33,7 +31,8 @@ final class InspectCommand extends Subcommand {
         }
         List<String> lines = new ArrayList<>();
         lines.add(file + " is " + header.kind().description() + ".");
-        lines.add(fact("format", "version " + header.version() + ", " + Format.bytes(Files.size(file)) + ", checksums hold"));
+        lines.add(fact(
+                "format", "version " + header.version() + ", " + Format.bytes(Files.size(file)) + ", checksums hold"));
         lines.add(fact("key id", header.key().toString()));
         lines.add(fact("parameters", header.key().parameters() + ", seeds expanded with " + Header.SEED_EXPANSION));
         switch (header.kind()) {
@@ -53,13 +52,19 @@ final class InspectCommand extends Subcommand {
     private void describeTable(List<String> lines) throws IOException {
         try (TableFile table = TableFile.open(file)) {
             lines.add(fact("rows", table.rows() + ", in " + Format.count(table.groups(), "row group")));
-            lines.add(fact("columns", table.schema().size() + ", with " + Format.count(table.schema().blocks(), "encrypted block") + " a row"));
+            lines.add(fact(
+                    "columns",
+                    table.schema().size() + ", with "
+                            + Format.count(table.schema().blocks(), "encrypted block") + " a row"));
             lines.addAll(Format.columns(table.schema()));
             for (int i = 0; i < table.schema().size(); i++) {
                 Column column = table.schema().column(i);
                 if (column.hasDictionary()) {
                     SealedDictionary sealed = table.dictionary(i);
-                    lines.add(fact("dictionary", column.name() + ", padded to " + sealed.size() + " entries and " + Format.bytes(sealed.paddedBytes())));
+                    lines.add(fact(
+                            "dictionary",
+                            column.name() + ", padded to " + sealed.size() + " entries and "
+                                    + Format.bytes(sealed.paddedBytes())));
                 } else if (column.clear()) {
                     lines.add(fact("clear", column.name() + " is NOT encrypted: a server can read every value"));
                 }
@@ -70,9 +75,20 @@ final class InspectCommand extends Subcommand {
     private void describeResult(List<String> lines) throws IOException {
         ResultSummary result = ResultSummary.of(file);
         lines.add(fact("query", result.sql()));
-        lines.add(fact("columns", String.join(", ", result.fields().stream().map(Field::name).toList())));
-        lines.add(fact("rows", result.rows() + (result.grouped() ? ", one for each group that could occur" : ", any blanked ones among them")));
-        lines.add(fact("stored", result.secretColumns() + " encrypted and " + result.clearColumns() + " clear values a row, and the sealed dictionaries of " + Format.count(result.dictionaries(), "column")));
+        lines.add(fact(
+                "columns",
+                String.join(", ", result.fields().stream().map(Field::name).toList())));
+        lines.add(fact(
+                "rows",
+                result.rows()
+                        + (result.grouped()
+                                ? ", one for each group that could occur"
+                                : ", any blanked ones among them")));
+        lines.add(fact(
+                "stored",
+                result.secretColumns() + " encrypted and " + result.clearColumns()
+                        + " clear values a row, and the sealed dictionaries of "
+                        + Format.count(result.dictionaries(), "column")));
     }
 
     private static String fact(String name, String value) {

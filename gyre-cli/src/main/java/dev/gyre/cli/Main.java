@@ -34,10 +34,17 @@ public final class Main {
 
     final Terminal terminal;
 
-    @Option(names = {"-V", "--version"}, versionHelp = true, description = "Print the version.")
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Print the version.")
     boolean version;
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Print this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Print this help.")
     boolean help;
 
     private Main(Terminal terminal) {
@@ -61,9 +68,13 @@ public final class Main {
                 .setParameterExceptionHandler((e, _) -> usage(e, terminal))
                 .setExecutionExceptionHandler((e, _, _) -> fail(e, terminal));
         command.getCommandSpec()
-                .version("gyre " + Objects.requireNonNullElse(
-                        Main.class.getPackage().getImplementationVersion(), "(development build)"));
-        command.getSubcommands().values().forEach(sub -> sub.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true));
+                .version("gyre "
+                        + Objects.requireNonNullElse(
+                                Main.class.getPackage().getImplementationVersion(), "(development build)"));
+        command.getSubcommands()
+                .values()
+                .forEach(sub ->
+                        sub.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true));
         try {
             return command.execute(args);
         } catch (OutOfMemoryError | StackOverflowError e) {
@@ -78,7 +89,8 @@ public final class Main {
             return USAGE;
         }
         terminal.say("gyre: " + e.getMessage());
-        if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getSuggestions().isEmpty()) {
+        if (e instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getSuggestions().isEmpty()) {
             terminal.say("Did you mean " + unmatched.getSuggestions().getFirst() + "?");
         }
         terminal.say("See `" + command.getCommandSpec().qualifiedName() + " --help`.");

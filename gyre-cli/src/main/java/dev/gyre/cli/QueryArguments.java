@@ -4,8 +4,8 @@ import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** One or more files, and then a query. */
 @SuppressWarnings("NullAway.Init")
@@ -23,7 +23,8 @@ final class QueryArguments {
     List<Path> files() {
         // Counted here, since picocli would want the first two side by side, with no flag between.
         if (words.size() < 2) {
-            throw new ParameterException(command.commandLine(), "Missing SQL: give the table's file, then a query in quotes");
+            throw new ParameterException(
+                    command.commandLine(), "Missing SQL: give the table's file, then a query in quotes");
         }
         return words.subList(0, words.size() - 1).stream().map(Path::of).toList();
     }

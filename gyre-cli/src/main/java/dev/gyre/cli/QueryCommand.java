@@ -36,7 +36,9 @@ final class QueryCommand extends Subcommand {
     void run(Terminal terminal) throws IOException {
         List<Path> files = arguments.files();
         Outputs.requireReplaceable(
-                result, FileKind.RESULT, Stream.concat(files.stream(), Stream.of(keyFile)).toList());
+                result,
+                FileKind.RESULT,
+                Stream.concat(files.stream(), Stream.of(keyFile)).toList());
         try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
                 Query query = Query.prepare(arguments.sql(), files)) {
             run(query, engine.await(terminal), result, "Ran", terminal);
@@ -50,6 +52,7 @@ final class QueryCommand extends Subcommand {
         try (meter) {
             query.run(engine, result, meter);
         }
-        terminal.say(verb + " " + Format.count(meter.done(), "bootstrap") + " in " + Format.seconds(meter.seconds()) + ".");
+        terminal.say(
+                verb + " " + Format.count(meter.done(), "bootstrap") + " in " + Format.seconds(meter.seconds()) + ".");
     }
 }

@@ -3,6 +3,7 @@ package dev.gyre.cli;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gyre.internal.io.NamedOutput;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.Cells;
 import dev.gyre.sql.csv.CsvOutput;
@@ -10,6 +11,7 @@ import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -29,9 +31,9 @@ record Terminal(Writer out, PrintWriter err, int columns, BooleanSupplier outIsT
 
     static Terminal system() {
         // Not System.out, which would hide a full disk.
-        Writer out = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
+        OutputStream out = new NamedOutput("standard output", new FileOutputStream(FileDescriptor.out));
         return new Terminal(
-                out,
+                new BufferedWriter(new OutputStreamWriter(out, UTF_8)),
                 new PrintWriter(System.err, true, UTF_8),
                 Integer.getInteger("gyre.terminal.columns", 0),
                 () -> isTerminal(STANDARD_OUTPUT));

@@ -1,7 +1,6 @@
 package dev.gyre.cli;
 
 import dev.gyre.ClientKey;
-import dev.gyre.Engine;
 import dev.gyre.internal.Access;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;

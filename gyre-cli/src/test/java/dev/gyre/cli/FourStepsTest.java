@@ -39,7 +39,8 @@ class FourStepsTest extends CommandTest {
         csv = file("people.csv", PEOPLE);
         table = folder.resolve("people.gyre");
         result = folder.resolve("result.gyre");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", table).result()).isEmpty();
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", table).result())
+                .isEmpty();
     }
 
     @Test
@@ -47,8 +48,10 @@ class FourStepsTest extends CommandTest {
         assertThat(Files.getPosixFilePermissions(client)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         byte[] before = Files.readAllBytes(client);
         assertThat(gyre("keygen", "--out", client.getParent()).failure()).contains("already exists");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", server).failure()).contains("a server key");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", client).failure()).contains("would be lost");
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", server).failure())
+                .contains("a server key");
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", client).failure())
+                .contains("would be lost");
         assertThat(client).hasBinaryContent(before);
     }
 
@@ -68,12 +71,15 @@ class FourStepsTest extends CommandTest {
     @Test
     void appendsAndDecryptsTheTable() throws IOException {
         Path more = file("more.csv", "late;AGE;city\nno;20;Lyon\n");
-        gyre("encrypt", more, "--key", client, "--out", table, "--append", "--type", "age=integer").result();
+        gyre("encrypt", more, "--key", client, "--out", table, "--append", "--type", "age=integer")
+                .result();
         assertThat(gyre("decrypt", table, "--key", client).result()).isEqualTo(PEOPLE + "20,Lyon,false\n");
-        assertThat(gyre("encrypt", more, "--key", client, "--out", table, "--append", "--clear", "age").failure())
+        assertThat(gyre("encrypt", more, "--key", client, "--out", table, "--append", "--clear", "age")
+                        .failure())
                 .contains("--clear age");
         Path old = file("old.csv", "age,city,late\n101,Oslo,no\n");
-        assertThat(gyre("encrypt", old, "--key", client, "--out", table, "--append").failure())
+        assertThat(gyre("encrypt", old, "--key", client, "--out", table, "--append")
+                        .failure())
                 .contains("line 2", "--type 'age=uint8'");
     }
 
@@ -82,7 +88,8 @@ class FourStepsTest extends CommandTest {
         Path part = folder.resolve("part.gyre");
         Path more = file("more.csv", "age,city,late\n2,Lyon,no\n");
         gyre("encrypt", more, "--key", client, "--out", part, "--schema", table).result();
-        gyre("query", table, part, "SELECT city FROM t ORDER BY city", "--key", server, "--out", result).result();
+        gyre("query", table, part, "SELECT city FROM t ORDER BY city", "--key", server, "--out", result)
+                .result();
         assertThat(gyre("decrypt", result, "--key", client).result()).isEqualTo("city\nLyon\nMálaga\nOslo\nOslo\n");
     }
 
@@ -99,17 +106,23 @@ class FourStepsTest extends CommandTest {
     void refusesTheWrongFileOrKey() throws IOException {
         String sql = "SELECT COUNT(*) FROM t";
         assertThat(gyre("decrypt", table, "--key", server).failure()).contains("a server key, not a client key");
-        assertThat(gyre("query", table, sql, "--key", client, "--out", result).failure()).contains("not a server key");
-        assertThat(gyre("query", csv, sql, "--key", server, "--out", result).failure()).contains("not an encrypted table");
-        assertThat(gyre("query", table, sql, "--key", server, "--out", table).failure()).contains("would be lost");
-        assertThat(gyre("encrypt", table, "--key", client, "--out", result).failure()).contains("not CSV");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", csv).failure()).contains("would be lost");
+        assertThat(gyre("query", table, sql, "--key", client, "--out", result).failure())
+                .contains("not a server key");
+        assertThat(gyre("query", csv, sql, "--key", server, "--out", result).failure())
+                .contains("not an encrypted table");
+        assertThat(gyre("query", table, sql, "--key", server, "--out", table).failure())
+                .contains("would be lost");
+        assertThat(gyre("encrypt", table, "--key", client, "--out", result).failure())
+                .contains("not CSV");
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", csv).failure())
+                .contains("would be lost");
 
         Path other = folder.resolve("other.key");
         ClientKey.generate().save(other);
         assertThat(gyre("decrypt", table, "--key", other).failure()).contains("same owner");
         gyre("encrypt", csv, "--key", other, "--out", table).result();
-        assertThat(gyre("query", table, sql, "--key", server, "--out", result).failure()).contains("same owner");
+        assertThat(gyre("query", table, sql, "--key", server, "--out", result).failure())
+                .contains("same owner");
         assertThat(result).doesNotExist();
     }
 

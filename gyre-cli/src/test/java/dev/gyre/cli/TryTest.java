@@ -64,8 +64,10 @@ class TryTest extends CommandTest {
         assertThat(gyre("try", folder.resolve("none.csv"), MAIN_JOB).failure()).contains("none.csv: no such file");
         assertThat(gyre("try", folder, MAIN_JOB).failure()).contains("is a folder");
         assertThat(gyre("try", LOANS, "SELECT SUM(amout) FROM t").failure()).contains("amout", "amount");
-        assertThat(gyre("try", LOANS, "SELECT age FROM t WHERE city = 'M\ufffdlaga'").failure())
+        assertThat(gyre("try", LOANS, "SELECT age FROM t WHERE city = 'M\ufffdlaga'")
+                        .failure())
                 .contains("U+FFFD");
-        assertThat(gyre("try", LOANS, MAIN_JOB, "--device", "cuda:99").failure()).containsIgnoringCase("cuda");
+        assertThat(gyre("try", LOANS, MAIN_JOB, "--device", "cuda:99").failure())
+                .containsIgnoringCase("cuda");
     }
 }

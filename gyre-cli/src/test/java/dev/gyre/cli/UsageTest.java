@@ -75,7 +75,8 @@ class UsageTest extends CommandTest {
 
     @Test
     void explainsAFullDiskAndIgnoresAClosedPipe() {
-        assertThat(Failures.describe(new IOException("No space left on device"))).contains("Free some space");
+        assertThat(Failures.describe(new IOException("No space left on device")))
+                .contains("Free some space");
         assertThat(Failures.isClosedPipe(new IOException("Broken pipe"))).isTrue();
     }
 }

@@ -1,6 +1,7 @@
 package dev.gyre.sql;
 
 import dev.gyre.ClientKey;
+import dev.gyre.Cost;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
@@ -15,7 +16,6 @@ import dev.gyre.sql.table.DecryptedTable;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Outputs;
-import dev.gyre.Cost;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;

@@ -30,7 +30,9 @@ public final class Jvm {
                 .start()
                 .waitFor();
         String output = Files.readString(log, ISO_8859_1);
-        assertThat(status).as("%s", output.substring(Math.max(0, output.length() - 8_000))).isZero();
+        assertThat(status)
+                .as("%s", output.substring(Math.max(0, output.length() - 8_000)))
+                .isZero();
         return output;
     }
 }

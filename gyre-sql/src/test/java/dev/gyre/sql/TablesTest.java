@@ -50,7 +50,9 @@ class TablesTest {
             String sql = "SELECT SUM(n) FROM t WHERE n > 7";
             AtomicLong counted = new AtomicLong();
             Tables.query(List.of(table), sql, engine, folder.resolve("result"), (done, _) -> counted.set(done));
-            assertThat(Tables.cost(List.of(table), sql, engine).bootstraps()).isPositive().isEqualTo(counted.get());
+            assertThat(Tables.cost(List.of(table), sql, engine).bootstraps())
+                    .isPositive()
+                    .isEqualTo(counted.get());
         }
     }
 
@@ -67,7 +69,8 @@ class TablesTest {
             }
         }
         assertThat(Jvm.run(folder, "-Xmx64m", MillionRows.class.getName())).contains("[[" + sum + "]]");
-        assertThat(Files.mismatch(folder.resolve("t.csv"), folder.resolve("back.csv"))).isEqualTo(-1);
+        assertThat(Files.mismatch(folder.resolve("t.csv"), folder.resolve("back.csv")))
+                .isEqualTo(-1);
     }
 
     static final class MillionRows {

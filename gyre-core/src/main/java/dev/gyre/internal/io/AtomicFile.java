@@ -91,7 +91,8 @@ public final class AtomicFile {
         UNFINISHED.add(temporary);
         try {
             try (FileChannel channel = FileChannel.open(temporary, Set.of(CREATE_NEW, WRITE), attributes)) {
-                OutputStream out = new BufferedOutputStream(new NamedOutput(file.toString(), Channels.newOutputStream(channel)), 1 << 16);
+                OutputStream out = new BufferedOutputStream(
+                        new NamedOutput(file.toString(), Channels.newOutputStream(channel)), 1 << 16);
                 content.accept(out);
                 out.flush();
                 channel.force(true);

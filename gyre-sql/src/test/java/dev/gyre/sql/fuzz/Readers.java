@@ -94,7 +94,8 @@ public final class Readers {
     /** A key with the file's id: for a simulated file its own, and for a real one a key that decrypts it to noise. */
     private static ClientKey ownerOf(Header header) {
         boolean simulated = header.key().parameters().equals(KnownParameters.SIMULATED);
-        if (!simulated && !header.key().parameters().equals(Stranger.SECRETS.id().parameters())) {
+        if (!simulated
+                && !header.key().parameters().equals(Stranger.SECRETS.id().parameters())) {
             throw new GyreException("no key");
         }
         return Access.clientKey(new OwnerSecrets(header.key(), simulated ? null : Stranger.SECRETS.keys()));
