@@ -3,6 +3,7 @@ package dev.gyre;
 import dev.gyre.internal.engine.Collector;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.engine.Fleets;
+import dev.gyre.internal.engine.SquashRun;
 import dev.gyre.internal.engine.Tasks;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
@@ -70,6 +71,24 @@ public final class Engine implements AutoCloseable {
                 Collector.EXPANDED,
                 progress,
                 outputs -> Values.mapValues(outputs, Ciphertext::new));
+    }
+
+    /**
+     * Bootstraps values into ciphertexts modulo 2<sup>128</sup>, whose noise is near 2<sup>64</sup> under a scale of
+     * 2<sup>123</sup>: the room that threshold decryption needs. They take 64 KB for each 4 bits of a value. They can be
+     * stored, sliced, joined and decrypted, but not computed on.
+     *
+     * @throws GyreException before any work, if the server key lacks {@link ServerKey.Feature#SQUASHING}, the values
+     *     are under another key or squashed already, or the memory limit or the Java heap is too small
+     * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
+     */
+    public Ciphertext squash(Ciphertext values) {
+        return squash(values, Progress.NONE);
+    }
+
+    /** As {@link #squash(Ciphertext)}, telling how far it has come. */
+    public Ciphertext squash(Ciphertext values, Progress progress) {
+        return new Ciphertext(Tasks.await(SquashRun.start(fleet, values.column(), progress)));
     }
 
     /** What a run takes on this engine's devices. The bootstraps are exactly those that it reports as progress. */

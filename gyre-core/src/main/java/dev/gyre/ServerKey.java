@@ -9,6 +9,7 @@ import dev.gyre.internal.key.DecompressionKey;
 import dev.gyre.internal.key.OptionalKey;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.internal.key.SquashingKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,7 +23,9 @@ public final class ServerKey {
         /** Makes results about 2,000 times smaller. It adds 13 MB to the key. */
         COMPRESSION(CompressionKey.class, CompressionKey::generate),
         /** Takes compressed values as inputs. It adds 34 MB to the key, or 134 MB to one tuned for latency. */
-        DECOMPRESSION(DecompressionKey.class, DecompressionKey::generate);
+        DECOMPRESSION(DecompressionKey.class, DecompressionKey::generate),
+        /** Allows {@link Engine#squash}. It adds 271 MB to the key. */
+        SQUASHING(SquashingKey.class, SquashingKey::generate);
 
         private final Class<? extends OptionalKey> kind;
 

@@ -32,6 +32,7 @@ final class Fft128Suite implements Suite {
     public void run(Device device, Consumer<Measurement> report) {
         boolean gpu = device instanceof CudaDevice;
         if (!gpu) {
+            // Or the JIT would still be busy with the ordinary kernels.
             CpuKernels.awaitFullSpeed();
         }
         try (Stream stream = device.stream()) {

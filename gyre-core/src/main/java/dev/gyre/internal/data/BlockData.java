@@ -1,5 +1,6 @@
 package dev.gyre.internal.data;
 
+import dev.gyre.IntType;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.internal.key.OwnerSecrets;
@@ -8,7 +9,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** An immutable run of blocks, in one of the forms that blocks are kept in. */
-public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlocks {
+public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlocks, SquashedBlocks {
     /** No run is longer, so that each fits Java's arrays and a lying count costs little. */
     int MAX_COUNT = 1 << 22;
 
@@ -32,12 +33,13 @@ public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlo
     /** Writes the byte that names the form, then the blocks. */
     void write(SectionWriter out) throws IOException;
 
-    static BlockData read(SectionReader in, int count) throws IOException {
+    static BlockData read(SectionReader in, IntType type, int count) throws IOException {
         int form = in.readByte("the form of the blocks");
         return switch (form) {
             case ClearBlocks.FORM -> ClearBlocks.read(in, count);
             case SeededBlocks.FORM -> SeededBlocks.read(in, count);
             case ExpandedBlocks.FORM -> ExpandedBlocks.read(in, count);
+            case SquashedBlocks.FORM -> SquashedBlocks.read(in, type, count);
             default -> throw in.damaged("the blocks have the unknown form " + form);
         };
     }

@@ -2,6 +2,7 @@ package dev.gyre.internal.engine;
 
 import dev.gyre.GyreException;
 import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Op;
@@ -27,6 +28,7 @@ record Inputs(Map<String, BlockColumn> values, long rows, Map<String, Long> size
             BlockColumn column = Objects.requireNonNull(given.get(input.name()));
             String what = "the input '" + input.name() + "'";
             column.requireKey(key, what, "this engine");
+            SquashedBlocks.requireNone(column, what);
             if (input.kind() != Op.Input.Kind.SCALAR && !column.type().equals(input.type())) {
                 throw new GyreException(what + " holds " + column.type() + ", but the program takes " + input.type());
             }

@@ -61,6 +61,7 @@ public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List
         return switch (tag) {
             case CompressionKey.TAG -> CompressionKey.read(in);
             case DecompressionKey.TAG -> DecompressionKey.read(in, parameters);
+            case SquashingKey.TAG -> SquashingKey.read(in, parameters);
             default ->
                 throw new GyreException(
                         in.fileName() + " holds a kind of key that this release does not know: upgrade Gyre");

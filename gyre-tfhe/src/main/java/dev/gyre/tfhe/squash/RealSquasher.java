@@ -13,6 +13,7 @@ import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.KeyswitchKey;
+import dev.gyre.tfhe.ModulusSwitch;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.kernel.Kernels;
 
@@ -51,9 +52,12 @@ public final class RealSquasher implements Squasher {
         };
     }
 
+    /** A keyswitch key that had to be centred is resident a second time, and takes less than it would expanded. */
     @Override
     public long keyBytes() {
-        return FourierKey.bytes(key) + kernels.keyBytes(parameters);
+        long expanded =
+                (long) keyswitch.rows().count() * keyswitch.rows().shape().words() * Long.BYTES;
+        return FourierKey.bytes(key) + (parameters.modulusSwitch() == ModulusSwitch.CENTRED ? 0 : expanded);
     }
 
     @Override

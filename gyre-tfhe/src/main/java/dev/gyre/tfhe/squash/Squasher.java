@@ -12,7 +12,7 @@ public sealed interface Squasher permits RealSquasher, SimulatedSquasher {
     /** How many blocks the device squashes at once. */
     long width();
 
-    /** The most device memory that the keys take. */
+    /** The most device memory that its keys take, beside those of ordinary bootstraps. */
     long keyBytes();
 
     /** The most scratch that squashing so many blocks takes. */
