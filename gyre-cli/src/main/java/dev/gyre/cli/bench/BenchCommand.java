@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code gyre bench}. */
-@Command(name = "bench", description = "Measure speed on this machine.", mixinStandardHelpOptions = true)
+@Command(name = "bench", description = "Measure speed on this machine.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BenchCommand implements Callable<Integer> {
     private static final Map<String, Suite> SUITES = new TreeMap<>();
