@@ -1,0 +1,22 @@
+package dev.gyre;
+
+import dev.gyre.internal.engine.Simulation;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+
+/** The compiler's two strategies, each brought about by the width of an imagined device. */
+enum Aim {
+    FEWEST_BOOTSTRAPS(1),
+    FEWEST_LAYERS(1L << 30);
+
+    final long width;
+
+    Aim(long width) {
+        this.width = width;
+    }
+
+    Map<String, List<BigInteger>> simulate(Program program, Map<String, List<BigInteger>> inputs) {
+        return Simulation.run(program.graph(), inputs, width);
+    }
+}
