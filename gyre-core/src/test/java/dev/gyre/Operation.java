@@ -29,8 +29,10 @@ record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced, Refer
             wrapping("or", EncInt::or, BigInteger::or),
             wrapping("xor", EncInt::xor, BigInteger::xor),
             wrapping("not", (a, _) -> a.not(), (a, _) -> a.not()),
-            wrapping("select", (a, b) -> a.xor(b).cast(IntType.unsigned(1)).eq(1).select(a, b), (a, b) ->
-                    a.testBit(0) != b.testBit(0) ? a : b),
+            wrapping(
+                    "select",
+                    (a, b) -> a.xor(b).cast(IntType.unsigned(1)).eq(1).select(a, b),
+                    (a, b) -> a.testBit(0) != b.testBit(0) ? a : b),
             comparison("eq", EncInt::eq, order -> order == 0),
             comparison("ne", EncInt::ne, order -> order != 0),
             comparison("lt", EncInt::lt, order -> order < 0),

@@ -104,7 +104,8 @@ class OperationsTest {
     @ParameterizedTest
     @MethodSource("some")
     void casts(IntType from) {
-        List<IntType> targets = Samples.types(1, 2, 3, 4, 5, 7, 8, 9, 32, 33, 256).toList();
+        List<IntType> targets =
+                Samples.types(1, 2, 3, 4, 5, 7, 8, 9, 32, 33, 256).toList();
         Program program = Program.trace(p -> {
             EncInt a = p.input("a", from);
             targets.forEach(to -> p.output(to.toString(), a.cast(to)));
@@ -114,7 +115,8 @@ class OperationsTest {
         for (IntType to : targets) {
             assertThat(out.get(to.toString()))
                     .as("%s to %s", from, to)
-                    .isEqualTo(a.stream().map(value -> Operation.wrap(to, value)).toList());
+                    .isEqualTo(
+                            a.stream().map(value -> Operation.wrap(to, value)).toList());
         }
     }
 

@@ -62,7 +62,9 @@ final class RandomProgram {
         for (Known result : List.of(integers.getLast(), booleans.getLast(), pick(integers), pick(integers))) {
             String name = "out" + expected.size();
             p.output(name, result.value());
-            expected.put(name, result.value().isColumn() ? result.rows() : result.rows().subList(0, 1));
+            expected.put(
+                    name,
+                    result.value().isColumn() ? result.rows() : result.rows().subList(0, 1));
         }
     }
 
@@ -105,7 +107,10 @@ final class RandomProgram {
             case 2 -> known(a.bool().xor(b.bool()), row -> Operation.of(a.isSet(row) != b.isSet(row)));
             case 3 -> known(a.bool().not(), row -> Operation.of(!a.isSet(row)));
             case 4 -> known(a.bool().cast(IntType.unsigned(1 + random.nextInt(9))), a.rows()::get);
-            default -> known(c.bool().select(a.bool(), b.bool()), row -> (c.isSet(row) ? a : b).rows().get(row));
+            default ->
+                known(
+                        c.bool().select(a.bool(), b.bool()),
+                        row -> (c.isSet(row) ? a : b).rows().get(row));
         };
     }
 
@@ -115,7 +120,10 @@ final class RandomProgram {
         return switch (random.nextInt(8)) {
             case 0 -> known(a.integer().min(), _ -> Collections.min(a.rows()));
             case 1 -> known(a.integer().max(), _ -> max);
-            case 2 -> known(a.integer().argmax(IntType.unsigned(7)), _ -> BigInteger.valueOf(a.rows().indexOf(max)));
+            case 2 ->
+                known(
+                        a.integer().argmax(IntType.unsigned(7)),
+                        _ -> BigInteger.valueOf(a.rows().indexOf(max)));
             case 3 -> known(flag.bool().any(), _ -> Collections.max(flag.rows()));
             case 4 -> known(flag.bool().all(), _ -> Collections.min(flag.rows()));
             case 5 -> known(flag.bool().count(IntType.UINT8), _ -> fold(flag, BigInteger::add));
@@ -126,15 +134,20 @@ final class RandomProgram {
     private Known lookUp(Known index) {
         IntType type = type();
         int size = 1 + random.nextInt(random.nextBoolean() ? 4 : 40);
-        IntFunction<Integer> at = row -> index.rows().get(row).min(BigInteger.valueOf(size)).max(BigInteger.ONE.negate()).intValue();
+        IntFunction<Integer> at = row -> index.rows()
+                .get(row)
+                .min(BigInteger.valueOf(size))
+                .max(BigInteger.ONE.negate())
+                .intValue();
         if (size > 4) {
             List<BigInteger> entries = Samples.random(type, size, random);
             return known(
                     index.integer().lookUp(type, entries),
                     row -> at.apply(row) >= 0 && at.apply(row) < size ? entries.get(at.apply(row)) : BigInteger.ZERO);
         }
-        List<Known> entries =
-                IntStream.range(0, size).mapToObj(_ -> cast(pick(integers), type)).toList();
+        List<Known> entries = IntStream.range(0, size)
+                .mapToObj(_ -> cast(pick(integers), type))
+                .toList();
         return known(
                 index.integer().lookUp(entries.stream().map(Known::integer).toList()),
                 row -> at.apply(row) >= 0 && at.apply(row) < size
@@ -146,17 +159,21 @@ final class RandomProgram {
     private Known loop(Tracer p, Known a, Known b) {
         Operation op = ARITHMETIC.get(random.nextInt(3));
         int count = random.nextInt(4);
-        List<EncInt> end = p.repeat(count, List.of(a.integer(), b.integer()), (i, state) -> List.of(
-                state.get(1),
-                p.branch(
-                        i.remainder(2).eq(0),
-                        () -> (EncInt) op.traced().apply(state.get(0), state.get(1)),
-                        () -> (EncInt) op.traced().apply(state.get(0), b.integer()))));
+        List<EncInt> end = p.repeat(
+                count,
+                List.of(a.integer(), b.integer()),
+                (i, state) -> List.of(
+                        state.get(1),
+                        p.branch(
+                                i.remainder(2).eq(0),
+                                () -> (EncInt) op.traced().apply(state.get(0), state.get(1)),
+                                () -> (EncInt) op.traced().apply(state.get(0), b.integer()))));
         return known(end.get(1), row -> {
             BigInteger x = a.rows().get(row);
             BigInteger y = b.rows().get(row);
             for (int i = 0; i < count; i++) {
-                BigInteger next = op.reference().apply(a.value().type(), x, i % 2 == 0 ? y : b.rows().get(row));
+                BigInteger next = op.reference()
+                        .apply(a.value().type(), x, i % 2 == 0 ? y : b.rows().get(row));
                 x = y;
                 y = next;
             }
@@ -174,7 +191,8 @@ final class RandomProgram {
     }
 
     private Known cast(Known a, IntType type) {
-        return known(a.integer().cast(type), row -> Operation.wrap(type, a.rows().get(row)));
+        return known(
+                a.integer().cast(type), row -> Operation.wrap(type, a.rows().get(row)));
     }
 
     private Known constant(Tracer p, IntType type, BigInteger value) {

@@ -37,14 +37,13 @@ final class Samples {
         BigInteger run = BigInteger.ONE
                 .shiftLeft(random.nextInt(type.bits() + 1))
                 .subtract(BigInteger.ONE.shiftLeft(random.nextInt(type.bits())));
-        BigInteger value =
-                switch (random.nextInt(6)) {
-                    case 0 -> any.shiftRight(random.nextInt(type.bits()));
-                    case 1 -> any.or(run);
-                    case 2 -> run;
-                    case 3 -> BigInteger.valueOf(random.nextInt(type.bits() + 2));
-                    default -> any;
-                };
+        BigInteger value = switch (random.nextInt(6)) {
+            case 0 -> any.shiftRight(random.nextInt(type.bits()));
+            case 1 -> any.or(run);
+            case 2 -> run;
+            case 3 -> BigInteger.valueOf(random.nextInt(type.bits() + 2));
+            default -> any;
+        };
         return Operation.wrap(type, random.nextInt(4) == 0 ? value.not() : value);
     }
 

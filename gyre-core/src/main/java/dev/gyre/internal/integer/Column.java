@@ -63,7 +63,11 @@ final class Column {
     void addFullGroups(Column above) {
         List<Block> groups = new ArrayList<>();
         while (!fits(Circuit.MAX_VALUE - 3, Circuit.MAX_NOISE - 1)) {
-            groups.add(takeGroup(true));
+            // Wide blocks first, while there are digits left to fill their groups with.
+            List<Entry> wideFirst = entries.stream()
+                    .sorted(Comparator.comparing(entry -> entry.block().hi() <= 3))
+                    .toList();
+            groups.add(takeGroup(wideFirst, true));
         }
         groups.forEach(group -> split(group, above));
     }
@@ -71,7 +75,7 @@ final class Column {
     /** Adds groups until the whole column can enter one bootstrap, and gives its sum. */
     Block reduceToOneBootstrap(Column above) {
         while (!fits(Circuit.MAX_VALUE, Circuit.MAX_NOISE)) {
-            split(takeGroup(true), above);
+            split(takeGroup(entries, true), above);
         }
         return total();
     }
@@ -87,7 +91,7 @@ final class Column {
             if (spare) {
                 remove(last);
             }
-            split(takeGroup(false), above);
+            split(takeGroup(entries, false), above);
             if (spare) {
                 put(last.block());
             }
@@ -100,16 +104,16 @@ final class Column {
     }
 
     /**
-     * Removes the earliest blocks that fit one bootstrap, and gives their sum.
+     * Removes the first candidates that fit one bootstrap, and gives their sum.
      *
      * @param wait whether a gap is worth filling with a block that arrives later than the others
      */
-    private Block takeGroup(boolean wait) {
+    private Block takeGroup(Iterable<Entry> candidates, boolean wait) {
         List<Entry> group = new ArrayList<>();
         int room = Circuit.MAX_VALUE;
         int quiet = Circuit.MAX_NOISE;
         int deadline = Integer.MAX_VALUE;
-        for (Iterator<Entry> it = entries.iterator(); it.hasNext() && room > 0 && quiet > 0; ) {
+        for (Iterator<Entry> it = candidates.iterator(); it.hasNext() && room > 0 && quiet > 0; ) {
             Entry entry = it.next();
             if (entry.depth() > deadline) {
                 break;

@@ -26,13 +26,32 @@ public final class Shifts {
         if (amount.isConstant()) {
             return rotateLeft(circuit, word, amount.range().lo().multiply(sign), type);
         }
+        Word turns = shortened(circuit, amount, type.bits());
         Word result = word;
-        for (int k = 0; k < amount.bits(); k++) {
-            BigInteger weight = (amount.signed() && k == amount.bits() - 1 ? sign.negate() : sign).shiftLeft(k);
+        for (int k = 0; k < turns.bits(); k++) {
+            BigInteger weight = (turns.signed() && k == turns.bits() - 1 ? sign.negate() : sign).shiftLeft(k);
             result = Selection.select(
-                    circuit, Bits.bit(circuit, amount, k), rotateLeft(circuit, result, weight, type), result);
+                    circuit, Bits.bit(circuit, turns, k), rotateLeft(circuit, result, weight, type), result);
         }
         return result;
+    }
+
+    /**
+     * A word of few bits that is congruent to the amount, made by reducing the weight of each digit. Unless the modulus
+     * is a power of two, every bit of an amount costs a selection.
+     */
+    private static Word shortened(Circuit circuit, Word amount, int modulus) {
+        int top = amount.digits().size() - 1;
+        Sum total = Sum.of(Word.ZERO);
+        for (int i = 0; i <= top; i++) {
+            Word digit = i == top
+                    ? right(circuit, amount, 2 * top)
+                    : Word.of(amount.digits().get(i));
+            BigInteger weight = BigInteger.ONE.shiftLeft(2 * i).mod(BigInteger.valueOf(modulus));
+            total = total.plus(Sum.product(digit, Word.of(weight)));
+        }
+        Word shorter = total.exact(circuit);
+        return Integer.bitCount(modulus) > 1 && shorter.bits() < amount.bits() ? shorter : amount;
     }
 
     /** The exact word · 2<sup>amount</sup>. */
