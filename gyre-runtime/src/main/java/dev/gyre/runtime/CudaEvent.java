@@ -62,6 +62,7 @@ final class CudaEvent extends Event {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only lets other pollers run; nothing depends on it.
     void awaitPassing() {
         long start = System.nanoTime();
         boolean interrupted = false;

@@ -25,6 +25,6 @@ final class Sizes {
             return bytes + " bytes";
         }
         int unit = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
-        return String.format(Locale.ROOT, "%.1f %ciB", bytes / (double) (1L << 10 * unit), " KMGTPE".charAt(unit));
+        return String.format(Locale.ROOT, "%.1f %ciB", bytes / (double) (1L << (10 * unit)), " KMGTPE".charAt(unit));
     }
 }

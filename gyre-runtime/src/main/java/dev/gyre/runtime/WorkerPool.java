@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A host device's fixed threads, started on first use. Loops from all its streams take turns on them. */
 final class WorkerPool {
+    @SuppressWarnings("UnnecessaryLambda") // It is recognised by its identity.
     private static final Runnable STOP = () -> {};
 
     private final int threads;

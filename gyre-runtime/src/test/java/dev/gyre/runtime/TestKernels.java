@@ -13,10 +13,14 @@ import java.util.concurrent.locks.LockSupport;
 public final class TestKernels {
     private TestKernels() {}
 
-    public static CudaKernel kernel(CudaDevice device, String name) {
+    static URL image() {
         URL image = TestKernels.class.getResource("/META-INF/cuda/test-kernels.fatbin");
         assumeTrue(image != null, "the kernels were not built, for want of nvcc");
-        return device.module(image).kernel(name);
+        return image;
+    }
+
+    public static CudaKernel kernel(CudaDevice device, String name) {
+        return device.module(image()).kernel(name);
     }
 
     public static void add(Stream stream, Span<Long> target, Span<Long> source) {

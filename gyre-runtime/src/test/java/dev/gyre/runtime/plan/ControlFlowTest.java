@@ -139,7 +139,7 @@ class ControlFlowTest {
                         .with(
                                 array,
                                 scratch.upload(Span.of(
-                                        LongStream.range(100 * k, 100 * k + 10).toArray())))
+                                        LongStream.range(100L * k, 100L * k + 10).toArray())))
                         .with(offset, scratch.upload(Span.of(new long[] {k})));
                 slices.add(array.slice(Scalar.readLong(offset), Scalar.of(1)));
             }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -138,7 +139,7 @@ class TransferTest {
                     assertThat(System.nanoTime() - deadline)
                             .as("the upload waited for the kernel")
                             .isNegative();
-                    Thread.yield();
+                    LockSupport.parkNanos(100_000);
                 }
             });
         });
