@@ -6,4 +6,5 @@ module dev.gyre.runtime {
 
     exports dev.gyre.runtime;
     exports dev.gyre.runtime.plan;
+    exports dev.gyre.runtime.tensor;
 }

@@ -32,7 +32,9 @@ class CudaLaunchTest {
             MemorySegment affine = MemorySegment.ofArray(new long[] {3, 5});
             stream.launch(TestKernels.kernel(device, "reverse"), grid, words, count, affine);
             assertThat(stream.readLongs(words))
-                    .isEqualTo(LongStream.range(0, count).map(i -> 3 * (count - 1 - i) + 5).toArray());
+                    .isEqualTo(LongStream.range(0, count)
+                            .map(i -> 3 * (count - 1 - i) + 5)
+                            .toArray());
         }
     }
 

@@ -8,6 +8,9 @@ import dev.gyre.runtime.Span;
  * stream. From a GPU to the host it goes by pinned memory, and is delivered when something needs it or the run ends.
  */
 final class CopyThunk<T> extends Thunk {
+    /** A larger download goes in pieces and waits: pinning so much memory would cost more than overlapping gains. */
+    private static final long LARGEST_DEFERRED = 256L << 20;
+
     private final Buffer<T> source;
     private final Buffer<T> target;
 
@@ -25,7 +28,7 @@ final class CopyThunk<T> extends Thunk {
             return;
         }
         Span<T> to = sized(from, frame.resolve(target));
-        if (!from.isHostAccessible() && to.kind() == MemoryKind.HOST) {
+        if (!from.isHostAccessible() && to.kind() == MemoryKind.HOST && from.bytes() <= LARGEST_DEFERRED) {
             frame.run.download(from, to, bytes -> to.segment().copyFrom(bytes));
         } else {
             frame.stream().copy(from, to);

@@ -67,9 +67,14 @@ public final class Frame {
 
     /** The span, after any earlier download into it has arrived. */
     <T> Span<T> resolve(Buffer<T> buffer) {
-        Span<T> span = locate(buffer).as(buffer.type());
+        Span<T> span = resolveAhead(buffer);
         run.timeline.deliverInto(span);
         return span;
+    }
+
+    /** The span, although downloads into it may still be on their way. */
+    <T> Span<T> resolveAhead(Buffer<T> buffer) {
+        return locate(buffer).as(buffer.type());
     }
 
     private Span<?> locate(Buffer<?> buffer) {

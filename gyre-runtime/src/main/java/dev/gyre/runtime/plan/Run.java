@@ -155,11 +155,6 @@ final class Run {
     /** Queues a copy to pinned memory, for {@code consumer} to have later; it will write {@code target}, if any. */
     <T> void download(Span<T> source, @Nullable Span<?> target, Consumer<MemorySegment> consumer) {
         Pool pinned = stream.device().pinned();
-        if (target != null && source.bytes() > pinned.limit() / 8) {
-            timeline.reach(timeline.mark(0));
-            stream.download(source, target.as(source.type()));
-            return;
-        }
         timeline.limitDeliveries(pinned.limit() / 4 - source.bytes());
         Span<T> copy = pinned.allocate(source.type(), source.count());
         try {

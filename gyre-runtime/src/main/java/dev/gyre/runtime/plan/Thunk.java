@@ -1,8 +1,10 @@
 package dev.gyre.runtime.plan;
 
+import dev.gyre.runtime.Shape;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * One step of a {@link Plan}. A thunk is immutable: all that changes lives in the execution. Thunks queue work and go on,
@@ -10,7 +12,9 @@ import java.util.function.Consumer;
  */
 public abstract sealed class Thunk
         permits KernelThunk,
+                InspectThunk,
                 CopyThunk,
+                StridedSliceThunk,
                 FillThunk,
                 UploadThunk,
                 DownloadThunk,
@@ -51,6 +55,11 @@ public abstract sealed class Thunk
         return new KernelThunk(name, List.copyOf(buffers), List.copyOf(overwrites), launch);
     }
 
+    /** Host code that looks at its buffers' spans, say to check their sizes, and writes none. What it throws ends the run. */
+    public static Thunk inspect(List<? extends Buffer<?>> buffers, Consumer<Frame> check) {
+        return new InspectThunk(List.copyOf(buffers), check);
+    }
+
     /** Copies between buffers of one size. From the host to a {@linkplain Buffer#staged staged} buffer, it overlaps. */
     public static <T> Thunk copy(Buffer<T> source, Buffer<T> target) {
         return new CopyThunk<>(source, target);
@@ -63,6 +72,16 @@ public abstract sealed class Thunk
     /** Fills {@code slice} from {@code source} at an offset. To clamp, copy from a {@link Buffer#clampedSlice}. */
     public static <T> Thunk dynamicSlice(Buffer<T> source, Scalar offset, Buffer<T> slice) {
         return copy(source.slice(offset, slice.count()), slice);
+    }
+
+    /** Copies a view of {@code source}, which is in host memory, to the start of {@code slice} in dense order. */
+    public static <T> Thunk dynamicSlice(Buffer<T> source, Function<Frame, Shape> view, Buffer<T> slice) {
+        return new StridedSliceThunk<>(source, view, slice, false);
+    }
+
+    /** Copies the start of {@code update}, in dense order, to a view of {@code target}, which is in host memory. */
+    public static <T> Thunk dynamicUpdateSlice(Buffer<T> target, Function<Frame, Shape> view, Buffer<T> update) {
+        return new StridedSliceThunk<>(target, view, update, true);
     }
 
     /** Writes {@code update} into {@code target} at an offset. To clamp, copy to a {@link Buffer#clampedSlice}. */

@@ -138,8 +138,8 @@ class ControlFlowTest {
                 arguments = arguments
                         .with(
                                 array,
-                                scratch.upload(Span.of(
-                                        LongStream.range(100L * k, 100L * k + 10).toArray())))
+                                scratch.upload(Span.of(LongStream.range(100L * k, 100L * k + 10)
+                                        .toArray())))
                         .with(offset, scratch.upload(Span.of(new long[] {k})));
                 slices.add(array.slice(Scalar.readLong(offset), Scalar.of(1)));
             }

@@ -1,0 +1,112 @@
+package dev.gyre.runtime.tensor;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.function.IntFunction;
+
+/**
+ * Packed parts of A and B, and the sums of their products. A's panel is rows of {@link #DEPTH}; B's is strips two vectors
+ * wide, each {@code DEPTH} rows; the sums are rows of {@code width}. Past the edges of a tile the panels hold stale
+ * numbers, whose products land in sums that are never stored.
+ *
+ * @param <A> the array type
+ */
+abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
+    /** With two vectors a row, the 12 sums and 3 operands of the inner loop fit 16 registers. */
+    static final int ROWS = 6;
+
+    static final int DEPTH = 192;
+
+    final A a;
+    final A b;
+    final A sums;
+    final int strip;
+    final int width;
+    private final A line;
+    private final ValueLayout layout;
+
+    Panels(Arithmetic arithmetic, ValueLayout layout, IntFunction<A> arrays, int rows, int columns) {
+        this.layout = layout;
+        strip = stripWidth(arithmetic);
+        width = columns;
+        a = arrays.apply(rows * DEPTH);
+        b = arrays.apply(DEPTH * columns);
+        sums = arrays.apply(rows * columns);
+        line = arrays.apply(columns);
+    }
+
+    static int stripWidth(Arithmetic arithmetic) {
+        return 2 * Simd.BYTES / (arithmetic == Arithmetic.F32 ? Float.BYTES : Long.BYTES);
+    }
+
+    /** Reads along whichever index lies closer together in memory. */
+    final void packA(MemorySegment source, long origin, Line rows, Line depth) {
+        if (depth.step() <= rows.step()) {
+            for (int i = 0; i < rows.count; i++) {
+                read(source, origin + rows.offsets[i], depth, a, i * DEPTH);
+            }
+        } else {
+            for (int k = 0; k < depth.count; k++) {
+                gather(source, origin + depth.offsets[k], rows, a, k, DEPTH);
+            }
+        }
+    }
+
+    final void packB(MemorySegment source, long origin, Line depth, Line columns) {
+        if (columns.step() <= depth.step()) {
+            for (int k = 0; k < depth.count; k++) {
+                read(source, origin + depth.offsets[k], columns, line, 0);
+                for (int j = 0; j < columns.count; j += strip) {
+                    System.arraycopy(line, j, b, j * DEPTH + k * strip, strip);
+                }
+            }
+        } else {
+            for (int j = 0; j < columns.count; j++) {
+                gather(source, origin + columns.offsets[j], depth, b, (j - j % strip) * DEPTH + j % strip, strip);
+            }
+        }
+    }
+
+    private void read(MemorySegment source, long origin, Line along, A into, int at) {
+        if (along.consecutive) {
+            MemorySegment.copy(source, layout, (origin + along.offsets[0]) * layout.byteSize(), into, at, along.count);
+        } else {
+            gather(source, origin, along, into, at, 1);
+        }
+    }
+
+    final void multiply(int rows, int columns, int depth) {
+        for (int j = 0; j < columns; j += strip) {
+            for (int i = 0; i < rows; i += ROWS) {
+                if (Simd.ENABLED) {
+                    multiplyVectors(i * DEPTH, j * DEPTH, i * width + j, depth);
+                } else {
+                    for (int row = i; row < Math.min(rows, i + ROWS); row++) {
+                        for (int k = 0; k < depth; k++) {
+                            addMultiple(row * DEPTH + k, j * DEPTH + k * strip, row * width + j);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /** Sets each element of a tile of C to alpha times its sum, plus beta times what it was. */
+    final void store(MemorySegment c, long origin, Line rows, Line columns, Factor alpha, Factor beta) {
+        for (int i = 0; i < rows.count; i++) {
+            storeRow(c, origin + rows.offsets[i], columns, i * width, alpha, beta);
+        }
+    }
+
+    abstract void clearSums();
+
+    abstract void gather(MemorySegment source, long origin, Line along, A into, int at, int step);
+
+    /** Adds {@link #ROWS} rows of A times one strip of B to the sums. */
+    abstract void multiplyVectors(int atA, int atB, int atSums, int depth);
+
+    /** Adds one number of A times one row of a strip of B to the sums. */
+    abstract void addMultiple(int atA, int atB, int atSums);
+
+    abstract void storeRow(MemorySegment c, long origin, Line columns, int atSums, Factor alpha, Factor beta);
+}
