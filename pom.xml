@@ -16,6 +16,12 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+  <inceptionYear>2026</inceptionYear>
+  <developers>
+    <developer>
+      <name>The Gyre project</name>
+    </developer>
+  </developers>
 
   <modules>
     <module>gyre-runtime</module>
@@ -23,6 +29,7 @@
     <module>gyre-core</module>
     <module>gyre-sql</module>
     <module>gyre-cli</module>
+    <module>gyre-dist</module>
   </modules>
 
   <properties>
@@ -33,6 +40,10 @@
     <!-- Tests with these tags are left out; `./check` clears this for the full run. -->
     <gyre.excludedTags>full</gyre.excludedTags>
     <gyre.cuda.skip>false</gyre.cuda.skip>
+    <!-- Leaves out the jars of sources and Javadoc. -->
+    <gyre.quick>false</gyre.quick>
+    <!-- Where those and the jars of test fixtures go, so that a module's own jar lies alone in its target. -->
+    <gyre.attachments>${project.build.directory}/attachments</gyre.attachments>
     <gyre.testJvm>-Xmx6g --add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</gyre.testJvm>
     <gyre.errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-sources/.* -Xep:StringSplitter:OFF -Xep:EnumOrdinal:OFF</gyre.errorprone>
     <junit.version>5.14.4</junit.version>
@@ -208,6 +219,43 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <id>sources</id>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+            <configuration>
+              <skipSource>${gyre.quick}</skipSource>
+              <outputDirectory>${gyre.attachments}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <id>javadoc</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <skip>${gyre.quick}</skip>
+              <jarOutputDirectory>${gyre.attachments}</jarOutputDirectory>
+              <quiet>true</quiet>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

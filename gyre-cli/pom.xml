@@ -71,6 +71,7 @@
   </dependencies>
 
   <build>
+    <finalName>gyre-cli</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

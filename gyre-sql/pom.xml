@@ -75,6 +75,7 @@
             </goals>
             <configuration>
               <skip>false</skip>
+              <outputDirectory>${gyre.attachments}</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -62,6 +62,7 @@
             </goals>
             <configuration>
               <skip>false</skip>
+              <outputDirectory>${gyre.attachments}</outputDirectory>
             </configuration>
           </execution>
         </executions>

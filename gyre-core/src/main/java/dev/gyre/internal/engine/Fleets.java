@@ -8,6 +8,7 @@ import dev.gyre.runtime.Devices;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.device.DeviceKernels;
 import dev.gyre.tfhe.kernel.Evaluator;
 import dev.gyre.tfhe.kernel.Kernels;
@@ -47,6 +48,9 @@ public final class Fleets {
                 Kernels kernels = DeviceKernels.of(device);
                 EvaluationKeys keys = key.evaluation();
                 if (keys != null) {
+                    if (device instanceof HostDevice) {
+                        CpuKernels.warmUp();
+                    }
                     Capacity capacity = Capacity.of(kernels, keys.parameters(), memoryLimit);
                     sites.add(new Site(device, new Evaluator.Real(kernels, keys), key, capacity));
                 } else {

@@ -19,6 +19,7 @@ import dev.gyre.tfhe.kernel.Layer;
 import dev.gyre.tfhe.kernel.LookupTable;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The kernels of a host device. Each of its threads takes whole batches of ciphertexts, so none waits for another. */
@@ -27,14 +28,17 @@ public final class CpuKernels implements Kernels {
     private static final int PIECE = 32;
 
     private final HostDevice device;
-    private final VectorPath path;
-    private final ResidentKeys resident;
+    private final Supplier<VectorPath> path;
     private final @Nullable Workspace[] workspaces;
 
     CpuKernels(HostDevice device, VectorPath path) {
+        this(device, () -> path);
+    }
+
+    /** The path is asked for only when there is work, so that a dry run can read sizes without starting the JIT. */
+    private CpuKernels(HostDevice device, Supplier<VectorPath> path) {
         this.device = device;
         this.path = path;
-        resident = new ResidentKeys(device, path.layout());
         workspaces = new Workspace[device.threads()];
     }
 
@@ -43,7 +47,7 @@ public final class CpuKernels implements Kernels {
      * The two round differently, so equal inputs give equal values, but not always equal ciphertexts.
      */
     public static CpuKernels of(HostDevice device) {
-        return new CpuKernels(device, VectorPath.best());
+        return new CpuKernels(device, VectorPath::best);
     }
 
     /** For tests: kernels that always use 2, 4 or 8 lanes, emulated if need be, or with 1 the scalar path. */
@@ -91,9 +95,9 @@ public final class CpuKernels implements Kernels {
 
     @Override
     public Hold hold(Stream stream, EvaluationKeys keys) {
-        Lease<SwitchTable> switchKey = resident.lease(own(stream), keys.keyswitch());
+        Lease<SwitchTable> switchKey = resident().lease(own(stream), keys.keyswitch());
         try {
-            Lease<FourierKey> key = resident.lease(stream, keys.bootstrap());
+            Lease<FourierKey> key = resident().lease(stream, keys.bootstrap());
             return () -> {
                 try (switchKey) {
                     key.close();
@@ -128,8 +132,8 @@ public final class CpuKernels implements Kernels {
         GateRows sums = GateRows.withoutTables(layer), lookups = GateRows.withTables(layer);
         MemorySegment data = blocks.segment();
         if (lookups.count() > 0) {
-            try (Lease<SwitchTable> switchLease = resident.lease(host, keys.keyswitch());
-                    Lease<FourierKey> lease = resident.lease(host, keys.bootstrap())) {
+            try (Lease<SwitchTable> switchLease = resident().lease(host, keys.keyswitch());
+                    Lease<FourierKey> lease = resident().lease(host, keys.bootstrap())) {
                 SwitchTable switchKey = switchLease.value();
                 FourierKey key = lease.value();
                 launch(
@@ -157,7 +161,7 @@ public final class CpuKernels implements Kernels {
     public void keyswitch(Stream stream, KeyswitchKey key, Span<Long> blocks, Span<Integer> switched) {
         long count = matching(blocks, BLOCK_WORDS, switched, key.outputDimension() + 1);
         MemorySegment in = blocks.segment(), out = switched.segment();
-        try (Lease<SwitchTable> lease = resident.lease(own(stream), key)) {
+        try (Lease<SwitchTable> lease = resident().lease(own(stream), key)) {
             SwitchTable table = lease.value();
             launch(
                     stream,
@@ -173,7 +177,7 @@ public final class CpuKernels implements Kernels {
     public void rotate(Stream stream, BootstrapKey key, Span<Integer> switched, LookupTable table, Span<Long> blocks) {
         long count = matching(switched, key.inputDimension() + 1, blocks, BLOCK_WORDS);
         MemorySegment in = switched.segment(), out = blocks.segment();
-        try (Lease<FourierKey> lease = resident.lease(own(stream), key)) {
+        try (Lease<FourierKey> lease = resident().lease(own(stream), key)) {
             FourierKey spectra = lease.value();
             launch(
                     stream,
@@ -189,11 +193,15 @@ public final class CpuKernels implements Kernels {
         own(stream).launch(name, spans, workers -> Batches.forEach(workers, count, most, work));
     }
 
+    private ResidentKeys resident() {
+        return new ResidentKeys(device, path.get().layout());
+    }
+
     /** Only that worker's thread ever comes here with its number. */
     private Workspace workspace(int worker) {
         Workspace workspace = workspaces[worker];
         if (workspace == null) {
-            workspace = new Workspace(path);
+            workspace = new Workspace(path.get());
             workspaces[worker] = workspace;
         }
         return workspace;
