@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Test;
 
 /** The snippets of docs/engine.md. */
 class EngineManualTest {
-    private final Program program = Program.trace(p -> p.output("x", p.input("x", UINT8).multiply(3)));
+    private final Program program =
+            Program.trace(p -> p.output("x", p.input("x", UINT8).multiply(3)));
     private final ClientKey owner = TestKeys.toy();
 
     @Test

@@ -53,9 +53,10 @@ class ArchiveTest {
     void itHasEveryKernelThatWasBuilt() throws IOException {
         Path home = Checkout.unpackPlain(folder);
         for (String module : List.of("gyre-runtime", "gyre-tfhe")) {
-            List<String> built = Checkout.files(Checkout.ROOT.resolve(module + "/target/classes"), ".*\\.fatbin").stream()
-                    .map(file -> "META-INF/cuda/" + file.getFileName())
-                    .toList();
+            List<String> built =
+                    Checkout.files(Checkout.ROOT.resolve(module + "/target/classes"), ".*\\.fatbin").stream()
+                            .map(file -> "META-INF/cuda/" + file.getFileName())
+                            .toList();
             assertThat(new Shell(home)
                             .run("\"$JAVA_HOME/bin/jar\" tf lib/" + module + ".jar")
                             .out()

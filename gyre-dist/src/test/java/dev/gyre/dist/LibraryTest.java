@@ -42,9 +42,11 @@ class LibraryTest {
     void theReadmesExampleRunsOnTheClassPathAndOnTheModulePath(@TempDir Path project) throws IOException {
         Page readme = Page.named("README.md");
         Path sources = Files.createDirectories(project.resolve("src/main/java/example"));
-        Files.writeString(project.resolve("pom.xml"), POM.formatted(readme.code("xml").getFirst()));
         Files.writeString(
-                sources.resolve("Transfer.java"), "package example;\n" + readme.code("java").getFirst());
+                project.resolve("pom.xml"), POM.formatted(readme.code("xml").getFirst()));
+        Files.writeString(
+                sources.resolve("Transfer.java"),
+                "package example;\n" + readme.code("java").getFirst());
         Files.writeString(sources.resolveSibling("module-info.java"), "module example { requires dev.gyre.core; }");
         Shell shell = new Shell(project).withOnPath(Path.of(System.getProperty("java.home"), "bin"));
         shell.run("mvn --batch-mode --quiet compile dependency:copy-dependencies -DoutputDirectory=lib");

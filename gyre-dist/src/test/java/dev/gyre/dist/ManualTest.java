@@ -54,8 +54,11 @@ class ManualTest {
     void codeIsQuotedFromATest(Page page) {
         for (Page.Snippet snippet : page.snippets()) {
             if (!QUOTED.contains(snippet.kind())) {
-                assertThat(snippet.kind()).as("the kind of:%n%s", snippet.code()).isIn(OTHER_KINDS);
-            } else if (!snippet.code().contains("void main(") || !page.toString().equals("README.md")) {
+                assertThat(snippet.kind())
+                        .as("the kind of:%n%s", snippet.code())
+                        .isIn(OTHER_KINDS);
+            } else if (!snippet.code().contains("void main(")
+                    || !page.toString().equals("README.md")) {
                 for (String excerpt : snippet.code().split("(?m)^\\s*// \\.\\.\\..*$")) {
                     String wanted = bare(excerpt);
                     assertThat(TESTED_SOURCES.stream().anyMatch(source -> source.contains(wanted)))
