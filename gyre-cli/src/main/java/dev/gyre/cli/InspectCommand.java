@@ -1,6 +1,9 @@
 package dev.gyre.cli;
 
 import dev.gyre.Ciphertext;
+import dev.gyre.ServerKey;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.Header;
 import dev.gyre.sql.query.result.Field;
@@ -13,12 +16,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "inspect", description = "Say what a file is, and all that a server can learn from it.")
 @SuppressWarnings("NullAway.Init")
 final class InspectCommand extends Subcommand {
+    private static final String SQUASHED = fact("squashed", "modulo 2^128: can be decrypted, but not computed on");
+
     @Parameters(paramLabel = "FILE", description = "A key, a table, a result or a ciphertext.")
     Path file;
 
@@ -41,12 +48,24 @@ final class InspectCommand extends Subcommand {
             case CIPHERTEXT -> {
                 Ciphertext values = Ciphertext.load(file);
                 lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
+                if (SquashedBlocks.anyIn(Access.column(values))) {
+                    lines.add(SQUASHED);
+                }
             }
             case CLIENT_KEY -> lines.add("It is secret: it decrypts all under this key id. Never give it to a server.");
-            case SERVER_KEY -> lines.add("It computes on data under this key id, and cannot decrypt.");
+            case SERVER_KEY -> describeServerKey(lines);
             default -> {}
         }
         terminal.print(lines);
+    }
+
+    private void describeServerKey(List<String> lines) throws IOException {
+        List<String> features = Stream.of(ServerKey.Feature.values())
+                .filter(ServerKey.load(file)::has)
+                .map(feature -> feature.name().toLowerCase(Locale.ROOT))
+                .toList();
+        lines.add(fact("features", features.isEmpty() ? "none" : String.join(", ", features)));
+        lines.add("It computes on data under this key id, and cannot decrypt.");
     }
 
     private void describeTable(List<String> lines) throws IOException {

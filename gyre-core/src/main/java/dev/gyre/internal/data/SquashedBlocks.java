@@ -28,9 +28,14 @@ public record SquashedBlocks(IntType type, MemorySegment words, int ciphertextLo
         return Math.ceilDiv(type.blocks(), 2);
     }
 
+    /** Whether any of a column's values is squashed. */
+    public static boolean anyIn(BlockColumn column) {
+        return column.pieces().stream().anyMatch(SquashedBlocks.class::isInstance);
+    }
+
     /** Refuses values that were squashed, which a message calls {@code what}. */
     public static void requireNone(BlockColumn column, String what) {
-        if (column.pieces().stream().anyMatch(SquashedBlocks.class::isInstance)) {
+        if (anyIn(column)) {
             throw refusal(what);
         }
     }

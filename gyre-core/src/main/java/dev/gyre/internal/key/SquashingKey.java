@@ -49,8 +49,10 @@ public record SquashingKey(@Nullable SquashKey key) implements OptionalKey {
      */
     public static SquashingKey in(ServerMaterial material) {
         return material.find(SquashingKey.class)
-                .orElseThrow(() -> new GyreException("this server key cannot squash noise: make one that can with"
-                        + " 'gyre keygen --squash', or client.serverKey(ServerKey.Feature.SQUASHING)"));
+                .orElseThrow(
+                        () -> new GyreException(
+                                "this server key cannot squash noise: its owner can make one that does with"
+                                        + " 'gyre keygen --squash --from client.key --out DIR', or client.serverKey(ServerKey.Feature.SQUASHING)"));
     }
 
     /** The kernels that go with an evaluator of the same server key. */
