@@ -34,7 +34,7 @@ final class Numbers {
             return null;
         }
         int symbol = currency(cell);
-        String text = (symbol == 0 ? cell : withoutCurrency(cell, symbol)).replace('\u2212', '-');
+        String text = inAscii(symbol == 0 ? cell : withoutCurrency(cell, symbol));
         boolean negative = true;
         if (text.startsWith("(") && text.endsWith(")")) {
             text = text.substring(1, text.length() - 1);
@@ -48,6 +48,17 @@ final class Numbers {
         }
         BigDecimal magnitude = magnitude(Line.trim(text), mark, declared);
         return magnitude != null && negative ? magnitude.negate() : magnitude;
+    }
+
+    /** Replaces the typographic minus, and the full-width digits and signs of East Asian keyboards. */
+    private static String inAscii(String text) {
+        char[] chars = text.replace('\u2212', '-').toCharArray();
+        for (int i = 0; i < chars.length; i++) {
+            if (chars[i] >= '\uff0b' && chars[i] <= '\uff19') {
+                chars[i] = (char) (chars[i] - '\uff10' + '0');
+            }
+        }
+        return new String(chars);
     }
 
     private static @Nullable BigDecimal magnitude(String text, DecimalMark mark, boolean declared) {

@@ -42,6 +42,7 @@ class InferenceTest extends CsvTest {
             2023-02-29                   | text(4) not null
             2024-01-01T10:30:00          | text(4) not null
             1e+50                        | text(4) not null
+            １２ －１．５                | decimal(int8,1) not null
             """)
     void infers(String cells, String type) throws IOException {
         assertThat(types("a,b\n" + cells.replace(" ", ",x\n") + ",x\n")).startsWith(type);
