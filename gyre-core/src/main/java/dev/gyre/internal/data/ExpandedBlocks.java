@@ -53,10 +53,18 @@ public record ExpandedBlocks(MemorySegment words, int blockWords) implements Blo
     }
 
     static ExpandedBlocks read(SectionReader in, int count) throws IOException {
-        int blockWords = KnownParameters.isSimulated(in.key()) ? SimulatedKernels.BLOCK_WORDS : Kernels.BLOCK_WORDS;
+        boolean simulated = KnownParameters.isSimulated(in.key());
+        int blockWords = simulated ? SimulatedKernels.BLOCK_WORDS : Kernels.BLOCK_WORDS;
         in.requireRoom("the count of blocks", count, (long) blockWords * Long.BYTES);
-        return new ExpandedBlocks(
-                MemorySegment.ofArray(in.readWords("the blocks", (long) count * blockWords)), blockWords);
+        MemorySegment words = MemorySegment.ofArray(in.readWords("the blocks", (long) count * blockWords));
+        if (simulated) {
+            try {
+                SimulatedKernels.values(words);
+            } catch (IllegalStateException e) {
+                throw in.damaged("its simulated blocks are those of an " + e.getMessage());
+            }
+        }
+        return new ExpandedBlocks(words, blockWords);
     }
 
     private long blockBytes() {

@@ -37,7 +37,7 @@ public final class ContainerReader implements Closeable {
     /** Opens a file of one of the expected kinds, or of any if none is given. */
     public static ContainerReader open(Path file, FileKind... expected) throws IOException {
         if (Files.isDirectory(file)) {
-            throw new GyreException(file + " is a folder, not " + describe(List.of(expected)));
+            throw new GyreException(file + " is a folder, not " + describe(List.of(expected)) + "; name a file in it");
         }
         return open(file.toString(), Files.newByteChannel(file), expected);
     }
