@@ -3,6 +3,7 @@ package dev.gyre.cli;
 import dev.gyre.cli.bench.BenchCommand;
 import java.io.PrintWriter;
 import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -76,10 +77,17 @@ public final class Main {
                 .forEach(sub ->
                         sub.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true));
         try {
-            return command.execute(args);
-        } catch (OutOfMemoryError | StackOverflowError e) {
+            return command.execute(forPicocli(args));
+        } catch (VirtualMachineError | LinkageError | AssertionError e) {
             return fail(e, terminal);
         }
+    }
+
+    /** Takes {@code help X} for {@code X --help}, and keeps SQL that starts with a comment from passing for a flag. */
+    private static String[] forPicocli(String[] args) {
+        Stream<String> words = Stream.of(args).map(word -> word.matches("(?s)--(\\s|[^=]*\n).*") ? " " + word : word);
+        boolean help = args.length > 0 && args[0].equals("help");
+        return (help ? Stream.concat(words.skip(1), Stream.of("--help")) : words).toArray(String[]::new);
     }
 
     private static int usage(ParameterException e, Terminal terminal) {

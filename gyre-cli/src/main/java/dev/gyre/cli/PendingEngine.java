@@ -2,14 +2,17 @@ package dev.gyre.cli;
 
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
+import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.engine.Fleets;
 import dev.gyre.internal.engine.Site;
 import dev.gyre.runtime.Device;
+import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.device.DeviceKernels;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -55,12 +58,14 @@ final class PendingEngine implements AutoCloseable {
     }
 
     private static List<Device> open(String names, long memory) {
-        List<Device> opened = Fleets.openDevices(names, memory);
+        List<Device> opened = new ArrayList<>();
         try {
+            opened.addAll(Fleets.openDevices(names, memory));
             opened.forEach(DeviceKernels::of);
-        } catch (RuntimeException e) {
+        } catch (DeviceException e) {
             opened.forEach(Device::close);
-            throw e;
+            throw new GyreException(
+                    "cannot use --device " + names + ": " + e.getMessage() + ". --device cpu needs no GPU", e);
         }
         return opened;
     }

@@ -1,5 +1,6 @@
 package dev.gyre.cli;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,19 +18,38 @@ final class QueryArguments {
             arity = "1..*",
             paramLabel = "DATA... SQL",
             hideParamSyntax = true,
-            description = "The table's files, then a SELECT. FROM takes a file's base name, or t.")
+            description = "The table, then a SELECT in quotes. FROM takes a file's base name, or t.")
     List<String> words;
 
     List<Path> files() {
         // Counted here, since picocli would want the first two side by side, with no flag between.
         if (words.size() < 2) {
-            throw new ParameterException(
-                    command.commandLine(), "Missing SQL: give the table's file, then a query in quotes");
+            throw misuse("Missing " + (isSql(sql()) ? "DATA" : "SQL"));
         }
-        return words.subList(0, words.size() - 1).stream().map(Path::of).toList();
+        List<String> files = words.subList(0, words.size() - 1);
+        if (files.stream().anyMatch(QueryArguments::isSql)) {
+            throw misuse("The SQL must come last, as one argument");
+        }
+        return files.stream().map(Path::of).toList();
+    }
+
+    Path onlyFile() {
+        if (files().size() > 1) {
+            throw misuse("Too many arguments");
+        }
+        return files().getFirst();
     }
 
     String sql() {
         return words.getLast();
+    }
+
+    private static boolean isSql(String word) {
+        return word.matches("(?is)\\s*select(\\s.*)?") && !new File(word).exists();
+    }
+
+    private ParameterException misuse(String problem) {
+        return new ParameterException(
+                command.commandLine(), problem + ": give the table's file, then the query in double quotes");
     }
 }

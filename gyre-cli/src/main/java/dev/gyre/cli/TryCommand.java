@@ -14,16 +14,15 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-@Command(name = "try", description = "Make throw-away keys, encrypt a CSV file, query it, and print the answer.")
+@Command(
+        name = "try",
+        description = "Make throw-away keys, encrypt a CSV file, query it, and print the answer.",
+        customSynopsis = "gyre try [OPTIONS] DATA.csv SQL")
 @SuppressWarnings("NullAway.Init")
 final class TryCommand extends Subcommand {
-    @Parameters(index = "0", paramLabel = "DATA.csv", description = "The table.")
-    Path csv;
-
-    @Parameters(index = "1", paramLabel = "SQL", description = "A SELECT. FROM takes the file's base name, or t.")
-    String sql;
+    @Mixin
+    QueryArguments arguments;
 
     @Option(names = "--simulate", description = "Run the same plan on values that are not encrypted: a quick dry run.")
     boolean simulate;
@@ -39,6 +38,8 @@ final class TryCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
+        Path csv = arguments.onlyFile();
+        String sql = arguments.sql();
         CsvOptions options = reading.options(terminal);
         ClientKey key = simulate ? Access.simulatedKey() : ClientKey.generate();
         try (PendingEngine engine = devices.start(key::serverKey);

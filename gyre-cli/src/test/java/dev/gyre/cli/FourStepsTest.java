@@ -1,5 +1,6 @@
 package dev.gyre.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.ClientKey;
@@ -81,6 +82,16 @@ class FourStepsTest extends CommandTest {
         assertThat(gyre("encrypt", old, "--key", client, "--out", table, "--append")
                         .failure())
                 .contains("line 2", "--type 'age=uint8'");
+    }
+
+    @Test
+    void decryptsToAFileButNeverOverAKey() {
+        Path back = folder.resolve("back.csv");
+        assertThat(gyre("decrypt", table, "--key", client, "--out", back).result())
+                .isEmpty();
+        assertThat(back).content(UTF_8).isEqualTo(PEOPLE);
+        assertThat(gyre("decrypt", table, "--key", client, "--out", server).failure())
+                .contains("would be lost");
     }
 
     @Test

@@ -37,6 +37,13 @@ class TryTest extends CommandTest {
     }
 
     @Test
+    void takesSqlThatStartsWithAComment() {
+        assertThat(gyre("try", LOANS, "-- How many?\nSELECT COUNT(*) AS n FROM t;\n", "--simulate")
+                        .result())
+                .isEqualTo("n\n200\n");
+    }
+
+    @Test
     void takesReadingFlags() throws IOException {
         Path csv = file("My sales.CSV", "day;zip;amount\n01/02/2024;150;1.500\n03/02/2024;7;2.250\n");
         String sql = "SELECT MAX(day) AS d, SUM(amount) AS s FROM \"my sales\" WHERE zip = '150'";
@@ -61,13 +68,26 @@ class TryTest extends CommandTest {
 
     @Test
     void refusesBadInputWithOneMessage() {
-        assertThat(gyre("try", folder.resolve("none.csv"), MAIN_JOB).failure()).contains("none.csv: no such file");
-        assertThat(gyre("try", folder, MAIN_JOB).failure()).contains("is a folder");
-        assertThat(gyre("try", LOANS, "SELECT SUM(amout) FROM t").failure()).contains("amout", "amount");
-        assertThat(gyre("try", LOANS, "SELECT age FROM t WHERE city = 'M\ufffdlaga'")
-                        .failure())
+        assertThat(refusal(folder.resolve("none.csv"), MAIN_JOB)).contains("none.csv: no such file");
+        assertThat(refusal(folder, MAIN_JOB)).contains("is a folder");
+        assertThat(refusal(LOANS, "SELECT SUM(amout) FROM t")).contains("amout", "amount");
+        assertThat(refusal(LOANS, "SELECT age FROM t WHERE city = 'M\ufffdlaga'"))
                 .contains("U+FFFD");
         assertThat(gyre("try", LOANS, MAIN_JOB, "--device", "cuda:99").failure())
-                .containsIgnoringCase("cuda");
+                .contains("cannot use --device cuda:99", "--device cpu");
+    }
+
+    private String refusal(Path csv, String sql) {
+        return gyre("try", csv, sql, "--simulate").failure();
+    }
+
+    @Test
+    void spreadsRowsOverDevicesWithinAMemoryLimit() throws IOException {
+        Outcome outcome = gyre("try", LOANS, MAIN_JOB, "--simulate", "--device", "cpu,cpu", "--memory", "100M");
+        assertThat(outcome.result()).endsWith(mainAnswer());
+        assertThat(outcome.err().lines().filter(line -> line.startsWith("Device: cpu")))
+                .hasSize(2);
+        assertThat(gyre("try", LOANS, MAIN_JOB, "--simulate", "--memory", "1M").failure())
+                .contains("memory limit of 1 MiB");
     }
 }

@@ -18,6 +18,9 @@ class UsageTest extends CommandTest {
             keygen --out k --profile fast     | --profile
             query t.gyre --key k --out r      | Missing SQL
             try a.csv                         | SQL
+            try a.csv SELECT n FROM t         | as one argument
+            query SELECT t --key k --out r    | must come last
+            try a.csv b.csv q                 | Too many
             try a.csv q --device gpu          | cuda:N
             try a.csv q --memory lots         | 512M
             try a.csv q --memory 99999999999T | 512M
@@ -43,7 +46,9 @@ class UsageTest extends CommandTest {
     @ParameterizedTest
     @ValueSource(strings = {"try", "keygen", "encrypt", "query", "decrypt", "explain", "inspect", "devices", "bench"})
     void everyCommandHasHelp(String command) {
-        assertThat(gyre(command, "--help").result()).contains("gyre " + command);
+        assertThat(gyre(command, "--help").result())
+                .contains("gyre " + command)
+                .isEqualTo(gyre("help", command).result());
     }
 
     @Test
