@@ -11,6 +11,7 @@ import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.device.DeviceKernels;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,9 +29,10 @@ final class PendingEngine implements AutoCloseable {
     private final CompletableFuture<ServerKey> key;
     private final CompletableFuture<Engine> engine;
 
-    PendingEngine(String names, long memory, Callable<ServerKey> source) {
+    /** A dry run is not {@code real}, and spends nothing on compiling the CPU's kernels. */
+    PendingEngine(String names, long memory, boolean real, Callable<ServerKey> source) {
         this.names = names;
-        devices = inBackground("gyre-devices", () -> open(names, memory));
+        devices = inBackground("gyre-devices", () -> open(names, memory, real));
         key = inBackground("gyre-key", source);
         engine = devices.thenCombine(key, (opened, loaded) -> start(loaded, opened, memory));
     }
@@ -57,7 +59,7 @@ final class PendingEngine implements AutoCloseable {
         }
     }
 
-    private static List<Device> open(String names, long memory) {
+    private static List<Device> open(String names, long memory, boolean real) {
         List<Device> opened = new ArrayList<>();
         try {
             opened.addAll(Fleets.openDevices(names, memory));
@@ -66,6 +68,9 @@ final class PendingEngine implements AutoCloseable {
             opened.forEach(Device::close);
             throw new GyreException(
                     "cannot use --device " + names + ": " + e.getMessage() + ". --device cpu needs no GPU", e);
+        }
+        if (real && opened.stream().anyMatch(HostDevice.class::isInstance)) {
+            CpuKernels.warmUp();
         }
         return opened;
     }

@@ -42,7 +42,7 @@ final class TryCommand extends Subcommand {
         String sql = arguments.sql();
         CsvOptions options = reading.options(terminal);
         ClientKey key = simulate ? Access.simulatedKey() : ClientKey.generate();
-        try (PendingEngine engine = devices.start(key::serverKey);
+        try (PendingEngine engine = simulate ? devices.startDryRun(key::serverKey) : devices.start(key::serverKey);
                 Workspace workspace = new Workspace()) {
             CsvTable source = EncryptCommand.read(csv, options, terminal);
             Path table = workspace.tableFor(csv);
