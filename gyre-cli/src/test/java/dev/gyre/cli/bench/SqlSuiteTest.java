@@ -8,7 +8,6 @@ import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
 import dev.gyre.sql.Cell;
-import dev.gyre.sql.query.Query;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,25 +19,23 @@ class SqlSuiteTest {
     @TempDir
     Path folder;
 
-    /** Runs a query, and gives its bootstraps a row on a GPU. */
     private double bootstrapsARow(String sql, int rows) throws IOException {
         try (Device device = Devices.open("cpu", DeviceOptions.defaults())) {
-            SqlSuite.measure("test", sql, LineItems.generate(folder, rows), TestKeys.simulated(), device);
-        }
-        try (Query query = Query.prepare(sql, List.of(folder.resolve("lineitem.gyre")))) {
-            System.out.println(query.explain());
-            return (double) query.explain().bootstraps() / rows;
+            return SqlSuite.measure("test", sql, LineItems.generate(folder, rows), TestKeys.simulated(), device)
+                    .details()
+                    .get("bootstraps_per_row")
+                    .doubleValue();
         }
     }
 
     @Test
     void q6TakesAtMost100BootstrapsARow() throws IOException {
-        assertThat(bootstrapsARow(LineItems.Q6, 10_000)).isLessThanOrEqualTo(100);
+        assertThat(bootstrapsARow(LineItems.Q6, 1_000)).isBetween(1.0, 100.0);
     }
 
     @Test
-    void q1TakesAbout1100BootstrapsARow() throws IOException {
-        assertThat(bootstrapsARow(LineItems.Q1, 1_000)).isLessThanOrEqualTo(1_200);
+    void q1TakesAtMost1100BootstrapsARow() throws IOException {
+        assertThat(bootstrapsARow(LineItems.Q1, 200)).isBetween(1.0, 1_100.0);
     }
 
     @Test

@@ -41,12 +41,15 @@ public record Explanation(List<String> steps, long rows, long bootstraps, long l
         }
         double perRow = (double) bill.rows().bootstraps() / Math.max(1, survey.rows());
         steps.add(String.format(Locale.ROOT, "%s: %s (%.1f a row)", rowStep(plan, survey), price(bill.rows()), perRow));
-        if (bill.mergeCount() > 0) {
+        if (bill.merges().bootstraps() > 0) {
             steps.add(String.format(
                     Locale.ROOT,
                     "Merge partial aggregates, %s: %s",
-                    count(bill.mergeCount(), "time"),
+                    count(Survey.count(survey.merges()), "time"),
                     price(bill.merges())));
+        }
+        if (bill.delivery() > 0) {
+            steps.add("Convert the result: " + count(bill.delivery(), "bootstrap"));
         }
         steps.add("At decryption: " + String.join(", ", finishing(plan)));
         Cost total = bill.total();

@@ -2,7 +2,6 @@ package dev.gyre.sql.query;
 
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
-import dev.gyre.Program;
 import dev.gyre.Progress;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.AtomicFile;
@@ -11,6 +10,7 @@ import dev.gyre.sql.query.plan.Planner;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.query.run.Bill;
+import dev.gyre.sql.query.run.Delivery;
 import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.Steps;
 import dev.gyre.sql.query.run.Survey;
@@ -31,11 +31,11 @@ public final class Query implements Closeable {
     private final Steps steps;
     private final Survey survey;
 
-    private Query(String sql, List<Path> paths, Table table, long splitRows) throws IOException {
+    private Query(String sql, List<Path> paths, Table table, Delivery delivery, long splitRows) throws IOException {
         this.sql = sql;
         this.paths = List.copyOf(paths);
         this.table = table;
-        this.steps = new Steps(Planner.plan(sql, Catalog.of(table.files())), table.schema());
+        this.steps = new Steps(Planner.plan(sql, Catalog.of(table.files())), table.schema(), delivery);
         this.survey = Survey.of(steps, table.files(), splitRows);
     }
 
@@ -50,27 +50,22 @@ public final class Query implements Closeable {
 
     /** @param files the parts of one table, which {@code FROM} calls {@code t} or by any one's base name */
     public static Query prepare(String sql, List<Path> files) throws IOException {
-        return prepare(sql, files, Batch.MAX_ROWS);
+        return prepare(sql, files, Delivery.PLAIN, Batch.MAX_ROWS);
     }
 
-    static Query prepare(String sql, List<Path> files, long splitRows) throws IOException {
+    static Query prepare(String sql, List<Path> files, Delivery delivery, long splitRows) throws IOException {
         Table table = Table.open(files);
         try {
-            return new Query(sql, files, table, splitRows);
+            return new Query(sql, files, table, delivery, splitRows);
         } catch (IOException | RuntimeException e) {
             table.close();
             throw e;
         }
     }
 
-    /** The work on a GPU that runs 528 bootstraps at once, as {@link Program#cost} assumes. */
-    public Explanation explain() {
-        return Explanation.of(steps.plan(), table, survey, Bill.of(steps, survey, table.files(), Program::cost));
-    }
-
     /** The work on this engine's devices, which is what a run there does. The engine may have any key. */
     public Explanation explain(Engine engine) {
-        return Explanation.of(steps.plan(), table, survey, Bill.of(steps, survey, table.files(), engine::cost));
+        return Explanation.of(steps.plan(), table, survey, Bill.of(steps, survey, table.files(), engine));
     }
 
     /**
@@ -85,9 +80,11 @@ public final class Query implements Closeable {
                 throw new GyreException("the result would replace the table " + path + "; write it to another file");
             }
         }
+        long total = Bill.of(steps, survey, table.files(), engine).total().bootstraps();
         AtomicFile.replace(result, out -> {
             ResultWriter writer = new ResultWriter(out, sql, steps.plan().finish(), table.files());
-            new Execution(steps, survey, table.files(), engine, progress).run(writer);
+            new Execution(steps, table.files()::get, engine, done -> progress.report(done, total))
+                    .run(survey.splits(), writer::write);
             writer.finish();
         });
     }

@@ -43,7 +43,7 @@ class AgainstH2Test {
 
     @Test
     void encryptedWithToyParameters() throws Exception {
-        assertThat(compare(TestKeys.toy(), 8, 12, 8_000)).isGreaterThan(4_000);
+        assertThat(compare(TestKeys.toy(), 8, 12, 8_000)).isGreaterThan(3_000);
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.result.DecryptedResult;
+import dev.gyre.sql.query.run.Delivery;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Limits;
@@ -74,14 +75,14 @@ public final class Workbench implements AutoCloseable {
     }
 
     public Explanation explain(String sql) throws IOException {
-        try (Query query = Query.prepare(sql, files, splitRows)) {
+        try (Query query = Query.prepare(sql, files, Delivery.PLAIN, splitRows)) {
             return query.explain(engine);
         }
     }
 
     public Rows query(String sql) throws IOException {
         bootstraps = 0;
-        try (Query query = Query.prepare(sql, files, splitRows)) {
+        try (Query query = Query.prepare(sql, files, Delivery.PLAIN, splitRows)) {
             query.run(engine, result(), (done, _) -> bootstraps = done);
         }
         return DecryptedResult.open(result(), key);

@@ -3,6 +3,7 @@ package dev.gyre.sql.query.result;
 import dev.gyre.Ciphertext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,16 @@ public record Batch(int file, int rows, List<Vector> columns) {
 
     public List<@Nullable Object> clear(int column) {
         return ((Clear) columns.get(column)).values();
+    }
+
+    public Batch mapSecrets(UnaryOperator<Ciphertext> change) {
+        return new Batch(
+                file,
+                rows,
+                columns.stream()
+                        .map(column ->
+                                column instanceof Secret(Ciphertext values) ? new Secret(change.apply(values)) : column)
+                        .toList());
     }
 
     /** The same rows in fewer batches: neighbours of one file become one, as far as {@link #MAX_ROWS} allows. */

@@ -52,8 +52,8 @@ public final class DecryptedResult implements Rows {
     @Override
     public void forEach(Consumer<? super List<Cell>> action) {
         try (ResultReader reader = new ResultReader(file)) {
-            if (!reader.key().equals(Access.keyId(key))
-                    || !names(reader.finish()).equals(columns)) {
+            reader.key().require(Access.keyId(key), file.toString(), "the client key");
+            if (!names(reader.finish()).equals(columns)) {
                 throw new GyreException(file + " was replaced while it was being read; decrypt it again");
             }
             read(reader, new Answer(reader.finish(), action));

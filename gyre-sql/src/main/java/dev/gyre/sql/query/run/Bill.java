@@ -1,53 +1,60 @@
 package dev.gyre.sql.query.run;
 
 import dev.gyre.Cost;
+import dev.gyre.Engine;
 import dev.gyre.Program;
 import dev.gyre.sql.table.TableFile;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** What each of a query's steps costs, over all its runs. Bootstraps and layers add up; memory is the largest run's. */
-public record Bill(List<Words> lookups, Cost rows, long mergeCount, Cost merges) {
+/**
+ * What each of a query's steps costs on one engine, over all its runs. Bootstraps and layers add up; memory is the most
+ * that a step takes at once.
+ *
+ * @param delivery the bootstraps that the {@link Delivery} adds
+ */
+public record Bill(List<Words> lookups, Cost rows, Cost merges, long delivery) {
     private static final Cost NOTHING = new Cost(0, 0, 0);
 
     /** The search for some literals among so many entries, over all files. */
     public record Words(int column, List<String> literals, long entries, Cost cost) {}
 
-    /** @param price a program's cost on so many rows */
-    public static Bill of(Steps steps, Survey survey, List<TableFile> files, BiFunction<Program, Long, Cost> price) {
+    public static Bill of(Steps steps, Survey survey, List<TableFile> files, Engine engine) {
         List<Words> lookups = new ArrayList<>();
         for (Lookup lookup : steps.lookups()) {
-            List<Long> sizes = survey.splits().stream()
+            Map<Integer, Long> sizes = survey.splits().stream()
                     .map(Split::file)
                     .distinct()
-                    .map(file -> (long) files.get(file).dictionarySize(lookup.column()))
-                    .toList();
-            Cost cost = sizes.stream()
-                    .map(size -> price.apply(lookup.program(), size))
-                    .reduce(NOTHING, Bill::plus);
-            lookups.add(
-                    new Words(lookup.column(), lookup.literals(), sizes.stream().reduce(0L, Long::sum), cost));
+                    .map(file -> files.get(file).dictionarySize(lookup.column()))
+                    .collect(Collectors.groupingBy(size -> size, Collectors.counting()));
+            lookups.add(new Words(
+                    lookup.column(), lookup.literals(), Survey.rows(sizes), cost(lookup.program(), sizes, engine)));
         }
-        Program program = steps.rows().program();
-        Cost rows = program == null
-                ? NOTHING
-                : survey.runs().entrySet().stream()
-                        .map(run -> times(price.apply(program, (long) run.getKey()), run.getValue()))
-                        .reduce(NOTHING, Bill::plus);
-        Program merge = steps.merger().program();
-        long count = survey.runCount() - survey.partials();
-        return merge == null || count == 0
-                ? new Bill(lookups, rows, 0, NOTHING)
-                : new Bill(
-                        lookups,
-                        rows,
-                        count,
-                        times(price.apply(merge, (long) steps.plan().secretGroups()), count));
+        Cost rows = cost(steps.rows().program(), survey.runs(), engine);
+        long sideBySide = Overlap.of(engine).peak(Survey.count(survey.runs()), rows.peakMemory());
+        long resultRows =
+                steps.plan().aggregates() ? survey.partials() * steps.plan().secretGroups() : survey.rows();
+        return new Bill(
+                lookups,
+                new Cost(rows.bootstraps(), rows.layers(), sideBySide),
+                cost(steps.merger().program(), survey.merges(), engine),
+                Math.multiplyExact(resultRows, steps.deliveryBootstraps()));
     }
 
     public Cost total() {
-        return lookups.stream().map(Words::cost).reduce(plus(rows, merges), Bill::plus);
+        return lookups.stream().map(Words::cost).reduce(plus(plus(rows, merges), new Cost(delivery, 0, 0)), Bill::plus);
+    }
+
+    /** @param runs for each row count, how often the program runs on so many */
+    private static Cost cost(@Nullable Program program, Map<Integer, Long> runs, Engine engine) {
+        return program == null
+                ? NOTHING
+                : runs.entrySet().stream()
+                        .map(run -> times(engine.cost(program, run.getKey()), run.getValue()))
+                        .reduce(NOTHING, Bill::plus);
     }
 
     private static Cost plus(Cost a, Cost b) {

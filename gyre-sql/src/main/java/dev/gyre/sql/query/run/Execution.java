@@ -3,90 +3,105 @@ package dev.gyre.sql.query.run;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.Program;
-import dev.gyre.Progress;
+import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.sql.query.result.Batch;
-import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 
 /**
- * One run of a query on one engine. While a split computes, the next is read and the last one's rows
- * are written, so the device does not wait for the disk and memory does not grow with the table.
+ * A query's work on one engine, for any of its splits. Reading, computing, and merging or writing overlap, so the
+ * device does not wait for the disk; and memory does not grow with the number of splits.
+ *
+ * <p>Several machines share a query by taking some splits each. If it gives rows, their batches from {@link #run} go end
+ * to end. If it aggregates, each gives a <em>partial</em>, with a batch for each clear key that it met; partials are
+ * {@linkplain #merge merged} in any order, and the last is {@linkplain #deliver delivered}.
  */
 public final class Execution {
     private final Steps steps;
-    private final Survey survey;
-    private final List<TableFile> files;
+    private final IntFunction<TableFile> files;
     private final Engine engine;
-    private final Progress progress;
-    private final long total;
-    private final Map<Merger.Key, Batch> partials = new LinkedHashMap<>();
-    private long done;
+    private final Runner runner;
 
-    public Execution(Steps steps, Survey survey, List<TableFile> files, Engine engine, Progress progress) {
+    /**
+     * @param files the table's, by their place in it; only those of the given splits are asked for, and none is closed
+     * @param done is told, one call at a time, how many bootstraps have been done in all
+     */
+    public Execution(Steps steps, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
         this.steps = steps;
-        this.survey = survey;
         this.files = files;
         this.engine = engine;
-        this.progress = progress;
-        this.total = Bill.of(steps, survey, files, engine::cost).total().bootstraps();
+        this.runner = new Runner(engine, steps.delivery(), done);
     }
 
-    public void run(ResultWriter writer) throws IOException {
-        List<Split> splits = survey.splits();
-        try (Errand<Steps.Loaded> reading = new Errand<>();
-                Errand<Batch> writing = new Errand<>()) {
-            Map<String, Ciphertext> words = Map.of();
-            for (int i = 0; i < splits.size(); i++) {
-                Split split = splits.get(i);
-                Steps.Loaded loaded = i == 0 ? read(split) : reading.await();
-                if (i + 1 < splits.size()) {
-                    Split next = splits.get(i + 1);
-                    reading.start(() -> read(next));
-                }
-                if (i == 0 || split.file() != splits.get(i - 1).file()) {
-                    words = steps.lookUp(files.get(split.file()), this::run);
-                }
-                steps.compute(loaded, words, this::run, batch -> {
-                    if (steps.plan().aggregates()) {
-                        partials.merge(
-                                steps.merger().key(batch),
-                                batch,
-                                (a, b) -> steps.merger().merge(a, b, this::run));
-                    } else {
-                        writing.start(() -> write(batch, writer));
-                    }
-                });
-            }
-            writing.finish();
-        }
-        for (Batch batch : Batch.join(new ArrayList<>(partials.values()))) {
-            write(batch, writer);
+    /** Gives the batches of the result of these splits, in order and one at a time, perhaps on another thread. */
+    public void run(List<Split> splits, IoConsumer<Batch> sink) throws IOException {
+        if (steps.plan().aggregates()) {
+            deliver(aggregate(splits), sink);
+        } else {
+            compute(splits, sink, () -> {});
         }
     }
 
-    private Steps.Loaded read(Split split) throws IOException {
-        return steps.read(files.get(split.file()), split);
-    }
-
-    private Batch write(Batch batch, ResultWriter writer) throws IOException {
-        writer.write(batch);
-        return batch;
-    }
-
-    private Map<String, Ciphertext> run(Program program, Map<String, Ciphertext> inputs) {
-        long before = done;
-        AtomicLong count = new AtomicLong();
-        Map<String, Ciphertext> outputs = engine.run(program, inputs, (part, whole) -> {
-            count.set(whole);
-            progress.report(before + part, total);
+    /** The partial of these splits. */
+    public List<Batch> aggregate(List<Split> splits) throws IOException {
+        AtomicReference<List<Batch>> earlier = new AtomicReference<>(List.of());
+        List<Batch> latest = new ArrayList<>();
+        compute(splits, latest::add, () -> {
+            earlier.set(merge(earlier.get(), latest));
+            latest.clear();
         });
-        done += count.get();
-        return outputs;
+        return earlier.get();
+    }
+
+    /** Two partials as one, under encryption. An empty list is the partial of no rows. */
+    public List<Batch> merge(List<Batch> left, List<Batch> right) {
+        return steps.merger().merge(left, right, runner);
+    }
+
+    /** Gives the batches of the result, from the partial of all splits. */
+    public void deliver(List<Batch> partial, IoConsumer<Batch> sink) throws IOException {
+        for (Batch batch : Batch.join(partial)) {
+            sink.accept(batch.mapSecrets(runner::deliver));
+        }
+    }
+
+    private void compute(List<Split> splits, IoConsumer<Batch> sink, Runnable afterEachSplit) throws IOException {
+        Program program = steps.rows().program();
+        try (Pipeline<Batch> pipeline = new Pipeline<>(Overlap.of(engine))) {
+            Map<String, Ciphertext> words = Map.of();
+            int wordsFile = -1;
+            for (Split split : splits) {
+                TableFile file = files.apply(split.file());
+                if (split.file() != wordsFile) {
+                    words = steps.lookUp(file, runner);
+                    wordsFile = split.file();
+                }
+                List<Piece> pieces = Piece.read(steps, file, split, words);
+                for (int i = 0; i < pieces.size(); i++) {
+                    Piece piece = pieces.get(i);
+                    boolean last = i == pieces.size() - 1;
+                    IoConsumer<Batch> use = batch -> {
+                        sink.accept(batch);
+                        if (last) {
+                            afterEachSplit.run();
+                        }
+                    };
+                    if (program == null) {
+                        // With no run to hide, a thread for each of many small groups would only cost time.
+                        use.accept(piece.compute(runner));
+                    } else {
+                        long bytes = engine.cost(program, piece.rows()).peakMemory();
+                        pipeline.submit(bytes, () -> piece.compute(runner), use);
+                    }
+                }
+            }
+            pipeline.drain();
+        }
     }
 }

@@ -17,9 +17,10 @@ import java.util.TreeMap;
  *
  * @param splits those that have rows to compute on
  * @param runs for each row count, how often the row program runs on so many
+ * @param merges the same for the program that merges a split's aggregates with the earlier ones
  * @param partials the aggregates that are left when all have been merged
  */
-public record Survey(List<Split> splits, Map<Integer, Long> runs, long partials) {
+public record Survey(List<Split> splits, Map<Integer, Long> runs, Map<Integer, Long> merges, long partials) {
     /** The most groups that clear keys may make. */
     public static final int MAX_CLEAR_GROUPS = 1 << 18;
 
@@ -34,6 +35,7 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, long partials)
         long most = Math.min(Math.min(splitRows, Batch.MAX_ROWS), SPLIT_BLOCKS / Math.max(1, steps.inputBlocks()));
         List<Split> splits = new ArrayList<>();
         Map<Integer, Long> runs = new TreeMap<>();
+        Map<Integer, Long> merges = new TreeMap<>();
         Set<Merger.Key> keys = new HashSet<>();
         long needed = steps.plan().rowsNeeded();
         for (int index = 0; index < files.size(); index++) {
@@ -41,21 +43,26 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, long partials)
             for (int group = 0; group < file.groups() && needed > 0; ) {
                 Split split = new Split(index, group, endOfSplit(file, group, most), needed);
                 var parts = steps.clear().partition(file, split);
+                int met = 0;
                 for (var part : parts.entrySet()) {
                     steps.runs(part.getValue()).forEach(run -> runs.merge(run.size(), 1L, Long::sum));
                     needed -= part.getValue().size();
-                    if (steps.plan().aggregates()) {
-                        keys.add(new Merger.Key(steps.batchFile(split), new ArrayList<>(part.getKey())));
+                    if (steps.plan().aggregates()
+                            && !keys.add(new Merger.Key(steps.batchFile(split), new ArrayList<>(part.getKey())))) {
+                        met++;
                     }
                 }
                 checkGroups(steps, keys.size());
+                if (met > 0) {
+                    merges.merge(met * steps.plan().secretGroups(), 1L, Long::sum);
+                }
                 if (!parts.isEmpty()) {
                     splits.add(split);
                 }
                 group = split.endGroup();
             }
         }
-        return new Survey(splits, runs, keys.size());
+        return new Survey(splits, runs, merges, keys.size());
     }
 
     private static int endOfSplit(TableFile file, int first, long most) {
@@ -81,12 +88,18 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, long partials)
 
     /** The rows that pass the clear filter, and are needed. */
     public long rows() {
+        return rows(runs);
+    }
+
+    /** The rows of all these runs. */
+    static long rows(Map<Integer, Long> runs) {
         return runs.entrySet().stream()
                 .mapToLong(run -> run.getKey() * run.getValue())
                 .sum();
     }
 
-    public long runCount() {
+    /** How many runs these are. */
+    public static long count(Map<Integer, Long> runs) {
         return runs.values().stream().mapToLong(Long::longValue).sum();
     }
 }
