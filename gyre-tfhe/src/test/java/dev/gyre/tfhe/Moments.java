@@ -11,6 +11,9 @@ public final class Moments {
      */
     public static final double TOLERANCE = 4;
 
+    /** Standard errors for a one-sided confidence of 99%. */
+    public static final double CONFIDENCE = 2.33;
+
     private long count;
     private double sum;
     private double squares;
@@ -51,6 +54,13 @@ public final class Moments {
     /** The standard error of the variance of independent Gaussian samples. */
     public double varianceError() {
         return variance() * Math.sqrt(2.0 / (count() - 1));
+    }
+
+    /** What the variance stays below, with a confidence of 99%. */
+    public double varianceAtMost() {
+        // The 1% quantile of a chi-squared variable over its degrees of freedom, after Wilson and Hilferty.
+        double spread = 2 / (9.0 * (count() - 1));
+        return variance() / Math.pow(1 - spread - CONFIDENCE * Math.sqrt(spread), 3);
     }
 
     /** Checks, up to sampling error, that the mean is zero and the variance in [least, most]. */

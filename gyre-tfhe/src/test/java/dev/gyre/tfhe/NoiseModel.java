@@ -10,6 +10,9 @@ public record NoiseModel(SecretKeys keys) {
     /** Half the distance between two values: an error this large reads the wrong entry of a table. */
     public static final double HALF_BOX = 1.0 / 64;
 
+    /** The largest variance with which an error of mean zero stays in its box but for a chance of 2^-128. */
+    public static final double MAX_VARIANCE = 1.42e-6;
+
     /** The variance of rounding to the top {@code bits} bits. */
     public static double rounding(int bits) {
         return Math.scalb(1.0, -2 * bits) / 12;

@@ -32,12 +32,12 @@ final class ScalarFft {
     private ScalarFft() {}
 
     static void forward(double[] x) {
-        for (int pass = 0; pass < PASSES; pass++) forward(x, TWIDDLES[pass], N / 4 >> 2 * pass);
+        for (int pass = 0; pass < PASSES; pass++) forward(x, TWIDDLES[pass], (N / 4) >> (2 * pass));
     }
 
     /** The inverse of {@link #forward}, times N/2. */
     static void backward(double[] x) {
-        for (int pass = PASSES - 1; pass >= 0; pass--) backward(x, TWIDDLES[pass], N / 4 >> 2 * pass);
+        for (int pass = PASSES - 1; pass >= 0; pass--) backward(x, TWIDDLES[pass], (N / 4) >> (2 * pass));
     }
 
     /** A pass whose butterflies take pairs that lie {@code row} doubles apart. */

@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What is the GPU's own: how batches are cut up and given to kernels. The conformance suite has the rest. */
 @Tag("gpu")
 class CudaKernelsTest {
-    private static final LookupTable PERMUTATION = LookupTable.of(m -> (int) (0x21748fe3da09b65cL >>> 4 * m & 15));
+    private static final LookupTable PERMUTATION = LookupTable.of(m -> (int) (0x21748fe3da09b65cL >>> (4 * m)) & 15);
     private static final LookupTable COMPLEMENT = LookupTable.of(m -> 15 - m);
 
     @ParameterizedTest

@@ -1,5 +1,9 @@
 package dev.gyre.tfhe.kernel;
 
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -108,6 +112,31 @@ class LayerConformanceTest {
                             .map(i -> Encoding.decode(after[2 * i + 1]))
                             .toArray())
                     .isEqualTo(expectedValues());
+        }
+    }
+
+    /** Each layer reads blocks 0 and 1, which hold 3 and a bootstrap's noise. */
+    static List<Arguments> unsoundLayers() {
+        List<Output> out = List.of(new Output(2, 1));
+        Term first = new Term(1, 0, 0, 1);
+        return List.of(
+                arguments("overflows its table at 16", Layer.of(new Gate(1, List.of(first), 13, SQUARE, out))),
+                arguments("overflows its table at -1", Layer.of(new Gate(1, List.of(first), -4, SQUARE, out))),
+                arguments("overflows its table at 16", Layer.of(new Gate(1, List.of(first), 1, SQUARE, List.of(new Output(2, 1, 12))))),
+                arguments("a sum overflows to 16", Layer.of(new Gate(1, List.of(first), 13, null, out))),
+                arguments("noise of a sum is 6", Layer.of(new Gate(1, List.of(new Term(3, 0, 0, 1), new Term(-3, 1, 0, 1)), 0, SQUARE, out))),
+                arguments("writes twice", Layer.of(Gate.lookup(1, 0, SQUARE, 2), Gate.lookup(1, 1, SQUARE, 2))),
+                arguments("both reads and writes", Layer.of(Gate.lookup(1, 0, SQUARE, 1), Gate.lookup(1, 1, SQUARE, 2))));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("unsoundLayers")
+    void simulatedKernelsFailOnWhatEncryptionWouldGetWrong(String fault, Layer layer) {
+        long[] blocks = {1, Encoding.encode(3), 1, Encoding.encode(3), 0, 0};
+        try (Device device = HostDevice.open();
+                Stream stream = device.stream()) {
+            assertThatThrownBy(() -> Rig.run(new SimulatedKernels(1), stream, blocks, layer))
+                    .hasMessageContainingAll("unsound circuit", fault);
         }
     }
 

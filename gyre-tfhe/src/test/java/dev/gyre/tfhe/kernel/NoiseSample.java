@@ -30,6 +30,10 @@ import java.util.stream.IntStream;
 record NoiseSample(Moments bootstrap, Moments keyswitch, Moments total) {
     private static final int N = 2048;
     private static final int BATCH = 4224;
+
+    /** Only so many bootstrapped blocks, of 16 KB each, are opened. The total needs none of them. */
+    private static final int MOST_DOWNLOADED = 1 << 17;
+
     private static final LookupTable LOW_BITS = LookupTable.of(m -> m % 4);
 
     /**
@@ -61,12 +65,10 @@ record NoiseSample(Moments bootstrap, Moments keyswitch, Moments total) {
             expand(rig, keys.secret().encrypt(values, random), blocks.slice(0, words));
             rig.kernels()
                     .run(rig.stream(), keys.evaluation(), blocks, Layer.of(Gate.lookup(count, 0, LOW_BITS, count)));
-            long[] outputs = rig.stream().readLongs(blocks.slice(words, words));
-            long[] phases = IntStream.range(0, count)
-                    .parallel()
-                    .mapToLong(i -> keys.secret().large().phase(outputs, i * BLOCK_WORDS))
-                    .toArray();
-            IntStream.range(0, count).forEach(i -> bootstrap.add(phases[i] - Encoding.encode(LOW_BITS.get(values[i]))));
+            long[] phases = bootstrap.count() < MOST_DOWNLOADED ? phases(keys, rig.stream().readLongs(blocks.slice(words, words))) : new long[0];
+            for (int i = 0; i < phases.length; i++) {
+                bootstrap.add(phases[i] - Encoding.encode(LOW_BITS.get(values[i])));
+            }
             for (int use = 0; use < uses; use++) {
                 if (use > 0) {
                     expand(rig, keys.secret().encrypt(new byte[count], random), blocks.slice(0, words));
@@ -81,14 +83,23 @@ record NoiseSample(Moments bootstrap, Moments keyswitch, Moments total) {
         }
     }
 
+    private static long[] phases(TestKeys keys, long[] blocks) {
+        return IntStream.range(0, blocks.length / BLOCK_WORDS)
+                .parallel()
+                .mapToLong(i -> keys.secret().large().phase(blocks, i * BLOCK_WORDS))
+                .toArray();
+    }
+
     private void addSwitched(TestKeys keys, ModulusSwitch modulusSwitch, int[] switched, byte[] values, long[] phases) {
         Parameters p = keys.parameters();
         long step = 1L << ModulusSwitch.stepLog(N);
         Pieces.forEach(values.length, 64, (from, to) -> {
             for (int i = from; i < to; i++) {
                 long[] lwe = Rig.widen(switched, p.lweDimension(), i);
-                long uncorrected = keys.secret().small().phase(lwe, 0) - modulusSwitch.correction(lwe, N);
-                keyswitch.add(uncorrected - Gate.MAX_NOISE * phases[i]);
+                if (i < phases.length) {
+                    long uncorrected = keys.secret().small().phase(lwe, 0) - modulusSwitch.correction(lwe, N);
+                    keyswitch.add(uncorrected - Gate.MAX_NOISE * phases[i]);
+                }
                 long position = Reference.position(keys.secret().small(), p.groupSize(), lwe, N);
                 // A box is positions -64 to 63 around its value, so its centre lies half a step down.
                 total.add(

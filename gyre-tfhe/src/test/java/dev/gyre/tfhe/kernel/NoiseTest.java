@@ -1,5 +1,7 @@
 package dev.gyre.tfhe.kernel;
 
+import static dev.gyre.tfhe.Moments.CONFIDENCE;
+import static dev.gyre.tfhe.NoiseModel.MAX_VARIANCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -26,12 +28,6 @@ import org.junit.jupiter.api.Test;
  * switch's from theory: {@link StepConformanceTest} pins its correction and its rounding, and its errors are uniform.
  */
 class NoiseTest {
-    /** Standard errors for a one-sided confidence of 99%. */
-    private static final double CONFIDENCE = 2.33;
-
-    /** The largest variance with which an error of mean zero stays in its box but for a chance of 2^-128. */
-    private static final double MAX_VARIANCE = 1.42e-6;
-
     private static final double HALF_STEP = 1.0 / 8192;
 
     @OnEveryDevice

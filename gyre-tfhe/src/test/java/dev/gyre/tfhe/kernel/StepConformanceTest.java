@@ -162,7 +162,7 @@ class StepConformanceTest {
         for (int c = 0; c < count; c++) {
             for (int i = 0; c % 8 == 7 && i < words - 1; i++) {
                 // Words that round to no turn, to a half turn, or from exactly between two positions.
-                switched[c * words + i] = (random.nextInt(4) << 31) + (random.nextInt(3) - 1 << 19);
+                switched[c * words + i] = (random.nextInt(4) << 31) + ((random.nextInt(3) - 1) << 19);
             }
             int edge = random.nextInt(32) * LookupTable.BOX + LookupTable.BOX / 2 - c % 2;
             switched[(c + 1) * words - 1] += (edge - position(keys, switched, c)) << 20;
