@@ -19,7 +19,8 @@ import java.util.Objects;
  *
  * <p>It hides the values, but not their type or number. It is not authenticated: whoever has the server key can turn
  * it into an encryption of something else. Fresh from {@link ClientKey#encrypt} it takes 8 bytes for each 2 bits of a
- * value; computed, it takes 16 KB for each.
+ * value; computed, it takes 16 KB for each, or about 8 bytes again once
+ * {@linkplain Engine#compress compressed}.
  */
 public final class Ciphertext {
     private final BlockColumn column;

@@ -1,6 +1,9 @@
 package dev.gyre;
 
-import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.data.BlockData;
+import dev.gyre.internal.data.SeededBlocks;
+import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
@@ -32,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Encryption hides values at 128-bit security. Decryption does not prove that the server ran the right program, and
  * a server that is shown decrypted results, or told whether they decrypted, can recover this key.
  */
-public final class ClientKey {
+public final class ClientKey extends EncryptionKey {
     /** What a key is tuned for. Both have 128-bit security and fail at most once in 2<sup>128</sup> bootstraps. */
     public enum Profile {
         /** The most bootstraps a second, and a server key of 30 MB. */
@@ -45,6 +48,7 @@ public final class ClientKey {
     private final Map<Set<ServerKey.Feature>, ServerKey> serverKeys = new HashMap<>();
     private final Map<ServerKey.Feature, OptionalKey> optional = new EnumMap<>(ServerKey.Feature.class);
     private @Nullable EvaluationKeys evaluation;
+    private @Nullable PublicKey publicKey;
 
     ClientKey(OwnerSecrets secrets) {
         this.secrets = secrets;
@@ -83,30 +87,12 @@ public final class ClientKey {
         return new ServerKey(new ServerMaterial(secrets.id(), evaluation, parts));
     }
 
-    /**
-     * Encrypts a column. A {@code long} always means its signed value.
-     *
-     * @throws GyreException if a value does not fit the type
-     */
-    public Ciphertext encrypt(IntType type, long... values) {
-        return new Ciphertext(
-                BlockColumn.encrypt(secrets, type, values.length, row -> BigInteger.valueOf(values[row])));
-    }
-
-    /** As {@link #encrypt(IntType, long...)}, for values of any width. */
-    public Ciphertext encrypt(IntType type, List<BigInteger> values) {
-        List<BigInteger> copy = List.copyOf(values);
-        return new Ciphertext(BlockColumn.encrypt(secrets, type, copy.size(), copy::get));
-    }
-
-    /** As {@link #encrypt(IntType, long...)}, for values of any width. */
-    public Ciphertext encrypt(IntType type, BigInteger first, BigInteger... more) {
-        return new Ciphertext(
-                BlockColumn.encrypt(secrets, type, more.length + 1, row -> row == 0 ? first : more[row - 1]));
-    }
-
-    public Ciphertext encryptBooleans(boolean... values) {
-        return encrypt(IntType.BOOLEAN, Values.fromBooleans(values));
+    /** The key with which others encrypt for this owner. Any that this key ever made works alike. */
+    public synchronized PublicKey publicKey() {
+        if (publicKey == null) {
+            publicKey = new PublicKey(PublicMaterial.generate(secrets));
+        }
+        return publicKey;
     }
 
     /**
@@ -167,6 +153,16 @@ public final class ClientKey {
     public static ClientKey load(InputStream in) throws IOException {
         return new ClientKey(
                 ContainerReader.of("the stream", in, FileKind.CLIENT_KEY).readWhole(OwnerSecrets::read));
+    }
+
+    @Override
+    KeyId id() {
+        return secrets.id();
+    }
+
+    @Override
+    BlockData encryptDigits(byte[] digits) {
+        return SeededBlocks.encrypt(secrets, digits);
     }
 
     OwnerSecrets secrets() {

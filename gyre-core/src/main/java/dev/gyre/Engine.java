@@ -1,5 +1,6 @@
 package dev.gyre;
 
+import dev.gyre.internal.engine.Compression;
 import dev.gyre.internal.engine.Collector;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.engine.Fleets;
@@ -65,12 +66,44 @@ public final class Engine implements AutoCloseable {
     /** Checks the inputs as {@link #run(Program, Map)} does, and returns. Cancelling the future stops the run. */
     public CompletableFuture<Map<String, Ciphertext>> start(
             Program program, Map<String, Ciphertext> inputs, Progress progress) {
+        return start(program, inputs, Collector.EXPANDED, progress);
+    }
+
+    private CompletableFuture<Map<String, Ciphertext>> start(
+            Program program, Map<String, Ciphertext> inputs, Collector collector, Progress progress) {
         return fleet.start(
                 program.graph(),
                 Values.mapValues(inputs, Ciphertext::column),
-                Collector.EXPANDED,
+                collector,
                 progress,
                 outputs -> Values.mapValues(outputs, Ciphertext::new));
+    }
+
+    /**
+     * As {@link #run(Program, Map)}, but each output is {@linkplain #compress compressed} before it leaves the device.
+     *
+     * @throws GyreException before any work, if the server key lacks {@link ServerKey.Feature#COMPRESSION}
+     */
+    public Map<String, Ciphertext> runCompressed(Program program, Map<String, Ciphertext> inputs) {
+        return runCompressed(program, inputs, Progress.NONE);
+    }
+
+    /** As {@link #runCompressed(Program, Map)}, telling how far it has come. */
+    public Map<String, Ciphertext> runCompressed(Program program, Map<String, Ciphertext> inputs, Progress progress) {
+        return Tasks.await(start(program, inputs, Compression.with(fleet.key()), progress));
+    }
+
+    /**
+     * The same values in about 8 bytes for each 2 bits, and at least 1.5 KB. They can be stored, sliced, joined and
+     * decrypted. With {@link ServerKey.Feature#DECOMPRESSION} a program takes them as an input, for one more bootstrap
+     * for each 2 bits, which neither {@link #cost} nor a run's progress counts.
+     *
+     * @throws GyreException before any work, if the server key lacks {@link ServerKey.Feature#COMPRESSION}, or the values
+     *     are under another key or squashed
+     * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
+     */
+    public Ciphertext compress(Ciphertext values) {
+        return new Ciphertext(Compression.compress(fleet, values.column()));
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.gyre;
 
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.engine.Fleet;
@@ -20,6 +21,11 @@ final class Internals implements Access.Bridge {
     @Override
     public OwnerSecrets secrets(ClientKey key) {
         return key.secrets();
+    }
+
+    @Override
+    public KeyId keyId(EncryptionKey key) {
+        return key.id();
     }
 
     @Override

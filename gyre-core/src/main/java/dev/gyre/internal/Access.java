@@ -1,5 +1,6 @@
 package dev.gyre.internal;
 
+import dev.gyre.EncryptionKey;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
@@ -22,6 +23,8 @@ public final class Access {
         BlockColumn column(Ciphertext values);
 
         OwnerSecrets secrets(ClientKey key);
+
+        KeyId keyId(EncryptionKey key);
 
         ServerMaterial material(ServerKey key);
 
@@ -82,8 +85,8 @@ public final class Access {
         return clientKey(OwnerSecrets.simulated());
     }
 
-    public static KeyId keyId(ClientKey key) {
-        return secrets(key).id();
+    public static KeyId keyId(EncryptionKey key) {
+        return BRIDGE.keyId(key);
     }
 
     public static KeyId keyId(ServerKey key) {

@@ -1,33 +1,42 @@
 package dev.gyre.tfhe;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.Objects;
 
 /**
  * LWE ciphertexts of dimension d made with a {@link CompactPublicKey}, in TFHE-rs's layout. Each d of them share a mask
- * polynomial: ciphertext i has mask number i / d times X^(i mod d), and body i. A long list costs 16 bytes a block.
+ * polynomial: with t = firstTurn + i, ciphertext i has mask number t / d times X^(t mod d), and body i. A long list
+ * costs 16 bytes a block.
+ *
+ * @param firstTurn zero, except in a slice
+ * @param masks the mask polynomials end to end
  */
-public final class CompactBlocks {
-    private final int dimension;
-    private final long[] masks;
-    private final long[] bodies;
+public record CompactBlocks(int dimension, int firstTurn, MemorySegment masks, MemorySegment bodies) {
+    public CompactBlocks {
+        checkDimension(dimension);
+        Objects.checkIndex(firstTurn, dimension);
+        long count = bodies.byteSize() / Long.BYTES;
+        if (masks.byteSize() != maskWords(dimension, firstTurn, count) * Long.BYTES) {
+            throw new IllegalArgumentException("a compact list of " + count + " blocks cannot have "
+                    + masks.byteSize() / Long.BYTES + " mask words");
+        }
+    }
 
     /** Takes over the arrays, which the caller must not change afterwards. */
     public CompactBlocks(int dimension, long[] masks, long[] bodies) {
-        checkDimension(dimension);
-        if (masks.length != maskWords(dimension, bodies.length)) {
-            throw new IllegalArgumentException(
-                    "a compact list of " + bodies.length + " blocks cannot have " + masks.length + " mask words");
-        }
-        this.dimension = dimension;
-        this.masks = masks;
-        this.bodies = bodies;
+        this(dimension, 0, MemorySegment.ofArray(masks), MemorySegment.ofArray(bodies));
     }
 
     /** How many mask words a list of {@code count} ciphertexts has. */
     public static long maskWords(int dimension, long count) {
-        return Math.multiplyExact(Math.ceilDiv(count, dimension), dimension);
+        return maskWords(dimension, 0, count);
+    }
+
+    /** The same, for a slice. */
+    public static long maskWords(int dimension, int firstTurn, long count) {
+        return count == 0 ? 0 : Math.multiplyExact(Math.ceilDiv(Math.addExact(firstTurn, count), dimension), dimension);
     }
 
     static void checkDimension(int dimension) {
@@ -36,22 +45,20 @@ public final class CompactBlocks {
         }
     }
 
-    public int dimension() {
-        return dimension;
-    }
-
     public int count() {
-        return bodies.length;
+        return Math.toIntExact(bodies.byteSize() / Long.BYTES);
     }
 
-    /** The mask polynomials end to end, read-only. */
-    public MemorySegment masks() {
-        return MemorySegment.ofArray(masks).asReadOnly();
-    }
-
-    /** The bodies, read-only. */
-    public MemorySegment bodies() {
-        return MemorySegment.ofArray(bodies).asReadOnly();
+    /** Shares this list's memory. */
+    public CompactBlocks slice(int first, int count) {
+        Objects.checkFromIndexSize(first, count, count());
+        long start = (long) firstTurn + first;
+        int turn = (int) (start % dimension);
+        return new CompactBlocks(
+                dimension,
+                turn,
+                words(masks, count == 0 ? 0 : start - turn, maskWords(dimension, turn, count)),
+                words(bodies, first, count));
     }
 
     /** Writes ciphertexts [first, first + count), each its mask and then its body, at the start of {@code target}. */
@@ -59,18 +66,19 @@ public final class CompactBlocks {
         Objects.checkFromIndexSize(first, count, count());
         // The mask times X^t is a window of its negation followed by itself.
         long[] doubled = new long[2 * dimension];
-        for (int i = first; i < first + count; i++) {
-            int turn = i % dimension;
-            if (i == first || turn == 0) {
+        for (int i = 0; i < count; i++) {
+            long place = (long) firstTurn + first + i;
+            int turn = (int) (place % dimension);
+            if (i == 0 || turn == 0) {
+                MemorySegment.copy(
+                        masks, JAVA_LONG_UNALIGNED, (place - turn) * Long.BYTES, doubled, dimension, dimension);
                 for (int j = 0; j < dimension; j++) {
-                    doubled[j] = -masks[i - turn + j];
+                    doubled[j] = -doubled[dimension + j];
                 }
-                System.arraycopy(masks, i - turn, doubled, dimension, dimension);
             }
-            long at = (i - first) * (dimension + 1L);
-            MemorySegment.copy(
-                    doubled, dimension - turn, target, ValueLayout.JAVA_LONG_UNALIGNED, at * Long.BYTES, dimension);
-            target.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, at + dimension, bodies[i]);
+            long at = i * (dimension + 1L);
+            MemorySegment.copy(doubled, dimension - turn, target, JAVA_LONG_UNALIGNED, at * Long.BYTES, dimension);
+            target.setAtIndex(JAVA_LONG_UNALIGNED, at + dimension, bodies.getAtIndex(JAVA_LONG_UNALIGNED, first + i));
         }
     }
 
@@ -80,14 +88,18 @@ public final class CompactBlocks {
             throw new IllegalArgumentException(secret + " cannot open a list of dimension " + dimension);
         }
         BinaryPolynomial reversed = new BinaryPolynomial(dimension, j -> secret.bit(dimension - 1 - j));
-        long[] phases = new long[count()];
-        Pieces.forEach(count(), dimension, (from, to) -> {
+        long[] phases = bodies.toArray(JAVA_LONG_UNALIGNED);
+        Pieces.forEach(phases.length == 0 ? 0 : firstTurn + phases.length, dimension, (from, to) -> {
             long[] product = new long[dimension];
-            reversed.multiplyAdd(masks, from, product, 0);
-            for (int i = from; i < to; i++) {
-                phases[i] = bodies[i] - product[dimension - 1 - (i - from)];
+            reversed.multiplyAdd(words(masks, from, dimension).toArray(JAVA_LONG_UNALIGNED), 0, product, 0);
+            for (int place = Math.max(from, firstTurn); place < to; place++) {
+                phases[place - firstTurn] -= product[dimension - 1 - (place - from)];
             }
         });
         return phases;
+    }
+
+    private static MemorySegment words(MemorySegment all, long first, long count) {
+        return all.asSlice(first * Long.BYTES, count * Long.BYTES);
     }
 }

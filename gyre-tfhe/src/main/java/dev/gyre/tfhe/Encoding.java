@@ -19,4 +19,13 @@ public final class Encoding {
     public static int decode(long phase) {
         return (int) ((phase + (1L << (DELTA_LOG - 1))) >>> DELTA_LOG);
     }
+
+    /** The same, for each of many. */
+    public static byte[] decode(long[] phases) {
+        byte[] values = new byte[phases.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = (byte) decode(phases[i]);
+        }
+        return values;
+    }
 }

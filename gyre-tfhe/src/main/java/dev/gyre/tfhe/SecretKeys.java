@@ -50,12 +50,7 @@ public record SecretKeys(Parameters parameters, BinarySecret small, BinarySecret
 
     /** The values of seeded blocks. */
     public byte[] decrypt(SeededRows blocks) {
-        long[] phases = blocks.phases(GlweSecret.lwe(large));
-        byte[] values = new byte[phases.length];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = (byte) Encoding.decode(phases[i]);
-        }
-        return values;
+        return Encoding.decode(blocks.phases(GlweSecret.lwe(large)));
     }
 
     /** The values of the expanded blocks that fill a segment. */

@@ -1,5 +1,12 @@
 package dev.gyre.tfhe;
 
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.ElementType;
+import dev.gyre.runtime.OnEveryDevice;
+import dev.gyre.runtime.Scratch;
+import dev.gyre.runtime.Span;
+import dev.gyre.tfhe.kernel.Rig;
+import dev.gyre.tfhe.device.CompactExpansion;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
@@ -32,6 +39,44 @@ class CompactPublicKeyTest {
         for (int i = first; i < count; i++) {
             assertThat(SECRET.large().phase(blocks, (i - first) * 2049)).isEqualTo(phases[i]);
         }
+    }
+
+    @OnEveryDevice
+    void slicesExpandOnADeviceToTheSameBlocks(Device device) {
+        CompactBlocks list = KEY.encrypt(new byte[4200], TestKeys.random(4));
+        long[] phases = list.phases(SECRET.large());
+        try (Rig rig = Rig.on(device);
+                Scratch scratch = rig.stream().scratch()) {
+            for (int[] range : new int[][] {{0, 1}, {2047, 2049}, {2048, 2049}, {1990, 4199}, {4200, 4200}}) {
+                int count = range[1] - range[0];
+                CompactBlocks slice = list.slice(range[0], 4200 - range[0]).slice(0, count);
+                Span<Long> masks = scratch.upload(Span.of(ElementType.LONG, slice.masks()));
+                Span<Long> bodies = scratch.upload(Span.of(ElementType.LONG, slice.bodies()));
+                long[] blocks = rig.blocks(count, out -> CompactExpansion.expand(rig.stream(), slice.firstTurn(), masks, bodies, out));
+                assertThat(IntStream.range(0, count).mapToLong(i -> SECRET.large().phase(blocks, i * 2049)).toArray())
+                        .isEqualTo(Arrays.copyOfRange(phases, range[0], range[1]))
+                        .isEqualTo(slice.phases(SECRET.large()));
+            }
+        }
+    }
+
+    /**
+     * A block's noise is its body's own, the key's times d random bits, and the mask's times the secret. Blocks of one
+     * list share most of it, so each sample has a key and a list of its own.
+     */
+    @Test
+    void aBlocksNoiseIsTheorysAndFarBelowABootstraps() {
+        Moments errors = new Moments();
+        SecretRandom random = TestKeys.random(5);
+        for (int i = 0; i < 1000; i++) {
+            CompactPublicKey key = CompactPublicKey.expand(CompactPublicKey.generate(SECRET.large(), NOISE, random), NOISE);
+            errors.add(key.encrypt(new byte[2048], random).phases(SECRET.large())[2 * i]);
+        }
+        double theory = (1 + 2048 / 2.0 + NoiseModel.weight(SECRET.large())) * NOISE.variance();
+        System.out.printf("public-key blocks: %s; theory %.4e%n", errors, theory);
+        errors.assertMatches("a public-key block", theory, theory);
+        SecretKeys real = TestKeys.real().secret();
+        assertThat(errors.varianceAtMost()).isLessThan(1e-12 * new NoiseModel(real).bootstrap(real.small()));
     }
 
     @Test

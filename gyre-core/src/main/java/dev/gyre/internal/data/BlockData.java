@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** An immutable run of blocks, in one of the forms that blocks are kept in. */
-public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlocks, SquashedBlocks {
+public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlocks, PackedBlocks, PublicBlocks, SquashedBlocks {
     /** No run is longer, so that each fits Java's arrays and a lying count costs little. */
     int MAX_COUNT = 1 << 22;
 
@@ -40,6 +40,8 @@ public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlo
             case SeededBlocks.FORM -> SeededBlocks.read(in, count);
             case ExpandedBlocks.FORM -> ExpandedBlocks.read(in, count);
             case SquashedBlocks.FORM -> SquashedBlocks.read(in, type, count);
+            case PackedBlocks.FORM -> PackedBlocks.read(in, count);
+            case PublicBlocks.FORM -> PublicBlocks.read(in, count);
             default -> throw in.damaged("the blocks have the unknown form " + form);
         };
     }

@@ -83,11 +83,7 @@ public record SeededBlocks(MaskSeed seed, long firstBlock, MemorySegment bodies)
                 }
             });
         }
-        byte[] values = new byte[phases.length];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = (byte) Encoding.decode(phases[i]);
-        }
-        return values;
+        return Encoding.decode(phases);
     }
 
     @Override

@@ -73,7 +73,7 @@ public final class Admission {
 
         /** Its bytes, with its key's unless that is already among {@code keys}. */
         private long count(Set<Object> keys) {
-            return bytes + (keys.add(site.key()) ? site.evaluator().keyBytes() : 0);
+            return bytes + (keys.add(site.key()) ? site.capacity().keyBytes() : 0);
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.gyre.internal.engine;
 
+import dev.gyre.tfhe.EvaluationKeys;
+import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.tfhe.Parameters;
@@ -27,13 +29,15 @@ public record Capacity(
     /** For alignment and guard bytes. */
     private static final long SLACK = 1 << 16;
 
-    static Capacity of(Kernels kernels, Parameters parameters, long limit) {
+    static Capacity of(Kernels kernels, ServerMaterial key, long limit) {
+        EvaluationKeys keys = key.evaluation();
+        Parameters parameters = keys == null ? Parameters.DEFAULT : keys.parameters();
         long width = kernels.width(parameters);
         boolean host = kernels.device() instanceof HostDevice;
         return new Capacity(
                 width,
                 WAVES_A_BATCH * (kernels.device() instanceof HostDevice cpu ? cpu.threads() : width),
-                kernels.keyBytes(parameters),
+                kernels.keyBytes(parameters) + Compression.reservedBytes(key, kernels, parameters),
                 bootstraps -> kernels.scratchBytes(parameters, bootstraps),
                 Math.min(limit, kernels.device().memory().limit()),
                 host ? HOST_COMFORTABLE : GPU_COMFORTABLE);

@@ -58,6 +58,7 @@ public final class Fleet implements AutoCloseable {
             Progress progress,
             Function<Map<String, BlockColumn>, T> wrap) {
         Inputs inputs = Inputs.check(graph, given, key().id());
+        given.forEach((name, column) -> Compression.requireReadable(column, key(), "the input '" + name + "'"));
         Schedule schedule = new Planner(sites, inputs.sizes()).plan(graph, inputs.rows());
         Runner runner =
                 new Runner(progress, schedule.cost(Bindings.of(inputs.sizes())).bootstraps());

@@ -7,7 +7,6 @@ import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.tfhe.EvaluationKeys;
-import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.device.DeviceKernels;
 import dev.gyre.tfhe.kernel.Evaluator;
@@ -47,15 +46,15 @@ public final class Fleets {
             for (Device device : devices) {
                 Kernels kernels = DeviceKernels.of(device);
                 EvaluationKeys keys = key.evaluation();
+                Capacity capacity = Capacity.of(kernels, key, memoryLimit);
                 if (keys != null) {
                     if (device instanceof HostDevice) {
                         CpuKernels.warmUp();
                     }
-                    Capacity capacity = Capacity.of(kernels, keys.parameters(), memoryLimit);
                     sites.add(new Site(device, new Evaluator.Real(kernels, keys), key, capacity));
                 } else {
                     owned.add(simulationHost());
-                    sites.add(simulated(owned.getLast(), key, Capacity.of(kernels, Parameters.DEFAULT, memoryLimit)));
+                    sites.add(simulated(owned.getLast(), key, capacity));
                 }
             }
             return new Fleet(sites, owned);

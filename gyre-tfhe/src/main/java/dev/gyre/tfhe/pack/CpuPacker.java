@@ -20,6 +20,8 @@ import java.util.List;
  * one tile stay near 2^40, so they round to the exact integers.
  */
 final class CpuPacker {
+    static final long KEY_BYTES = (long) PackingKey.ROWS * Pack.SHAPE.words() * Double.BYTES;
+
     private static final int LEVELS = Pack.DECOMPOSITION.levels();
     private static final int POLYNOMIALS = Pack.SHAPE.k() + 1;
 
@@ -33,7 +35,7 @@ final class CpuPacker {
     private final Lanes[][] spectra = new Lanes[TILES][POLYNOMIALS];
 
     private CpuPacker(PackingKey key, Residence residence) {
-        residence.chargeHeap((long) PackingKey.ROWS * Pack.SHAPE.words() * Double.BYTES);
+        residence.chargeHeap(KEY_BYTES);
         ((HostStream) residence.stream())
                 .launch(
                         "convert the packing key",

@@ -12,6 +12,8 @@ import dev.gyre.tfhe.kernel.Kernels;
 
 /** The packing keyswitch on a GPU, by the kernel of pack.cu, with the top halves of its key's words resident. */
 record CudaPacker(Span<Integer> rows) {
+    static final long KEY_BYTES = (long) PackingKey.ROWS * Pack.SHAPE.words() * Integer.BYTES;
+
     // As in pack.cu.
     private static final int THREADS = 160;
     private static final int SLICE = 8;

@@ -1,5 +1,8 @@
 package dev.gyre.tfhe.pack;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import java.lang.foreign.MemorySegment;
+import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.Decomposition;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.TUniform;
@@ -24,6 +27,15 @@ public final class Pack {
 
     /** A block is shifted up by its two empty carry bits, which leaves that much more room for noise. */
     public static final int SHIFT = 2;
+
+    /** log2 of the scale of a packed value. */
+    static final int DELTA_LOG = Encoding.DELTA_LOG + SHIFT;
+
+    /** A packed block's value is below this. */
+    static final int VALUES = Encoding.TABLE_SIZE >> SHIFT;
+
+    /** The size of a block that has been extracted: its mask under the packing secret, then its body. */
+    public static final int EXTRACTED_INTS = SHAPE.maskWords() + 1;
 
     private final int count;
 
@@ -75,18 +87,40 @@ public final class Pack {
         return glwe;
     }
 
-    /** Writes blocks [first, first + blocks) as LWE ciphertexts under the packing secret, from {@code lwes[offset]}. */
-    public void extract(int first, int blocks, int[] lwes, int offset) {
+    /**
+     * A pack of blocks [first, first + blocks) alone. Dividing by X^first moves them to the front, exactly; the others
+     * lose their bodies, and cannot be decrypted from it.
+     */
+    public Pack slice(int first, int blocks) {
         Objects.checkFromIndexSize(first, blocks, count);
+        if (blocks == count) {
+            return this;
+        }
         int[] glwe = glwe();
-        int at = offset;
-        for (int h = first; h < first + blocks; h++) {
-            for (int start = 0; start < SHAPE.maskWords(); start += CAPACITY) {
-                for (int j = 0; j < CAPACITY; j++) {
-                    lwes[at++] = j <= h ? glwe[start + h - j] : -glwe[start + CAPACITY + h - j];
-                }
+        int[] turned = new int[glwe.length];
+        for (int i = 0; i < turned.length; i++) {
+            turned[i] = i % CAPACITY + first < CAPACITY ? glwe[i + first] : -glwe[i + first - CAPACITY];
+        }
+        return round(blocks, turned, 0);
+    }
+
+    /** Writes each block as an LWE ciphertext under the packing secret, at the start of {@code target}. */
+    public void extract(MemorySegment target) {
+        int[] glwe = glwe();
+        // Block h's mask has A[h], A[h - 1] and so on, negacyclically: a window of A reversed, then its negation.
+        int[] reversed = new int[2 * CAPACITY];
+        for (int start = 0; start < SHAPE.maskWords(); start += CAPACITY) {
+            for (int j = 0; j < CAPACITY; j++) {
+                reversed[j] = glwe[start + CAPACITY - 1 - j];
+                reversed[CAPACITY + j] = -reversed[j];
             }
-            lwes[at++] = glwe[SHAPE.maskWords() + h];
+            for (int h = 0; h < count; h++) {
+                long at = ((long) h * EXTRACTED_INTS + start) * Integer.BYTES;
+                MemorySegment.copy(reversed, CAPACITY - 1 - h, target, JAVA_INT_UNALIGNED, at, CAPACITY);
+            }
+        }
+        for (int h = 0; h < count; h++) {
+            target.setAtIndex(JAVA_INT_UNALIGNED, (h + 1L) * EXTRACTED_INTS - 1, glwe[SHAPE.maskWords() + h]);
         }
     }
 }

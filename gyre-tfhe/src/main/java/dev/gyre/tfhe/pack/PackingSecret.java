@@ -2,7 +2,6 @@ package dev.gyre.tfhe.pack;
 
 import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.BootstrapKey;
-import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.GlweSecret;
 import dev.gyre.tfhe.KeyswitchKey;
 import dev.gyre.tfhe.Parameters;
@@ -39,9 +38,8 @@ public final class PackingSecret {
     public byte[] decrypt(Pack pack) {
         long[] phases = phases(pack);
         byte[] values = new byte[phases.length];
-        int scale = Encoding.DELTA_LOG + Pack.SHIFT;
         for (int h = 0; h < values.length; h++) {
-            values[h] = (byte) ((phases[h] + (1L << (scale - 1))) >>> scale);
+            values[h] = (byte) ((phases[h] + (1L << (Pack.DELTA_LOG - 1))) >>> Pack.DELTA_LOG);
         }
         return values;
     }

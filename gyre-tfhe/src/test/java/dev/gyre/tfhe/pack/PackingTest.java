@@ -1,5 +1,15 @@
 package dev.gyre.tfhe.pack;
 
+import org.junit.jupiter.api.Tag;
+import dev.gyre.runtime.TestDevices;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.gyre.runtime.CudaDevice;
+import dev.gyre.runtime.ElementType;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.HostStream;
+import java.lang.foreign.MemorySegment;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -52,21 +62,17 @@ class PackingTest {
             long[] turned = Polynomials.rotate(switched[i], Pack.CAPACITY, places[i] % Pack.CAPACITY);
             Polynomials.add(expected, places[i] / Pack.CAPACITY * Pack.SHAPE.words(), 1, turned);
         }
-        try (Stream stream = device.stream();
-                Scratch scratch = stream.scratch()) {
-            int[] actual = Packing.keyswitch(stream, KEY, scratch.upload(Span.of(blocks)));
-            assertThat(actual).hasSize(expected.length);
-            // Rounding the key to 32 bits moves a word by about 2^8; a wrong digit makes it uniform.
-            assertThat(IntStream.range(0, actual.length))
-                    .allMatch(i -> Math.abs(actual[i] - (expected[i] >> 32)) < 1 << 12);
-        }
+        int[] actual = keyswitch(device, KEY, blocks);
+        assertThat(actual).hasSize(expected.length);
+        // Rounding the key to 32 bits moves a word by about 2^8; a wrong digit makes it uniform.
+        assertThat(IntStream.range(0, actual.length)).allMatch(i -> Math.abs(actual[i] - (expected[i] >> 32)) < 1 << 12);
     }
 
     @OnEveryDevice
     void packsOfEverySizeDecryptAndTheKeyIsLoadedOnce(Device device) {
         for (int count : new int[] {0, 1, 255, 256, 257, 521}) {
             int[] values = new SplittableRandom(count).ints(count, 0, 4).toArray();
-            List<Pack> packs = pack(device, KEYS.encrypt(count, values));
+            List<Pack> packs = pack(device, KEY, KEYS.encrypt(count, values));
             assertThat(packs).hasSize(Math.ceilDiv(count, 256));
             int next = 0;
             for (Pack pack : packs) {
@@ -80,63 +86,118 @@ class PackingTest {
     }
 
     @OnEveryDevice
+    void aSliceHasExactlyItsBlocksPhasesAndNoOthers(Device device) {
+        Pack pack = pack(device, KEY, KEYS.encrypt(1, new int[200])).getFirst();
+        long[] phases = SECRET.phases(pack);
+        for (int[] range : new int[][] {{0, 1}, {199, 200}, {1, 200}, {77, 130}}) {
+            Pack slice = pack.slice(range[0], range[1] - range[0]);
+            assertThat(SECRET.phases(slice)).isEqualTo(Arrays.copyOfRange(phases, range[0], range[1]));
+            assertThat(slice.bytes()).hasSize(Pack.storedBytes(range[1] - range[0]));
+        }
+    }
+
+    @OnEveryDevice
     void aFullPacksNoiseIsTheorysAndFarFromFailing(Device device) {
         Moments errors = new Moments();
-        for (Pack pack : pack(device, KEYS.encrypt(3, new int[2048]))) {
+        for (Pack pack : pack(device, KEY, KEYS.encrypt(3, new int[device instanceof CudaDevice ? 32_768 : 2048]))) {
             Arrays.stream(SECRET.phases(pack)).forEach(errors::add);
         }
         double theory = Pack.CAPACITY * 2048.0 * NoiseModel.digitSquares(Pack.DECOMPOSITION) * Pack.NOISE.variance()
                 + NoiseModel.weight(KEYS.secret().large()) * NoiseModel.rounding(Pack.DECOMPOSITION.bits())
                 + (1 + NoiseModel.weight(SECRET.secret().bits())) * NoiseModel.rounding(Pack.STORED_BITS);
-        System.out.printf("full packs on %s: %s; theory %.4e%n", device.name(), errors, theory);
-        errors.assertMatches("a pack", 0.98 * theory, 1.02 * theory);
+        // These blocks were fresh. The noisiest that may be packed is an unpacked one, and packing shifts its noise up.
+        double input = Math.scalb(mostUnpackingNoise(TestKeys.realMultiBit()), 2 * Pack.SHIFT);
         // The margin is half the distance between packed values, less the half step of the plain modulus switch.
-        assertThat(NoiseModel.log2Failure(0, 1.5 * errors.variance(), 1.0 / 16 - 1.0 / 8192))
-                .isLessThan(-128);
+        double log2 = NoiseModel.log2Failure(0, errors.varianceAtMost() + input, 1.0 / 16 - 1.0 / 8192);
+        System.out.printf("full packs on %s: %s; theory %.4e; failure at most 2^%.1f%n", device.name(), errors, theory, log2);
+        errors.assertMatches("a pack", 0.98 * theory, 1.02 * theory);
+        assertThat(log2).isLessThan(-128);
     }
 
+    /**
+     * Unpacking takes 1,024 steps instead of 918 or 920, so its output is a ninth noisier than a bootstrap's. Five times
+     * such a block must still be fit to enter one. This sample shows that it is theory's, and the larger ones need none.
+     */
     @OnEveryDevice
-    void unpackingGivesBlocksWithOneBootstrapsNoise(Device device) {
-        for (TestKeys keys : List.of(TestKeys.toy(), TestKeys.toyMultiBit())) {
-            int[] values = new SplittableRandom(4).ints(256, 0, 4).toArray();
-            PackingKey key = keys == KEYS ? KEY : SECRET.packingKey(keys.secret(), TestKeys.random(5));
-            BootstrapKey back = SECRET.decompressionKey(keys.secret(), TestKeys.random(6));
-            try (Rig rig = Rig.on(device);
-                    Scratch scratch = rig.stream().scratch()) {
-                Pack pack = Packing.pack(rig.stream(), key, scratch.upload(Span.of(keys.encrypt(7, values))))
-                        .getFirst();
-                int count = rig.isGpu() ? 255 : 32;
-                int first = 256 - count;
-                int[] extracted = new int[count * Packing.EXTRACTED_WORDS];
-                pack.extract(first, count, extracted, 0);
-                long[] blocks =
-                        rig.blocks(count, out -> Packing.unpack(rig.kernels(), rig.stream(), back, extracted, out));
-                Moments errors = new Moments();
-                for (int i = 0; i < count; i++) {
-                    errors.add(
-                            keys.secret().large().phase(blocks, i * BLOCK_WORDS) - Encoding.encode(values[first + i]));
-                }
-                NoiseModel model = new NoiseModel(keys.secret());
-                double exact = model.bootstrap(SECRET.secret().bits());
-                errors.assertMatches(
-                        "an unpacked block",
-                        exact,
-                        exact + model.fftAllowance(SECRET.secret().bits()));
-            }
+    void anUnpackedBlockHasTheorysNoiseWhichAnInputMayHave(Device device) {
+        for (TestKeys keys : List.of(TestKeys.real(), TestKeys.realMultiBit())) {
+            assertUnpackingNoise(device, keys, 32);
+            assertFitsAnInput(keys, mostUnpackingNoise(keys));
         }
     }
 
-    /** Unpacking takes 1,024 steps instead of 918, so its output is a little noisier than a bootstrap's. */
     @Test
-    void fiveTimesAnUnpackedBlockMayStillEnterABootstrap() {
-        for (TestKeys keys : List.of(TestKeys.real(), TestKeys.realMultiBit())) {
-            NoiseModel model = new NoiseModel(keys.secret());
-            double unpacked = model.bootstrap(SECRET.secret().bits())
-                    + model.fftAllowance(SECRET.secret().bits());
-            double variance = Gate.MAX_NOISE * Gate.MAX_NOISE * unpacked
-                    + model.keyswitch()
-                    + model.modulusSwitch(keys.parameters().modulusSwitch());
-            assertThat(variance).isLessThan(1.42e-6);
+    @Tag("full")
+    void aLargerSampleOfUnpackedBlocksOnTheCpu() {
+        try (Device device = HostDevice.open()) {
+            assertFitsAnInput(TestKeys.real(), assertUnpackingNoise(device, TestKeys.real(), 2048));
+            assertFitsAnInput(TestKeys.realMultiBit(), assertUnpackingNoise(device, TestKeys.realMultiBit(), 128));
+        }
+    }
+
+    @Test
+    @Tag("gpu")
+    void aLargeSampleOfUnpackedBlocksOnTheGpu() {
+        try (Device device = TestDevices.gpu()) {
+            assertFitsAnInput(TestKeys.real(), assertUnpackingNoise(device, TestKeys.real(), 16_384));
+            assertFitsAnInput(TestKeys.realMultiBit(), assertUnpackingNoise(device, TestKeys.realMultiBit(), 4096));
+        }
+    }
+
+    private static double mostUnpackingNoise(TestKeys keys) {
+        NoiseModel model = new NoiseModel(keys.secret());
+        return model.bootstrap(SECRET.secret().bits()) + model.fftAllowance(SECRET.secret().bits());
+    }
+
+    /** Returns what the variance is at most, with a confidence of 99%. */
+    private static double assertUnpackingNoise(Device device, TestKeys keys, int count) {
+        Moments errors = unpackingErrors(device, keys, count);
+        double exact = new NoiseModel(keys.secret()).bootstrap(SECRET.secret().bits());
+        System.out.printf("unpacked blocks, %s keys on %s: %s; exact %.4e%n", keys, device.name(), errors, exact);
+        errors.assertMatches("an unpacked block", exact, mostUnpackingNoise(keys));
+        return errors.varianceAtMost();
+    }
+
+    private static void assertFitsAnInput(TestKeys keys, double variance) {
+        NoiseModel model = new NoiseModel(keys.secret());
+        double worst = Gate.MAX_NOISE * Gate.MAX_NOISE * variance
+                + model.keyswitch()
+                + model.modulusSwitch(keys.parameters().modulusSwitch());
+        System.out.printf("  five times %.4e enters a bootstrap at %.4e%n", variance, worst);
+        assertThat(worst).isLessThanOrEqualTo(NoiseModel.MAX_VARIANCE);
+    }
+
+    private static Moments unpackingErrors(Device device, TestKeys keys, int count) {
+        int[] values = new SplittableRandom(4).ints(count, 0, 4).toArray();
+        PackingKey key = SECRET.packingKey(keys.secret(), TestKeys.random(5));
+        BootstrapKey back = SECRET.decompressionKey(keys.secret(), TestKeys.random(6));
+        int[] extracted = new int[count * Pack.EXTRACTED_INTS];
+        MemorySegment rest = MemorySegment.ofArray(extracted);
+        for (Pack pack : pack(device, key, keys.encrypt(7, values))) {
+            pack.extract(rest);
+            rest = rest.asSlice((long) pack.count() * Pack.EXTRACTED_INTS * Integer.BYTES);
+        }
+        try (Rig rig = Rig.on(device);
+                Scratch scratch = rig.stream().scratch()) {
+            Span<Integer> uploaded = scratch.upload(Span.of(extracted));
+            long[] blocks = rig.blocks(count, out -> Packing.unpack(rig.kernels(), rig.stream(), back, uploaded, out));
+            Moments errors = new Moments();
+            for (int i = 0; i < count; i++) {
+                errors.add(keys.secret().large().phase(blocks, i * BLOCK_WORDS) - Encoding.encode(values[i]));
+            }
+            return errors;
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 4, holds 4", "1, -1, holds 31", "2, 3, the noise of a result is 2"})
+    void simulatedPackingRefusesCarriesAndNoise(long noise, long value, String fault) {
+        try (HostDevice device = HostDevice.open();
+                HostStream stream = device.stream();
+                Scratch scratch = stream.scratch()) {
+            Span<Long> block = scratch.upload(Span.of(new long[] {noise, Encoding.encode(value)}));
+            Packing.simulate(stream, block, scratch.allocate(ElementType.INT, Packing.glweInts(1)));
+            assertThatThrownBy(stream::synchronize).hasMessageContaining(fault);
         }
     }
 
@@ -147,10 +208,16 @@ class PackingTest {
         assertThatIllegalArgumentException().isThrownBy(() -> new Pack(257, new byte[Pack.storedBytes(257)]));
     }
 
-    private static List<Pack> pack(Device device, long[] blocks) {
+    private static List<Pack> pack(Device device, PackingKey key, long[] blocks) {
+        return Packing.round(keyswitch(device, key, blocks), blocks.length / BLOCK_WORDS);
+    }
+
+    private static int[] keyswitch(Device device, PackingKey key, long[] blocks) {
         try (Stream stream = device.stream();
                 Scratch scratch = stream.scratch()) {
-            return Packing.pack(stream, KEY, scratch.upload(Span.of(blocks)));
+            Span<Integer> glwes = scratch.allocate(ElementType.INT, Packing.glweInts(blocks.length / BLOCK_WORDS));
+            Packing.keyswitch(stream, key, scratch.upload(Span.of(blocks)), glwes);
+            return stream.readInts(glwes);
         }
     }
 }

@@ -1,0 +1,46 @@
+package dev.gyre;
+
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.data.BlockData;
+import dev.gyre.internal.data.Digits;
+import dev.gyre.internal.io.KeyId;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** A key that encrypts for one owner: their {@link ClientKey}, or its {@link PublicKey}. The two's ciphertexts mix freely. */
+public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
+    EncryptionKey() {}
+
+    /**
+     * Encrypts a column. A {@code long} always means its signed value.
+     *
+     * @throws GyreException if a value does not fit the type
+     */
+    public final Ciphertext encrypt(IntType type, long... values) {
+        return column(type, values.length, row -> BigInteger.valueOf(values[row]));
+    }
+
+    /** As {@link #encrypt(IntType, long...)}, for values of any width. */
+    public final Ciphertext encrypt(IntType type, List<BigInteger> values) {
+        List<BigInteger> copy = List.copyOf(values);
+        return column(type, copy.size(), copy::get);
+    }
+
+    /** As {@link #encrypt(IntType, long...)}, for values of any width. */
+    public final Ciphertext encrypt(IntType type, BigInteger first, BigInteger... more) {
+        return column(type, more.length + 1, row -> row == 0 ? first : more[row - 1]);
+    }
+
+    public final Ciphertext encryptBooleans(boolean... values) {
+        return encrypt(IntType.BOOLEAN, Values.fromBooleans(values));
+    }
+
+    private Ciphertext column(IntType type, int rows, IntFunction<BigInteger> values) {
+        return new Ciphertext(new BlockColumn(type, id(), Digits.encode(type, rows, values, this::encryptDigits)));
+    }
+
+    abstract KeyId id();
+
+    abstract BlockData encryptDigits(byte[] digits);
+}

@@ -1,0 +1,135 @@
+package dev.gyre.internal.data;
+
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.CompressionKey;
+import dev.gyre.internal.key.DecompressionKey;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.runtime.ElementType;
+import dev.gyre.runtime.Span;
+import dev.gyre.tfhe.BootstrapKey;
+import dev.gyre.tfhe.Pieces;
+import dev.gyre.tfhe.kernel.Evaluator;
+import dev.gyre.tfhe.kernel.SimulatedKernels;
+import dev.gyre.tfhe.pack.Pack;
+import dev.gyre.tfhe.pack.Packing;
+import dev.gyre.tfhe.pack.PackingSecret;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Compressed blocks, up to 256 to a {@link Pack}. The owner decrypts them as they are; on a device each takes a blind
+ * rotation to become a block again. Under a simulated key the packs have zero masks, and so their real size.
+ */
+public final class PackedBlocks implements BlockData {
+    static final int FORM = 3;
+
+    private static final int PACKS_A_TASK = 16;
+
+    private final List<Pack> packs;
+
+    /** Where each pack starts, and last the number of blocks. */
+    private final int[] starts;
+
+    public PackedBlocks(List<Pack> packs) {
+        this.packs = List.copyOf(packs);
+        starts = new int[packs.size() + 1];
+        for (int i = 0; i < packs.size(); i++) {
+            starts[i + 1] = Math.addExact(starts[i], this.packs.get(i).count());
+        }
+    }
+
+    @Override
+    public int count() {
+        return starts[packs.size()];
+    }
+
+    @Override
+    public PackedBlocks slice(int first, int count) {
+        Objects.checkFromIndexSize(first, count, count());
+        int found = Arrays.binarySearch(starts, first);
+        List<Pack> parts = new ArrayList<>();
+        for (int i = found >= 0 ? found : -found - 2, at = first; at < first + count; at = starts[++i]) {
+            parts.add(packs.get(i).slice(at - starts[i], Math.min(first + count, starts[i + 1]) - at));
+        }
+        return new PackedBlocks(parts);
+    }
+
+    @Override
+    public long payloadWords(int blockWords) {
+        return blockWords == SimulatedKernels.BLOCK_WORDS ? count() : Math.ceilDiv(extractedInts(count()), 2);
+    }
+
+    @Override
+    public void writePayload(MemorySegment target, int blockWords) {
+        if (blockWords == SimulatedKernels.BLOCK_WORDS) {
+            simulated().writePayload(target, blockWords);
+        } else {
+            for (int i = 0; i < packs.size(); i++) {
+                packs.get(i).extract(target.asSlice(extractedInts(starts[i]) * Integer.BYTES));
+            }
+        }
+    }
+
+    @Override
+    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+        BootstrapKey key = DecompressionKey.in(place.key(), "a ciphertext").key();
+        switch (place.evaluator()) {
+            case SimulatedKernels _ -> simulated().expand(place, payload, blocks);
+            case Evaluator.Real real -> {
+                Span<Integer> extracted = payload.as(ElementType.INT).slice(0, extractedInts(count()));
+                Packing.unpack(real.kernels(), place.stream(), Objects.requireNonNull(key), extracted, blocks);
+            }
+        }
+    }
+
+    /** What simulated decompression gives: blocks with one bootstrap's noise. Zero masks open under any secret. */
+    private SeededBlocks simulated() {
+        OwnerSecrets anyone = OwnerSecrets.simulated();
+        return SeededBlocks.encrypt(anyone, decrypt(anyone));
+    }
+
+    @Override
+    public byte[] decrypt(OwnerSecrets owner) {
+        PackingSecret secret = CompressionKey.secret(owner);
+        byte[] values = new byte[count()];
+        Pieces.forEach(packs.size(), PACKS_A_TASK, (from, to) -> {
+            for (int i = from; i < to; i++) {
+                System.arraycopy(secret.decrypt(packs.get(i)), 0, values, starts[i], packs.get(i).count());
+            }
+        });
+        return values;
+    }
+
+    /** Each pack is a byte with its count less one, then its bits. */
+    @Override
+    public void write(SectionWriter out) throws IOException {
+        out.writeByte(FORM);
+        for (Pack pack : packs) {
+            out.writeByte(pack.count() - 1);
+            out.writeRaw(MemorySegment.ofArray(pack.bytes()));
+        }
+    }
+
+    static PackedBlocks read(SectionReader in, int count) throws IOException {
+        List<Pack> packs = new ArrayList<>();
+        for (int left = count; left > 0; left -= packs.getLast().count()) {
+            int blocks = in.readByte("the size of a pack") + 1;
+            if (blocks > left) {
+                throw in.damaged("a pack has " + blocks + " blocks, where only " + left + " are due");
+            }
+            byte[] bits = new byte[Pack.storedBytes(blocks)];
+            in.readRaw("a pack", MemorySegment.ofArray(bits));
+            packs.add(new Pack(blocks, bits));
+        }
+        return new PackedBlocks(packs);
+    }
+
+    private static long extractedInts(long blocks) {
+        return blocks * Pack.EXTRACTED_INTS;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.gyre.internal.data;
+
+import static dev.gyre.tfhe.device.CompactExpansion.DIMENSION;
+
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.KnownParameters;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.PublicMaterial;
+import dev.gyre.runtime.Span;
+import dev.gyre.tfhe.CompactBlocks;
+import dev.gyre.tfhe.CompactPublicKey;
+import dev.gyre.tfhe.Encoding;
+import dev.gyre.tfhe.SecretRandom;
+import dev.gyre.tfhe.device.CompactExpansion;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/** Blocks encrypted with a public key: a body each, and a mask for every 2,048. */
+public record PublicBlocks(CompactBlocks list) implements BlockData {
+    static final int FORM = 4;
+
+    /** Under a simulated key, the blocks are the same as the owner's own. */
+    public static BlockData encrypt(PublicMaterial key, byte[] digits) {
+        CompactPublicKey real = key.expanded();
+        return real == null
+                ? SeededBlocks.encrypt(new OwnerSecrets(key.id(), null), digits)
+                : new PublicBlocks(real.encrypt(digits, SecretRandom.create()));
+    }
+
+    @Override
+    public int count() {
+        return list.count();
+    }
+
+    @Override
+    public PublicBlocks slice(int first, int count) {
+        return new PublicBlocks(list.slice(first, count));
+    }
+
+    @Override
+    public long payloadWords(int blockWords) {
+        return maskWords() + count();
+    }
+
+    @Override
+    public void writePayload(MemorySegment target, int blockWords) {
+        target.copyFrom(list.masks());
+        target.asSlice(list.masks().byteSize()).copyFrom(list.bodies());
+    }
+
+    @Override
+    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+        CompactExpansion.expand(
+                place.stream(), list.firstTurn(), payload.slice(0, maskWords()), payload.slice(maskWords(), count()), blocks);
+    }
+
+    @Override
+    public byte[] decrypt(OwnerSecrets owner) {
+        return Encoding.decode(list.phases(Objects.requireNonNull(owner.keys()).large()));
+    }
+
+    @Override
+    public void write(SectionWriter out) throws IOException {
+        out.writeByte(FORM);
+        out.writeInt(list.firstTurn());
+        out.writeRaw(list.masks());
+        out.writeRaw(list.bodies());
+    }
+
+    static PublicBlocks read(SectionReader in, int count) throws IOException {
+        if (KnownParameters.isSimulated(in.key())) {
+            throw in.damaged("a simulated column has encrypted blocks");
+        }
+        int firstTurn = in.readInt("the first block's place in its mask", 0, DIMENSION - 1);
+        long[] masks = in.readWords("the masks", CompactBlocks.maskWords(DIMENSION, firstTurn, count));
+        long[] bodies = in.readWords("the blocks", count);
+        return new PublicBlocks(
+                new CompactBlocks(DIMENSION, firstTurn, MemorySegment.ofArray(masks), MemorySegment.ofArray(bodies)));
+    }
+
+    private long maskWords() {
+        return list.masks().byteSize() / Long.BYTES;
+    }
+}
