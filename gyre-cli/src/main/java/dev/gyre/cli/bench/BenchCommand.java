@@ -28,6 +28,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     static {
         SUITES.put("bootstrap", BootstrapSuite::run);
+        SUITES.put("client", new ClientSuite());
+        SUITES.put("compression", new CompressionSuite());
 
         // contraction
 
