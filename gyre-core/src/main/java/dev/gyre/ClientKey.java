@@ -2,14 +2,14 @@ package dev.gyre;
 
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SeededBlocks;
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.key.OptionalKey;
 import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;

@@ -1,7 +1,7 @@
 package dev.gyre;
 
-import dev.gyre.internal.engine.Compression;
 import dev.gyre.internal.engine.Collector;
+import dev.gyre.internal.engine.Compression;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.engine.Fleets;
 import dev.gyre.internal.engine.SquashRun;

@@ -1,9 +1,9 @@
 package dev.gyre;
 
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.engine.Fleet;
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
 

@@ -47,7 +47,8 @@ public final class PublicKey extends EncryptionKey {
 
     /** Reads one key from a stream, and leaves the stream open just behind it. */
     public static PublicKey load(InputStream in) throws IOException {
-        return new PublicKey(ContainerReader.of("the stream", in, FileKind.PUBLIC_KEY).readWhole(PublicMaterial::read));
+        return new PublicKey(
+                ContainerReader.of("the stream", in, FileKind.PUBLIC_KEY).readWhole(PublicMaterial::read));
     }
 
     @Override

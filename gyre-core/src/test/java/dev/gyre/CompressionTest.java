@@ -32,7 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Packing takes only the large secret, so toy keys compress and decompress exactly as real ones do. */
 class CompressionTest {
-    private static final Program DOUBLE = Program.trace(p -> p.output("x", p.input("x", INT8).multiply(2)));
+    private static final Program DOUBLE =
+            Program.trace(p -> p.output("x", p.input("x", INT8).multiply(2)));
     private static final ClientKey SIMULATED = TestKeys.simulated();
 
     @TempDir
@@ -54,10 +55,14 @@ class CompressionTest {
         ClientKey client = TestKeys.real();
         Program interest = Program.trace(p -> p.output("x", p.input("x", UINT8).add(5)));
 
-        client.serverKey(ServerKey.Feature.COMPRESSION, ServerKey.Feature.DECOMPRESSION).save(keyFile);
+        client.serverKey(ServerKey.Feature.COMPRESSION, ServerKey.Feature.DECOMPRESSION)
+                .save(keyFile);
         try (Engine engine = Engine.open(ServerKey.load(keyFile))) {
-            engine.runCompressed(interest, Map.of("x", client.encrypt(UINT8, 100, 20))).get("x").save(file);
-            Ciphertext again = engine.run(interest, Map.of("x", Ciphertext.load(file))).get("x");
+            engine.runCompressed(interest, Map.of("x", client.encrypt(UINT8, 100, 20)))
+                    .get("x")
+                    .save(file);
+            Ciphertext again =
+                    engine.run(interest, Map.of("x", Ciphertext.load(file))).get("x");
             Ciphertext small = engine.compress(again);
             long[] values = client.decryptLongs(small); // {110, 30}
             assertThat(values).containsExactly(110, 30);
@@ -77,10 +82,11 @@ class CompressionTest {
                 Ciphertext packed = throughAFile(engine.compress(client.encrypt(INT8, values)));
                 assertThat(client.decryptLongs(packed)).isEqualTo(values);
                 // Rows 63 and 64 lie in two packs.
-                Ciphertext joined = throughAFile(Ciphertext.concat(
-                        List.of(packed.slice(63, 65), client.encrypt(INT8, 9), packed.slice(139, 140), packed.slice(3, 3))));
+                Ciphertext joined = throughAFile(Ciphertext.concat(List.of(
+                        packed.slice(63, 65), client.encrypt(INT8, 9), packed.slice(139, 140), packed.slice(3, 3))));
                 assertThat(client.decryptLongs(joined)).containsExactly(-7, -6, 9, 69);
-                assertThat(client.decryptLongs(engine.runCompressed(DOUBLE, Map.of("x", joined)).get("x")))
+                assertThat(client.decryptLongs(engine.runCompressed(DOUBLE, Map.of("x", joined))
+                                .get("x")))
                         .containsExactly(-14, -12, 18, -118);
             }
         }
@@ -102,10 +108,14 @@ class CompressionTest {
             assertThat(packed.column().pieces()).as("chunks").hasSizeGreaterThan(1);
             Map<String, Ciphertext> out = engine.runCompressed(program, Map.of("x", packed));
             assertThat(SIMULATED.decryptLongs(throughAFile(out.get("x")))).isEqualTo(values);
-            assertThat(SIMULATED.decryptLongs(out.get("odd"))).isEqualTo(Arrays.stream(values).map(v -> v % 2).toArray());
-            assertThat(SIMULATED.decryptLongs(out.get("sum"))).containsExactly(Arrays.stream(values).sum());
+            assertThat(SIMULATED.decryptLongs(out.get("odd")))
+                    .isEqualTo(Arrays.stream(values).map(v -> v % 2).toArray());
+            assertThat(SIMULATED.decryptLongs(out.get("sum")))
+                    .containsExactly(Arrays.stream(values).sum());
             assertThat(SIMULATED.decryptLongs(out.get("seven"))).containsExactly(7);
-            assertThat(out.values()).allSatisfy(output -> assertThat(output.column().pieces()).hasOnlyElementsOfType(PackedBlocks.class));
+            assertThat(out.values())
+                    .allSatisfy(
+                            output -> assertThat(output.column().pieces()).hasOnlyElementsOfType(PackedBlocks.class));
             assertThat(engine.compress(SIMULATED.encrypt(UINT8)).rows()).isZero();
         }
     }
@@ -130,7 +140,8 @@ class CompressionTest {
         ClientKey client = TestKeys.real();
         long[] values = new SplittableRandom(2).longs(10_000, 0, 1L << 32).toArray();
         try (Engine engine = open(client.serverKey(COMPRESSION), device)) {
-            assertThat(client.decryptLongs(throughAFile(engine.compress(client.encrypt(UINT32, values))))).isEqualTo(values);
+            assertThat(client.decryptLongs(throughAFile(engine.compress(client.encrypt(UINT32, values)))))
+                    .isEqualTo(values);
         }
         assertThat(Files.size(folder.resolve("values"))).isBetween(1_200_000L, 1_220_000L);
     }
@@ -142,7 +153,9 @@ class CompressionTest {
             try (Engine engine = open(client.serverKey(DECOMPRESSION, COMPRESSION), device)) {
                 engine.run(DOUBLE, Map.of("x", engine.compress(client.encrypt(INT8, i))));
             }
-            assertThat(device.cache().statistics().loads()).as("keyswitch, bootstrap, packing, decompression").isEqualTo(4);
+            assertThat(device.cache().statistics().loads())
+                    .as("keyswitch, bootstrap, packing, decompression")
+                    .isEqualTo(4);
         }
     }
 
@@ -151,13 +164,17 @@ class CompressionTest {
         Ciphertext fresh = SIMULATED.encrypt(INT8, 1);
         try (Engine plain = Engine.open(SIMULATED.serverKey());
                 Engine compressing = Engine.open(SIMULATED.serverKey(COMPRESSION))) {
-            assertThatThrownBy(() -> plain.compress(fresh)).isInstanceOf(GyreException.class).hasMessageContaining("Feature.COMPRESSION");
-            assertThatThrownBy(() -> plain.runCompressed(DOUBLE, Map.of("x", fresh))).hasMessageContaining("Feature.COMPRESSION");
+            assertThatThrownBy(() -> plain.compress(fresh))
+                    .isInstanceOf(GyreException.class)
+                    .hasMessageContaining("Feature.COMPRESSION");
+            assertThatThrownBy(() -> plain.runCompressed(DOUBLE, Map.of("x", fresh)))
+                    .hasMessageContaining("Feature.COMPRESSION");
             Ciphertext packed = compressing.compress(compressing.compress(fresh));
             assertThatThrownBy(() -> compressing.start(DOUBLE, Map.of("x", packed), Progress.NONE))
                     .isInstanceOf(GyreException.class)
                     .hasMessageContainingAll("the input 'x' is compressed", "Feature.DECOMPRESSION");
-            assertThatThrownBy(() -> compressing.compress(TestKeys.toy().encrypt(INT8, 1))).hasMessageContaining("same owner");
+            assertThatThrownBy(() -> compressing.compress(TestKeys.toy().encrypt(INT8, 1)))
+                    .hasMessageContaining("same owner");
         }
         assertThat(SIMULATED.serverKey(COMPRESSION).has(COMPRESSION)).isTrue();
         assertThat(SIMULATED.serverKey(COMPRESSION).has(DECOMPRESSION)).isFalse();
@@ -166,14 +183,18 @@ class CompressionTest {
     @Test
     void aPackThatIsLargerThanItsColumnIsRefused() throws IOException {
         Path file = folder.resolve("liar");
-        AtomicFile.replace(file, out -> ContainerWriter.write(out, FileKind.CIPHERTEXT, Access.keyId(SIMULATED), section -> {
-            ColumnFormat.writeType(UINT8, section);
-            section.writeLong(1);
-            section.writeBoolean(true);
-            section.writeInt(4);
-            section.writeByte(3);
-            section.writeByte(255);
-        }));
-        assertThatThrownBy(() -> Ciphertext.load(file)).isInstanceOf(GyreException.class).hasMessageContainingAll("liar", "a pack has 256 blocks");
+        AtomicFile.replace(
+                file,
+                out -> ContainerWriter.write(out, FileKind.CIPHERTEXT, Access.keyId(SIMULATED), section -> {
+                    ColumnFormat.writeType(UINT8, section);
+                    section.writeLong(1);
+                    section.writeBoolean(true);
+                    section.writeInt(4);
+                    section.writeByte(3);
+                    section.writeByte(255);
+                }));
+        assertThatThrownBy(() -> Ciphertext.load(file))
+                .isInstanceOf(GyreException.class)
+                .hasMessageContainingAll("liar", "a pack has 256 blocks");
     }
 }

@@ -35,7 +35,8 @@ class PublicKeyTest {
 
         Program total = Program.trace(p -> p.output("sum", p.input("x", UINT8).sum(UINT32)));
         try (Engine engine = Engine.open(client.serverKey())) {
-            Ciphertext sum = engine.run(total, Map.of("x", Ciphertext.concat(List.of(north, south)))).get("sum");
+            Ciphertext sum = engine.run(total, Map.of("x", Ciphertext.concat(List.of(north, south))))
+                    .get("sum");
             long[] answer = client.decryptLongs(sum); // {321}
             assertThat(answer).containsExactly(321);
         }
@@ -48,13 +49,18 @@ class PublicKeyTest {
         Program negate = Program.trace(p -> p.output("x", p.input("x", INT16).negate()));
         Path file = folder.resolve("values");
         for (ClientKey owner : List.of(TestKeys.simulated(), TestKeys.toy())) {
-            Ciphertext many = owner.publicKey().encrypt(INT16, LongStream.range(-300, 300).toArray());
+            Ciphertext many =
+                    owner.publicKey().encrypt(INT16, LongStream.range(-300, 300).toArray());
             // Rows 255 and 256 have different masks.
-            Ciphertext.concat(List.of(many.slice(255, 257), owner.encrypt(INT16, 5), many.slice(599, 600))).save(file);
+            Ciphertext.concat(List.of(many.slice(255, 257), owner.encrypt(INT16, 5), many.slice(599, 600)))
+                    .save(file);
             Ciphertext joined = Ciphertext.load(file);
             assertThat(owner.decryptLongs(joined)).containsExactly(-45, -44, 5, 299);
-            try (Engine engine = Engine.open(owner.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
-                assertThat(owner.decryptLongs(engine.run(negate, Map.of("x", joined)).get("x"))).containsExactly(45, 44, -5, -299);
+            try (Engine engine =
+                    Engine.open(owner.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
+                assertThat(owner.decryptLongs(
+                                engine.run(negate, Map.of("x", joined)).get("x")))
+                        .containsExactly(45, 44, -5, -299);
             }
         }
     }
@@ -65,9 +71,12 @@ class PublicKeyTest {
         client.publicKey().encrypt(UINT32, values).save(folder.resolve("first"));
         client.publicKey().encrypt(UINT32, values).save(folder.resolve("second"));
         assertThat(Files.size(folder.resolve("first"))).isBetween(20_480 * 16L, 20_480 * 16L + 200);
-        assertThat(Files.mismatch(folder.resolve("first"), folder.resolve("second"))).isBetween(0L, 200L);
-        assertThat(client.decryptLongs(Ciphertext.load(folder.resolve("first")))).isEqualTo(values);
-        assertThat(client.decryptBooleans(client.publicKey().encryptBooleans(true, false))).containsExactly(true, false);
+        assertThat(Files.mismatch(folder.resolve("first"), folder.resolve("second")))
+                .isBetween(0L, 200L);
+        assertThat(client.decryptLongs(Ciphertext.load(folder.resolve("first"))))
+                .isEqualTo(values);
+        assertThat(client.decryptBooleans(client.publicKey().encryptBooleans(true, false)))
+                .containsExactly(true, false);
         assertThat(client.decryptLongs(client.publicKey().encrypt(UINT8))).isEmpty();
     }
 
@@ -78,6 +87,8 @@ class PublicKeyTest {
         assertThatThrownBy(() -> ClientKey.load(file)).hasMessageContaining("is a public key, not a client key");
         assertThatThrownBy(() -> ServerKey.load(file)).hasMessageContaining("is a public key, not a server key");
         assertThatThrownBy(() -> client.publicKey().encrypt(UINT8, 256)).hasMessageContaining("does not fit");
-        assertThatThrownBy(() -> ClientKey.generate().decryptLongs(client.publicKey().encrypt(UINT8, 1))).hasMessageContaining("same owner");
+        assertThatThrownBy(() ->
+                        ClientKey.generate().decryptLongs(client.publicKey().encrypt(UINT8, 1)))
+                .hasMessageContaining("same owner");
     }
 }

@@ -1,6 +1,10 @@
 package dev.gyre.cli;
 
 import dev.gyre.ClientKey;
+import dev.gyre.EncryptionKey;
+import dev.gyre.GyreException;
+import dev.gyre.PublicKey;
+import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
@@ -23,7 +27,11 @@ final class EncryptCommand extends Subcommand {
     @Parameters(paramLabel = "DATA.csv", description = "The rows to encrypt.")
     Path csv;
 
-    @Option(names = "--key", required = true, paramLabel = "client.key", description = "The owner's key.")
+    @Option(
+            names = "--key",
+            required = true,
+            paramLabel = "client.key|public.key",
+            description = "The owner's key, or their public key, which needs --schema.")
     Path keyFile;
 
     @Option(names = "--out", required = true, paramLabel = "DATA.gyre", description = "The table to write.")
@@ -38,18 +46,31 @@ final class EncryptCommand extends Subcommand {
     @Override
     void run(Terminal terminal) throws IOException {
         CsvOptions options = reading.options(terminal);
-        ClientKey key = ClientKey.load(keyFile);
+        EncryptionKey key = loadKey();
         Outputs.requireReplaceable(table, FileKind.TABLE, List.of(csv, keyFile));
         if (append) {
+            if (!(key instanceof ClientKey owner)) {
+                throw new GyreException(keyFile + " is a public key, and --append must decrypt part of the table."
+                        + " Encrypt the new rows to a file of their own, and give query all the files");
+            }
             long rows;
             try (Meter meter = new Meter(terminal, "Encrypting")) {
-                rows = Tables.append(csv, key, table, options, meter);
+                rows = Tables.append(csv, owner, table, options, meter);
             }
             terminal.say(table + " now has " + Format.count(rows, "row") + ".");
         } else {
-            encrypt(read(csv, options, terminal), Encrypter.of(key), table, terminal);
+            Encrypter encrypter = Encrypter.of(key, options);
+            encrypt(read(csv, options, terminal), encrypter, table, terminal);
             terminal.say("Wrote " + table + " (" + Format.bytes(Files.size(table)) + ").");
         }
+    }
+
+    private EncryptionKey loadKey() throws IOException {
+        FileKind kind;
+        try (ContainerReader file = ContainerReader.open(keyFile, FileKind.CLIENT_KEY, FileKind.PUBLIC_KEY)) {
+            kind = file.header().kind();
+        }
+        return kind == FileKind.PUBLIC_KEY ? PublicKey.load(keyFile) : ClientKey.load(keyFile);
     }
 
     /** Reads and checks a CSV file, and shows its types. */

@@ -53,6 +53,8 @@ final class InspectCommand extends Subcommand {
                 }
             }
             case CLIENT_KEY -> lines.add("It is secret: it decrypts all under this key id. Never give it to a server.");
+            case PUBLIC_KEY ->
+                lines.add("It encrypts for the owner of this key id, and can neither decrypt nor compute.");
             case SERVER_KEY -> describeServerKey(lines);
             default -> {}
         }

@@ -1,8 +1,8 @@
 package dev.gyre.internal;
 
-import dev.gyre.EncryptionKey;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.EncryptionKey;
 import dev.gyre.Engine;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.data.BlockColumn;

@@ -2,6 +2,7 @@ package dev.gyre.sql;
 
 import dev.gyre.ClientKey;
 import dev.gyre.Cost;
+import dev.gyre.EncryptionKey;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
@@ -35,11 +36,15 @@ public final class Tables {
         encrypt(csv, key, table, CsvOptions.DEFAULTS, Progress.NONE);
     }
 
-    /** Encrypts as the options say. Progress is in rows. */
-    public static void encrypt(Path csv, ClientKey key, Path table, CsvOptions options, Progress progress)
+    /**
+     * Encrypts as the options say. Progress is in rows. A public key needs {@link CsvOptions#schema}, and takes no text
+     * columns but clear ones.
+     */
+    public static void encrypt(Path csv, EncryptionKey key, Path table, CsvOptions options, Progress progress)
             throws IOException {
         Outputs.requireReplaceable(table, FileKind.TABLE, List.of(csv));
-        new Encryption(progress).encrypt(CsvTable.open(csv, options), Encrypter.of(key), table);
+        Encrypter encrypter = Encrypter.of(key, options);
+        new Encryption(progress).encrypt(CsvTable.open(csv, options), encrypter, table);
     }
 
     /** Adds rows to a table, whose schema they must fit, and returns how many it then has. Progress is in rows. */

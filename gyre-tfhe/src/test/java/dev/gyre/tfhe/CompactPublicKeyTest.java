@@ -1,15 +1,15 @@
 package dev.gyre.tfhe;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.ElementType;
 import dev.gyre.runtime.OnEveryDevice;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
-import dev.gyre.tfhe.kernel.Rig;
 import dev.gyre.tfhe.device.CompactExpansion;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-
+import dev.gyre.tfhe.kernel.Rig;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
@@ -52,8 +52,11 @@ class CompactPublicKeyTest {
                 CompactBlocks slice = list.slice(range[0], 4200 - range[0]).slice(0, count);
                 Span<Long> masks = scratch.upload(Span.of(ElementType.LONG, slice.masks()));
                 Span<Long> bodies = scratch.upload(Span.of(ElementType.LONG, slice.bodies()));
-                long[] blocks = rig.blocks(count, out -> CompactExpansion.expand(rig.stream(), slice.firstTurn(), masks, bodies, out));
-                assertThat(IntStream.range(0, count).mapToLong(i -> SECRET.large().phase(blocks, i * 2049)).toArray())
+                long[] blocks = rig.blocks(
+                        count, out -> CompactExpansion.expand(rig.stream(), slice.firstTurn(), masks, bodies, out));
+                assertThat(IntStream.range(0, count)
+                                .mapToLong(i -> SECRET.large().phase(blocks, i * 2049))
+                                .toArray())
                         .isEqualTo(Arrays.copyOfRange(phases, range[0], range[1]))
                         .isEqualTo(slice.phases(SECRET.large()));
             }
@@ -69,7 +72,8 @@ class CompactPublicKeyTest {
         Moments errors = new Moments();
         SecretRandom random = TestKeys.random(5);
         for (int i = 0; i < 1000; i++) {
-            CompactPublicKey key = CompactPublicKey.expand(CompactPublicKey.generate(SECRET.large(), NOISE, random), NOISE);
+            CompactPublicKey key =
+                    CompactPublicKey.expand(CompactPublicKey.generate(SECRET.large(), NOISE, random), NOISE);
             errors.add(key.encrypt(new byte[2048], random).phases(SECRET.large())[2 * i]);
         }
         double theory = (1 + 2048 / 2.0 + NoiseModel.weight(SECRET.large())) * NOISE.variance();

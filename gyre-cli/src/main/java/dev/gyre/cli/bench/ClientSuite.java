@@ -23,7 +23,8 @@ final class ClientSuite implements Suite {
     private static final int BLOCKS = ROWS * UINT32.blocks();
     private static final int RUNS = 5;
 
-    private final long[] values = new SplittableRandom(1).longs(ROWS, 0, 1L << 32).toArray();
+    private final long[] values =
+            new SplittableRandom(1).longs(ROWS, 0, 1L << 32).toArray();
 
     @Override
     public void run(Device device, Consumer<Measurement> report) {
@@ -31,12 +32,15 @@ final class ClientSuite implements Suite {
         report.accept(keygen("keygen-multi-bit", ClientKey.Profile.LATENCY));
         ClientKey client = ClientKey.generate();
         try (ForkJoinPool oneThread = new ForkJoinPool(1)) {
-            // Parallel streams stay in the pool that they were started from. Unlike a task's, this join lends no thread.
+            // Parallel streams stay in the pool that they were started from. Unlike a task's, this join lends no
+            // thread.
             CompletableFuture.runAsync(
-                    () -> {
-                        encryption("", client, client, report);
-                        encryption("-public", client.publicKey(), client, report);
-                    }, oneThread).join();
+                            () -> {
+                                encryption("", client, client, report);
+                                encryption("-public", client.publicKey(), client, report);
+                            },
+                            oneThread)
+                    .join();
         }
     }
 
@@ -47,7 +51,8 @@ final class ClientSuite implements Suite {
             client.serverKey(ServerKey.Feature.COMPRESSION);
             client.publicKey();
         });
-        return Measurement.of(name, CPU, 1, 1, seconds).with("threads", Runtime.getRuntime().availableProcessors());
+        return Measurement.of(name, CPU, 1, 1, seconds)
+                .with("threads", Runtime.getRuntime().availableProcessors());
     }
 
     private void encryption(String suffix, EncryptionKey key, ClientKey client, Consumer<Measurement> report) {
@@ -63,6 +68,7 @@ final class ClientSuite implements Suite {
     }
 
     private static Measurement onOneThread(String name, Runnable work) {
-        return Measurement.of(name, CPU, BLOCKS, BLOCKS, Timing.medianSeconds(RUNS, work)).with("threads", 1);
+        return Measurement.of(name, CPU, BLOCKS, BLOCKS, Timing.medianSeconds(RUNS, work))
+                .with("threads", 1);
     }
 }

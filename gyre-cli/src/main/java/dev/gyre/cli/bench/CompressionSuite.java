@@ -52,13 +52,15 @@ final class CompressionSuite implements Suite {
                     .with("bytes", stored.size()));
 
             Map<String, Ciphertext> some = Map.of("x", packed.slice(0, unpackedRows));
-            Supplier<Ciphertext> unpack = () -> Objects.requireNonNull(engine.runCompressed(COPY, some).get("x"));
+            Supplier<Ciphertext> unpack = () ->
+                    Objects.requireNonNull(engine.runCompressed(COPY, some).get("x"));
             unpack.get();
             report.accept(measure("decompress", device, client, Arrays.copyOf(values, unpackedRows), unpack));
         }
     }
 
-    private static Measurement measure(String name, Device device, ClientKey client, long[] values, Supplier<Ciphertext> work) {
+    private static Measurement measure(
+            String name, Device device, ClientKey client, long[] values, Supplier<Ciphertext> work) {
         List<Ciphertext> results = new ArrayList<>();
         double seconds = Timing.medianSeconds(RUNS, () -> results.add(work.get()));
         if (!results.stream().allMatch(result -> Arrays.equals(client.decryptLongs(result), values))) {

@@ -9,7 +9,8 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** An immutable run of blocks, in one of the forms that blocks are kept in. */
-public sealed interface BlockData permits ClearBlocks, SeededBlocks, ExpandedBlocks, PackedBlocks, PublicBlocks, SquashedBlocks {
+public sealed interface BlockData
+        permits ClearBlocks, SeededBlocks, ExpandedBlocks, PackedBlocks, PublicBlocks, SquashedBlocks {
     /** No run is longer, so that each fits Java's arrays and a lying count costs little. */
     int MAX_COUNT = 1 << 22;
 

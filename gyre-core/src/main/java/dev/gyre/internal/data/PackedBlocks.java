@@ -99,7 +99,12 @@ public final class PackedBlocks implements BlockData {
         byte[] values = new byte[count()];
         Pieces.forEach(packs.size(), PACKS_A_TASK, (from, to) -> {
             for (int i = from; i < to; i++) {
-                System.arraycopy(secret.decrypt(packs.get(i)), 0, values, starts[i], packs.get(i).count());
+                System.arraycopy(
+                        secret.decrypt(packs.get(i)),
+                        0,
+                        values,
+                        starts[i],
+                        packs.get(i).count());
             }
         });
         return values;

@@ -53,7 +53,11 @@ public record PublicBlocks(CompactBlocks list) implements BlockData {
     @Override
     public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
         CompactExpansion.expand(
-                place.stream(), list.firstTurn(), payload.slice(0, maskWords()), payload.slice(maskWords(), count()), blocks);
+                place.stream(),
+                list.firstTurn(),
+                payload.slice(0, maskWords()),
+                payload.slice(maskWords(), count()),
+                blocks);
     }
 
     @Override

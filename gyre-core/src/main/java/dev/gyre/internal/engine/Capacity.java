@@ -1,9 +1,9 @@
 package dev.gyre.internal.engine;
 
-import dev.gyre.tfhe.EvaluationKeys;
-import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.kernel.Kernels;
 import java.util.List;

@@ -1,19 +1,16 @@
 package dev.gyre.internal.engine;
 
+import static dev.gyre.runtime.ElementType.INT;
+
+import dev.gyre.GyreException;
 import dev.gyre.Progress;
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.data.BlockData;
+import dev.gyre.internal.data.PackedBlocks;
 import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Objects;
-import static dev.gyre.runtime.ElementType.INT;
-
-import dev.gyre.GyreException;
-import dev.gyre.internal.data.BlockColumn;
-import dev.gyre.internal.data.BlockData;
-import dev.gyre.internal.data.PackedBlocks;
 import dev.gyre.internal.key.CompressionKey;
 import dev.gyre.internal.key.DecompressionKey;
 import dev.gyre.internal.key.ServerMaterial;
@@ -29,7 +26,10 @@ import dev.gyre.tfhe.pack.Packing;
 import dev.gyre.tfhe.pack.PackingKey;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /** Packs a chunk's results on the device, so that 20 bytes a block leave it instead of 16 KB. */
@@ -65,7 +65,11 @@ public final class Compression implements Collector {
         Op.Input input = new Op.Input(VALUES, column.type(), Op.Input.Kind.COLUMN);
         Graph copy = new Graph(List.of(input), new LinkedHashMap<>(Map.of(VALUES, Node.of(input))));
         return Tasks.await(fleet.start(
-                copy, Map.of(VALUES, column), collector, Progress.NONE, outputs -> Objects.requireNonNull(outputs.get(VALUES))));
+                copy,
+                Map.of(VALUES, column),
+                collector,
+                Progress.NONE,
+                outputs -> Objects.requireNonNull(outputs.get(VALUES))));
     }
 
     /** Refuses a column, which a message calls {@code what}, if some of it is compressed and the key cannot undo that. */
@@ -97,9 +101,14 @@ public final class Compression implements Collector {
             Buffer<Long> batch = blocks.slice(first * words, size * words);
             Buffer<Integer> glwes = Buffer.temporary("packs", INT, Packing.glweInts(size));
             steps.add(Thunk.kernel(
-                    "pack", List.of(batch), List.of(glwes), frame -> pack(frame.stream(), frame.span(batch), frame.span(glwes))));
+                    "pack",
+                    List.of(batch),
+                    List.of(glwes),
+                    frame -> pack(frame.stream(), frame.span(batch), frame.span(glwes))));
             steps.add(Thunk.download(
-                    glwes, (_, bytes) -> sink.accept(new PackedBlocks(Packing.round(bytes.toArray(ValueLayout.JAVA_INT), size)))));
+                    glwes,
+                    (_, bytes) ->
+                            sink.accept(new PackedBlocks(Packing.round(bytes.toArray(ValueLayout.JAVA_INT), size)))));
         }
         return Thunk.sequence(steps);
     }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stored absent for a simulated key, as is {@code expanded}
  */
-public record PublicMaterial(KeyId id, @Nullable SeededRows stored, @Nullable CompactPublicKey expanded) {
+public record PublicMaterial(
+        KeyId id, @Nullable SeededRows stored, @Nullable CompactPublicKey expanded) {
     public static PublicMaterial generate(OwnerSecrets owner) {
         SecretKeys keys = owner.keys();
         if (keys == null) {

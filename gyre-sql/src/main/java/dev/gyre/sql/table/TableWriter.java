@@ -54,7 +54,7 @@ final class TableWriter {
             Dictionary dictionary = schema.column(i).hasDictionary() ? dictionaryOf.apply(i) : null;
             ciphers.add(new ColumnCipher(schema.column(i), dictionary));
             if (dictionary != null) {
-                long sealed = container.section(key.seal(dictionary)::write);
+                long sealed = container.section(key.seal(schema.column(i), dictionary)::write);
                 Ciphertext hashes = key.encrypt(IntType.unsigned(Dictionary.HASH_BITS), dictionary.hashes());
                 long hashed = container.section(section -> Access.write(hashes, section));
                 dictionaries.put(i, new TableIndex.DictionaryEntry(dictionary.size(), sealed, hashed));

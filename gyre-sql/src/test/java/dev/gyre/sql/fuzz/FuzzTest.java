@@ -7,6 +7,7 @@ import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.Progress;
+import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Jvm;
@@ -48,7 +49,8 @@ class FuzzTest {
         ClientKey key = TestKeys.simulated();
         Path table = seeds.resolve("table");
         Tables.encrypt(csv, key, table, options, Progress.NONE);
-        try (Engine engine = Engine.open(key.serverKey())) {
+        try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.COMPRESSION))) {
+            engine.compress(key.encrypt(IntType.INT8, 5, -6)).save(seeds.resolve("packed"));
             for (int i = 0; i < QUERIES.size(); i++) {
                 Tables.query(List.of(table), QUERIES.get(i), engine, seeds.resolve("result" + i));
             }
@@ -58,6 +60,8 @@ class FuzzTest {
 
         ClientKey real = TestKeys.real();
         real.save(seeds.resolve("client"));
+        real.publicKey().save(seeds.resolve("public"));
+        real.publicKey().encrypt(IntType.UINT8, 1).save(seeds.resolve("public-ciphertext"));
         real.encrypt(IntType.UINT8, 1, 2).save(seeds.resolve("real-ciphertext"));
         Tables.encrypt(csv, real, seeds.resolve("real-table"), options, Progress.NONE);
         real.serverKey().save(scratch.resolve("server"));
@@ -76,7 +80,8 @@ class FuzzTest {
 
     @Test
     void theTargetAcceptsSoundFiles() throws IOException {
-        for (String name : List.of("table", "result0", "result1", "result2", "ciphertext", "client")) {
+        for (String name :
+                List.of("table", "result0", "result1", "result2", "ciphertext", "packed", "client", "public")) {
             assertThat(accepted(seeds.resolve(name))).as(name).isTrue();
         }
     }

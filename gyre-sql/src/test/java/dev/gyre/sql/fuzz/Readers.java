@@ -3,6 +3,7 @@ package dev.gyre.sql.fuzz;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
+import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerReader;
@@ -42,6 +43,7 @@ public final class Readers {
             }
             switch (header.kind()) {
                 case CLIENT_KEY -> ClientKey.load(file);
+                case PUBLIC_KEY -> PublicKey.load(file).encryptBooleans(true);
                 case SERVER_KEY -> {
                     accepts(file, _ -> ServerKey.load(new ByteArrayInputStream(bytes)));
                     ServerKey.load(file);

@@ -36,14 +36,23 @@ public final class CompactExpansion {
         }
         switch (stream) {
             case CudaStream cuda ->
-                cuda.launch(KernelImages.kernel(cuda.device(), "compact"), Grid.of(count, THREADS), firstTurn, masks, bodies, blocks);
+                cuda.launch(
+                        KernelImages.kernel(cuda.device(), "compact"),
+                        Grid.of(count, THREADS),
+                        firstTurn,
+                        masks,
+                        bodies,
+                        blocks);
             case HostStream host ->
                 host.launch("expand a compact list", List.of(masks, bodies, blocks), workers -> {
                     CompactBlocks list = new CompactBlocks(DIMENSION, firstTurn, masks.segment(), bodies.segment());
                     var target = blocks.segment();
                     workers.forEach(Math.ceilDiv(count, BLOCKS_A_PIECE), (_, piece) -> {
                         int first = (int) piece * BLOCKS_A_PIECE;
-                        list.expand(first, Math.min(BLOCKS_A_PIECE, count - first), target.asSlice((long) first * BLOCK_WORDS * Long.BYTES));
+                        list.expand(
+                                first,
+                                Math.min(BLOCKS_A_PIECE, count - first),
+                                target.asSlice((long) first * BLOCK_WORDS * Long.BYTES));
                     });
                 });
         }

@@ -1,11 +1,12 @@
 package dev.gyre.tfhe.pack;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import java.lang.foreign.MemorySegment;
-import dev.gyre.tfhe.Encoding;
+
 import dev.gyre.tfhe.Decomposition;
+import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.TUniform;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
 /**

@@ -86,7 +86,8 @@ public final class Packing {
      * Queues one bootstrap for each block that {@link Pack#extract} wrote. There is no keyswitch, and the modulus switch
      * is the plain one.
      */
-    public static void unpack(Kernels kernels, Stream stream, BootstrapKey key, Span<Integer> extracted, Span<Long> blocks) {
+    public static void unpack(
+            Kernels kernels, Stream stream, BootstrapKey key, Span<Integer> extracted, Span<Long> blocks) {
         kernels.rotate(stream, key, extracted, IDENTITY, blocks);
     }
 }

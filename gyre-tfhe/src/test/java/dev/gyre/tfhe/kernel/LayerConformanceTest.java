@@ -1,12 +1,9 @@
 package dev.gyre.tfhe.kernel;
 
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.ElementType;
@@ -28,6 +25,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whole layers on every implementation: the real kernels of each device, and the simulated ones. */
 class LayerConformanceTest {
@@ -122,11 +122,16 @@ class LayerConformanceTest {
         return List.of(
                 arguments("overflows its table at 16", Layer.of(new Gate(1, List.of(first), 13, SQUARE, out))),
                 arguments("overflows its table at -1", Layer.of(new Gate(1, List.of(first), -4, SQUARE, out))),
-                arguments("overflows its table at 16", Layer.of(new Gate(1, List.of(first), 1, SQUARE, List.of(new Output(2, 1, 12))))),
+                arguments(
+                        "overflows its table at 16",
+                        Layer.of(new Gate(1, List.of(first), 1, SQUARE, List.of(new Output(2, 1, 12))))),
                 arguments("a sum overflows to 16", Layer.of(new Gate(1, List.of(first), 13, null, out))),
-                arguments("noise of a sum is 6", Layer.of(new Gate(1, List.of(new Term(3, 0, 0, 1), new Term(-3, 1, 0, 1)), 0, SQUARE, out))),
+                arguments(
+                        "noise of a sum is 6",
+                        Layer.of(new Gate(1, List.of(new Term(3, 0, 0, 1), new Term(-3, 1, 0, 1)), 0, SQUARE, out))),
                 arguments("writes twice", Layer.of(Gate.lookup(1, 0, SQUARE, 2), Gate.lookup(1, 1, SQUARE, 2))),
-                arguments("both reads and writes", Layer.of(Gate.lookup(1, 0, SQUARE, 1), Gate.lookup(1, 1, SQUARE, 2))));
+                arguments(
+                        "both reads and writes", Layer.of(Gate.lookup(1, 0, SQUARE, 1), Gate.lookup(1, 1, SQUARE, 2))));
     }
 
     @ParameterizedTest(name = "{0}")

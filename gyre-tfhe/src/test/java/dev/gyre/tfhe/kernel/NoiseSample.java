@@ -65,7 +65,9 @@ record NoiseSample(Moments bootstrap, Moments keyswitch, Moments total) {
             expand(rig, keys.secret().encrypt(values, random), blocks.slice(0, words));
             rig.kernels()
                     .run(rig.stream(), keys.evaluation(), blocks, Layer.of(Gate.lookup(count, 0, LOW_BITS, count)));
-            long[] phases = bootstrap.count() < MOST_DOWNLOADED ? phases(keys, rig.stream().readLongs(blocks.slice(words, words))) : new long[0];
+            long[] phases = bootstrap.count() < MOST_DOWNLOADED
+                    ? phases(keys, rig.stream().readLongs(blocks.slice(words, words)))
+                    : new long[0];
             for (int i = 0; i < phases.length; i++) {
                 bootstrap.add(phases[i] - Encoding.encode(LOW_BITS.get(values[i])));
             }

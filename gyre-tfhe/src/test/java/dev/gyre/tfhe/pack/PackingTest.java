@@ -1,24 +1,20 @@
 package dev.gyre.tfhe.pack;
 
-import org.junit.jupiter.api.Tag;
-import dev.gyre.runtime.TestDevices;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.gyre.runtime.CudaDevice;
-import dev.gyre.runtime.ElementType;
-import dev.gyre.runtime.HostDevice;
-import dev.gyre.runtime.HostStream;
-import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
+import dev.gyre.runtime.ElementType;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.OnEveryDevice;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
+import dev.gyre.runtime.TestDevices;
 import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.Moments;
@@ -28,11 +24,15 @@ import dev.gyre.tfhe.Reference;
 import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Rig;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Packing involves only the large secret, so the toy keys give it its real parameters. */
 class PackingTest {
@@ -65,7 +65,8 @@ class PackingTest {
         int[] actual = keyswitch(device, KEY, blocks);
         assertThat(actual).hasSize(expected.length);
         // Rounding the key to 32 bits moves a word by about 2^8; a wrong digit makes it uniform.
-        assertThat(IntStream.range(0, actual.length)).allMatch(i -> Math.abs(actual[i] - (expected[i] >> 32)) < 1 << 12);
+        assertThat(IntStream.range(0, actual.length))
+                .allMatch(i -> Math.abs(actual[i] - (expected[i] >> 32)) < 1 << 12);
     }
 
     @OnEveryDevice
@@ -109,7 +110,8 @@ class PackingTest {
         double input = Math.scalb(mostUnpackingNoise(TestKeys.realMultiBit()), 2 * Pack.SHIFT);
         // The margin is half the distance between packed values, less the half step of the plain modulus switch.
         double log2 = NoiseModel.log2Failure(0, errors.varianceAtMost() + input, 1.0 / 16 - 1.0 / 8192);
-        System.out.printf("full packs on %s: %s; theory %.4e; failure at most 2^%.1f%n", device.name(), errors, theory, log2);
+        System.out.printf(
+                "full packs on %s: %s; theory %.4e; failure at most 2^%.1f%n", device.name(), errors, theory, log2);
         errors.assertMatches("a pack", 0.98 * theory, 1.02 * theory);
         assertThat(log2).isLessThan(-128);
     }
@@ -146,7 +148,8 @@ class PackingTest {
 
     private static double mostUnpackingNoise(TestKeys keys) {
         NoiseModel model = new NoiseModel(keys.secret());
-        return model.bootstrap(SECRET.secret().bits()) + model.fftAllowance(SECRET.secret().bits());
+        return model.bootstrap(SECRET.secret().bits())
+                + model.fftAllowance(SECRET.secret().bits());
     }
 
     /** Returns what the variance is at most, with a confidence of 99%. */
