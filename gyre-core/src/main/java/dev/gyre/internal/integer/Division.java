@@ -6,10 +6,14 @@ import dev.gyre.internal.circuit.Circuit;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Division rounded towards zero, on magnitudes. A zero divisor gives a quotient of all ones, and keeps the dividend. */
 public final class Division {
     private record Result(Word quotient, Word remainder) {}
+
+    /** How many times something was subtracted, and what that left. */
+    private record Step(Block times, Word rest) {}
 
     private Division() {}
 
@@ -81,29 +85,35 @@ public final class Division {
         }
     }
 
-    /** Restoring division, a digit at a time: bring a digit down, then try to subtract 2b and b. */
+    /**
+     * Restoring division: bring a digit down, and subtract the largest multiple of b that fits. Trying 2b and then b
+     * takes the fewest bootstraps; trying b, 2b and 3b at once takes the fewest layers.
+     */
     private static Result byLongDivision(Circuit circuit, Word a, Word b) {
-        List<List<Word>> subtrahends = List.of(clipped(circuit, b), clipped(circuit, Shifts.left(circuit, b, 1)));
+        boolean atOnce = circuit.fewestLayers(
+                Stream.concat(a.digits().stream(), b.digits().stream()).toList());
+        List<List<Word>> multiples = new ArrayList<>();
+        multiples.add(clipped(circuit, b));
+        multiples.add(clipped(circuit, Shifts.left(circuit, b, 1)));
+        if (atOnce) {
+            multiples.add(clipped(
+                    circuit, Sum.product(b, Word.of(BigInteger.valueOf(3))).exact(circuit)));
+        }
         List<Block> quotient = new ArrayList<>();
         List<Block> rest = new ArrayList<>();
         for (int i = a.digits().size() - 1; i >= 0; i--) {
             rest.addFirst(a.digits().get(i));
-            Block digit = Block.ZERO;
-            for (int bit = Math.min(1, a.bits() - 1 - 2 * i); bit >= 0; bit--) {
-                Word partial = Word.of(rest, 2 * rest.size(), false);
-                List<Word> clips = subtrahends.get(bit);
-                Word difference = Sum.of(partial)
-                        .minus(Sum.of(clips.get(Math.min(rest.size(), clips.size() - 1))))
-                        .exact(circuit);
-                Block fits = Bits.sign(circuit, difference).from(1);
-                Word reduced = Word.of(Bits.field(circuit, difference, 0, partial.bits()), partial.bits(), false);
-                // The rest is below the divisor after each digit, so it needs no more digits than that has.
-                int kept = bit == 0 ? Math.min(rest.size(), b.digits().size()) : rest.size();
-                rest = new ArrayList<>(
-                        Bits.field(circuit, Selection.select(circuit, fits, reduced, partial), 0, 2 * kept));
-                digit = digit.plus(circuit.clean(fits).times(1 << bit));
-            }
-            quotient.addFirst(digit);
+            int length = rest.size();
+            List<Word> subtrahends = multiples.stream()
+                    .limit(2 * i + 1 == a.bits() ? 1 : 3)
+                    .map(clips -> clips.get(Math.min(length, clips.size() - 1)))
+                    .toList();
+            Word partial = Word.of(rest, 2 * length, false);
+            Step step = atOnce ? allAtOnce(circuit, partial, subtrahends) : inTurn(circuit, partial, subtrahends);
+            quotient.addFirst(step.times());
+            // The rest is now below the divisor, so it needs no more digits than that has.
+            rest = new ArrayList<>(Bits.field(
+                    circuit, step.rest(), 0, 2 * Math.min(length, b.digits().size())));
         }
         Word remainder = Word.of(rest, 2 * rest.size(), false);
         if (rest.size() < a.digits().size()) {
@@ -112,6 +122,42 @@ public final class Division {
         return new Result(
                 Word.of(quotient, a.bits(), false),
                 remainder.within(new Range(BigInteger.ZERO, a.range().hi())));
+    }
+
+    private static Step inTurn(Circuit circuit, Word partial, List<Word> subtrahends) {
+        Block times = Block.ZERO;
+        Word rest = partial;
+        for (int k = subtrahends.size(); k > 0; k--) {
+            Step trial = attempt(circuit, rest, subtrahends.get(k - 1));
+            rest = Selection.select(circuit, trial.times(), trial.rest(), rest);
+            times = times.plus(trial.times().times(k));
+        }
+        return new Step(times, rest);
+    }
+
+    /** If a multiple fits then so do the smaller ones, and the one to take is the last that does. */
+    private static Step allAtOnce(Circuit circuit, Word partial, List<Word> subtrahends) {
+        List<Word> rests = new ArrayList<>(List.of(partial));
+        List<Block> isLast = new ArrayList<>();
+        Block times = Block.ZERO;
+        Block fits = Block.ONE;
+        for (Word subtrahend : subtrahends) {
+            Step trial = attempt(circuit, partial, subtrahend);
+            rests.add(trial.rest());
+            isLast.add(fits.plus(trial.times().times(-1)).within(0, 1));
+            fits = trial.times();
+            times = times.plus(fits);
+        }
+        isLast.add(fits);
+        return new Step(times, Selection.oneOf(circuit, isLast, rests));
+    }
+
+    /** Subtracts once. If that goes below zero, {@code times} is 0 and the rest means nothing. */
+    private static Step attempt(Circuit circuit, Word partial, Word subtrahend) {
+        Word difference = Sum.of(partial).minus(Sum.of(subtrahend)).exact(circuit);
+        return new Step(
+                circuit.clean(Bits.sign(circuit, difference).from(1)),
+                Word.of(Bits.field(circuit, difference, 0, partial.bits()), partial.bits(), false));
     }
 
     /**

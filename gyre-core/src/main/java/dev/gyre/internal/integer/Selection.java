@@ -2,10 +2,12 @@ package dev.gyre.internal.integer;
 
 import dev.gyre.internal.circuit.Block;
 import dev.gyre.internal.circuit.Circuit;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Choosing between two words by an encrypted condition. */
+/** Choosing among words by encrypted conditions. */
 public final class Selection {
     private Selection() {}
 
@@ -35,6 +37,21 @@ public final class Selection {
         return select(circuit, Comparisons.lessThan(circuit, a, b), b, a).within(range);
     }
 
+    /** The word whose flag is 1, or 0 if none is. At most one is, so the masked words add up with no carry. */
+    static Word oneOf(Circuit circuit, List<Block> flags, List<Word> words) {
+        List<Word> masked = IntStream.range(0, words.size())
+                .mapToObj(i -> select(circuit, flags.get(i), words.get(i), Word.ZERO))
+                .toList();
+        Format format = Format.common(masked);
+        List<List<Block>> digits =
+                masked.stream().map(word -> format.digitsOf(circuit, word)).toList();
+        return format.word(IntStream.range(0, format.digits())
+                        .mapToObj(k -> onlyOne(
+                                circuit, digits.stream().map(word -> word.get(k)).toList()))
+                        .toList())
+                .within(masked.stream().map(Word::range).reduce(Word.ZERO.range(), Range::hull));
+    }
+
     /** a − b, quiet enough that one more clean block can join it in a bootstrap. */
     static Block difference(Circuit circuit, Block a, Block b) {
         if (a.noise() + b.noise() < Circuit.MAX_NOISE) {
@@ -43,6 +60,18 @@ public final class Selection {
         return a.noise() > b.noise()
                 ? difference(circuit, circuit.clean(a), b)
                 : difference(circuit, a, circuit.clean(b));
+    }
+
+    /** The sum of digits of which at most one is not zero. */
+    private static Block onlyOne(Circuit circuit, List<Block> digits) {
+        Deque<Block> queue =
+                new ArrayDeque<>(digits.stream().filter(digit -> digit.hi() > 0).toList());
+        while (queue.size() > 1) {
+            List<Block> group = Conjunction.take(queue);
+            int max = group.stream().mapToInt(Block::hi).max().orElseThrow();
+            queue.addLast(circuit.clean(circuit.sum(group, _ -> 1).within(0, max)));
+        }
+        return queue.isEmpty() ? Block.ZERO : queue.getFirst();
     }
 
     private static Block select(Circuit circuit, Block flag, Block a, Block b) {

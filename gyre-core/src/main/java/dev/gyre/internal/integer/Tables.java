@@ -3,9 +3,7 @@ package dev.gyre.internal.integer;
 import dev.gyre.internal.circuit.Block;
 import dev.gyre.internal.circuit.Circuit;
 import java.math.BigInteger;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -37,37 +35,13 @@ public final class Tables {
                 .within(range);
     }
 
-    /** Masks each entry by whether the index is its own, and adds them up. At most one is not zero, so none carries. */
     public static Word encrypted(Circuit circuit, Word index, List<Word> entries) {
         if (entries.size() == 2 && index.range().equals(Range.of(0, 1))) {
             return Selection.select(circuit, index.flag(), entries.get(1), entries.get(0));
         }
-        List<Word> masked = new ArrayList<>();
-        Range range = Word.ZERO.range();
-        for (int i = 0; i < entries.size(); i++) {
-            Block chosen = Comparisons.equal(circuit, index, Word.of(BigInteger.valueOf(i)));
-            masked.add(Selection.select(circuit, chosen, entries.get(i), Word.ZERO));
-            range = range.hull(masked.getLast().range());
-        }
-        Format format = Format.common(masked);
-        List<List<Block>> rows =
-                masked.stream().map(word -> format.digitsOf(circuit, word)).toList();
-        return format.word(IntStream.range(0, format.digits())
-                        .mapToObj(k -> onlyOne(
-                                circuit, rows.stream().map(row -> row.get(k)).toList()))
-                        .toList())
-                .within(range);
-    }
-
-    /** The sum of digits of which at most one is not zero. */
-    private static Block onlyOne(Circuit circuit, List<Block> digits) {
-        Deque<Block> queue =
-                new ArrayDeque<>(digits.stream().filter(digit -> digit.hi() > 0).toList());
-        while (queue.size() > 1) {
-            List<Block> group = Conjunction.take(queue);
-            int max = group.stream().mapToInt(Block::hi).max().orElseThrow();
-            queue.addLast(circuit.clean(circuit.sum(group, _ -> 1).within(0, max)));
-        }
-        return queue.isEmpty() ? Block.ZERO : queue.getFirst();
+        List<Block> chosen = IntStream.range(0, entries.size())
+                .mapToObj(i -> Comparisons.equal(circuit, index, Word.of(BigInteger.valueOf(i))))
+                .toList();
+        return Selection.oneOf(circuit, chosen, entries);
     }
 }
