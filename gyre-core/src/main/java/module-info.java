@@ -9,6 +9,8 @@ module dev.gyre.core {
             dev.gyre.sql,
             dev.gyre.tfhers,
             dev.gyre.cli;
+    exports dev.gyre.internal.compile to
+            dev.gyre.cli;
     exports dev.gyre.internal.data to
             dev.gyre.sql,
             dev.gyre.tfhers,

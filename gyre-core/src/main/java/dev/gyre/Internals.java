@@ -4,6 +4,7 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
 
@@ -36,6 +37,11 @@ final class Internals implements Access.Bridge {
     @Override
     public Fleet fleet(Engine engine) {
         return engine.fleet();
+    }
+
+    @Override
+    public Graph graph(Program program) {
+        return program.graph();
     }
 
     @Override

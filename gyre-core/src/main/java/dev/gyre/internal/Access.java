@@ -4,7 +4,12 @@ import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.EncryptionKey;
 import dev.gyre.Engine;
+import dev.gyre.Program;
 import dev.gyre.ServerKey;
+import dev.gyre.internal.compile.Compiler;
+import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.ir.Graph;
+import java.util.Map;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.ColumnFormat;
 import dev.gyre.internal.engine.Fleet;
@@ -29,6 +34,8 @@ public final class Access {
         ServerMaterial material(ServerKey key);
 
         Fleet fleet(Engine engine);
+
+        Graph graph(Program program);
 
         Ciphertext wrap(BlockColumn column);
 
@@ -66,6 +73,11 @@ public final class Access {
 
     public static Fleet fleet(Engine engine) {
         return BRIDGE.fleet(engine);
+    }
+
+    /** The steps of a program without arrays, for so many rows at once on a device of this width. */
+    public static Routine routine(Program program, long rows, long width) {
+        return Compiler.compile(BRIDGE.graph(program), rows, width, Map.of());
     }
 
     public static Ciphertext ciphertext(BlockColumn column) {

@@ -35,7 +35,7 @@ public final class BenchCommand implements Callable<Integer> {
 
         SUITES.put("fft128", new Fft128Suite());
 
-        // integer
+        SUITES.put("integer", IntegerSuite::run);
 
         // pool
 

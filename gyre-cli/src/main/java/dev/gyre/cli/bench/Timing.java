@@ -16,7 +16,10 @@ final class Timing {
     static double medianSeconds(int runs, Runnable work) {
         double[] times = new double[runs];
         Arrays.setAll(times, _ -> seconds(work));
-        Arrays.sort(times);
-        return times[runs / 2];
+        return median(times);
+    }
+
+    static double median(double[] times) {
+        return Arrays.stream(times).sorted().toArray()[times.length / 2];
     }
 }
