@@ -5,9 +5,12 @@ import dev.gyre.internal.ir.Scalar.Operator;
 
 /**
  * A {@code long} that the server knows when the program runs, but not when it is traced: a {@linkplain Tracer#scalar
- * scalar input}, an array's length or a loop's index. Overflow, or a zero divisor, fails the run.
+ * scalar input}, an array's length or a loop's index. Overflow, or a zero divisor, fails the run. Written out in
+ * full, its formula may have at most {@value #MAX_OPERATIONS} operations.
  */
 public final class ClearInt {
+    private static final int MAX_OPERATIONS = 256;
+
     final Scope scope;
     final Scalar scalar;
 
@@ -111,7 +114,12 @@ public final class ClearInt {
 
     ClearInt apply(Operator operator, ClearInt other) {
         Recorder recorder = scope.recorder();
-        return recorder.clear(new Scalar.Binary(operator, recorder.resolve(this), recorder.resolve(other)));
+        Scalar result = new Scalar.Binary(operator, recorder.resolve(this), recorder.resolve(other));
+        if (result.operations() > MAX_OPERATIONS) {
+            throw new GyreException("a clear value takes more than " + MAX_OPERATIONS
+                    + " operations: work it out before the run, and give it as a scalar input");
+        }
+        return recorder.clear(result);
     }
 
     private ClearInt literal(long value) {

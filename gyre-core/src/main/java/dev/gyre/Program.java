@@ -5,6 +5,7 @@ import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.engine.Simulation;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
+import dev.gyre.tfhe.kernel.Kernels;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ public final class Program {
     /** How many bootstraps the GPU that {@link #cost} assumes runs at once. */
     private static final long REFERENCE_WIDTH = 528;
 
-    private static final long BLOCK_BYTES = 2049L * Long.BYTES;
+    private static final long BLOCK_BYTES = Kernels.BLOCK_WORDS * (long) Long.BYTES;
 
     private final Graph graph;
 
@@ -44,12 +45,12 @@ public final class Program {
      * @param sizes by name, the value of each scalar and the length of each array
      */
     public Cost cost(long rows, Map<String, Long> sizes) {
-        Routine routine = Compiler.compile(graph, rows, REFERENCE_WIDTH, sizes);
+        Routine routine = Compiler.compile(graph, graph.rowsOfRun(rows), REFERENCE_WIDTH, sizes);
+        if (routine.blocks() > Long.MAX_VALUE / BLOCK_BYTES) {
+            throw new GyreException(rows + " rows at once would take 2^63 bytes or more: ask for the cost of fewer");
+        }
         Bindings bindings = Bindings.of(sizes);
-        return new Cost(
-                routine.bootstraps(bindings),
-                routine.layers(bindings),
-                Math.multiplyExact(routine.blocks(), BLOCK_BYTES));
+        return new Cost(routine.bootstraps(bindings), routine.layers(bindings), routine.blocks() * BLOCK_BYTES);
     }
 
     /**

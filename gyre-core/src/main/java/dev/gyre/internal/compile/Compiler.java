@@ -20,6 +20,9 @@ public final class Compiler {
 
     private static final int PLANS_PER_GRAPH = 16;
 
+    /** If the device is idle for no more than this share of a run, no other circuit is tried. */
+    private static final double NEGLIGIBLE_IDLE = 0.01;
+
     private record Shape(long rows, long width, Map<String, Long> lengths) {}
 
     /** For each graph that is still in use, its routines from least to most recently used. */
@@ -71,6 +74,10 @@ public final class Compiler {
         long width = shape.width();
         Strategy frugal = new Strategy(0);
         Lowered best = schedule(graph, shape, frugal);
+        double waves = Scheduler.waves(best.parts(), width);
+        if (waves * (1 - NEGLIGIBLE_IDLE) <= Scheduler.waves(best.parts(), 1) / (double) width) {
+            return best;
+        }
         long[] limits = LongStream.of(Math.min(1, width / 2), width / 16, width / 4, width / 2)
                 .map(frugal::equivalent)
                 .filter(limit -> limit > 0)
@@ -78,8 +85,10 @@ public final class Compiler {
                 .toArray();
         for (long limit : limits) {
             Lowered other = schedule(graph, shape, new Strategy(limit));
-            if (Scheduler.waves(other.parts(), width) < Scheduler.waves(best.parts(), width)) {
+            double otherWaves = Scheduler.waves(other.parts(), width);
+            if (otherWaves < waves) {
                 best = other;
+                waves = otherWaves;
             }
         }
         return best;

@@ -1,5 +1,6 @@
 package dev.gyre.internal.compile;
 
+import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.tfhe.kernel.Layer;
@@ -7,6 +8,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.function.ToLongFunction;
 
 /**
  * A graph compiled for one number of rows: steps over one span of blocks. Inputs lie first in it, then outputs, then
@@ -35,11 +37,19 @@ public record Routine(
     }
 
     public long bootstraps(Bindings bindings) {
-        return Step.total(steps, bindings, Layer::bootstraps);
+        return total(bindings, Layer::bootstraps);
     }
 
     /** The layers that a run takes, without those that only copy or add. */
     public long layers(Bindings bindings) {
-        return Step.total(steps, bindings, layer -> layer.bootstraps() > 0 ? 1 : 0);
+        return total(bindings, layer -> layer.bootstraps() > 0 ? 1 : 0);
+    }
+
+    private long total(Bindings bindings, ToLongFunction<Layer> measure) {
+        try {
+            return Step.total(steps, bindings, measure);
+        } catch (ArithmeticException e) {
+            throw new GyreException("the run would take 2^63 bootstraps or more: check the counts of its loops", e);
+        }
     }
 }

@@ -1,12 +1,10 @@
 package dev.gyre.internal.engine;
 
 import dev.gyre.Cost;
-import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
-import dev.gyre.internal.ir.Op;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.Device;
 import java.util.LinkedHashMap;
@@ -43,11 +41,7 @@ public final class Fleet implements AutoCloseable {
     }
 
     public Cost cost(Graph graph, long rows, Map<String, Long> sizes) {
-        if (rows < 0) {
-            throw new GyreException("the number of rows cannot be negative: " + rows);
-        }
-        boolean hasColumns = graph.inputs().stream().anyMatch(input -> input.kind() == Op.Input.Kind.COLUMN);
-        return new Planner(sites, sizes).plan(graph, hasColumns ? rows : 1).cost(Bindings.of(sizes));
+        return new Planner(sites, sizes).plan(graph, graph.rowsOfRun(rows)).cost(Bindings.of(sizes));
     }
 
     /** Checks the inputs and plans on the caller's thread, then runs on another and gives the outputs to {@code wrap}. */

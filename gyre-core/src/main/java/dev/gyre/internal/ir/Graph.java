@@ -1,5 +1,6 @@
 package dev.gyre.internal.ir;
 
+import dev.gyre.GyreException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +31,14 @@ public final class Graph {
     /** The nodes that the outputs need, each after its operands. */
     public List<Node> nodes() {
         return nodes;
+    }
+
+    /** The rows of a run whose columns have this length: one, if there is no column. */
+    public long rowsOfRun(long length) {
+        if (length < 0) {
+            throw new GyreException("the number of rows cannot be negative: " + length);
+        }
+        return inputs.stream().anyMatch(input -> input.kind() == Op.Input.Kind.COLUMN) ? length : 1;
     }
 
     @Override

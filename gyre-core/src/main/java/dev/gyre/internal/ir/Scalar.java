@@ -16,6 +16,13 @@ public sealed interface Scalar {
         };
     }
 
+    /** How many operators one evaluation may apply. */
+    default int operations() {
+        return this instanceof Binary(var _, Scalar left, Scalar right)
+                ? 1 + left.operations() + right.operations()
+                : 0;
+    }
+
     record Literal(long value) implements Scalar {
         @Override
         public long evaluate(Bindings bindings) {
