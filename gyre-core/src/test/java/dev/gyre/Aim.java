@@ -19,4 +19,14 @@ enum Aim {
     Map<String, List<BigInteger>> simulate(Program program, Map<String, List<BigInteger>> inputs) {
         return Simulation.run(program.graph(), inputs, width);
     }
+
+    /** The outputs, which must be the same in both strategies. */
+    static Map<String, long[]> simulateBoth(Program program, Map<String, long[]> inputs) {
+        Map<String, List<BigInteger>> given = Values.mapValues(inputs, Values::fromLongs);
+        Map<String, List<BigInteger>> outputs = FEWEST_BOOTSTRAPS.simulate(program, given);
+        if (!outputs.equals(FEWEST_LAYERS.simulate(program, given))) {
+            throw new AssertionError("the strategies disagree on " + program);
+        }
+        return Values.mapValues(outputs, values -> Values.toLongs(values, "simulate"));
+    }
 }

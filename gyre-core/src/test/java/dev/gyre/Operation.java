@@ -63,13 +63,26 @@ record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced, Refer
                     (a, _) -> a.trailingZeros(),
                     (t, a, _) -> BigInteger.valueOf(a.signum() == 0 ? t.bits() : a.getLowestSetBit())));
 
+    /** Those whose right side may have any type. */
+    static final List<Operation> MOVES =
+            ALL.stream().filter(op -> op.name.matches("(shift|rotate).*")).toList();
+
     static Operation named(String name) {
         return ALL.stream().filter(op -> op.name.equals(name)).findFirst().orElseThrow();
     }
 
     /** This alone, on the columns a and b. */
     Program program(IntType type) {
-        return Program.trace(p -> p.output(name, traced.apply(p.input("a", type), p.input("b", type))));
+        return program(type, List.of(this));
+    }
+
+    /** Several operations on the columns a and b, each an output under its own name. */
+    static Program program(IntType type, List<Operation> operations) {
+        return Program.trace(p -> {
+            EncInt a = p.input("a", type);
+            EncInt b = p.input("b", type);
+            operations.forEach(op -> p.output(op.name, op.traced.apply(a, b)));
+        });
     }
 
     /** Written apart from {@link IntType#wrap}, which the compiler uses. */

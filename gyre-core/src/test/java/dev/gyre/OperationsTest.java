@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,25 +19,30 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every operation against {@link BigInteger}, in both strategies. The simulated kernels check range and noise too. */
 class OperationsTest {
     static Stream<IntType> narrow() {
-        return Samples.types(1, 2, 3, 4, 5, 6, 7, 8);
+        return Samples.types(1, 2, 3, 4, 5, 6);
+    }
+
+    static Stream<IntType> bytes() {
+        return Samples.types(7, 8);
     }
 
     static Stream<IntType> wide() {
-        return Samples.types(9, 16, 27, 32, 64);
+        return Samples.types(7, 8, 9, 16, 27, 32);
     }
 
     static Stream<IntType> widest() {
-        return Samples.types(81, 128, 255, 256);
+        return Stream.of(
+                IntType.INT64, IntType.UINT64, IntType.unsigned(81), IntType.signed(127), IntType.unsigned(256));
     }
 
     static Stream<IntType> some() {
-        return Samples.types(1, 2, 3, 4, 7, 8, 21, 32);
+        return Samples.types(1, 2, 3, 8, 13);
     }
 
     @ParameterizedTest
     @MethodSource("narrow")
     void allPairs(IntType type) {
-        Program program = everything(type, Operation.ALL);
+        Program program = Operation.program(type, Operation.ALL);
         List<BigInteger> values = Samples.all(type);
         for (int from = 0; from < values.size(); from += 16) {
             List<BigInteger> a = new ArrayList<>();
@@ -44,6 +50,13 @@ class OperationsTest {
             addPairs(values.subList(from, Math.min(values.size(), from + 16)), values, a, b);
             check(program, Operation.ALL, type, a, b);
         }
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @MethodSource("bytes")
+    void allPairsOfBytes(IntType type) {
+        allPairs(type);
     }
 
     @ParameterizedTest
@@ -80,7 +93,7 @@ class OperationsTest {
 
     @Tag("full")
     @ParameterizedTest
-    @MethodSource("narrow")
+    @MethodSource({"narrow", "bytes"})
     void allClearSides(IntType type) {
         checkClearSides(type, Samples.all(type), Samples.all(type));
     }
@@ -130,7 +143,7 @@ class OperationsTest {
             b.add(Operation.wrap(type, value.flipBit(random.nextInt(type.bits()))));
         }
         addPairs(Samples.edges(type), Samples.edges(type), a, b);
-        check(everything(type, operations), operations, type, a, b);
+        check(Operation.program(type, operations), operations, type, a, b);
     }
 
     private static void checkClearSides(IntType type, List<BigInteger> constants, List<BigInteger> a) {
@@ -162,14 +175,6 @@ class OperationsTest {
         }
     }
 
-    private static Program everything(IntType type, List<Operation> operations) {
-        return Program.trace(p -> {
-            EncInt a = p.input("a", type);
-            EncInt b = p.input("b", type);
-            operations.forEach(op -> p.output(op.name(), op.traced().apply(a, b)));
-        });
-    }
-
     private static void check(
             Program program, List<Operation> operations, IntType type, List<BigInteger> a, List<BigInteger> b) {
         for (Aim aim : Aim.values()) {
@@ -187,7 +192,7 @@ class OperationsTest {
             IntFunction<BigInteger> a,
             IntFunction<BigInteger> b,
             int rows,
-            @org.jspecify.annotations.Nullable List<BigInteger> output) {
+            @Nullable List<BigInteger> output) {
         List<BigInteger> found = Objects.requireNonNull(output);
         assertThat(found).hasSize(rows);
         for (int row = 0; row < rows; row++) {

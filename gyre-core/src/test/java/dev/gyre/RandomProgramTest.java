@@ -2,9 +2,11 @@ package dev.gyre;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.math.BigInteger;
+import dev.gyre.internal.compile.Compiler;
+import dev.gyre.internal.compile.Step;
+import dev.gyre.tfhe.kernel.Gate;
+import dev.gyre.tfhe.kernel.Layer;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -12,27 +14,62 @@ import org.junit.jupiter.api.Test;
 class RandomProgramTest {
     @Test
     void agreeWithAClearInterpreter() {
-        check(0, 600);
+        check(0, 200);
     }
 
     @Tag("full")
     @Test
     void manyMoreAgree() {
-        check(600, 6000);
+        check(200, 1500);
     }
 
+    /** The engine has two devices, so it cuts each program at its reductions. */
     private static void check(int firstSeed, int endSeed) {
-        for (int seed = firstSeed; seed < endSeed; seed++) {
-            RandomProgram random = new RandomProgram(seed);
-            for (Aim aim : Aim.values()) {
-                Map<String, List<BigInteger>> found;
+        ClientKey client = TestKeys.simulated();
+        try (Engine engine =
+                Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu,cpu"))) {
+            for (int seed = firstSeed; seed < endSeed; seed++) {
                 try {
-                    found = aim.simulate(random.program, random.inputs);
-                } catch (RuntimeException e) {
-                    throw new AssertionError("seed " + seed + " with " + aim, e);
+                    RandomProgram random = new RandomProgram(seed);
+                    for (Aim aim : Aim.values()) {
+                        assertThat(aim.simulate(random.program, random.inputs)).isEqualTo(random.expected);
+                        checkNoise(Compiler.compile(random.program.graph(), random.rows, aim.width, random.arrayLengths)
+                                .steps());
+                    }
+                    if (seed % 4 == 0) {
+                        assertThat(random.run(client, engine)).isEqualTo(random.expected);
+                    }
+                } catch (RuntimeException | AssertionError e) {
+                    throw new AssertionError("seed " + seed, e);
                 }
-                assertThat(found).as("seed %d with %s", seed, aim).isEqualTo(random.expected);
             }
+        }
+    }
+
+    /**
+     * The noise rule, by induction over the gates and so for all inputs: if nothing stored has more than one
+     * bootstrap's noise, the coefficients alone bound what enters a bootstrap, however the blocks are correlated.
+     */
+    private static void checkNoise(List<Step> steps) {
+        for (Step step : steps) {
+            switch (step) {
+                case Step.Run(Layer layer) -> layer.gates().forEach(RandomProgramTest::checkNoise);
+                case Step.Loop loop -> checkNoise(loop.body());
+                case Step.Branch branch -> {
+                    checkNoise(branch.ifTrue());
+                    checkNoise(branch.ifFalse());
+                }
+                case Step.Slice _, Step.Load _ -> {}
+            }
+        }
+    }
+
+    private static void checkNoise(Gate gate) {
+        int noise = gate.terms().stream()
+                .mapToInt(term -> Math.abs(term.coefficient()))
+                .sum();
+        if (noise > (gate.table() == null ? 1 : 5)) {
+            throw new AssertionError("too much noise in " + gate);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.gyre;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -11,9 +12,7 @@ final class Samples {
     private Samples() {}
 
     static Stream<IntType> types(int... widths) {
-        return java.util.Arrays.stream(widths)
-                .boxed()
-                .flatMap(bits -> Stream.of(IntType.unsigned(bits), IntType.signed(bits)));
+        return IntStream.of(widths).boxed().flatMap(bits -> Stream.of(IntType.unsigned(bits), IntType.signed(bits)));
     }
 
     static List<BigInteger> all(IntType type) {
@@ -51,7 +50,7 @@ final class Samples {
         return Stream.generate(() -> random(type, random)).limit(count).toList();
     }
 
-    static List<BigInteger> of(long... values) {
-        return LongStream.of(values).mapToObj(BigInteger::valueOf).toList();
+    static long[] of(long... values) {
+        return values;
     }
 }

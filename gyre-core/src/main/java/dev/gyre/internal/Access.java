@@ -8,18 +8,18 @@ import dev.gyre.Program;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
-import dev.gyre.internal.ir.Graph;
-import java.util.Map;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.ColumnFormat;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
+import java.util.Map;
 
 /** Wraps and unwraps the API's types, whose constructors and fields are not public. */
 public final class Access {

@@ -110,7 +110,8 @@ final class IntegerSuite {
             times.add((System.nanoTime() - start) / 1e9);
             check.accept(Objects.requireNonNull(outputs.get(RESULT)));
         }
-        double seconds = Timing.median(times.stream().mapToDouble(Double::doubleValue).toArray());
+        double seconds =
+                Timing.median(times.stream().mapToDouble(Double::doubleValue).toArray());
         Measurement row = Measurement.of(name, site.device().name(), rows, rows, seconds)
                 .with("bootstraps_per_row", (double) cost.bootstraps() / rows)
                 .with("layers", cost.layers());

@@ -47,7 +47,8 @@ public final class Selection {
                 masked.stream().map(word -> format.digitsOf(circuit, word)).toList();
         return format.word(IntStream.range(0, format.digits())
                         .mapToObj(k -> onlyOne(
-                                circuit, digits.stream().map(word -> word.get(k)).toList()))
+                                circuit,
+                                digits.stream().map(word -> word.get(k)).toList()))
                         .toList())
                 .within(masked.stream().map(Word::range).reduce(Word.ZERO.range(), Range::hull));
     }
