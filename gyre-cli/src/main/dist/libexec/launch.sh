@@ -21,6 +21,7 @@ launch() {
   # filter and the real one on descriptor 9, which Launcher puts back before anything else runs.
   exec "$JAVA_HOME/bin/java" --add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED \
     -XX:+UseParallelGC -XX:MaxRAMPercentage=60 -XX:-UsePerfData -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
+    -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr \
     ${options[@]+"${options[@]}"} -cp "$class_path" dev.gyre.cli.Launcher "$@" \
     9>&2 2> >(grep -v '^WARNING: Using incubator modules' >&2)
 }

@@ -83,10 +83,11 @@ class LauncherTest extends CommandTest {
     }
 
     @Test
-    void exitsWithTwoForBadUsage() throws Exception {
-        Outcome outcome = shell("gyre keygen");
+    void exitsWithTwoForBadUsageAndKeepsJavasOwnOutputFromTheResult() throws Exception {
+        Outcome outcome = shell("GYRE_JAVA_OPTS=-XX:+PrintCommandLineFlags gyre keygen");
         assertThat(outcome.status()).isEqualTo(2);
-        assertThat(outcome.err()).startsWith("gyre: Missing required option");
+        assertThat(outcome.out()).isEmpty();
+        assertThat(outcome.err()).contains("gyre: Missing required option");
     }
 
     @Test
