@@ -128,6 +128,11 @@ class FourStepsTest extends CommandTest {
         assertThat(gyre("encrypt", csv, "--key", client, "--out", csv).failure())
                 .contains("would be lost");
 
+        Path notes = file("notes.csv", "a\n1\n");
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", notes).failure()).contains("would be lost");
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", result, "--append").failure())
+                .contains("leave out --append");
+
         Path other = folder.resolve("other.key");
         ClientKey.generate().save(other);
         assertThat(gyre("decrypt", table, "--key", other).failure()).contains("same owner");

@@ -118,6 +118,9 @@ public record Encryption(int groupRows, Progress progress) {
 
     /** Two appends at once would each replace the file, and one's rows would be lost. */
     private static FileChannel lock(Path table) throws IOException {
+        if (!Files.exists(table)) {
+            throw new GyreException("there is no table " + table + " to append to; leave out --append to make it");
+        }
         Object before = identity(table);
         FileChannel channel = FileChannel.open(table, READ, WRITE);
         boolean locked = false;

@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Outputs {
     private Outputs() {}
 
-    /** Refuses an output that is one of the inputs, or a Gyre file of any kind but the one to be written. */
+    /**
+     * Refuses an output that is one of the inputs, or holds anything but what is to be written. An empty file and a
+     * broken one named {@code .gyre} hold nothing.
+     *
+     * @param kind null for CSV, which may replace any file that is not Gyre's
+     */
     public static void requireReplaceable(Path out, @Nullable FileKind kind, List<Path> inputs) throws IOException {
         if (!Files.isRegularFile(out)) {
             return;
@@ -23,15 +28,21 @@ public final class Outputs {
                 throw new GyreException(out + " is an input, and would be lost; name another file with --out");
             }
         }
-        FileKind existing;
+        if (Files.size(out) == 0 || (kind == null && !ContainerReader.isContainer(out))) {
+            return;
+        }
+        String content;
         try (ContainerReader container = ContainerReader.open(out)) {
-            existing = container.header().kind();
+            if (container.header().kind() == kind) {
+                return;
+            }
+            content = container.header().kind().description();
         } catch (GyreException _) {
-            return; // Not one of ours, or past reading.
+            if (out.toString().endsWith(".gyre")) {
+                return;
+            }
+            content = "a file of another kind";
         }
-        if (existing != kind) {
-            throw new GyreException(
-                    out + " is " + existing.description() + ", and would be lost; name another file with --out");
-        }
+        throw new GyreException(out + " is " + content + ", and would be lost; name another file with --out");
     }
 }
