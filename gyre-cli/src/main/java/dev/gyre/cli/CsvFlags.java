@@ -38,7 +38,10 @@ final class CsvFlags {
     @Option(names = "--clear", paramLabel = "COL", split = ",", description = "Leave these columns unencrypted.")
     List<String> clear = new ArrayList<>();
 
-    @Option(names = "--separator", paramLabel = "CHAR", description = "What separates cells: a character, or tab.")
+    @Option(
+            names = "--separator",
+            paramLabel = "CHAR",
+            description = "What separates cells: a character, tab or space.")
     @Nullable
     String separator;
 
@@ -65,6 +68,9 @@ final class CsvFlags {
     @Option(names = "--skip-line", paramLabel = "N", split = ",", description = "Leave out the rows on these lines.")
     List<Long> skipLines = new ArrayList<>();
 
+    @Option(names = "--null", paramLabel = "CELL", description = "Read this cell as NULL, as in --null '?'.")
+    List<String> nullMarkers = new ArrayList<>();
+
     @Option(names = "--keep-totals", description = "Take a last row labelled Total for data.")
     boolean keepTotals;
 
@@ -74,6 +80,7 @@ final class CsvFlags {
                 .columns(columns)
                 .ragged(ragged);
         clear.forEach(options::clear);
+        nullMarkers.forEach(options::nullMarker);
         skipLines.forEach(options::skipLine);
         Optional.ofNullable(schema).ifPresent(options::schema);
         Optional.ofNullable(dateOrder).ifPresent(options::dateOrder);
@@ -104,8 +111,11 @@ final class CsvFlags {
         if (name.equalsIgnoreCase("tab") || name.equals("\\t")) {
             return '\t';
         }
+        if (name.equalsIgnoreCase("space")) {
+            return ' ';
+        }
         if (name.length() != 1) {
-            throw new IllegalArgumentException("--separator takes one character, or tab, not " + name);
+            throw new IllegalArgumentException("--separator takes one character, tab or space, not " + name);
         }
         return name.charAt(0);
     }

@@ -44,6 +44,7 @@ final class Format {
     }
 
     private static String line(Column column, int width) {
-        return ("  %-" + width + "s = %s").formatted(column.name(), column.declaration());
+        String name = column.name().matches("(?s)[#\"].*") ? '"' + column.name() + '"' : column.name();
+        return ("  %-" + width + "s = %s").formatted(name, column.declaration());
     }
 }

@@ -43,7 +43,7 @@ final class QueryCommand extends Subcommand {
                 Query query = Query.prepare(arguments.sql(), files)) {
             run(query, engine.await(terminal), result, "Ran", terminal);
         }
-        terminal.say("Wrote " + result + " (" + Format.bytes(Files.size(result)) + ").");
+        terminal.say("Wrote " + result + " (" + Format.bytes(Files.size(result)) + "), for `gyre decrypt`.");
     }
 
     /** Runs a query under a progress bar, and says what it took. */

@@ -129,8 +129,10 @@ class FourStepsTest extends CommandTest {
                 .contains("would be lost");
 
         Path notes = file("notes.csv", "a\n1\n");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", notes).failure()).contains("would be lost");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", result, "--append").failure())
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", notes).failure())
+                .contains("would be lost");
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", result, "--append")
+                        .failure())
                 .contains("leave out --append");
 
         Path other = folder.resolve("other.key");

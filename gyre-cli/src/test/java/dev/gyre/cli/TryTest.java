@@ -44,6 +44,19 @@ class TryTest extends CommandTest {
     }
 
     @Test
+    void showsTypesInAFormThatASchemaFileTakes() throws IOException {
+        Path csv = file("t.csv", "#,a=b,due\n1,x,?\n2,y,2.5\n");
+        Outcome first = gyre("try", csv, "SELECT * FROM t", "--simulate", "--null", "?");
+        Path schema = Files.write(
+                folder.resolve("schema"),
+                first.err().lines().filter(line -> line.startsWith("  ")).toList());
+        assertThat(gyre("try", csv, "SELECT * FROM t", "--simulate", "--null", "?", "--schema", schema)
+                        .result())
+                .isEqualTo(first.result())
+                .isEqualTo("\"#\",a=b,due\n1,x,\n2,y,2.5\n");
+    }
+
+    @Test
     void takesReadingFlags() throws IOException {
         Path csv = file("My sales.CSV", "day;zip;amount\n01/02/2024;150;1.500\n03/02/2024;7;2.250\n");
         String sql = "SELECT MAX(day) AS d, SUM(amount) AS s FROM \"my sales\" WHERE zip = '150'";

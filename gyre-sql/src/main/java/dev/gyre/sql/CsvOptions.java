@@ -82,6 +82,10 @@ public final class CsvOptions {
         return Set.copyOf(settings.skipLines);
     }
 
+    public Set<String> nullMarkers() {
+        return Set.copyOf(settings.nullMarkers);
+    }
+
     public boolean keepTotals() {
         return settings.keepTotals;
     }
@@ -115,6 +119,7 @@ public final class CsvOptions {
         private @Nullable DecimalMark decimalMark;
         private Ragged ragged = Ragged.REFUSE;
         private final Set<Long> skipLines = new TreeSet<>();
+        private final Set<String> nullMarkers = new TreeSet<>();
         private boolean keepTotals;
         private final List<String> columns = new ArrayList<>();
         private final List<String> clear = new ArrayList<>();
@@ -168,6 +173,12 @@ public final class CsvOptions {
             return this;
         }
 
+        /** Reads every cell that is exactly this, such as {@code ?} or {@code -999}, as NULL. The flag is {@code --null}. */
+        public Builder nullMarker(String cell) {
+            nullMarkers.add(cell);
+            return this;
+        }
+
         /** Takes a last row that is labelled as a total for data. */
         public Builder keepTotals() {
             this.keepTotals = true;
@@ -213,6 +224,7 @@ public final class CsvOptions {
             copy.decimalMark = decimalMark;
             copy.ragged = ragged;
             copy.skipLines.addAll(skipLines);
+            copy.nullMarkers.addAll(nullMarkers);
             copy.keepTotals = keepTotals;
             copy.columns.addAll(columns);
             copy.clear.addAll(clear);

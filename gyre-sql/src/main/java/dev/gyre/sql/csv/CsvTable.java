@@ -78,6 +78,7 @@ public final class CsvTable implements TableSource {
             odd.refuseTotals();
         }
         odd.refuseUnits(profiles);
+        odd.noteRepeatedHeader(options.notes());
 
         Inference inference = new Inference(sheet, profiles, options.notes());
         for (Profile profile : profiles) {

@@ -7,6 +7,7 @@ import java.time.YearMonth;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Dates as people write them: 2024-01-31, 31/01/2024, 1/31/24, 31.01.2024, 31-Jan-24, January 31, 2024. */
@@ -20,6 +21,8 @@ final class Dates {
             "(\\d{1,2})(?:st|nd|rd|th|\\.)?[- /]?([A-Za-z]{3,9})\\.?[- /,]{0,2}(\\d\\d|\\d{4})" + MIDNIGHT);
     private static final Pattern NAME_THEN_DAY =
             Pattern.compile("([A-Za-z]{3,9})\\.?[- /](\\d{1,2})(?:st|nd|rd|th)?[- /,]{1,2}(\\d\\d|\\d{4})" + MIDNIGHT);
+    private static final Pattern TIME_OF_DAY = Pattern.compile(
+            "(?i)(?:T|,? )\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?))?$");
     private static final Pattern FULL_YEAR = Pattern.compile("\\d{4}");
     private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
 
@@ -27,9 +30,25 @@ final class Dates {
 
     /**
      * The day that a cell spells, or null. In a column {@code declared} as dates, 20240131 and a spreadsheet's serial
-     * number 45322 are dates too.
+     * number 45322 are dates too, and any time of day is dropped.
      */
     static @Nullable LocalDate parse(String cell, DateOrder order, boolean declared) {
+        return parseDay(declared ? withoutTime(cell) : cell, order, declared);
+    }
+
+    /** Whether a cell is a date with a time that is not midnight. */
+    static boolean hasTimeOfDay(String cell) {
+        String day = withoutTime(cell);
+        return day.length() < cell.length()
+                && Stream.of(DateOrder.values())
+                        .anyMatch(order -> parseDay(day, order, false) != null && parseDay(cell, order, false) == null);
+    }
+
+    private static String withoutTime(String cell) {
+        return cell.indexOf(':') < 0 ? cell : TIME_OF_DAY.matcher(cell).replaceFirst("");
+    }
+
+    private static @Nullable LocalDate parseDay(String cell, DateOrder order, boolean declared) {
         Matcher m = NUMERIC.matcher(cell);
         if (m.matches()) {
             String first = m.group(1);
@@ -62,7 +81,7 @@ final class Dates {
 
     /** Whether a cell that spells a date leaves out the century. */
     static boolean hasShortYear(String cell) {
-        return !FULL_YEAR.matcher(cell).find();
+        return !FULL_YEAR.matcher(withoutTime(cell)).find();
     }
 
     private static @Nullable LocalDate day(String yearDigits, int month, int day) {

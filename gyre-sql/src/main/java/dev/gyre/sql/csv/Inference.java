@@ -51,6 +51,9 @@ final class Inference {
         if (tally.currency != 0) {
             note(profile, "the sign " + Character.toString(tally.currency) + " was dropped from its numbers");
         }
+        if (tally.timesOfDay) {
+            note(profile, "times of day were dropped from its dates");
+        }
         if (tally.shortYears) {
             note(
                     profile,
@@ -117,19 +120,26 @@ final class Inference {
         Tally.Example failure = Objects.requireNonNull(nearest.firstFailure);
         String problem = Cells.quote(failure.cell()) + " is not " + nearest.spelling.expected()
                 + (nearest.fitted > 0 ? " like the others" : "");
-        String skip = "--skip-line " + failure.line();
+        String remedy =
+                "correct it, " + nullHint(failure.cell()) + "or leave the row out with --skip-line " + failure.line();
         if (profile.declaration.kind() != null) {
-            throw new GyreException(sheet.place(failure.line(), profile.position) + ": " + problem + "; correct it,"
-                    + " leave the row out with " + skip + ", or encrypt the column with --type " + name(profile)
-                    + "=text");
+            throw new GyreException(sheet.place(failure.line(), profile.position) + ": " + problem + "; " + remedy
+                    + ". As text the column needs --type '" + name(profile) + "=text'");
         }
         boolean code = nearest.spelling.read(failure.cell(), true) != null && nearest.currency == 0;
-        if (nearest.fitted >= nearest.failed && !code) {
+        if (Dates.hasTimeOfDay(failure.cell())) {
             note(
                     profile,
-                    "it is text because on line " + failure.line() + " " + problem + "; correct it, or leave"
-                            + " the row out with " + skip);
+                    "it is text because it holds times of day; --type '" + name(profile)
+                            + "=date' keeps the days alone");
+        } else if (nearest.fitted >= nearest.failed && !code) {
+            note(profile, "it is text because on line " + failure.line() + " " + problem + "; " + remedy);
         }
+    }
+
+    /** A short cell without digits may well stand for a missing value. */
+    private static String nullHint(String cell) {
+        return cell.matches("[ -~&&[^0-9']]{1,12}|#DIV/0!") ? "read it as NULL with --null '" + cell + "', " : "";
     }
 
     /** The type for the values that were seen, or none if they are too long to be numbers. */

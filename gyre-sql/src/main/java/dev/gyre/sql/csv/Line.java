@@ -1,6 +1,7 @@
 package dev.gyre.sql.csv;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * One record of a CSV file.
@@ -26,6 +27,18 @@ record Line(long number, List<String> cells, boolean marked) {
             filled += cell.isEmpty() ? 0 : 1;
         }
         return filled;
+    }
+
+    /** With these cells made empty. */
+    Line without(Set<String> markers) {
+        return markers.isEmpty()
+                ? this
+                : new Line(
+                        number,
+                        cells.stream()
+                                .map(cell -> markers.contains(cell) ? "" : cell)
+                                .toList(),
+                        marked);
     }
 
     boolean isBlank() {

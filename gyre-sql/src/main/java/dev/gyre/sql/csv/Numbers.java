@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Numbers {
     private static final String CURRENCIES = "$€£¥₹";
     private static final int LONGEST = 120;
+    private static final Pattern TELEPHONE = Pattern.compile("\\+\\d{10,15}");
     private static final Pattern WITH_POINT = pattern("\\.", ",", "|[1-9]\\d?(?:,\\d\\d)+,\\d{3}");
     private static final Pattern WITH_COMMA = pattern(",", "\\.", "");
 
@@ -24,7 +25,7 @@ final class Numbers {
 
     /**
      * The number that a cell spells, or null. Unless the column is {@code declared} a number, what is more likely a
-     * code (007, 12E3) is not one.
+     * code (007, 12E3, +4712345678) is not one.
      */
     static @Nullable BigDecimal parse(String cell, DecimalMark mark, boolean declared) {
         if (isPlain(cell)) {
@@ -35,6 +36,12 @@ final class Numbers {
         }
         int symbol = currency(cell);
         String text = inAscii(symbol == 0 ? cell : withoutCurrency(cell, symbol));
+        if (symbol != 0 && text.equals("-")) {
+            return BigDecimal.ZERO; // A spreadsheet's accounting format.
+        }
+        if (!declared && symbol == 0 && TELEPHONE.matcher(text).matches()) {
+            return null;
+        }
         boolean negative = true;
         if (text.startsWith("(") && text.endsWith(")")) {
             text = text.substring(1, text.length() - 1);

@@ -3,16 +3,18 @@ package dev.gyre.sql.csv;
 import dev.gyre.GyreException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Watches for rows that are not data and would silently change an answer: units at the top, totals at the bottom. */
+/** Watches for rows that are not data and would silently change an answer: units, totals, a repeated header. */
 final class OddRows {
     private static final Pattern TOTAL = Pattern.compile("(?i)((grand |sub)?totals?|sum|summe|gesamt):?");
 
     private final Sheet sheet;
     private @Nullable Line first;
     private @Nullable Line last;
+    private @Nullable Line repeatedHeader;
     private long rows;
 
     OddRows(Sheet sheet) {
@@ -22,6 +24,17 @@ final class OddRows {
     void add(Line line) {
         first = rows++ == 0 ? line : first;
         last = line;
+        if (repeatedHeader == null && sheet.repeatsHeader(line)) {
+            repeatedHeader = line;
+        }
+    }
+
+    /** Only a note, since a row may rightly hold its columns' names. */
+    void noteRepeatedHeader(Consumer<String> notes) {
+        if (repeatedHeader != null) {
+            notes.accept(sheet.path() + ": line " + repeatedHeader.number() + " repeats the header, and was taken for"
+                    + " data; --skip-line " + repeatedHeader.number() + " leaves it out");
+        }
     }
 
     long rows() {

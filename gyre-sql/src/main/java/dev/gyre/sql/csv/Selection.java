@@ -37,7 +37,7 @@ final class Selection {
      */
     static SequencedMap<Integer, Choice> toAppend(Sheet sheet, CsvOptions options, Schema table) throws IOException {
         Selection selection = new Selection(sheet, options);
-        selection.take(Choice.of(table));
+        selection.take(Choice.of(table), "the table's schema");
         if (selection.chosen.size() != table.size()) {
             throw fixed("--columns");
         }
@@ -84,7 +84,7 @@ final class Selection {
     static SequencedMap<Integer, Choice> of(Sheet sheet, CsvOptions options) throws IOException {
         Selection selection = new Selection(sheet, options);
         if (options.schema().isPresent()) {
-            selection.take(SchemaFile.read(options.schema().get()));
+            selection.take(SchemaFile.read(options.schema().get()), "--schema");
         } else {
             for (int i = 0; i < sheet.names().size(); i++) {
                 selection.chosen.put(i, new Choice(sheet.names().get(i), Declaration.NONE));
@@ -94,11 +94,11 @@ final class Selection {
         return selection.chosen;
     }
 
-    private void take(List<Choice> schema) {
+    private void take(List<Choice> schema, String source) {
         for (Choice choice : schema) {
             boolean wanted = options.columns().isEmpty()
                     || options.columns().stream().map(Names::fold).anyMatch(Names.fold(choice.name())::equals);
-            if (wanted && chosen.put(position(choice.name(), "the schema"), choice) != null) {
+            if (wanted && chosen.put(position(choice.name(), source), choice) != null) {
                 throw new GyreException("the schema names the column " + choice.name() + " twice; remove one");
             }
         }

@@ -78,6 +78,11 @@ final class Sheet {
         return layout.hasHeader() && !Line.trim(header.cell(column)).isEmpty();
     }
 
+    /** Whether a row is the header once more, as where files were joined. */
+    boolean repeatsHeader(Line line) {
+        return layout.hasHeader() && header.filled() > 1 && line.cells().equals(header.cells());
+    }
+
     /** Where a cell is, to start a message with. */
     String place(long line, int column) {
         return path() + ", line " + line + ", column " + (column + 1)
@@ -87,6 +92,7 @@ final class Sheet {
     /** Visits the data rows, and returns how many ragged ones were left out. */
     long forEach(Consumer<Line> action) throws IOException {
         Set<Long> unwanted = options.skipLines();
+        Set<String> nullMarkers = options.nullMarkers();
         int named = header.size();
         while (layout.hasHeader() && named > 1 && !isNamed(named - 1)) {
             named--;
@@ -108,7 +114,7 @@ final class Sheet {
                         && line.cell(header.size()).isEmpty();
                 boolean fits = (line.size() >= named && line.size() <= header.size()) || trailing;
                 if (fits || (options.ragged() == Ragged.FILL && isEmptyPastHeader(line))) {
-                    action.accept(line);
+                    action.accept(line.without(nullMarkers));
                 } else if (options.ragged() == Ragged.SKIP) {
                     ragged++;
                 } else {
@@ -125,7 +131,8 @@ final class Sheet {
 
     private GyreException ragged(Line line) {
         String remedy = line.size() < header.size()
-                ? "--ragged fill takes missing cells for NULL, and --ragged skip leaves such rows out"
+                ? "--skip-line " + line.number()
+                        + " leaves it out, --ragged skip all such rows, and --ragged fill takes missing cells for NULL"
                 : "quote a cell that holds the separator, or leave such rows out with --ragged skip";
         return new GyreException(place(line.number(), Math.min(line.size(), header.size())) + ": the row has "
                 + line.size() + (line.size() == 1 ? " cell" : " cells") + ", but line " + header.number() + " has "

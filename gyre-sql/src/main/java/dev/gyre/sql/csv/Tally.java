@@ -25,6 +25,7 @@ final class Tally {
     int scale;
     int currency;
     boolean shortYears;
+    boolean timesOfDay;
 
     Tally(Spelling spelling) {
         this.spelling = spelling;
@@ -47,6 +48,7 @@ final class Tally {
         } else if (value instanceof Cell.Date(LocalDate day)) {
             include(BigDecimal.valueOf(day.toEpochDay()));
             shortYears = shortYears || Dates.hasShortYear(cell);
+            timesOfDay = timesOfDay || (declared && Dates.hasTimeOfDay(cell));
         }
         return value;
     }

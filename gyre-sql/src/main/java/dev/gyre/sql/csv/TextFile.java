@@ -20,10 +20,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A text file and its encoding. */
 record TextFile(Path path, Charset charset) {
     private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
+    private static final Pattern OTHER_FORMAT =
+            Pattern.compile("((?:\\[\\s*)?\\{\\s*\")|(?i:(<\\?xml|<!doctype|<html|<table))|PAR1\\x15");
 
     /** Takes the declared encoding; else a byte-order mark's, UTF-16 by its zero bytes, UTF-8, or Windows-1252. */
     static TextFile of(Path path, Optional<Charset> declared, Consumer<String> notes) throws IOException {
@@ -47,6 +51,9 @@ record TextFile(Path path, Charset charset) {
         if (head.startsWith("\u00fe\u00ff") || head.matches("(?s)(\0[^\0]){2}.*")) {
             return new TextFile(path, UTF_16BE);
         }
+        if (head.matches("(?s)[^\r\n]*\0.*")) {
+            throw new GyreException(path + " is not a text file; export the table as CSV");
+        }
         TextFile utf8 = new TextFile(path, UTF_8);
         Survey survey = utf8.survey();
         if (survey.firstBadLine() == 0) {
@@ -68,6 +75,11 @@ record TextFile(Path path, Charset charset) {
         }
         if (head.startsWith("\u001f\u008b")) {
             throw new GyreException(path + " is compressed with gzip; unpack it first");
+        }
+        Matcher other = OTHER_FORMAT.matcher(head);
+        if (other.lookingAt()) {
+            String format = other.group(1) != null ? "JSON" : other.group(2) != null ? "HTML or XML" : "Parquet";
+            throw new GyreException(path + " is " + format + ", not CSV; export the table as CSV");
         }
     }
 

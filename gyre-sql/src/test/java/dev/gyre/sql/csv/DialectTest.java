@@ -170,6 +170,22 @@ class DialectTest extends CsvTest {
     void refusesWhatIsNotATable() {
         assertRefused("").hasMessageContaining("is empty");
         assertRefused("PK\3\4....").hasMessageContaining("workbook");
+        assertRefused("[\n  {\"a\": 1}\n]").hasMessageContaining("JSON");
+        assertRefused("<html><table>").hasMessageContaining("HTML");
+        assertRefused("PAR1\25\4").hasMessageContaining("Parquet");
+        assertRefused("SQLite format 3\0\20").hasMessageContaining("not a text file");
+    }
+
+    @Test
+    void notesARepeatedHeader() throws IOException {
+        assertThat(read("a,b\nx,y\na,b\nz,w\n").rows()).isEqualTo(3);
+        assertThat(notes).singleElement().asString().contains("repeats the header", "--skip-line 3");
+    }
+
+    @Test
+    void takesASpaceForASeparatorIfTold() throws IOException {
+        options.separator(' ');
+        assertThat(clean("a b\n1 \"x y\"\n")).isEqualTo("a,b\n1,x y\n");
     }
 
     @Test

@@ -32,6 +32,7 @@ class InferenceTest extends CsvTest {
             Oslo NA                      | text(4) not null
             007 120                      | text(4) not null
             12E3 120                     | text(4) not null
+            +4712345678 +4798765432      | text(4) not null
             F F                          | text(4) not null
             1.2.10 1.3.11                | text(4) not null
             192.168.100.200              | text(4) not null
@@ -80,6 +81,31 @@ class InferenceTest extends CsvTest {
     void saysWhyANearlyNumericColumnIsText() throws IOException {
         assertThat(types("a\n1\n#DIV/0!\n3\n")).containsExactly("text(4) not null");
         assertThat(notes).singleElement().asString().contains("line 3", "#DIV/0!", "--skip-line 3");
+    }
+
+    @Test
+    void readsAGivenMarkerAsNull() throws IOException {
+        String text = "age,job\n39,?\n?,cook\n-999,?\n";
+        read(text);
+        assertThat(notes).singleElement().asString().contains("--null '?'");
+        options.nullMarker("?").nullMarker("-999");
+        assertThat(clean(text)).isEqualTo("age,job\n39,\n,cook\n\"\",\n");
+        assertThat(types(text)).containsExactly("uint6 null", "text(4) null");
+    }
+
+    @Test
+    void dropsTimesOfDayOnlyIfTold() throws IOException {
+        String text = "n,at\n1,2024-01-31T23:59:59.5+02:00\n2,1/13/2024 9:05 PM\n";
+        assertThat(clean(text)).isEqualTo(text);
+        assertThat(notes).singleElement().asString().contains("--type 'at=date'");
+        options.type("at", "date");
+        assertThat(clean(text)).isEqualTo("n,at\n1,2024-01-31\n2,2024-01-13\n");
+        assertThat(notes).last().asString().contains("times of day were dropped");
+    }
+
+    @Test
+    void readsAnAccountantsZero() throws IOException {
+        assertThat(clean("n,due\n1,($15.00)\n2, $ -   \n")).endsWith("1,-15.00\n2,0.00\n");
     }
 
     @Test
@@ -139,7 +165,7 @@ class InferenceTest extends CsvTest {
         assertThat(types(text)).containsExactly("text(16) not null", "int32 null", "date(int24) null clear");
         assertThat(read(text).dictionary(0).size()).isEqualTo(16);
         assertThat(notes).anyMatch(note -> note.endsWith("left out: extra"));
-        assertRefused("age,day\n4,2024-01-01\n").hasMessageContainingAll("the schema", "\"city\"");
+        assertRefused("age,day\n4,2024-01-01\n").hasMessageContainingAll("--schema", "\"city\"");
     }
 
     @Test
