@@ -1,5 +1,6 @@
 package dev.gyre.cli;
 
+import static dev.gyre.ServerKey.Feature.COMPRESSION;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ClientKey;
@@ -59,7 +60,7 @@ final class ExplainCommand extends Subcommand {
 
     private void explain(List<Path> tables, Terminal terminal) throws IOException {
         ClientKey key = ClientKey.generate();
-        try (PendingEngine pending = devices.start(key::serverKey);
+        try (PendingEngine pending = devices.start(() -> key.serverKey(COMPRESSION));
                 Query query = Query.prepare(arguments.sql(), tables)) {
             Engine engine = pending.await(terminal);
             Explanation plan = query.explain(engine);

@@ -1,5 +1,7 @@
 package dev.gyre.cli;
 
+import static dev.gyre.ServerKey.Feature.COMPRESSION;
+
 import dev.gyre.ClientKey;
 import dev.gyre.internal.Access;
 import dev.gyre.sql.CsvOptions;
@@ -42,7 +44,9 @@ final class TryCommand extends Subcommand {
         String sql = arguments.sql();
         CsvOptions options = reading.options(terminal);
         ClientKey key = simulate ? Access.simulatedKey() : ClientKey.generate();
-        try (PendingEngine engine = simulate ? devices.startDryRun(key::serverKey) : devices.start(key::serverKey);
+        try (PendingEngine engine = simulate
+                        ? devices.startDryRun(() -> key.serverKey(COMPRESSION))
+                        : devices.start(() -> key.serverKey(COMPRESSION));
                 Workspace workspace = new Workspace()) {
             CsvTable source = EncryptCommand.read(csv, options, terminal);
             Path table = workspace.tableFor(csv);

@@ -52,6 +52,7 @@ class ContributorsTest extends CommandTest {
                         "--out",
                         result)
                 .result();
+        assertThat(Files.size(result)).as("packed: less than one whole block").isLessThan(16_384);
         assertThat(gyre("decrypt", result, "--key", client).result())
                 .isEqualTo("site,n,total\nLyon,1,99.5\nOslo,3,15.1\n");
         assertThat(gyre("decrypt", folder.resolve("south"), "--key", client).result())

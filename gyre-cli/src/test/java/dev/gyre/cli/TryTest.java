@@ -96,7 +96,7 @@ class TryTest extends CommandTest {
 
     @Test
     void spreadsRowsOverDevicesWithinAMemoryLimit() throws IOException {
-        Outcome outcome = gyre("try", LOANS, MAIN_JOB, "--simulate", "--device", "cpu,cpu", "--memory", "100M");
+        Outcome outcome = gyre("try", LOANS, MAIN_JOB, "--simulate", "--device", "cpu,cpu", "--memory", "160M");
         assertThat(outcome.result()).endsWith(mainAnswer());
         assertThat(outcome.err().lines().filter(line -> line.startsWith("Device: cpu")))
                 .hasSize(2);

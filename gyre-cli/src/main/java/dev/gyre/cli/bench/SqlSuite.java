@@ -1,5 +1,7 @@
 package dev.gyre.cli.bench;
 
+import static dev.gyre.ServerKey.Feature.COMPRESSION;
+
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
@@ -66,7 +68,7 @@ final class SqlSuite implements Suite {
         Path result = items.csv().resolveSibling("result.gyre");
         new Encryption((_, _) -> {}).encrypt(CsvTable.open(items.csv(), CsvOptions.DEFAULTS), Encrypter.of(key), table);
         try (Engine engine =
-                Engine.open(key.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
+                Engine.open(key.serverKey(COMPRESSION), EngineOptions.defaults().withDevices(List.of(device)))) {
             // The warm-up makes the key resident. Planning and compiling the query itself are timed.
             query("SELECT l_extendedprice + 1 FROM t LIMIT 8", table, engine, result);
             long start = System.nanoTime();

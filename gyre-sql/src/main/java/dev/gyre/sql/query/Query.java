@@ -10,6 +10,7 @@ import dev.gyre.sql.query.plan.Planner;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.query.run.Bill;
+import dev.gyre.sql.query.run.Compressing;
 import dev.gyre.sql.query.run.Delivery;
 import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.Steps;
@@ -50,7 +51,7 @@ public final class Query implements Closeable {
 
     /** @param files the parts of one table, which {@code FROM} calls {@code t} or by any one's base name */
     public static Query prepare(String sql, List<Path> files) throws IOException {
-        return prepare(sql, files, Delivery.PLAIN, Batch.MAX_ROWS);
+        return prepare(sql, files, new Compressing(), Batch.MAX_ROWS);
     }
 
     static Query prepare(String sql, List<Path> files, Delivery delivery, long splitRows) throws IOException {

@@ -1,0 +1,34 @@
+package dev.gyre.sql.query.run;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.Engine;
+import dev.gyre.Program;
+import dev.gyre.Progress;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.data.ExpandedBlocks;
+import dev.gyre.internal.data.PublicBlocks;
+import dev.gyre.internal.key.CompressionKey;
+import java.util.Map;
+
+/** Packs a result if the engine's key can, and else leaves it as it is. Packing takes no bootstraps. */
+public final class Compressing implements Delivery {
+    @Override
+    public Map<String, Ciphertext> compute(
+            Engine engine, Program program, Map<String, Ciphertext> inputs, Progress progress) {
+        return canCompress(engine)
+                ? engine.runCompressed(program, inputs, progress)
+                : engine.run(program, inputs, progress);
+    }
+
+    /** A column that is still seeded is already as small as its packs would be. */
+    @Override
+    public Ciphertext finish(Engine engine, Ciphertext values, Progress progress) {
+        boolean shrinks = Access.column(values).pieces().stream()
+                .anyMatch(piece -> piece instanceof ExpandedBlocks || piece instanceof PublicBlocks);
+        return shrinks && canCompress(engine) ? engine.compress(values) : values;
+    }
+
+    private static boolean canCompress(Engine engine) {
+        return Access.fleet(engine).key().find(CompressionKey.class).isPresent();
+    }
+}
