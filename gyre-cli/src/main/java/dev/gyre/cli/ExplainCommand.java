@@ -12,6 +12,7 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

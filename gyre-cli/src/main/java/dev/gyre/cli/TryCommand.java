@@ -10,6 +10,7 @@ import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,8 +4,10 @@ import dev.gyre.ClientKey;
 import dev.gyre.Cost;
 import dev.gyre.EncryptionKey;
 import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
+import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.sql.csv.CsvOutput;
@@ -13,20 +15,27 @@ import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.result.DecryptedResult;
+import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.DecryptedTable;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Outputs;
+import dev.gyre.sql.table.TableFile;
+import dev.gyre.sql.table.Workspace;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
 
 /**
  * Encrypted tables: the owner encrypts a CSV file, a server runs SQL on it, and the owner decrypts the exact answer.
  *
  * <p>Tables stream, so memory does not grow with the rows. A file is written whole or not at all, and never in place of
- * an input or of a Gyre file of another kind. Bad input is a {@link GyreException} that names the cause.
+ * an input or of a file of another kind. Bad input is a {@link GyreException} that names the cause.
  */
 public final class Tables {
     private Tables() {}
@@ -71,11 +80,49 @@ public final class Tables {
         }
     }
 
+    /** The answer that encrypting a CSV file and querying it would give, from the same plan with nothing encrypted. */
+    public static Rows simulate(Path csv, String sql, CsvOptions options) throws IOException {
+        ClientKey key = Access.simulatedKey();
+        try (Workspace workspace = new Workspace();
+                Engine engine =
+                        Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
+            Path table = workspace.tableFor(csv);
+            encrypt(csv, key, table, options, Progress.NONE);
+            query(List.of(table), sql, engine, workspace.result());
+            Rows answer = decrypt(workspace.result(), key);
+            return Rows.of(answer.columns(), answer.toList());
+        }
+    }
+
+    /** A sentence for each step of a query on an engine's devices, for people to read. The engine may have any key. */
+    public static List<String> explain(List<Path> table, String sql, Engine engine) throws IOException {
+        try (Query query = Query.prepare(sql, table)) {
+            return query.explain(engine).steps();
+        }
+    }
+
     /** What a query would take on an engine's devices. The engine may have any key. */
     public static Cost cost(List<Path> table, String sql, Engine engine) throws IOException {
         try (Query query = Query.prepare(sql, table)) {
             Explanation plan = query.explain(engine);
             return new Cost(plan.bootstraps(), plan.layers(), plan.memoryBytes());
+        }
+    }
+
+    /** Checks every checksum of a table, and says what it shows without a key. */
+    public static TableSummary inspect(Path table) throws IOException {
+        try (TableFile file = TableFile.open(table)) {
+            file.verify();
+            SequencedMap<String, String> types = new LinkedHashMap<>();
+            Map<String, Integer> dictionarySizes = new HashMap<>();
+            for (int i = 0; i < file.schema().size(); i++) {
+                Column column = file.schema().column(i);
+                types.put(column.name(), column.declaration());
+                if (column.hasDictionary()) {
+                    dictionarySizes.put(column.name(), file.dictionarySize(i));
+                }
+            }
+            return new TableSummary(file.rows(), types, dictionarySizes);
         }
     }
 

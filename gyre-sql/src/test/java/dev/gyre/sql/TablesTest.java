@@ -1,9 +1,11 @@
 package dev.gyre.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.Progress;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
 import java.io.IOException;
@@ -53,6 +55,30 @@ class TablesTest {
             assertThat(Tables.cost(List.of(table), sql, engine).bootstraps())
                     .isPositive()
                     .isEqualTo(counted.get());
+        }
+    }
+
+    @Test
+    void simulatesExplainsAppendsAndInspects() throws IOException {
+        Path csv = Files.writeString(folder.resolve("t.csv"), "zip,region\n150,north\n7,south\n9,south\n");
+        CsvOptions options =
+                CsvOptions.builder().type("zip", "text").clear("region").build();
+        Rows dry = Tables.simulate(csv, "SELECT zip FROM t WHERE region = 'north'", options);
+        assertThat(dry.toList()).containsExactly(List.of(new Cell.Text("150")));
+
+        Path table = folder.resolve("t.gyre");
+        ClientKey client = TestKeys.simulated();
+        Tables.encrypt(csv, client, table, options, Progress.NONE);
+        assertThat(Tables.append(csv, client, table, options, Progress.NONE)).isEqualTo(6);
+        TableSummary summary = Tables.inspect(table);
+        assertThat(summary.rows()).isEqualTo(6);
+        assertThat(summary.types())
+                .containsExactly(entry("zip", "text(4) not null"), entry("region", "text not null clear"));
+        assertThat(summary.dictionarySizes()).containsExactly(entry("zip", 4));
+        try (Engine engine = Engine.open(client.serverKey())) {
+            assertThat(Tables.explain(List.of(table), "SELECT COUNT(*) FROM t WHERE zip = '7'", engine)
+                            .getFirst())
+                    .contains("'7'", "dictionary of zip");
         }
     }
 

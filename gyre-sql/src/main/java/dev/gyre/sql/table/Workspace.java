@@ -1,27 +1,27 @@
-package dev.gyre.cli;
+package dev.gyre.sql.table;
 
-import dev.gyre.sql.query.plan.Catalog;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A temporary folder that only its owner can enter. It goes when closed, and on an interrupt too. */
-final class Workspace implements AutoCloseable {
+public final class Workspace implements AutoCloseable {
     private final Path folder = Files.createTempDirectory("gyre-");
+    private final Path result = Files.createTempFile(folder, "result", ".gyre");
     private final Thread onExit = new Thread(this::delete, "gyre-workspace");
 
-    Workspace() throws IOException {
+    public Workspace() throws IOException {
         Runtime.getRuntime().addShutdownHook(onExit);
     }
 
     /** Where to encrypt a CSV file so that {@code FROM} knows it by the same name. */
-    Path tableFor(Path csv) {
-        return folder.resolve(Catalog.baseName(csv.toString()) + ".gyre");
+    public Path tableFor(Path csv) {
+        return folder.resolve(String.valueOf(csv.getFileName()));
     }
 
-    Path result() {
-        return folder.resolve("result");
+    public Path result() {
+        return result;
     }
 
     private void delete() {
