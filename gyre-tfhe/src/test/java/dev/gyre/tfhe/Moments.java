@@ -28,8 +28,15 @@ public final class Moments {
     }
 
     /** Adds an error, given as a signed 64-bit word. */
-    public synchronized void add(long error) {
-        double x = Math.scalb((double) error, -64);
+    public void add(long error) {
+        addReal(onTorus(error));
+    }
+
+    public static double onTorus(long error) {
+        return Math.scalb((double) error, -64);
+    }
+
+    public synchronized void addReal(double x) {
         count++;
         sum += x;
         squares += x * x;
@@ -65,8 +72,13 @@ public final class Moments {
 
     /** Checks, up to sampling error, that the mean is zero and the variance in [least, most]. */
     public void assertMatches(String what, double least, double most) {
+        assertMatches(what, 0, least, most);
+    }
+
+    /** The same, for a mean of at most {@code bias} either way. */
+    public void assertMatches(String what, double bias, double least, double most) {
         double slack = TOLERANCE * Math.sqrt(2.0 / (count() - 1));
-        assertThat(mean()).as("mean of %s", what).isCloseTo(0, within(TOLERANCE * meanError()));
+        assertThat(mean()).as("mean of %s", what).isCloseTo(0, within(bias + TOLERANCE * meanError()));
         assertThat(variance()).as("variance of %s", what).isBetween(least * (1 - slack), most * (1 + slack));
     }
 

@@ -63,6 +63,16 @@ public record NoiseModel(SecretKeys keys) {
     }
 
     /**
+     * The most that the keyswitch of a bootstrapped block is biased. The block's words come from doubles, so they lie on
+     * a grid and meet the keyswitch's ties often. Those round up, which adds half a step of the grid to the mean word.
+     */
+    public double keyswitchBias() {
+        int steps = keys.small().length() / keys.parameters().groupSize();
+        double productSize = Math.sqrt(productSquares(keys.small()) / steps / 12);
+        return weight(keys.large()) * Math.ulp(productSize) / 2;
+    }
+
+    /**
      * What the modulus switch adds: a rounding for the body, and one for each group that is not all zeros. With the
      * centred switch every mask word counts, but with weight 1/2, whatever the secret is.
      */

@@ -1,5 +1,6 @@
 package dev.gyre.tfhe.pack;
 
+import static org.assertj.core.api.Assertions.within;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -97,11 +98,15 @@ class PackingTest {
         }
     }
 
+    /** The blocks of a pack share their mask's rounding errors, so the independent samples are whole packs. */
     @OnEveryDevice
     void aFullPacksNoiseIsTheorysAndFarFromFailing(Device device) {
-        Moments errors = new Moments();
-        for (Pack pack : pack(device, KEY, KEYS.encrypt(3, new int[device instanceof CudaDevice ? 32_768 : 2048]))) {
-            Arrays.stream(SECRET.phases(pack)).forEach(errors::add);
+        Moments means = new Moments();
+        Moments squares = new Moments();
+        for (Pack pack : pack(device, KEY, KEYS.encrypt(3, new int[device instanceof CudaDevice ? 32_768 : 4096]))) {
+            double[] errors = Arrays.stream(SECRET.phases(pack)).mapToDouble(Moments::onTorus).toArray();
+            means.addReal(Arrays.stream(errors).sum() / errors.length);
+            squares.addReal(Arrays.stream(errors).map(error -> error * error).sum() / errors.length);
         }
         double theory = Pack.CAPACITY * 2048.0 * NoiseModel.digitSquares(Pack.DECOMPOSITION) * Pack.NOISE.variance()
                 + NoiseModel.weight(KEYS.secret().large()) * NoiseModel.rounding(Pack.DECOMPOSITION.bits())
@@ -109,10 +114,13 @@ class PackingTest {
         // These blocks were fresh. The noisiest that may be packed is an unpacked one, and packing shifts its noise up.
         double input = Math.scalb(mostUnpackingNoise(TestKeys.realMultiBit()), 2 * Pack.SHIFT);
         // The margin is half the distance between packed values, less the half step of the plain modulus switch.
-        double log2 = NoiseModel.log2Failure(0, errors.varianceAtMost() + input, 1.0 / 16 - 1.0 / 8192);
+        double most = squares.mean() + Moments.TOLERANCE * squares.meanError();
+        double log2 = NoiseModel.log2Failure(0, most + input, 1.0 / 16 - 1.0 / 8192);
         System.out.printf(
-                "full packs on %s: %s; theory %.4e; failure at most 2^%.1f%n", device.name(), errors, theory, log2);
-        errors.assertMatches("a pack", 0.98 * theory, 1.02 * theory);
+                "%d full packs on %s: variance %.4e +- %.1e; theory %.4e; failure at most 2^%.1f%n",
+                squares.count(), device.name(), squares.mean(), squares.meanError(), theory, log2);
+        assertThat(means.mean()).isCloseTo(0, within(Moments.TOLERANCE * means.meanError()));
+        assertThat(squares.mean()).isCloseTo(theory, within(0.01 * theory + Moments.TOLERANCE * squares.meanError()));
         assertThat(log2).isLessThan(-128);
     }
 
