@@ -144,7 +144,9 @@ class NoiseTest {
         double rounded = exact + model.fftAllowance(keys.secret().small());
         sample.bootstrap().assertMatches("a bootstrap's output", exact, rounded);
         // One key's 8,192 or more noise samples have a mean square that strays from theory's by about 1%.
-        sample.keyswitch().assertMatches("the keyswitch", model.keyswitchBias(), 0.97 * model.keyswitch(), 1.03 * model.keyswitch());
+        sample.keyswitch()
+                .assertMatches(
+                        "the keyswitch", model.keyswitchBias(), 0.97 * model.keyswitch(), 1.03 * model.keyswitch());
 
         Moments total = sample.total();
         double expected = Gate.MAX_NOISE * Gate.MAX_NOISE * sample.bootstrap().variance()
@@ -156,7 +158,8 @@ class NoiseTest {
         assertThat(total.mean())
                 .as("mean after the modulus switch")
                 .isCloseTo(
-                        offCentre(modulusSwitch) + Gate.MAX_NOISE * sample.bootstrap().mean(),
+                        offCentre(modulusSwitch)
+                                + Gate.MAX_NOISE * sample.bootstrap().mean(),
                         within(model.keyswitchBias() + Moments.TOLERANCE * total.meanError()));
     }
 

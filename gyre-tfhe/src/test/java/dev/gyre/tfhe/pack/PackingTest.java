@@ -1,10 +1,10 @@
 package dev.gyre.tfhe.pack;
 
-import static org.assertj.core.api.Assertions.within;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
@@ -104,7 +104,9 @@ class PackingTest {
         Moments means = new Moments();
         Moments squares = new Moments();
         for (Pack pack : pack(device, KEY, KEYS.encrypt(3, new int[device instanceof CudaDevice ? 32_768 : 4096]))) {
-            double[] errors = Arrays.stream(SECRET.phases(pack)).mapToDouble(Moments::onTorus).toArray();
+            double[] errors = Arrays.stream(SECRET.phases(pack))
+                    .mapToDouble(Moments::onTorus)
+                    .toArray();
             means.addReal(Arrays.stream(errors).sum() / errors.length);
             squares.addReal(Arrays.stream(errors).map(error -> error * error).sum() / errors.length);
         }
