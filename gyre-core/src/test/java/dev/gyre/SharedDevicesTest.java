@@ -78,11 +78,12 @@ class SharedDevicesTest {
         }
         try (Device device = Devices.open(probe.name(), DeviceOptions.defaults().withMemoryLimit(limit + 4096))) {
             addAtOnce(4, device);
-            for (int turn = 0; turn < 6; turn++) {
-                assertThat(add(turn < 2 ? owners.get(turn) : TestKeys.anotherToy(), device, turn, 1))
-                        .isEqualTo(turn + 1);
+            // On a GPU the room for converting one key holds several toy keys once they are converted.
+            for (int turn = 0; turn < 200 && device.cache().statistics().evictions() < 4; turn++) {
+                assertThat(add(TestKeys.anotherToy(), device, turn, 1)).isEqualTo(turn + 1);
             }
-            assertThat(device.cache().statistics().evictions()).isPositive();
+            assertThat(device.cache().statistics().evictions()).isGreaterThanOrEqualTo(4);
+            addAtOnce(4, device);
         }
     }
 

@@ -25,6 +25,9 @@ public final class CudaDevice extends Device {
     /** Handles of events that have passed, for the next recordings. */
     final Queue<Long> spareEvents = new ConcurrentLinkedQueue<>();
 
+    /** Handles of streams that are closed and idle. Every run of a plan opens a stream, and making one is slow. */
+    final Queue<Long> spareStreams = new ConcurrentLinkedQueue<>();
+
     private CudaDevice(int ordinal, CudaProperties properties) {
         super("cuda:" + ordinal);
         this.properties = properties;
@@ -165,6 +168,9 @@ public final class CudaDevice extends Device {
         }
         for (Long event; (event = spareEvents.poll()) != null; ) {
             context.status("cuEventDestroy_v2", event);
+        }
+        for (Long stream; (stream = spareStreams.poll()) != null; ) {
+            context.status("cuStreamDestroy_v2", stream);
         }
         context.release();
     }

@@ -34,7 +34,8 @@ public final class CudaStream extends Stream {
         super(device);
         this.device = device;
         context = device.context;
-        handle = CudaDriver.result(out -> context.call("cuStreamCreate", out, NON_BLOCKING));
+        Long spare = device.spareStreams.poll();
+        handle = spare != null ? spare : CudaDriver.result(out -> context.call("cuStreamCreate", out, NON_BLOCKING));
     }
 
     @Override
@@ -203,6 +204,6 @@ public final class CudaStream extends Stream {
     void destroy() {
         events.forEach(Event::awaitPassing);
         events.clear();
-        context.status("cuStreamDestroy_v2", handle);
+        device.spareStreams.add(handle);
     }
 }

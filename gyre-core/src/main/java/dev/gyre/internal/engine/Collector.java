@@ -9,6 +9,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 
 /** Takes a chunk's results off the device, in one of the forms of {@link BlockData}. */
 @FunctionalInterface
@@ -21,15 +22,24 @@ public interface Collector {
 
     private static Thunk download(Site site, Buffer<Long> blocks, long count, Consumer<BlockData> sink) {
         int words = site.evaluator().blockWords();
-        // Arrays of 32 MB, which any collector can place.
+        // 32 MB of pinned memory at a time.
         long step = (1 << 22) / words;
         List<Thunk> downloads = new ArrayList<>();
         for (long first = 0; first < count; first += step) {
             downloads.add(Thunk.download(
                     blocks.slice(first * words, Math.min(step, count - first) * words),
-                    (_, bytes) -> sink.accept(
-                            new ExpandedBlocks(MemorySegment.ofArray(bytes.toArray(ValueLayout.JAVA_LONG)), words))));
+                    (_, bytes) -> toHeap(bytes, words).forEach(sink)));
         }
         return Thunk.sequence(downloads);
+    }
+
+    /** Touching fresh heap is slower than the bus, so all cores copy, 2 MB at a time. */
+    private static List<ExpandedBlocks> toHeap(MemorySegment bytes, int words) {
+        long piece = (1L << 18) / words * words * Long.BYTES;
+        return LongStream.range(0, Math.ceilDiv(bytes.byteSize(), piece))
+                .parallel()
+                .mapToObj(i -> bytes.asSlice(i * piece, Math.min(piece, bytes.byteSize() - i * piece)))
+                .map(part -> new ExpandedBlocks(MemorySegment.ofArray(part.toArray(ValueLayout.JAVA_LONG)), words))
+                .toList();
     }
 }
