@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Seeded random tables, in several files, groups and splits, and random queries on them. */
+/** Seeded random tables, in several files, appends, groups and splits, and random queries on them. */
 class AgainstH2Test {
     @TempDir
     Path folder;
@@ -60,9 +60,13 @@ class AgainstH2Test {
         long spent = 0;
         try (Workbench bench = new Workbench(folder, key).inPieces(3, 6);
                 Oracle oracle = new Oracle(schema)) {
-            for (int rows : random.nextBoolean() ? List.of(6 + random.nextInt(7)) : List.of(6, random.nextInt(4))) {
-                RandomTable part = RandomTable.of(schema, rows, random);
-                bench.add(part);
+            for (int parts = 1 + random.nextInt(3); parts > 0; parts--) {
+                RandomTable part = RandomTable.of(schema, random.nextInt(6) == 0 ? 0 : 1 + random.nextInt(9), random);
+                if (bench.files().isEmpty() || random.nextBoolean()) {
+                    bench.add(part);
+                } else {
+                    bench.append(part);
+                }
                 oracle.insert(part.data());
             }
             for (int i = 0; i < queries; i++) {

@@ -121,7 +121,8 @@ class QueryTest {
         assertThat(bench.ask("SELECT COUNT(*), SUM(x), MIN(x) FROM t")).isEqualTo("0,NULL,NULL");
         assertThat(bench.ask("SELECT COUNT(x), AVG(x) FROM t WHERE city = 'Oslo' AND x > 1"))
                 .isEqualTo("0,NULL");
-        assertThat(bench.ask("SELECT city, COUNT(*) FROM t GROUP BY city")).isEmpty();
+        assertThat(bench.ask("SELECT SUM(x - DATE '2020-01-01') FROM t WHERE x + 1 > DATE '2020-01-01'")).isEqualTo("NULL");
+assertThat(bench.ask("SELECT city, COUNT(*) FROM t GROUP BY city")).isEmpty();
         assertThat(bench.query("SELECT * FROM t").columns()).containsExactly("x", "city");
     }
 

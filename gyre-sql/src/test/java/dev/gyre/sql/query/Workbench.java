@@ -57,7 +57,13 @@ public final class Workbench implements AutoCloseable {
         return this;
     }
 
-    public List<Path> files() {
+    /** Adds rows to the last file. */
+public Workbench append(TableSource source) throws IOException {
+new Encryption(groupRows, (_, _) -> {}).append(_ -> source, key, files.getLast());
+return this;
+}
+
+public List<Path> files() {
         return files;
     }
 

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Kind;
@@ -144,11 +145,15 @@ final class Binder {
     }
 
     private Typed add(Op op, Typed a, Typed b, String name, Position at) {
-        if (a.kind() != Kind.DATE && b.kind() != Kind.DATE) {
+        if ((a.kind() == Kind.NULL && isDaysOrDate(b)) || (b.kind() == Kind.NULL && isDaysOrDate(a))) {
+// The NULL could stand for a date or for days, and so could the result.
+return Typed.of(exprs, Cell.NULL);
+}
+if (a.kind() != Kind.DATE && b.kind() != Kind.DATE) {
             return aligned(op, numbers(List.of(a, b), name, at), name, at);
         }
         boolean difference = op == Op.SUBTRACT && a.kind() == b.kind();
-        boolean shift = isDays(b) || (op == Op.ADD && isDays(a)) || a.kind() == Kind.NULL;
+        boolean shift = b.kind() == Kind.INTEGER || (op == Op.ADD && a.kind() == Kind.INTEGER);
         if (!difference && !shift) {
             throw at.error(a.kind().phrase() + " " + name + " " + b.kind().phrase()
                     + " has no meaning; a date moves by an INTERVAL or a whole number of days");
@@ -156,8 +161,7 @@ final class Binder {
         return new Typed(exprs.call(op, a.expr(), b.expr()), difference ? Kind.INTEGER : Kind.DATE, 0);
     }
 
-    private static boolean isDays(Typed value) {
-        return value.kind() == Kind.INTEGER || value.kind() == Kind.NULL;
+    private static boolean isDaysOrDate(Typed value) { return value.kind() == Kind.INTEGER || value.kind() == Kind.DATE || value.kind() == Kind.NULL;
     }
 
     private Typed shift(Syntax operand, Syntax.Interval interval, int sign, Position at) {

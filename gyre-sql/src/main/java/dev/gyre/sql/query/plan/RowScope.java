@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.plan;
 
-import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Kind;
@@ -48,19 +47,16 @@ record RowScope(Exprs exprs, Catalog catalog, Map<Integer, Range> bounds, String
                                 + spell(Names.nearest(
                                                 name.name(), catalog.schema().names())
                                         .orElseThrow()) + "?"));
-        if (catalog.rows() == 0) {
-            // A header alone says nothing of types, so its columns suit any use.
-            return Typed.of(exprs, Cell.NULL);
-        }
         Column column = catalog.schema().column(index);
         ColumnType type = column.type();
         Range range = bounds.getOrDefault(
                 index, new Range(type.width().min(), type.width().max()));
         boolean nullable = column.nullable() && !bounds.containsKey(index);
-        Expr value =
-                exprs.input(index, new Expr.Traits(range, nullable, type instanceof ColumnType.Text, !column.clear()));
+        boolean empty = catalog.rows() == 0;
+Expr value = empty ? exprs.constant(null) : exprs.input(index, new Expr.Traits(range, nullable, type instanceof ColumnType.Text, !column.clear()));
         return switch (type) {
-            case ColumnType.Int _ -> new Typed(value, Kind.INTEGER, 0);
+            // A header alone makes integers of all its columns, so without rows those suit any use.
+case ColumnType.Int _ -> new Typed(value, empty ? Kind.NULL : Kind.INTEGER, 0);
             case ColumnType.Decimal decimal -> new Typed(value, Kind.DECIMAL, decimal.scale());
             case ColumnType.Bool _ -> Typed.bool(value);
             case ColumnType.Date _ -> new Typed(value, Kind.DATE, 0);
