@@ -6,7 +6,6 @@ import dev.gyre.ClientKey;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.table.Schema;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;

@@ -76,6 +76,9 @@ class QueryTest {
             SELECT joined, COUNT(*) FROM t WHERE joined >= '2020-01-31' AND joined < '2020-03-01' GROUP BY joined => 2020-01-31,1; 2020-02-29,1
             SELECT COUNT(DISTINCT city), COUNT(DISTINCT member), MIN(city), MAX(city) FROM t => 3,2,Bern,Oslo
             SELECT SUM(balance) / COUNT(*) * 2 FROM t HAVING MAX(age) = 52                  => 42.920000
+            SELECT -age AS age FROM t WHERE age > 0 ORDER BY age LIMIT 1                    => -52
+            SELECT -age AS age FROM t WHERE age > 0 ORDER BY t.age LIMIT 1                  => -7
+            SELECT age / 2 * 2, age % 4 * 2, 2 * age % 4, 70 / age / 2, 1 + age % 4, 9 - age + 1 FROM t WHERE name = 'Di' => 6,6,2,5,4,3
             SELECT DISTINCT age FROM t ORDER BY age DESC                                    => 52; 36; 7; NULL
             SELECT name FROM t ORDER BY balance NULLS LAST FETCH FIRST 2 ROWS ONLY          => Bo; Cy
             SELECT name, age + 1 AS next FROM t WHERE age > 0 ORDER BY -next, name DESC LIMIT 1 => Ed,53
@@ -121,8 +124,9 @@ class QueryTest {
         assertThat(bench.ask("SELECT COUNT(*), SUM(x), MIN(x) FROM t")).isEqualTo("0,NULL,NULL");
         assertThat(bench.ask("SELECT COUNT(x), AVG(x) FROM t WHERE city = 'Oslo' AND x > 1"))
                 .isEqualTo("0,NULL");
-        assertThat(bench.ask("SELECT SUM(x - DATE '2020-01-01') FROM t WHERE x + 1 > DATE '2020-01-01'")).isEqualTo("NULL");
-assertThat(bench.ask("SELECT city, COUNT(*) FROM t GROUP BY city")).isEmpty();
+        assertThat(bench.ask("SELECT SUM(x - DATE '2020-01-01') FROM t WHERE x + 1 > DATE '2020-01-01'"))
+                .isEqualTo("NULL");
+        assertThat(bench.ask("SELECT city, COUNT(*) FROM t GROUP BY city")).isEmpty();
         assertThat(bench.query("SELECT * FROM t").columns()).containsExactly("x", "city");
     }
 

@@ -85,7 +85,8 @@ final class RandomSql {
         return choose(
                 () -> plain("COUNT(*)"),
                 () -> form("COUNT(%s)", WHOLE, any(depth)),
-                () -> form("SUM(%s)", value.scale(), value), () -> form(pick("SUM(%s)", "COALESCE(SUM(%s), 0)"), value.scale(), value),
+                () -> form("SUM(%s)", value.scale(), value),
+                () -> form(pick("SUM(%s)", "COALESCE(SUM(%s), 0)"), value.scale(), value),
                 () -> form(pick("MIN", "MAX") + "(%s)", value.scale(), value),
                 () -> rounded("AVG(" + value.gyre() + ")", "AVG(" + wide(value) + ")", Math.max(6, value.scale())));
     }
@@ -117,8 +118,9 @@ final class RandomSql {
                 () -> arithmetic(a, b),
                 () -> arithmetic(b, a),
                 () -> form(pick("ABS(%s)", "(-%s)"), a.scale(), a),
-() -> form("(" + pick("i - j - k", "-i * k + j", "j - i * 3 - -k", "2 - k * -j * i") + ")", WHOLE),
-() -> new Sql("(d - DATE '1970-06-01')", "CAST(DATEDIFF(DAY, DATE '1970-06-01', d) AS NUMERIC(99))", WHOLE),
+                () -> form("(" + pick("i - j - k", "-i * k + j", "j - i * 3 - -k", "2 - k * -j * i") + ")", WHOLE),
+                () -> new Sql(
+                        "(d - DATE '1970-06-01')", "CAST(DATEDIFF(DAY, DATE '1970-06-01', d) AS NUMERIC(99))", WHOLE),
                 () -> form(pick("LEAST", "GREATEST", "COALESCE") + "(%s, %s)", scale, a, b),
                 () -> form("NULLIF(%s, %s)", a.scale(), a, b),
                 () -> form("CASE WHEN %s THEN %s ELSE %s END", scale, condition(depth - 1), a, b),
@@ -183,8 +185,14 @@ final class RandomSql {
         if (depth == 0) {
             return test.get();
         }
-        return choose(test,
-() -> form("(%s" + connective() + "%s" + connective() + "%s)", WHOLE, bare(test.get()), bare(test.get()), bare(test.get())),
+        return choose(
+                test,
+                () -> form(
+                        "(%s" + connective() + "%s" + connective() + "%s)",
+                        WHOLE,
+                        bare(test.get()),
+                        bare(test.get()),
+                        bare(test.get())),
                 () -> form("(%s AND %s)", WHOLE, condition(below), condition(below)),
                 () -> form(
                         "(%s " + pick("AND", "OR", "OR", "=", "<") + " %s)", WHOLE, condition(below), condition(below)),
@@ -195,15 +203,15 @@ final class RandomSql {
     }
 
     private String connective() {
-return pick(" AND ", " OR ") + pick("", "", "NOT ");
-}
+        return pick(" AND ", " OR ") + pick("", "", "NOT ");
+    }
 
-/** A test without its outer parentheses, so that precedence decides. */
-private static Sql bare(Sql test) {
-return new Sql(test.gyre().replaceAll("^\\((.*)\\)$", "$1"), test.h2().replaceAll("^\\((.*)\\)$", "$1"), WHOLE);
-}
+    /** A test without its outer parentheses, so that precedence decides. */
+    private static Sql bare(Sql test) {
+        return new Sql(test.gyre().replaceAll("^\\((.*)\\)$", "$1"), test.h2().replaceAll("^\\((.*)\\)$", "$1"), WHOLE);
+    }
 
-private Sql text(int depth) {
+    private Sql text(int depth) {
         return depth == 0
                 ? plain("s")
                 : choose(
@@ -221,7 +229,8 @@ private Sql text(int depth) {
 
     private Sql date(int depth) {
         String unit = random.nextInt(8) == 0 ? pick("MONTH", "YEAR") : "DAY";
-return plain(depth == 0 ? "d" : "(d " + pick("+", "-") + " INTERVAL '" + random.nextInt(400) + "' " + unit + ")");
+        return plain(
+                depth == 0 ? "d" : "(d " + pick("+", "-") + " INTERVAL '" + random.nextInt(400) + "' " + unit + ")");
     }
 
     private String comparison() {

@@ -22,7 +22,12 @@ record RandomTable(Schema schema, List<List<Cell>> data) implements TableSource 
     static Schema schema(Random random) {
         List<Column> columns = new ArrayList<>();
         add(columns, "i", new ColumnType.Int(new Width(2 + 2 * random.nextInt(5), random.nextBoolean())), random);
-        add(columns, "j", new ColumnType.Int(new Width(1 + random.nextInt(random.nextInt(6) == 0 ? 36 : 8), random.nextBoolean())), random);
+        add(
+                columns,
+                "j",
+                new ColumnType.Int(
+                        new Width(1 + random.nextInt(random.nextInt(6) == 0 ? 36 : 8), random.nextBoolean())),
+                random);
         add(columns, "k", new ColumnType.Int(new Width(2, random.nextBoolean())), random);
         add(columns, "x", new ColumnType.Decimal(new Width(10, random.nextBoolean()), 2), random);
         add(columns, "y", new ColumnType.Decimal(new Width(4, random.nextBoolean()), 1), random);

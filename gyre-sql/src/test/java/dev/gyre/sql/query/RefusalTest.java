@@ -50,6 +50,7 @@ class RefusalTest {
             SELECT city §|| 'x' FROM t                           => '||' is not
             SELECT age §// 2 FROM t                              => // is not
             SELECT §UPPER(city) FROM t                           => the function UPPER is not
+            SELECT §ROUND(amount, 1) FROM t                      => ROUND is not supported; CAST(
             SELECT §STDDEV(age) FROM t                           => the function STDDEV is not
             SELECT §EXTRACT(YEAR FROM born) FROM t               => EXTRACT is not
             SELECT §CURRENT_DATE FROM t                          => CURRENT_DATE is not

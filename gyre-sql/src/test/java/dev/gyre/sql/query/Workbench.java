@@ -58,12 +58,12 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** Adds rows to the last file. */
-public Workbench append(TableSource source) throws IOException {
-new Encryption(groupRows, (_, _) -> {}).append(_ -> source, key, files.getLast());
-return this;
-}
+    public Workbench append(TableSource source) throws IOException {
+        new Encryption(groupRows, (_, _) -> {}).append(_ -> source, key, files.getLast());
+        return this;
+    }
 
-public List<Path> files() {
+    public List<Path> files() {
         return files;
     }
 

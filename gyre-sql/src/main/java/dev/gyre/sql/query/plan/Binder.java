@@ -146,10 +146,10 @@ final class Binder {
 
     private Typed add(Op op, Typed a, Typed b, String name, Position at) {
         if ((a.kind() == Kind.NULL && isDaysOrDate(b)) || (b.kind() == Kind.NULL && isDaysOrDate(a))) {
-// The NULL could stand for a date or for days, and so could the result.
-return Typed.of(exprs, Cell.NULL);
-}
-if (a.kind() != Kind.DATE && b.kind() != Kind.DATE) {
+            // The NULL could stand for a date or for days, and so could the result.
+            return Typed.of(exprs, Cell.NULL);
+        }
+        if (a.kind() != Kind.DATE && b.kind() != Kind.DATE) {
             return aligned(op, numbers(List.of(a, b), name, at), name, at);
         }
         boolean difference = op == Op.SUBTRACT && a.kind() == b.kind();
@@ -161,7 +161,8 @@ if (a.kind() != Kind.DATE && b.kind() != Kind.DATE) {
         return new Typed(exprs.call(op, a.expr(), b.expr()), difference ? Kind.INTEGER : Kind.DATE, 0);
     }
 
-    private static boolean isDaysOrDate(Typed value) { return value.kind() == Kind.INTEGER || value.kind() == Kind.DATE || value.kind() == Kind.NULL;
+    private static boolean isDaysOrDate(Typed value) {
+        return value.kind() == Kind.INTEGER || value.kind() == Kind.DATE || value.kind() == Kind.NULL;
     }
 
     private Typed shift(Syntax operand, Syntax.Interval interval, int sign, Position at) {

@@ -52,7 +52,7 @@ final class GroupScope implements Binder.Scope {
 
     static Optional<Syntax> alias(List<Select.Item> items, Syntax.Name name) {
         return items.stream()
-                .filter(item -> Names.fold(item.name()).equals(Names.fold(name.name())))
+                .filter(item -> !name.qualified() && Names.fold(item.name()).equals(Names.fold(name.name())))
                 .map(Select.Item::value)
                 .findFirst();
     }

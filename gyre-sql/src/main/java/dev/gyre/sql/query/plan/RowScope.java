@@ -53,10 +53,13 @@ record RowScope(Exprs exprs, Catalog catalog, Map<Integer, Range> bounds, String
                 index, new Range(type.width().min(), type.width().max()));
         boolean nullable = column.nullable() && !bounds.containsKey(index);
         boolean empty = catalog.rows() == 0;
-Expr value = empty ? exprs.constant(null) : exprs.input(index, new Expr.Traits(range, nullable, type instanceof ColumnType.Text, !column.clear()));
+        Expr value = empty
+                ? exprs.constant(null)
+                : exprs.input(
+                        index, new Expr.Traits(range, nullable, type instanceof ColumnType.Text, !column.clear()));
         return switch (type) {
             // A header alone makes integers of all its columns, so without rows those suit any use.
-case ColumnType.Int _ -> new Typed(value, empty ? Kind.NULL : Kind.INTEGER, 0);
+            case ColumnType.Int _ -> new Typed(value, empty ? Kind.NULL : Kind.INTEGER, 0);
             case ColumnType.Decimal decimal -> new Typed(value, Kind.DECIMAL, decimal.scale());
             case ColumnType.Bool _ -> Typed.bool(value);
             case ColumnType.Date _ -> new Typed(value, Kind.DATE, 0);

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,9 @@ final class Piece {
         Loaded loaded = new Loaded(steps.batchFile(split), stored, words);
         return steps.clear().partition(file, split).values().stream()
                 .flatMap(part -> steps.runs(part).stream())
+                // Runs of one length share a compiled plan, of which only the latest few are kept. Only groups are
+                // reordered.
+                .sorted(Comparator.comparingInt(run -> steps.plan().aggregates() ? run.size() : 0))
                 .map(run -> new Piece(steps, loaded, run))
                 .toList();
     }

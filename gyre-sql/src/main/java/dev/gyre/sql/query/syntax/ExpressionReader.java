@@ -74,12 +74,15 @@ final class ExpressionReader {
         return qualifiers;
     }
 
-    void skipQualifier() {
-        if (tokens.peek(1).equals(".")) {
+    /** Moves past a table's name and its dot, and says whether they were there. */
+    boolean skipQualifier() {
+        boolean found = tokens.peek(1).equals(".");
+        if (found) {
             Position at = tokens.at();
             qualifiers.add(new Syntax.Name(tokens.takeName(), at));
             tokens.take();
         }
+        return found;
     }
 
     Syntax read(Expression expression) {
@@ -137,9 +140,9 @@ final class ExpressionReader {
     }
 
     private Syntax column() {
-        skipQualifier();
+        boolean qualified = skipQualifier();
         Position at = tokens.at();
-        return new Syntax.Name(tokens.takeName(), at);
+        return new Syntax.Name(tokens.takeName(), qualified, at);
     }
 
     private Syntax signed(SignedExpression signed) {
@@ -298,6 +301,9 @@ final class ExpressionReader {
         String name = tokens.peek(0);
         boolean aggregate = Arrays.stream(Syntax.Aggregate.Function.values())
                 .anyMatch(known -> known.name().equals(name));
+        if (name.equals("ROUND")) {
+            throw at.error("the function ROUND is not supported; CAST(x AS DECIMAL(38, 2)) rounds to 2 places");
+        }
         if (!aggregate && !FUNCTIONS.contains(name)) {
             throw at.unsupported("the function " + Tokens.shorten(name));
         }

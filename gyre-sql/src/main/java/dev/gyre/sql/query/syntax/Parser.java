@@ -95,7 +95,7 @@ public final class Parser {
             expressions.skipQualifier();
             tokens.expect("*");
             return columns.stream()
-                    .map(column -> new Select.Item(new Syntax.Name(column, at), column))
+                    .map(column -> new Select.Item(new Syntax.Name(column, true, at), column))
                     .toList();
         }
         int start = tokens.mark();

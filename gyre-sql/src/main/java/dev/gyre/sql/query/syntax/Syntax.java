@@ -20,8 +20,16 @@ public sealed interface Syntax {
         return test.test(this) || operands().stream().anyMatch(operand -> operand.contains(test));
     }
 
-    /** A column or an alias, without quotes or a table's name. */
-    record Name(String name, Position at) implements Syntax {}
+    /**
+     * A column or an alias, without quotes.
+     *
+     * @param qualified whether a table's name stood before it, so that it cannot be an alias
+     */
+    record Name(String name, boolean qualified, Position at) implements Syntax {
+        Name(String name, Position at) {
+            this(name, false, at);
+        }
+    }
 
     record Literal(Cell value, Position at) implements Syntax {}
 

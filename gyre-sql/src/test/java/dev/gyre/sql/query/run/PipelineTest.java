@@ -26,11 +26,14 @@ class PipelineTest {
         CountDownLatch started = new CountDownLatch(runs);
         try (Pipeline<Integer> pipeline = new Pipeline<>(overlap)) {
             for (int run : IntStream.range(0, runs).toArray()) {
-                pipeline.submit(bytes, () -> {
-                    started.countDown();
-                    started.await();
-                    return run;
-                }, used::add);
+                pipeline.submit(
+                        bytes,
+                        () -> {
+                            started.countDown();
+                            started.await();
+                            return run;
+                        },
+                        used::add);
             }
             pipeline.drain();
         }
@@ -56,10 +59,13 @@ class PipelineTest {
                 awaitQuietly(computing);
                 used.add(result);
             });
-            pipeline.submit(LARGE, () -> {
-                computing.countDown();
-                return 1;
-            }, used::add);
+            pipeline.submit(
+                    LARGE,
+                    () -> {
+                        computing.countDown();
+                        return 1;
+                    },
+                    used::add);
             pipeline.drain();
         }
         assertThat(used).containsExactly(0, 1);
@@ -88,15 +94,18 @@ class PipelineTest {
                 throw new IOException("the disk is full");
             });
             pipeline.submit(LARGE, () -> 1, used::add);
-            pipeline.submit(LARGE, () -> {
-                try {
-                    started.countDown();
-                    new CountDownLatch(1).await();
-                    return 2;
-                } finally {
-                    stopped.set(true);
-                }
-            }, used::add);
+            pipeline.submit(
+                    LARGE,
+                    () -> {
+                        try {
+                            started.countDown();
+                            new CountDownLatch(1).await();
+                            return 2;
+                        } finally {
+                            stopped.set(true);
+                        }
+                    },
+                    used::add);
             assertThatThrownBy(pipeline::drain).isInstanceOf(IOException.class).hasMessage("the disk is full");
         }
         assertThat(stopped).isTrue();

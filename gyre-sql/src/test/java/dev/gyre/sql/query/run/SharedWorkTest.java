@@ -34,11 +34,12 @@ class SharedWorkTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "SELECT COUNT(*), SUM(x), MIN(x), MAX(shop) FROM t WHERE city <> 'c2'",
-        "SELECT shop, city, AVG(x) FROM t GROUP BY shop, city",
-        "SELECT x * 2, city FROM t WHERE x > 0 AND shop < 2"
-    })
+    @ValueSource(
+            strings = {
+                "SELECT COUNT(*), SUM(x), MIN(x), MAX(shop) FROM t WHERE city <> 'c2'",
+                "SELECT shop, city, AVG(x) FROM t GROUP BY shop, city",
+                "SELECT x * 2, city FROM t WHERE x > 0 AND shop < 2"
+            })
     void givesOneMachinesAnswer(String sql) throws IOException {
         CsvOptions options = CsvOptions.builder().clear("shop").build();
         try (Workbench bench = new Workbench(folder, TestKeys.simulated()).inPieces(4, Long.MAX_VALUE)) {
@@ -59,14 +60,16 @@ class SharedWorkTest {
                 }
                 writer.finish();
             }
-            assertThat(Workbench.text(DecryptedResult.open(result, TestKeys.simulated()).toList()))
+            assertThat(Workbench.text(
+                            DecryptedResult.open(result, TestKeys.simulated()).toList()))
                     .isNotEmpty()
                     .isEqualTo(expected);
         }
     }
 
     /** The halves are merged in reverse, as their order must not matter. */
-    private static List<Batch> inATree(List<Split> splits, String sql, Table table, Workbench bench) throws IOException {
+    private static List<Batch> inATree(List<Split> splits, String sql, Table table, Workbench bench)
+            throws IOException {
         Execution worker = worker(sql, table, bench);
         int half = splits.size() / 2;
         return half == 0
