@@ -52,6 +52,9 @@ __device__ void extract(const Torus* accumulator, Torus* output) {
 
 // The digits of a thread's eight coefficients of a X^power - a. Adding half the base at every level lets each balanced
 // digit be read from its own bits, with no carries.
+//
+// The FFT leaves the lowest 50 bits or so zero, so ties are common. Odd coefficients round them down: if all rounded up,
+// the secret's two thousand ones would add the bias together.
 struct Digits {
   uint32_t current[8];
   uint64_t higher[8];
@@ -60,7 +63,7 @@ struct Digits {
     constexpr Torus OFFSET = Torus(0x800000800000) << 80 | Torus(0x800000) << 56 | Torus(1) << 55;
     for (int c = 0; c < 8; c++) {
       int j = threadIdx.x + c * THREADS;
-      Torus word = rotated(a, j, power) - a[j] + OFFSET;
+      Torus word = rotated(a, j, power) - a[j] + (OFFSET - threadIdx.x % 2);
       current[c] = uint32_t(word >> 56);
       higher[c] = uint64_t(word >> 80);
     }
@@ -91,6 +94,14 @@ __device__ __forceinline__ void accumulate(const Transform& fft, Points& x, Real
   }
 }
 
+// Starts a row of the key on its way to the second-level cache, one line of 128 bytes at a time.
+__device__ __forceinline__ void prefetch(const Real* row) {
+  constexpr int LINE = 128 / sizeof(Real);
+  for (int i = 0; i < GLWE / (THREADS * LINE); i++) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(row + (threadIdx.x + i * THREADS) * LINE));
+  }
+}
+
 }  // namespace
 
 // One block a ciphertext. Dynamic shared memory holds the accumulator and two work areas, which transforms take in
@@ -115,6 +126,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, 1)
 #pragma unroll 1
       for (int level = 0; level < LEVELS; level++, digits.next_level()) {
         const Real* row = key + (level * POLYNOMIALS + p) * GLWE;
+        prefetch(row);
         Points x;
         digits.fold(x);
         fft.forward(x, shared + (work ^= N));
@@ -146,12 +158,13 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 
 // Nine blocks a ciphertext: each writes the spectrum of the digits that multiply one row.
 extern "C" __global__ void __launch_bounds__(THREADS, 2)
-    bootstrap128_decompose(const uint32_t* inputs, const Torus* accumulators, Real* spectra, const Real* twiddles,
-                           int n, int step) {
+    bootstrap128_decompose(const uint32_t* inputs, const Torus* accumulators, Real* spectra, const Real* key,
+                           const Real* twiddles, int n, int step) {
   __shared__ Real work[N];
   const Transform fft{LOG_POINTS, twiddles};
   size_t ciphertext = blockIdx.x / ROWS;
   int row = blockIdx.x % ROWS;
+  if (ciphertext == 0) prefetch(key + (size_t(step) * ROWS + row) * GLWE);
   Digits digits(accumulators + ciphertext * GLWE + row % POLYNOMIALS * N,
                 switch_modulus(inputs[ciphertext * (n + 1) + step]));
   for (int level = 0; level < row / POLYNOMIALS; level++) digits.next_level();

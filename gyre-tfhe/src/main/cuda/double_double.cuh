@@ -19,14 +19,11 @@ struct Complex {
   Real re, im;
 };
 
-// a + b, with the exact rounding error in the low part.
+// a + b, with the exact rounding error in the low part. Knuth's six additions are quicker than Dekker's three, which
+// need the operands in order: on Hopper a comparison or a selection takes as long to issue as an addition.
 __device__ __forceinline__ Real exact_sum(double a, double b) {
-  double sum = a + b;
-  // Dekker's form needs the operand of larger exponent first. Comparing the upper words as floats finds it outside the
-  // FP64 pipe, which then does three additions in place of Knuth's six.
-  bool ordered = fabsf(__int_as_float(__double2hiint(a))) >= fabsf(__int_as_float(__double2hiint(b)));
-  double large = ordered ? a : b, small = ordered ? b : a;
-  return {sum, small - (sum - large)};
+  double sum = a + b, from_b = sum - a, from_a = sum - from_b;
+  return {sum, (a - from_a) + (b - from_b)};
 }
 
 __device__ __forceinline__ Real normalised(Real a) { return exact_sum(a.hi, a.lo); }
@@ -38,10 +35,13 @@ __device__ __forceinline__ Real operator+(Real a, Real b) {
   return {sum.hi, sum.lo + (a.lo + b.lo)};
 }
 
-// __dmul_rn keeps the compiler from fusing the product into a later sum, whose error term would then be wrong.
-__device__ __forceinline__ Real operator*(Real a, Real b) {
-  double product = __dmul_rn(a.hi, b.hi);
-  return {product, fma(a.lo, b.hi, fma(a.hi, b.lo, fma(a.hi, b.hi, -product)))};
+// a b + c d. As in exact_sum, the rounded sum is exactly from_ab + from_cd; taking each from its unrounded product gives
+// the errors of product and sum at once. __dmul_rn keeps the compiler from fusing a product into the sum.
+__device__ __forceinline__ Real sum_of_products(Real a, Real b, Real c, Real d) {
+  double ab = __dmul_rn(a.hi, b.hi);
+  double sum = ab + __dmul_rn(c.hi, d.hi), from_cd = sum - ab, from_ab = sum - from_cd;
+  double error = fma(a.hi, b.hi, -from_ab) + fma(c.hi, d.hi, -from_cd);
+  return {sum, fma(a.lo, b.hi, fma(c.lo, d.hi, fma(a.hi, b.lo, fma(c.hi, d.lo, error))))};
 }
 
 __device__ __forceinline__ Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
@@ -49,7 +49,7 @@ __device__ __forceinline__ Complex operator+(Complex a, Complex b) { return {a.r
 __device__ __forceinline__ Complex operator-(Complex a, Complex b) { return {a.re + -b.re, a.im + -b.im}; }
 
 __device__ __forceinline__ Complex operator*(Complex a, Complex b) {
-  return {a.re * b.re + -(a.im * b.im), a.re * b.im + a.im * b.re};
+  return {sum_of_products(a.re, b.re, -a.im, b.im), sum_of_products(a.re, b.im, a.im, b.re)};
 }
 
 __device__ __forceinline__ Complex conjugate(Complex a) { return {a.re, -a.im}; }

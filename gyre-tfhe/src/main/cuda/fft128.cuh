@@ -27,7 +27,7 @@ struct Transform {
   // Multiplies by M. `work` has 2M entries, which no thread of the block may still be reading.
   __device__ __forceinline__ void backward(Points& x, Real* work) const {
     int log_span = 0;
-#pragma unroll 1
+#pragma unroll
     do {
       int next = min(log_span + 2, log_points - 2);
       join_four(x, log_span);
@@ -55,7 +55,7 @@ struct Transform {
         x[j] = x[j] + turned;
       }
     }
-#pragma unroll 1
+#pragma unroll
     for (int log_span = (log_points - 3) & ~1; log_span >= 0; log_span -= 2) {
       exchange(x, work, min(log_span + 2, log_points - 2), log_span);
       split_four(x, log_span);
@@ -75,13 +75,20 @@ struct Transform {
   }
 
  private:
+  // threadIdx.x, but opaque to the optimiser, which would otherwise keep every pass's addresses in registers and spill.
+  static __device__ __forceinline__ unsigned thread() {
+    unsigned t;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(t));
+    return t;
+  }
+
   __device__ __forceinline__ Complex twiddle(int entry, int power) const {
     const Real* plane = twiddles + (power - 1) * points() + entry;
     return {plane[0], plane[points() / 2]};
   }
 
   // In a pass of span s a thread's points lie s apart, and s neighbouring threads share a factor.
-  __device__ __forceinline__ int factor(int log_span) const { return (points() / 4 + threadIdx.x) >> log_span; }
+  __device__ __forceinline__ int factor(int log_span) const { return (points() / 4 + thread()) >> log_span; }
 
   __device__ __forceinline__ void split_four(Points& x, int log_span) const {
     int entry = factor(log_span);
@@ -103,26 +110,28 @@ struct Transform {
     x[3] = (odd_sum - odd_difference) * conjugate(twiddle(entry, 3));
   }
 
-  // Where point j of this thread lies in `work`. Mixing bits 3 and 4 into the lower ones keeps eight neighbouring
-  // threads on distinct banks at spans 1 and 4.
-  static __device__ __forceinline__ int slot(int log_span, int j) {
-    int t = threadIdx.x;
-    int point = ((t >> log_span << 2 | j) << log_span) | (t & ((1 << log_span) - 1));
-    return point ^ (point >> 3 & 1) ^ (point >> 4 & 1) * 6;
+  // Mixing bits 3 and 4 into the lower ones keeps eight neighbouring threads on distinct banks at spans 1 and 4.
+  static __device__ __forceinline__ unsigned mixed(unsigned point) { return point ^ (point >> 3 & 1) ^ (point >> 4 & 1) * 6; }
+
+  // Where point j of this thread lies in `work`. Mixing is linear, so the thread's part is computed once for all j, and
+  // the other once for the warp.
+  static __device__ __forceinline__ unsigned slot(unsigned t, int log_span, unsigned j) {
+    return mixed(t + 3 * (t >> log_span << log_span)) ^ mixed(j << log_span);
   }
 
   // A thread writes only the slots that it read last, so one barrier is enough; up to span 32 no point leaves its warp.
   __device__ __forceinline__ void exchange(Points& x, Real* work, int from, int to) const {
+    unsigned t = thread();
     for (int j = 0; j < 4; j++) {
-      work[slot(from, j)] = x[j].re;
-      work[slot(from, j) + points()] = x[j].im;
+      work[slot(t, from, j)] = x[j].re;
+      work[slot(t, from, j) + points()] = x[j].im;
     }
     if (max(from, to) > 5) {
       __syncthreads();
     } else {
       __syncwarp();
     }
-    for (int j = 0; j < 4; j++) x[j] = {work[slot(to, j)], work[slot(to, j) + points()]};
+    for (int j = 0; j < 4; j++) x[j] = {work[slot(t, to, j)], work[slot(t, to, j) + points()]};
   }
 };
 

@@ -73,7 +73,7 @@ record CudaRotation(CudaStream stream, FourierKey key, int n) {
             Grid byColumn = Grid.of(count * POLYNOMIALS, THREADS);
             stream.launch(kernel("start"), Grid.of(count, THREADS), switched, accumulators, n);
             for (int step = 0; step < n; step++) {
-                stream.launch(decompose, byRow, switched, accumulators, digits, twiddles, n, step);
+                stream.launch(decompose, byRow, switched, accumulators, digits, key.spectra(), twiddles, n, step);
                 stream.launch(multiply, byColumn, digits, accumulators, key.spectra(), twiddles, step);
             }
             stream.launch(kernel("extract"), Grid.of(count, THREADS), accumulators, squashed);

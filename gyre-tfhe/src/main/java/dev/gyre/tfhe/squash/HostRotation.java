@@ -113,12 +113,15 @@ final class HostRotation {
         }
     }
 
-    /** The balanced digits of a X^power - a, lowest level first. */
+    /**
+     * The balanced digits of a X^power - a, lowest level first. The FFT leaves the lowest 50 bits or so zero, so ties are
+     * common. Odd coefficients round them down: if all rounded up, the secret's ones would add the bias together.
+     */
     private void decompose(long[] a, int power) {
         for (int j = 0; j < N; j++) {
             int at = 2 * j;
             int source = 2 * ((j - power) & (N - 1));
-            difference[at] = OFFSET[0];
+            difference[at] = OFFSET[0] - j % 2;
             difference[at + 1] = OFFSET[1];
             Words.subtract(difference, at, a[at], a[at + 1]);
             if (((j - power) & N) == 0) {

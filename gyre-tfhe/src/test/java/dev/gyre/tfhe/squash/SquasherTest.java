@@ -72,7 +72,7 @@ class SquasherTest {
 
     @OnEveryDevice
     void everyValueSurvivesWithTheNoiseOfTheory(Device device) {
-        int[] values = values(device instanceof CudaDevice ? 1000 : 320);
+        int[] values = values(device instanceof CudaDevice ? 2048 : 320);
         assertSquashed(TOY, squash(device, TOY, values), values);
     }
 
