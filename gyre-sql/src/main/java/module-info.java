@@ -16,6 +16,8 @@ module dev.gyre.sql {
             dev.gyre.cli;
     exports dev.gyre.sql.query.result to
             dev.gyre.cli;
+    exports dev.gyre.sql.query.run to
+            dev.gyre.cli;
     exports dev.gyre.sql.table to
             dev.gyre.cli;
 }

@@ -155,6 +155,16 @@ class SquashTest {
     }
 
     @Test
+    void theManualsExampleRuns() {
+        ClientKey client = TOY;
+        try (Engine engine = Engine.open(client.serverKey(ServerKey.Feature.SQUASHING))) {
+            Ciphertext squashed = engine.squash(client.encrypt(IntType.UINT8, 201, 7));
+            long[] values = client.decryptLongs(squashed); // {201, 7}
+            assertThat(values).containsExactly(201, 7);
+        }
+    }
+
+    @Test
     void aKeyWithoutTheFeatureSaysHowToMakeOne() {
         try (Engine engine = Engine.open(TOY.serverKey(), CPU)) {
             assertRefused(

@@ -110,6 +110,9 @@ final class InspectCommand extends Subcommand {
                 result.secretColumns() + " encrypted and " + result.clearColumns()
                         + " clear values a row, and the sealed dictionaries of "
                         + Format.count(result.dictionaries(), "column")));
+        if (result.squashed()) {
+            lines.add(SQUASHED);
+        }
     }
 
     private static String fact(String name, String value) {

@@ -4,6 +4,7 @@ import dev.gyre.Engine;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.run.SquashedDelivery;
 import dev.gyre.sql.table.Outputs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,11 @@ final class QueryCommand extends Subcommand {
     @Option(names = "--out", required = true, paramLabel = "RESULT.gyre", description = "The result to write.")
     Path result;
 
+    @Option(
+            names = "--squash",
+            description = "Give 128-bit ciphertexts, as threshold decryption needs. Takes a key from 'keygen --squash'.")
+    boolean squash;
+
     @Mixin
     DeviceFlags devices;
 
@@ -40,7 +46,7 @@ final class QueryCommand extends Subcommand {
                 FileKind.RESULT,
                 Stream.concat(files.stream(), Stream.of(keyFile)).toList());
         try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
-                Query query = Query.prepare(arguments.sql(), files)) {
+                Query query = squash ? Query.prepare(arguments.sql(), files, new SquashedDelivery()) : Query.prepare(arguments.sql(), files)) {
             run(query, engine.await(terminal), result, "Ran", terminal);
         }
         terminal.say("Wrote " + result + " (" + Format.bytes(Files.size(result)) + "), for `gyre decrypt`.");

@@ -46,5 +46,19 @@ class SquashCommandTest extends CommandTest {
                 .result();
         assertThat(server.resolveSibling("client.key")).doesNotExist();
         assertThat(gyre("inspect", server).result()).containsPattern("features .*squashing");
+
+        Path result = folder.resolve("result.gyre");
+        gyre("query", table, "SELECT MAX(age) AS oldest FROM t", "--squash", "--key", server, "--out", result).result();
+        assertThat(gyre("inspect", result).result()).containsPattern("squashed +modulo 2\\^128");
+        assertThat(gyre("decrypt", result, "--key", client).result()).isEqualTo("oldest\n9\n");
+    }
+
+    @Test
+    void anOrdinaryServerKeySaysHowToMakeOneThatSquashes() throws IOException {
+        Path server = folder.resolve("server.key");
+        TestKeys.real().serverKey().save(server);
+        assertThat(gyre("query", table, "SELECT age FROM t", "--squash", "--key", server, "--out", folder.resolve("r")).failure())
+                .contains("gyre keygen --squash --from client.key");
+        assertThat(gyre("inspect", server).result()).containsPattern("features +none");
     }
 }

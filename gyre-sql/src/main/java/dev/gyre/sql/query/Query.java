@@ -54,6 +54,11 @@ public final class Query implements Closeable {
         return prepare(sql, files, new Compressing(), Batch.MAX_ROWS);
     }
 
+    /** A query whose result leaves in another form. */
+    public static Query prepare(String sql, List<Path> files, Delivery delivery) throws IOException {
+        return prepare(sql, files, delivery, Batch.MAX_ROWS);
+    }
+
     static Query prepare(String sql, List<Path> files, Delivery delivery, long splitRows) throws IOException {
         Table table = Table.open(files);
         try {

@@ -31,6 +31,19 @@ public record Batch(int file, int rows, List<Vector> columns) {
         return ((Clear) columns.get(column)).values();
     }
 
+    /** Rows {@code from} to {@code to}, exclusive. */
+    public Batch slice(int from, int to) {
+        return new Batch(
+                file,
+                to - from,
+                columns.stream()
+                        .<Vector>map(column -> switch (column) {
+                            case Secret secret -> new Secret(secret.values().slice(from, to));
+                            case Clear clear -> new Clear(clear.values().subList(from, to));
+                        })
+                        .toList());
+    }
+
     public Batch mapSecrets(UnaryOperator<Ciphertext> change) {
         return new Batch(
                 file,

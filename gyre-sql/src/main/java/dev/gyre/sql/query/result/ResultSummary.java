@@ -1,5 +1,8 @@
 package dev.gyre.sql.query.result;
 
+import dev.gyre.Ciphertext;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.data.SquashedBlocks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,7 +23,8 @@ public record ResultSummary(
         boolean grouped,
         long secretColumns,
         long clearColumns,
-        int dictionaries) {
+        int dictionaries,
+        boolean squashed) {
 
     /** Reads the whole file, and checks every checksum. */
     public static ResultSummary of(Path file) throws IOException {
@@ -28,11 +32,15 @@ public record ResultSummary(
             Finish finish = reader.finish();
             long rows = 0;
             long secret = 0;
+            boolean squashed = false;
             for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
                 rows += batch.get().rows();
                 secret = batch.get().columns().stream()
                         .filter(Batch.Secret.class::isInstance)
                         .count();
+                squashed |= batch.get().columns().stream()
+                        .anyMatch(column -> column instanceof Batch.Secret(Ciphertext values)
+                                && SquashedBlocks.anyIn(Access.column(values)));
             }
             long clear = rows == 0 ? 0 : finish.columns() - secret;
             return new ResultSummary(
@@ -42,7 +50,8 @@ public record ResultSummary(
                     finish.grouping() != null,
                     secret,
                     clear,
-                    finish.dictionaries().size());
+                    finish.dictionaries().size(),
+                    squashed);
         }
     }
 }

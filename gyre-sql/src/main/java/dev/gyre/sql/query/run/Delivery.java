@@ -19,6 +19,9 @@ public interface Delivery {
     /** The most blocks that one run gives for the result, which is 256 MiB as the device holds them. */
     long BATCH_BLOCKS = 16_384;
 
+    /** Refuses an engine whose key cannot give this form. It is called before any work. */
+    default void check(Engine engine) {}
+
     /** Runs a program whose outputs are rows of the result. */
     default Map<String, Ciphertext> compute(
             Engine engine, Program program, Map<String, Ciphertext> inputs, Progress progress) {

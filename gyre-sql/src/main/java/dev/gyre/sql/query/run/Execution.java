@@ -33,6 +33,7 @@ public final class Execution {
      * @param done is told, one call at a time, how many bootstraps have been done in all
      */
     public Execution(Steps steps, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
+        steps.delivery().check(engine);
         this.steps = steps;
         this.files = files;
         this.engine = engine;
@@ -66,8 +67,12 @@ public final class Execution {
 
     /** Gives the batches of the result, from the partial of all splits. */
     public void deliver(List<Batch> partial, IoConsumer<Batch> sink) throws IOException {
+        long most = steps.delivery().batchRows(steps.rows().blocks(), 0);
         for (Batch batch : Batch.join(partial)) {
-            sink.accept(batch.mapSecrets(runner::deliver));
+            for (int from = 0, to; from < batch.rows(); from = to) {
+                to = (int) Math.min(batch.rows(), from + most);
+                sink.accept(batch.slice(from, to).mapSecrets(runner::deliver));
+            }
         }
     }
 

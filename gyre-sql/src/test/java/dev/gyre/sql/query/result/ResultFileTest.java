@@ -106,6 +106,6 @@ class ResultFileTest {
         bench.query(sql);
         ResultSummary summary = ResultSummary.of(bench.result());
         assertThat(summary.fields()).extracting(Field::name).containsExactly("city", "total");
-        assertThat(summary).isEqualTo(new ResultSummary(sql, summary.fields(), 2, true, 2, 1, 1));
+        assertThat(summary).isEqualTo(new ResultSummary(sql, summary.fields(), 2, true, 2, 1, 1, false));
     }
 }
