@@ -53,8 +53,8 @@ __device__ void extract(const Torus* accumulator, Torus* output) {
 // The digits of a thread's eight coefficients of a X^power - a. Adding half the base at every level lets each balanced
 // digit be read from its own bits, with no carries.
 //
-// The FFT leaves the lowest 50 bits or so zero, so ties are common. Odd coefficients round them down: if all rounded up,
-// the secret's two thousand ones would add the bias together.
+// The FFT leaves the lowest 50 bits or so zero, so ties are common. Odd coefficients round them down: if all rounded
+// up, the secret's two thousand ones would add the bias together.
 struct Digits {
   uint32_t current[8];
   uint64_t higher[8];

@@ -35,8 +35,8 @@ __device__ __forceinline__ Real operator+(Real a, Real b) {
   return {sum.hi, sum.lo + (a.lo + b.lo)};
 }
 
-// a b + c d. As in exact_sum, the rounded sum is exactly from_ab + from_cd; taking each from its unrounded product gives
-// the errors of product and sum at once. __dmul_rn keeps the compiler from fusing a product into the sum.
+// a b + c d. As in exact_sum, the rounded sum is exactly from_ab + from_cd; taking each from its unrounded product
+// gives the errors of product and sum at once. __dmul_rn keeps the compiler from fusing a product into the sum.
 __device__ __forceinline__ Real sum_of_products(Real a, Real b, Real c, Real d) {
   double ab = __dmul_rn(a.hi, b.hi);
   double sum = ab + __dmul_rn(c.hi, d.hi), from_cd = sum - ab, from_ab = sum - from_cd;

@@ -111,7 +111,9 @@ struct Transform {
   }
 
   // Mixing bits 3 and 4 into the lower ones keeps eight neighbouring threads on distinct banks at spans 1 and 4.
-  static __device__ __forceinline__ unsigned mixed(unsigned point) { return point ^ (point >> 3 & 1) ^ (point >> 4 & 1) * 6; }
+  static __device__ __forceinline__ unsigned mixed(unsigned point) {
+    return point ^ (point >> 3 & 1) ^ (point >> 4 & 1) * 6;
+  }
 
   // Where point j of this thread lies in `work`. Mixing is linear, so the thread's part is computed once for all j, and
   // the other once for the warp.

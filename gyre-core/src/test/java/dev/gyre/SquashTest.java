@@ -3,6 +3,7 @@ package dev.gyre;
 import static dev.gyre.ServerKey.Feature.SQUASHING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.gyre.internal.data.ColumnFormat;
 import dev.gyre.internal.io.ContainerWriter;
@@ -190,6 +191,31 @@ class SquashTest {
                             .join(),
                     "the input 'x' is squashed");
             assertRefused(() -> engine.squash(squashed), "is squashed");
+        }
+    }
+
+    @Test
+    void compressedValuesSquashIfTheKeyCanDecompress() {
+        try (Engine able = Engine.open(SIMULATED.serverKey(ServerKey.Feature.values()), CPU);
+                Engine unable = simulated()) {
+            Ciphertext compressed = able.compress(SIMULATED.encrypt(IntType.INT8, -100, 5));
+            assertThat(SIMULATED.decryptLongs(able.squash(compressed))).containsExactly(-100, 5);
+            assertRefused(() -> unable.squash(compressed), "the ciphertext", "DECOMPRESSION");
+        }
+    }
+
+    @Test
+    @Tag("gpu")
+    void theLeastMemoryThatItAsksForIsEnough() {
+        long[] values = LongStream.range(0, 6).map(i -> 40 * i).toArray();
+        Ciphertext column = TOY.encrypt(IntType.UINT8, values);
+        long mebibytes;
+        try (Engine engine = Engine.open(TOY_SERVER, EngineOptions.defaults().withMemoryLimit(8 << 20))) {
+            String refusal = catchThrowable(() -> engine.squash(column)).getMessage();
+            mebibytes = Long.parseLong(refusal.replaceAll("squashing needs (\\d+) MiB.*", "$1"));
+        }
+        try (Engine engine = Engine.open(TOY_SERVER, EngineOptions.defaults().withMemoryLimit(mebibytes << 20))) {
+            assertThat(TOY.decryptLongs(engine.squash(column))).isEqualTo(values);
         }
     }
 

@@ -32,7 +32,8 @@ final class QueryCommand extends Subcommand {
 
     @Option(
             names = "--squash",
-            description = "Give 128-bit ciphertexts, as threshold decryption needs. Takes a key from 'keygen --squash'.")
+            description =
+                    "Give 128-bit ciphertexts, as threshold decryption needs. Takes a key from 'keygen --squash'.")
     boolean squash;
 
     @Mixin
@@ -46,7 +47,9 @@ final class QueryCommand extends Subcommand {
                 FileKind.RESULT,
                 Stream.concat(files.stream(), Stream.of(keyFile)).toList());
         try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
-                Query query = squash ? Query.prepare(arguments.sql(), files, new SquashedDelivery()) : Query.prepare(arguments.sql(), files)) {
+                Query query = squash
+                        ? Query.prepare(arguments.sql(), files, new SquashedDelivery())
+                        : Query.prepare(arguments.sql(), files)) {
             run(query, engine.await(terminal), result, "Ran", terminal);
         }
         terminal.say("Wrote " + result + " (" + Format.bytes(Files.size(result)) + "), for `gyre decrypt`.");

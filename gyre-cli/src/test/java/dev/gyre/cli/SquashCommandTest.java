@@ -48,7 +48,8 @@ class SquashCommandTest extends CommandTest {
         assertThat(gyre("inspect", server).result()).containsPattern("features .*squashing");
 
         Path result = folder.resolve("result.gyre");
-        gyre("query", table, "SELECT MAX(age) AS oldest FROM t", "--squash", "--key", server, "--out", result).result();
+        gyre("query", table, "SELECT MAX(age) AS oldest FROM t", "--squash", "--key", server, "--out", result)
+                .result();
         assertThat(gyre("inspect", result).result()).containsPattern("squashed +modulo 2\\^128");
         assertThat(gyre("decrypt", result, "--key", client).result()).isEqualTo("oldest\n9\n");
     }
@@ -57,7 +58,8 @@ class SquashCommandTest extends CommandTest {
     void anOrdinaryServerKeySaysHowToMakeOneThatSquashes() throws IOException {
         Path server = folder.resolve("server.key");
         TestKeys.real().serverKey().save(server);
-        assertThat(gyre("query", table, "SELECT age FROM t", "--squash", "--key", server, "--out", folder.resolve("r")).failure())
+        assertThat(gyre("query", table, "SELECT age FROM t", "--squash", "--key", server, "--out", folder.resolve("r"))
+                        .failure())
                 .contains("gyre keygen --squash --from client.key");
         assertThat(gyre("inspect", server).result()).containsPattern("features +none");
     }

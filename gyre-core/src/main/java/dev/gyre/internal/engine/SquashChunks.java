@@ -68,13 +68,14 @@ record SquashChunks(Site site, Squasher squasher, IntType type) {
     }
 
     private long peakBytes(long rows) {
-        return site.evaluator().keyBytes() + squasher.keyBytes() + streams() * bytes(rows);
+        return site.capacity().keyBytes() + squasher.keyBytes() + streams() * bytes(rows);
     }
 
     /** The payloads, which are no larger than their blocks; the blocks and their pairs; the results; and scratch. */
     private long bytes(long rows) {
         long longs = rows * ((2L * type.blocks() + pairs()) * words() + (long) pairs() * squasher.blockLongs());
-        return longs * Long.BYTES + squasher.scratchBytes(rows * pairs()) + SLACK;
+        long toExpand = site.evaluator().scratchBytes(rows * type.blocks());
+        return longs * Long.BYTES + Math.max(toExpand, squasher.scratchBytes(rows * pairs())) + SLACK;
     }
 
     /** Blocks until the chunk is done, and tells {@code done} of each batch of bootstraps. */

@@ -36,6 +36,7 @@ public final class SquashRun {
         SquashingKey key = SquashingKey.in(fleet.key());
         column.requireKey(fleet.key().id(), "the ciphertext", "this engine");
         SquashedBlocks.requireNone(column, "the ciphertext");
+        Compression.requireReadable(column, fleet.key(), "the ciphertext");
         SquashRun run = new SquashRun(column, progress);
         List<Callable<Void>> tasks = new ArrayList<>();
         for (Site site : fleet.sites()) {

@@ -67,7 +67,8 @@ class SquashedQueryTest {
             query.run(engine, bench.result(), (done, _) -> reports.add(done));
             assertThat(reports).isSorted().endsWith(query.explain(engine).bootstraps());
         }
-        assertThat(Workbench.text(DecryptedResult.open(bench.result(), key).toList())).isEqualTo(expected);
+        assertThat(Workbench.text(DecryptedResult.open(bench.result(), key).toList()))
+                .isEqualTo(expected);
         assertThat(ResultSummary.of(bench.result()).squashed()).isTrue();
         try (ResultReader reader = new ResultReader(bench.result())) {
             for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
