@@ -71,7 +71,7 @@ class SquashedQueryTest {
                 .isEqualTo(expected);
         assertThat(ResultSummary.of(bench.result()).squashed()).isTrue();
         try (ResultReader reader = new ResultReader(bench.result())) {
-            for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
+            for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                 long blocks = 0;
                 for (Batch.Vector column : batch.get().columns()) {
                     if (column instanceof Batch.Secret secret) {
