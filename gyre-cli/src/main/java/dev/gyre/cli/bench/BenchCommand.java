@@ -31,13 +31,13 @@ public final class BenchCommand implements Callable<Integer> {
         SUITES.put("client", new ClientSuite());
         SUITES.put("compression", new CompressionSuite());
 
-        // contraction
+        SUITES.put("contraction", ContractionSuite::run);
 
         SUITES.put("fft128", new Fft128Suite());
 
         SUITES.put("integer", IntegerSuite::run);
 
-        // pool
+        SUITES.put("pool", new PoolSuite());
 
         SUITES.put("sql", new SqlSuite());
     }
