@@ -80,26 +80,26 @@ final class SubAllocator {
                 refused = true;
             }
             Survey survey;
-            OutOfDeviceMemoryException failure = null;
+            long held;
+            PoolStatistics full = null;
             synchronized (this) {
                 if (inTransit > 0) {
                     awaitTransit();
                     continue;
                 }
                 survey = space.survey();
-                long held = reserved - survey.releasable();
+                held = reserved - survey.releasable();
                 boolean trimHelps = held + bytes <= limit && (!refused || survey.releasable() > 0);
                 if (survey.largest() < bytes && !trimHelps) {
-                    PoolStatistics now = statistics(Math.max(peakRefused, inUse + bytes));
-                    failure = OutOfDeviceMemoryException.of(pool.toString(), bytes, now, held, upstream.capacity());
+                    full = statistics(Math.max(peakRefused, inUse + bytes));
                 }
             }
-            if (failure != null) {
+            if (full != null) {
                 if (bytes > limit || !reclaimer.getAsBoolean()) {
                     synchronized (this) {
-                        peakRefused = Math.max(peakRefused, failure.statistics().peakDemand());
+                        peakRefused = Math.max(peakRefused, full.peakDemand());
                     }
-                    throw failure;
+                    throw OutOfDeviceMemoryException.of(pool.toString(), bytes, full, held, upstream.capacity());
                 }
             } else if (survey.largest() < bytes) {
                 refused &= trim() == 0;
@@ -171,10 +171,10 @@ final class SubAllocator {
             inTransit++;
         }
         Allocation all = grow(bytes, bytes, null);
+        if (all == null) {
+            throw OutOfDeviceMemoryException.of(pool.toString(), bytes, statistics(), 0, upstream.capacity());
+        }
         synchronized (this) {
-            if (all == null) {
-                throw OutOfDeviceMemoryException.of(pool.toString(), bytes, statistics(), 0, upstream.capacity());
-            }
             space.add(all);
             inUse = peakInUse = allocations = 0;
         }
