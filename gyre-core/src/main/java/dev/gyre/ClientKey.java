@@ -11,6 +11,7 @@ import dev.gyre.internal.key.OptionalKey;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.internal.linear.WideCells;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretKeys;
@@ -124,6 +125,24 @@ public final class ClientKey extends EncryptionKey {
             booleans[row] = bits[row] != 0;
         }
         return booleans;
+    }
+
+    /**
+     * Encrypts rows of features for a {@link LinearModel}.
+     *
+     * @throws GyreException if there are none, the rows differ in length, or a value is outside the type's range
+     */
+    public WideMatrix encrypt(WideType type, long[][] rows) {
+        return new WideMatrix(WideCells.encrypt(secrets, type, rows));
+    }
+
+    /**
+     * Decrypts rows of scores or features.
+     *
+     * @throws GyreException if they are under another key
+     */
+    public long[][] decryptLongs(WideMatrix rows) {
+        return rows.cells().decrypt(secrets);
     }
 
     /**

@@ -6,6 +6,7 @@ import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.engine.Fleets;
 import dev.gyre.internal.engine.SquashRun;
 import dev.gyre.internal.engine.Tasks;
+import dev.gyre.internal.linear.LinearRun;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import java.util.List;
@@ -61,6 +62,17 @@ public final class Engine implements AutoCloseable {
     /** As {@link #run(Program, Map)}, telling how far it has come. */
     public Map<String, Ciphertext> run(Program program, Map<String, Ciphertext> inputs, Progress progress) {
         return Tasks.await(start(program, inputs, progress));
+    }
+
+    /**
+     * Scores each row of features, with no bootstraps. The result gives the weights away: see {@link LinearModel}.
+     *
+     * @throws GyreException before any work, if the features are under another key, are not the model's in number, have
+     *     a type in which a score might not decrypt, or the memory limit or the Java heap is too small
+     * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
+     */
+    public WideMatrix run(LinearModel model, WideMatrix features) {
+        return new WideMatrix(Tasks.await(LinearRun.start(fleet, model.weights(), features.cells())));
     }
 
     /** Checks the inputs as {@link #run(Program, Map)} does, and returns. Cancelling the future stops the run. */

@@ -1,6 +1,7 @@
 package dev.gyre.tfhe;
 
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntToLongFunction;
 
 /**
  * The owner's secrets, and encryption and decryption of blocks under them. A block's value counts
@@ -41,9 +42,14 @@ public record SecretKeys(Parameters parameters, BinarySecret small, BinarySecret
 
     /** One block for each value, under a new seed, made on all cores. */
     public SeededRows encrypt(byte[] values, SecretRandom random) {
-        long[] phases = random.noise(parameters.glweNoise(), values.length);
-        for (int i = 0; i < values.length; i++) {
-            phases[i] += Encoding.encode(values[i]);
+        return encrypt(values.length, i -> Encoding.encode(values[i]), random);
+    }
+
+    /** The same, for plaintexts that are already scaled to 64 bits. */
+    public SeededRows encrypt(int count, IntToLongFunction plaintexts, SecretRandom random) {
+        long[] phases = random.noise(parameters.glweNoise(), count);
+        for (int i = 0; i < count; i++) {
+            phases[i] += plaintexts.applyAsLong(i);
         }
         return SeededRows.encrypt(GlweSecret.lwe(large), random.maskSeed(), phases);
     }

@@ -68,8 +68,8 @@ public record SeededBlocks(MaskSeed seed, long firstBlock, MemorySegment bodies)
         place.evaluator().expand(place.stream(), seed, firstBlock, payload, blocks);
     }
 
-    @Override
-    public byte[] decrypt(OwnerSecrets owner) {
+    /** Plaintext plus noise of each block. */
+    public long[] phases(OwnerSecrets owner) {
         long[] phases = bodies.toArray(JAVA_LONG);
         SecretKeys keys = owner.keys();
         if (keys != null) {
@@ -83,7 +83,12 @@ public record SeededBlocks(MaskSeed seed, long firstBlock, MemorySegment bodies)
                 }
             });
         }
-        return Encoding.decode(phases);
+        return phases;
+    }
+
+    @Override
+    public byte[] decrypt(OwnerSecrets owner) {
+        return Encoding.decode(phases(owner));
     }
 
     @Override

@@ -85,7 +85,7 @@ record SquashChunks(Site site, Squasher squasher, IntType type) {
         try (Scratch scratch = stream.scratch()) {
             Span<Long> blocks = scratch.allocate(LONG, (chunk.blocks() + count) * words());
             Span<Long> squashed = scratch.allocate(LONG, count * longs);
-            load(stream, chunk, blocks);
+            site.on(stream).load(chunk, blocks);
             site.evaluator().run(stream, blocks, pairing(chunk.rows()));
             for (long first = 0; first < count; first += WAVES * squasher.width()) {
                 if (Thread.interrupted()) {
@@ -100,19 +100,6 @@ record SquashChunks(Site site, Squasher squasher, IntType type) {
                 done.accept(batch);
             }
             return new SquashedBlocks(type, MemorySegment.ofArray(stream.readLongs(squashed)), squasher.blockLongs());
-        }
-    }
-
-    private void load(Stream stream, BlockColumn chunk, Span<Long> blocks) {
-        long at = 0;
-        for (BlockData piece : chunk.pieces()) {
-            long[] payload = new long[Math.toIntExact(piece.payloadWords(words()))];
-            piece.writePayload(MemorySegment.ofArray(payload), words());
-            Span<Long> target = blocks.slice(at, (long) piece.count() * words());
-            try (Scratch scratch = stream.scratch()) {
-                piece.expand(site.on(stream), scratch.upload(Span.of(payload)), target);
-            }
-            at += target.count();
         }
     }
 

@@ -1,0 +1,149 @@
+package dev.gyre.internal.linear;
+
+import dev.gyre.GyreException;
+import dev.gyre.IntType;
+import dev.gyre.WideType;
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.data.BlockData;
+import dev.gyre.internal.data.ColumnFormat;
+import dev.gyre.internal.data.ExpandedBlocks;
+import dev.gyre.internal.data.SeededBlocks;
+import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.tfhe.SecretRandom;
+import dev.gyre.tfhe.SeededRows;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.LongStream;
+
+/**
+ * The inside of a wide matrix. A cell is an LWE ciphertext like any block, with another scale.
+ *
+ * @param noise the most by which a cell's phase can differ from its value times the scale
+ * @param blocks the cells row by row, seeded or expanded, as a column of one-block values
+ */
+public record WideCells(WideType type, int columns, long noise, BlockColumn blocks) {
+    private static final IntType ONE_BLOCK = IntType.unsigned(2);
+
+    public static WideCells encrypt(OwnerSecrets owner, WideType type, long[][] rows) {
+        SecretKeys keys = keysOf(owner);
+        if (rows.length == 0) {
+            throw new GyreException("there are no rows to encrypt");
+        }
+        int columns = rows[0].length;
+        Weights.requireColumns("features", columns);
+        Weights.requireRectangle("features", rows);
+        long cells = (long) rows.length * columns;
+        List<BlockData> pieces = new ArrayList<>();
+        for (long first = 0; first < cells; first += BlockData.MAX_COUNT) {
+            long start = first;
+            SeededRows piece = keys.encrypt(
+                    (int) Math.min(BlockData.MAX_COUNT, cells - first),
+                    i -> plaintext(type, rows, (int) ((start + i) / columns), (int) ((start + i) % columns)),
+                    SecretRandom.create());
+            pieces.add(new SeededBlocks(piece.seed(), 0, piece.bodies()));
+        }
+        long noise = 1L << keys.parameters().glweNoise().boundLog();
+        return new WideCells(type, columns, noise, new BlockColumn(ONE_BLOCK, owner.id(), pieces));
+    }
+
+    private static long plaintext(WideType type, long[][] rows, int row, int column) {
+        long value = rows[row][column];
+        if (value < type.min() || value > type.max()) {
+            throw new GyreException("feature %d of row %d is %d, outside the declared %d to %d"
+                    .formatted(column, row, value, type.min(), type.max()));
+        }
+        return value << scaleLog(type);
+    }
+
+    /** log2 of Δ. */
+    static int scaleLog(WideType type) {
+        return Long.SIZE - type.messageBits();
+    }
+
+    private static SecretKeys keysOf(OwnerSecrets owner) {
+        SecretKeys keys = owner.keys();
+        if (keys == null) {
+            throw new GyreException("wide values cannot be simulated: use LinearModel.evaluate");
+        }
+        return keys;
+    }
+
+    public KeyId key() {
+        return Objects.requireNonNull(blocks.key());
+    }
+
+    public long rows() {
+        return blocks.rows() / columns;
+    }
+
+    public WideCells slice(long from, long to) {
+        Objects.checkFromToIndex(from, to, rows());
+        return new WideCells(type, columns, noise, blocks.slice(from * columns, to * columns));
+    }
+
+    WideCells holding(List<? extends BlockData> pieces) {
+        return new WideCells(type, columns, noise, new BlockColumn(ONE_BLOCK, key(), pieces));
+    }
+
+    public long[][] decrypt(OwnerSecrets owner) {
+        blocks.requireKey(owner.id(), "the matrix", "this client key");
+        long[][] values = new long[Math.toIntExact(rows())][columns];
+        int scaleLog = scaleLog(type);
+        long cell = 0;
+        for (BlockData piece : blocks.pieces()) {
+            for (long phase : phases(piece, owner)) {
+                // Values count modulo 2^bits, upwards from the least.
+                long above = (phase - (type.min() << scaleLog) + (1L << (scaleLog - 1))) >>> scaleLog;
+                if (above > type.max() - type.min()) {
+                    throw new GyreException("row " + cell / columns + " decrypts outside its range: it was altered");
+                }
+                values[(int) (cell / columns)][(int) (cell % columns)] = type.min() + above;
+                cell++;
+            }
+        }
+        return values;
+    }
+
+    private static long[] phases(BlockData piece, OwnerSecrets owner) {
+        if (piece instanceof ExpandedBlocks expanded) {
+            return LongStream.range(0, piece.count())
+                    .parallel()
+                    .map(i -> keysOf(owner).large().phase(expanded.words(), i * expanded.blockWords()))
+                    .toArray();
+        }
+        return ((SeededBlocks) piece).phases(owner);
+    }
+
+    public void write(SectionWriter out) throws IOException {
+        out.writeInt(type.messageBits());
+        out.writeLong(type.min());
+        out.writeLong(type.max() - type.min());
+        out.writeInt(columns);
+        out.writeLong(noise);
+        ColumnFormat.write(blocks, out);
+    }
+
+    public static WideCells read(SectionReader in) throws IOException {
+        int bits = in.readInt("the number of message bits", 1, WideType.MAX_MESSAGE_BITS);
+        long min = in.readLong("the least value");
+        long width = in.readLong(
+                "the width of the range", 0, Math.min((1L << bits) - 1, Long.MAX_VALUE - Math.max(min, 0)));
+        WideType type = new WideType(min, min + width, bits);
+        int columns = in.readInt("the number of columns", 1, Weights.MAX_COLUMNS);
+        long noise = in.readLong("the bound on the noise", 0, (1L << (scaleLog(type) - 1)) - 1);
+        BlockColumn blocks = ColumnFormat.read(in);
+        if (!blocks.type().equals(ONE_BLOCK)
+                || blocks.key() == null
+                || blocks.rows() % columns != 0
+                || !blocks.pieces().stream().allMatch(p -> p instanceof SeededBlocks || p instanceof ExpandedBlocks)) {
+            throw in.damaged("the cells are not whole rows of wide ciphertexts");
+        }
+        return new WideCells(type, columns, noise, blocks);
+    }
+}
