@@ -156,9 +156,9 @@ final class SubAllocator {
         if (bytes > room) {
             return 0;
         }
-        // Spare bytes come out of half the room at most, or one small span could pin all of it.
-        long spare = Math.min(Math.clamp(reserved, SMALLEST_GROWTH, LARGEST_SPARE_GROWTH), Sizes.roundDown(room / 2));
-        long growth = Math.max(bytes, spare);
+        // One small span pins its whole slab, so a shared slab is a small part of the limit and of what is left.
+        long shared = Math.min(Math.clamp(reserved, SMALLEST_GROWTH, LARGEST_SPARE_GROWTH), Math.min(limit / 64, room / 2));
+        long growth = bytes * Math.max(1, shared / bytes);
         reserved += growth;
         inTransit++;
         return growth;
