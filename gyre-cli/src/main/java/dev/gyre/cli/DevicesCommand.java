@@ -2,6 +2,7 @@ package dev.gyre.cli;
 
 import dev.gyre.runtime.DeviceInfo;
 import dev.gyre.runtime.Devices;
+import dev.gyre.runtime.tensor.Contraction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,9 @@ final class DevicesCommand extends Subcommand {
         for (DeviceInfo device : devices) {
             lines.add("%-8s%s".formatted(device.name(), device.description()));
             device.problem().ifPresent(problem -> lines.add("        not usable: " + problem));
+            if (device.isUsable() && device.name().startsWith("cuda")) {
+                lines.add("        contraction: " + Contraction.gpuImplementation());
+            }
         }
         devices.stream()
                 .filter(DeviceInfo::isUsable)

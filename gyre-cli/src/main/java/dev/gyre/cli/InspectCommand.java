@@ -2,6 +2,7 @@ package dev.gyre.cli;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.ServerKey;
+import dev.gyre.WideMatrix;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.internal.io.ContainerReader;
@@ -51,6 +52,11 @@ final class InspectCommand extends Subcommand {
                 if (SquashedBlocks.anyIn(Access.column(values))) {
                     lines.add(SQUASHED);
                 }
+            }
+            case WIDE -> {
+                WideMatrix matrix = WideMatrix.load(file);
+                lines.add(fact("cells", Format.count(matrix.rows(), "row") + " of " + matrix.columns()));
+                lines.add(fact("values", matrix.type().toString()));
             }
             case CLIENT_KEY -> lines.add("It is secret: it decrypts all under this key id. Never give it to a server.");
             case PUBLIC_KEY ->

@@ -9,6 +9,7 @@ import dev.gyre.IntType;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
+import dev.gyre.WideType;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Jvm;
 import dev.gyre.sql.Tables;
@@ -63,6 +64,7 @@ class FuzzTest {
         real.publicKey().save(seeds.resolve("public"));
         real.publicKey().encrypt(IntType.UINT8, 1).save(seeds.resolve("public-ciphertext"));
         real.encrypt(IntType.UINT8, 1, 2).save(seeds.resolve("real-ciphertext"));
+        real.encrypt(new WideType(-5, 9, 20), new long[][] {{1, 2}, {3, 4}}).save(seeds.resolve("wide"));
         Tables.encrypt(csv, real, seeds.resolve("real-table"), options, Progress.NONE);
         real.serverKey().save(scratch.resolve("server"));
         Files.write(seeds.resolve("cut-server"), Arrays.copyOf(Files.readAllBytes(scratch.resolve("server")), 300));
@@ -81,7 +83,7 @@ class FuzzTest {
     @Test
     void theTargetAcceptsSoundFiles() throws IOException {
         for (String name :
-                List.of("table", "result0", "result1", "result2", "ciphertext", "packed", "client", "public")) {
+                List.of("table", "result0", "result1", "result2", "ciphertext", "packed", "client", "public", "wide")) {
             assertThat(accepted(seeds.resolve(name))).as(name).isTrue();
         }
     }

@@ -5,6 +5,7 @@ import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
+import dev.gyre.WideMatrix;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.Header;
@@ -52,6 +53,11 @@ public final class Readers {
                     accepts(file, _ -> Ciphertext.load(new ByteArrayInputStream(bytes)));
                     Ciphertext values = Ciphertext.load(file);
                     ownerOf(header).decryptBigIntegers(values);
+                }
+                case WIDE -> {
+                    accepts(file, _ -> WideMatrix.load(new ByteArrayInputStream(bytes)));
+                    WideMatrix matrix = WideMatrix.load(file);
+                    accepts(file, _ -> ownerOf(header).decryptLongs(matrix));
                 }
                 case TABLE -> {
                     accepts(file, Readers::readAsServer);
