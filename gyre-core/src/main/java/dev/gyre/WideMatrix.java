@@ -62,7 +62,8 @@ public final class WideMatrix {
 
     /** Reads one matrix from a stream, and leaves the stream open just behind it. */
     public static WideMatrix load(InputStream in) throws IOException {
-        return new WideMatrix(ContainerReader.of("the stream", in, FileKind.WIDE).readWhole(WideCells::read));
+        return new WideMatrix(
+                ContainerReader.of("the stream", in, FileKind.WIDE).readWhole(WideCells::read));
     }
 
     WideCells cells() {

@@ -15,8 +15,7 @@ public record WideType(long min, long max, int messageBits) {
     /** Refuses a range that is empty, or has more values than the message bits tell apart. */
     public WideType {
         if (messageBits < 1 || messageBits > MAX_MESSAGE_BITS) {
-            throw new GyreException(
-                    "a wide value has 1 to " + MAX_MESSAGE_BITS + " message bits, not " + messageBits);
+            throw new GyreException("a wide value has 1 to " + MAX_MESSAGE_BITS + " message bits, not " + messageBits);
         }
         if (min > max || (max - min) >>> messageBits != 0) {
             throw new GyreException(min + " to " + max + " is not a range of " + messageBits + " message bits");

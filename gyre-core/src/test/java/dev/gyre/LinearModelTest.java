@@ -47,7 +47,8 @@ class LinearModelTest {
     }
 
     private WideMatrix run(LinearModel model, WideMatrix features) {
-        try (Engine engine = Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
+        try (Engine engine =
+                Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
             return engine.run(model, features);
         }
     }
@@ -64,13 +65,18 @@ class LinearModelTest {
                 int features = random.nextInt(1, 20);
                 long[][] weights = new long[random.nextInt(1, 8)][];
                 Arrays.setAll(weights, _ -> random.longs(features, -1000, 1000).toArray());
-                LinearModel model = LinearModel.of(weights, random.longs(weights.length, -9999, 9999).toArray());
+                LinearModel model = LinearModel.of(
+                        weights, random.longs(weights.length, -9999, 9999).toArray());
                 long min = random.nextLong(-5000, 5000);
                 long max = min + random.nextLong(4000);
                 long[][] rows = new long[2 * weights.length + random.nextInt(9)][];
-                Arrays.setAll(rows, r -> r >= 2 * weights.length
-                        ? random.longs(features, min, max + 1).toArray()
-                        : LongStream.of(weights[r / 2]).map(w -> (w > 0) == (r % 2 == 0) ? max : min).toArray());
+                Arrays.setAll(
+                        rows,
+                        r -> r >= 2 * weights.length
+                                ? random.longs(features, min, max + 1).toArray()
+                                : LongStream.of(weights[r / 2])
+                                        .map(w -> (w > 0) == (r % 2 == 0) ? max : min)
+                                        .toArray());
                 WideMatrix scores = engine.run(model, client.encrypt(model.inputType(min, max), rows));
                 long[][] expected = Arrays.stream(rows).map(model::evaluate).toArray(long[][]::new);
                 assertThat(client.decryptLongs(scores)).isDeepEqualTo(expected);
@@ -106,7 +112,8 @@ class LinearModelTest {
                 () -> single(40_000, -40_000).inputType(-100_000, 100_000),
                 "scores from -8000000000 to 8000000000",
                 "weights and biases divided by 2^3; or features from -3125 to 3125");
-        assertThat(single(5000, -5000).inputType(-100_000, 100_000).messageBits()).isEqualTo(31);
+        assertThat(single(5000, -5000).inputType(-100_000, 100_000).messageBits())
+                .isEqualTo(31);
         assertThat(single(40_000, -40_000).inputType(-3125, 3125).messageBits()).isEqualTo(29);
         refused(() -> single(10_000, -10_000).inputType(-100_000, 100_000), "divided by 2^1");
         refused(() -> single(Long.MIN_VALUE, Long.MAX_VALUE).inputType(Long.MIN_VALUE, Long.MAX_VALUE), "fit a long");
@@ -118,7 +125,10 @@ class LinearModelTest {
         WideMatrix roomy = client.encrypt(new WideType(0, 9, 20), ROWS);
         assertThat(client.decryptLongs(run(single(10, 1), run(SMALL, roomy))))
                 .isDeepEqualTo(new long[][] {{-212}, {229}, {13}});
-        refused(() -> run(SMALL, client.encrypt(new WideType(0, 9, 5), ROWS)), "at least 6", "0 to 9 in 6 message bits");
+        refused(
+                () -> run(SMALL, client.encrypt(new WideType(0, 9, 5), ROWS)),
+                "at least 6",
+                "0 to 9 in 6 message bits");
         refused(() -> run(SMALL, client.encrypt(new WideType(0, 9, 44), ROWS)), "at most 43");
         // The second model alone would fit, but not on top of the first one's noise.
         WideMatrix noisy = run(SMALL, client.encrypt(new WideType(0, 9, 43), ROWS));
@@ -139,7 +149,8 @@ class LinearModelTest {
         WideMatrix foreign = TestKeys.anotherToy().encrypt(type, ROWS);
         refused(() -> run(SMALL, foreign), "the matrix", "this engine");
         refused(() -> client.decryptLongs(foreign), "the matrix", "this client key");
-        try (Engine tiny = Engine.open(client.serverKey(), EngineOptions.defaults().withMemoryLimit(100_000))) {
+        try (Engine tiny =
+                Engine.open(client.serverKey(), EngineOptions.defaults().withMemoryLimit(100_000))) {
             refused(() -> tiny.run(SMALL, client.encrypt(type, ROWS)), "the limit is");
         }
     }
@@ -173,15 +184,20 @@ class LinearModelTest {
                 (ExpandedBlocks) run(model, features).cells().blocks().pieces().getFirst();
         long[] mask = new long[BLOCK_WORDS - 1];
         in.seed().stream(0).nextWords(mask, 0, mask.length);
-        int odd = IntStream.range(0, mask.length).filter(i -> mask[i] % 2 != 0).findFirst().orElseThrow();
-        long inverse = BigInteger.valueOf(mask[odd]).modInverse(BigInteger.TWO.pow(64)).longValue();
+        int odd = IntStream.range(0, mask.length)
+                .filter(i -> mask[i] % 2 != 0)
+                .findFirst()
+                .orElseThrow();
+        long inverse =
+                BigInteger.valueOf(mask[odd]).modInverse(BigInteger.TWO.pow(64)).longValue();
         assertThat(out.words().getAtIndex(JAVA_LONG, odd) * inverse).isEqualTo(12_345);
     }
 
     @Test
     void quantisationRoundsToTheNearestStep() {
         Quantizer eightBits = Quantizer.covering(1.27, 8);
-        assertThat(eightBits.quantize(new double[] {1.27, -1.27, 0.014, -0.016})).containsExactly(127, -127, 1, -2);
+        assertThat(eightBits.quantize(new double[] {1.27, -1.27, 0.014, -0.016}))
+                .containsExactly(127, -127, 1, -2);
         assertThat(new Quantizer(0.5).times(new Quantizer(0.25)).restore(-12)).isEqualTo(-1.5);
         refused(() -> eightBits.quantize(Double.NaN), "NaN");
         refused(() -> eightBits.quantize(1e30), "1.0E30");

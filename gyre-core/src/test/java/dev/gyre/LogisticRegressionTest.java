@@ -3,6 +3,7 @@ package dev.gyre;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.gyre.runtime.Device;
 import dev.gyre.runtime.TestDevices;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -10,7 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The example of docs/linear-models.md, on made-up standardised features. It prints its times. */
+/** The example of docs/linear-models.md, on made-up standardised features. It prints its time. */
 class LogisticRegressionTest {
     private static final int FEATURES = 30;
 
@@ -22,8 +23,9 @@ class LogisticRegressionTest {
     @Test
     @Tag("gpu")
     void scoresTenThousandRowsOnAGpu() {
-        TestDevices.gpu().close();
-        score(10_000);
+        try (Device _ = TestDevices.gpu()) {
+            score(10_000);
+        }
     }
 
     private static void score(int count) {
@@ -35,6 +37,8 @@ class LogisticRegressionTest {
             Arrays.setAll(row, _ -> Math.clamp(random.nextGaussian(), -6, 6));
         }
         ClientKey client = TestKeys.real();
+        ServerKey serverKey = client.serverKey();
+        long start = System.nanoTime();
 
         // Both sides know the features' step and range.
         Quantizer featureStep = Quantizer.covering(6.0, 12);
@@ -44,27 +48,21 @@ class LogisticRegressionTest {
         LinearModel model = LinearModel.quantize(weights, biases, weightStep, featureStep);
         WideType type = model.inputType(featureStep.quantize(-6.0), featureStep.quantize(6.0));
 
-        long start = System.nanoTime();
         // The owner encrypts.
         WideMatrix features = client.encrypt(type, featureStep.quantize(rows));
-        long encrypted = System.nanoTime();
 
         WideMatrix scores;
-        long opened;
-        try (Engine engine = Engine.open(client.serverKey())) {
-            opened = System.nanoTime();
+        try (Engine engine = Engine.open(serverKey)) {
             scores = engine.run(model, features);
         }
-        long scored = System.nanoTime();
 
         // The owner decrypts, and applies the sigmoid.
         long[][] clear = client.decryptLongs(scores);
         Quantizer scoreStep = weightStep.times(featureStep);
         double probability = 1 / (1 + Math.exp(-scoreStep.restore(clear[0][0])));
-        System.out.printf(
-                "%d rows: encrypt %.3f s, score %.3f s, decrypt %.3f s%n",
-                count, (encrypted - start) / 1e9, (scored - opened) / 1e9, (System.nanoTime() - scored) / 1e9);
 
+        System.out.printf(
+                "%d rows encrypted, scored and decrypted in %.3f s%n", count, (System.nanoTime() - start) / 1e9);
         assertThat(clear)
                 .isDeepEqualTo(Arrays.stream(featureStep.quantize(rows))
                         .map(model::evaluate)
@@ -76,6 +74,9 @@ class LogisticRegressionTest {
     }
 
     private static double logit(double[] weights, double bias, double[] row) {
-        return bias + IntStream.range(0, FEATURES).mapToDouble(f -> weights[f] * row[f]).sum();
+        return bias
+                + IntStream.range(0, FEATURES)
+                        .mapToDouble(f -> weights[f] * row[f])
+                        .sum();
     }
 }

@@ -157,7 +157,8 @@ final class SubAllocator {
             return 0;
         }
         // One small span pins its whole slab, so a shared slab is a small part of the limit and of what is left.
-        long shared = Math.min(Math.clamp(reserved, SMALLEST_GROWTH, LARGEST_SPARE_GROWTH), Math.min(limit / 64, room / 2));
+        long shared =
+                Math.min(Math.clamp(reserved, SMALLEST_GROWTH, LARGEST_SPARE_GROWTH), Math.min(limit / 64, room / 2));
         long growth = bytes * Math.max(1, shared / bytes);
         reserved += growth;
         inTransit++;

@@ -40,7 +40,10 @@ class DeviceCacheTest {
     }
 
     private static List<Integer> resident(Device device) {
-        return IntStream.rangeClosed(1, 4).boxed().filter(device.cache()::isResident).toList();
+        return IntStream.rangeClosed(1, 4)
+                .boxed()
+                .filter(device.cache()::isResident)
+                .toList();
     }
 
     @OnEveryDevice

@@ -119,7 +119,8 @@ class PoolModelTest {
                     refusals++;
                 } else {
                     Span<Byte> span = pool.allocate(BYTE, bytes);
-                    long gap = taken.higherKey(span.address()) - taken.floorEntry(span.address()).getValue();
+                    long gap = taken.higherKey(span.address())
+                            - taken.floorEntry(span.address()).getValue();
                     assertEquals(gaps.best(), gap, "size of the gap chosen");
                     add(span);
                 }

@@ -47,7 +47,9 @@ class PoolTest {
         Pool pool = device.memory();
         Span<Long> span = pool.allocate(LONG, 64);
         for (Span<?> part : List.of(span.slice(0, 32), span.slice(0, 64), span.as(BYTE))) {
-            assertThatIllegalArgumentException().isThrownBy(() -> pool.free(part)).withMessageContaining("slice");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> pool.free(part))
+                    .withMessageContaining("slice");
         }
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> device.pinned().free(span))

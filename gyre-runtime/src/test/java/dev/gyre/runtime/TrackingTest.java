@@ -37,7 +37,9 @@ class TrackingTest {
         assertThat(pool.overruns())
                 .satisfiesExactly(
                         first -> assertThat(first).startsWith("write before the start: long[3]"),
-                        second -> assertThat(second).startsWith("write past the end").contains("TrackingTest"));
+                        second -> assertThat(second)
+                                .startsWith("write past the end")
+                                .contains("TrackingTest"));
     }
 
     @OnEveryDevice

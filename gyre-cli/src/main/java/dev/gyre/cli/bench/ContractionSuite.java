@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
-import java.util.stream.LongStream;
 
 /**
  * Square matrix products, with the data on the device. A unit is one multiply-add, and the batch is the side. Beside
@@ -107,7 +106,8 @@ final class ContractionSuite {
                     Rival.find("libopenblas.so.0", "libopenblas.dylib")
                             .ifPresent(blas -> openBlas(blas, host, row, a, b, c));
                 case CudaStream cuda -> {
-                    Rival.find("libcublas.so.13", "libcublas.so.12").ifPresent(blas -> cublas(blas, cuda, row, a, b, c));
+                    Rival.find("libcublas.so.13", "libcublas.so.12")
+                            .ifPresent(blas -> cublas(blas, cuda, row, a, b, c));
                     String before = System.setProperty(CUBLAS_PROPERTY, "off");
                     try {
                         row.measure("contraction-f64-no-cublas", contract);
@@ -130,12 +130,38 @@ final class ContractionSuite {
         int plain = 111;
         MethodHandle threads = blas.function("openblas_set_num_threads", JAVA_INT);
         MethodHandle gemm = blas.function(
-                "cblas_dgemm", JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT,
-                JAVA_DOUBLE, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_DOUBLE, JAVA_LONG, JAVA_INT);
+                "cblas_dgemm",
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_DOUBLE,
+                JAVA_LONG,
+                JAVA_INT,
+                JAVA_LONG,
+                JAVA_INT,
+                JAVA_DOUBLE,
+                JAVA_LONG,
+                JAVA_INT);
         Rival.Calls multiply = () -> {
             threads.invoke(host.device().threads());
-            gemm.invoke(rowMajor, plain, plain, side, side, side,
-                    1.0, a.address(), side, b.address(), side, 0.0, c.address(), side);
+            gemm.invoke(
+                    rowMajor,
+                    plain,
+                    plain,
+                    side,
+                    side,
+                    side,
+                    1.0,
+                    a.address(),
+                    side,
+                    b.address(),
+                    side,
+                    0.0,
+                    c.address(),
+                    side);
             return 0;
         };
         row.measure("openblas-f64", () -> host.launch("dgemm", List.of(a, b, c), _ -> Rival.check(multiply)));
@@ -147,8 +173,21 @@ final class ContractionSuite {
         MethodHandle setStream = blas.function("cublasSetStream_v2", JAVA_LONG, JAVA_LONG);
         MethodHandle destroy = blas.function("cublasDestroy_v2", JAVA_LONG);
         MethodHandle gemm = blas.function(
-                "cublasDgemm_v2", JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT,
-                JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
+                "cublasDgemm_v2",
+                JAVA_LONG,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_INT,
+                JAVA_LONG,
+                JAVA_LONG,
+                JAVA_INT,
+                JAVA_LONG,
+                JAVA_INT,
+                JAVA_LONG,
+                JAVA_LONG,
+                JAVA_INT);
         Consumer<Rival.Calls> call = calls -> Rival.check(() -> cuda.callLibrary("cuBLAS", () -> Rival.check(calls)));
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment created = arena.allocate(JAVA_LONG);
@@ -158,8 +197,23 @@ final class ContractionSuite {
             long handle = created.get(JAVA_LONG, 0);
             try {
                 call.accept(() -> (int) setStream.invokeExact(handle, cuda.handle()));
-                row.measure("cublas-f64", () -> call.accept(() -> (int) gemm.invokeExact(handle, 0, 0, side, side, side,
-                        one, b.address(), side, a.address(), side, zero, c.address(), side)));
+                row.measure(
+                        "cublas-f64",
+                        () -> call.accept(() -> (int) gemm.invokeExact(
+                                handle,
+                                0,
+                                0,
+                                side,
+                                side,
+                                side,
+                                one,
+                                b.address(),
+                                side,
+                                a.address(),
+                                side,
+                                zero,
+                                c.address(),
+                                side)));
             } finally {
                 call.accept(() -> (int) destroy.invokeExact(handle));
             }

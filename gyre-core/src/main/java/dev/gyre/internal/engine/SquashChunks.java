@@ -5,7 +5,6 @@ import static dev.gyre.runtime.ElementType.LONG;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.internal.data.BlockColumn;
-import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Scratch;

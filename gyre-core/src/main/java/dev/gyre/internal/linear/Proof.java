@@ -39,7 +39,8 @@ public final class Proof {
 
     private Proof(List<Score> scores, long min, long max) {
         least = scores.stream().map(s -> s.at(min, max)).reduce(BigInteger::min).orElseThrow();
-        greatest = scores.stream().map(s -> s.at(max, min)).reduce(BigInteger::max).orElseThrow();
+        greatest =
+                scores.stream().map(s -> s.at(max, min)).reduce(BigInteger::max).orElseThrow();
         norm = scores.stream().map(s -> s.positive().subtract(s.negative())).reduce(ZERO, BigInteger::max);
         bits = Math.max(greatest.subtract(least).bitLength(), Long.SIZE - Long.numberOfLeadingZeros((max - min) | 1));
     }

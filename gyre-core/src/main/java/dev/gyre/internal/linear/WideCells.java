@@ -132,8 +132,8 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
     public static WideCells read(SectionReader in) throws IOException {
         int bits = in.readInt("the number of message bits", 1, WideType.MAX_MESSAGE_BITS);
         long min = in.readLong("the least value");
-        long width = in.readLong(
-                "the width of the range", 0, Math.min((1L << bits) - 1, Long.MAX_VALUE - Math.max(min, 0)));
+        long width =
+                in.readLong("the width of the range", 0, Math.min((1L << bits) - 1, Long.MAX_VALUE - Math.max(min, 0)));
         WideType type = new WideType(min, min + width, bits);
         int columns = in.readInt("the number of columns", 1, Weights.MAX_COLUMNS);
         long noise = in.readLong("the bound on the noise", 0, (1L << (scaleLog(type) - 1)) - 1);

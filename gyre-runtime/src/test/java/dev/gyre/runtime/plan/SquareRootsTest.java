@@ -29,16 +29,17 @@ class SquareRootsTest {
                 CudaKernel kernel = gpu.device().module(FATBIN).kernel("improve");
                 gpu.launch(kernel, Grid.covering(roots.count(), 256), roots, squares, moved, roots.count());
             }
-            case HostStream cpu -> cpu.launch("improve", List.of(roots, squares, moved), _ -> {
-                for (long i = 0; i < roots.count(); i++) {
-                    double root = roots.segment().getAtIndex(JAVA_DOUBLE, i);
-                    double next = (root + squares.segment().getAtIndex(JAVA_DOUBLE, i) / root) / 2;
-                    if (Math.abs(next - root) > 1e-12 * next) {
-                        moved.segment().set(JAVA_INT, 0, 1);
+            case HostStream cpu ->
+                cpu.launch("improve", List.of(roots, squares, moved), _ -> {
+                    for (long i = 0; i < roots.count(); i++) {
+                        double root = roots.segment().getAtIndex(JAVA_DOUBLE, i);
+                        double next = (root + squares.segment().getAtIndex(JAVA_DOUBLE, i) / root) / 2;
+                        if (Math.abs(next - root) > 1e-12 * next) {
+                            moved.segment().set(JAVA_INT, 0, 1);
+                        }
+                        roots.segment().setAtIndex(JAVA_DOUBLE, i, next);
                     }
-                    roots.segment().setAtIndex(JAVA_DOUBLE, i, next);
-                }
-            });
+                });
         }
     }
 

@@ -44,6 +44,22 @@ class ContractionTest {
         }
     }
 
+    /** The example of docs/contraction.md. */
+    @OnEveryDevice
+    void aBatchOfProductsIsSummedOverTwoIndices(Device device) {
+        Contraction product =
+                Contraction.of("rbmk,rbkn->bmn", Shape.of(2, 2, 1, 2), Shape.of(2, 2, 2, 1), Shape.of(2, 1, 1));
+        try (Stream stream = device.stream();
+                Scratch scratch = stream.scratch()) {
+            Span<Double> a = scratch.upload(Span.of(new double[] {1, 2, 3, 4, 5, 6, 7, 8}));
+            Span<Double> b = scratch.upload(Span.of(new double[] {1, 1, 1, 1, 10, 10, 10, 10}));
+            Span<Double> c = scratch.allocate(DOUBLE, 2);
+            product.enqueue(stream, 1.0, a, b, 0.0, c);
+            double[] sums = stream.readDoubles(c); // {113, 157}
+            assertThat(sums).containsExactly(113, 157);
+        }
+    }
+
     @OnEveryDevice
     void randomLabelsAndStridesGiveWhatAPlainLoopGives(Device device) {
         try (Stream stream = device.stream()) {
