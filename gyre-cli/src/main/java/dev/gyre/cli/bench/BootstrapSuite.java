@@ -36,6 +36,7 @@ final class BootstrapSuite {
     private static final LookupTable TABLE = LookupTable.of(m -> (int) (0x21748fe3da09b65cL >>> 4 * m & 15));
 
     private static final double SECONDS_A_ROW = 1;
+    private static final double WARM_UP_SECONDS = 0.2;
     private static final int FEWEST_RUNS = 5;
     private static final int MOST_RUNS = 31;
 
@@ -94,7 +95,7 @@ final class BootstrapSuite {
                 kernels.run(stream, keys, blocks, layer);
                 stream.synchronize();
             };
-            int runs = Math.clamp(Math.round(SECONDS_A_ROW / Timing.seconds(once)), FEWEST_RUNS, MOST_RUNS);
+            int runs = Math.clamp(Math.round(SECONDS_A_ROW / warmUp(once)), FEWEST_RUNS, MOST_RUNS);
             stream.zero(outputs);
             stream.synchronize();
             double seconds = kernels.device() instanceof HostDevice host && host.threads() == 1
@@ -103,6 +104,17 @@ final class BootstrapSuite {
             check(values, outputs);
             return seconds;
         }
+    }
+
+    /** Lets the JIT compile the code that queues a layer, and returns the seconds of the last run. */
+    private static double warmUp(Runnable once) {
+        double last;
+        double total = 0;
+        do {
+            last = Timing.seconds(once);
+            total += last;
+        } while (total < WARM_UP_SECONDS);
+        return last;
     }
 
     private void check(byte[] inputs, Span<Long> outputs) {

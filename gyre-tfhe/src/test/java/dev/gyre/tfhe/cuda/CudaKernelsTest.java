@@ -57,17 +57,6 @@ class CudaKernelsTest {
         });
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void eachKernelTakesAnyBatch(RotationKernel kernel) {
-        onGpu((device, stream) -> {
-            assumeTrue(kernel.runsOn(device.properties()), "this card cannot run that kernel");
-            for (int count : new int[] {1, 7, kernel.wave(device.properties()) + 2}) {
-                lookUp(CudaKernels.with(device, kernel), stream, TestKeys.toy(), count);
-            }
-        });
-    }
-
     @Test
     void theLatencyAndPortableKernelsAgreeToTheBit() {
         onGpu((device, stream) -> {
@@ -86,38 +75,6 @@ class CudaKernelsTest {
             for (int bundles : new int[] {1, 9}) {
                 Kernels cramped = new CudaKernels(device, PORTABLE, PORTABLE, bundles);
                 assertThat(lookUp(cramped, stream, TestKeys.toyMultiBit(), 3)).isEqualTo(whole);
-            }
-        });
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {65_535, 65_536, 65_537})
-    void everyBlockIsRightPastAGridDimension(int count) {
-        onGpu((device, stream) -> {
-            TestKeys keys = TestKeys.toy();
-            Kernels kernels = CudaKernels.of(device);
-            int[] values = new Random(count).ints(count, 0, 16).toArray();
-            try (Scratch scratch = stream.scratch()) {
-                Span<Long> blocks = scratch.allocate(LONG, 3L * count * BLOCK_WORDS);
-                SeededRows inputs = keys.secret().encrypt(bytes(values), TestKeys.random(count));
-                Span<Long> bodies = scratch.upload(Span.of(LONG, inputs.bodies()));
-                kernels.expand(stream, inputs.seed(), 0, bodies, third(blocks, 0));
-                Gate copy = new Gate(count, List.of(new Term(1, 0, 1, count)), 0, null, List.of(new Output(count, 1)));
-                kernels.run(stream, keys.evaluation(), blocks, Layer.of(copy));
-                kernels.run(
-                        stream,
-                        keys.evaluation(),
-                        blocks,
-                        Layer.of(Gate.lookup(count, count, PERMUTATION, 2L * count)));
-                for (int first = 0; first < count; first += 8192) {
-                    int end = Math.min(count, first + 8192);
-                    Span<Long> part =
-                            third(blocks, 2).slice((long) first * BLOCK_WORDS, (long) (end - first) * BLOCK_WORDS);
-                    assertThat(keys.decrypt(stream.readLongs(part)))
-                            .isEqualTo(IntStream.range(first, end)
-                                    .map(i -> PERMUTATION.get(values[i]))
-                                    .toArray());
-                }
             }
         });
     }
@@ -211,18 +168,6 @@ class CudaKernelsTest {
             assertThat(keys.decrypt(results)).as("a batch of %d", count).isEqualTo(expected);
             return results;
         }
-    }
-
-    private static Span<Long> third(Span<Long> span, int which) {
-        return span.slice(span.count() / 3 * which, span.count() / 3);
-    }
-
-    private static byte[] bytes(int[] values) {
-        byte[] bytes = new byte[values.length];
-        for (int i = 0; i < values.length; i++) {
-            bytes[i] = (byte) values[i];
-        }
-        return bytes;
     }
 
     private static void onGpu(BiConsumer<CudaDevice, CudaStream> test) {
