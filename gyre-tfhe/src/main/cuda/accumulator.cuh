@@ -22,7 +22,8 @@ struct Gadget {
   int dropped;
   uint32_t half;
 
-  DEV explicit Gadget(int base_log) : dropped(32 - base_log), half(1u << (31 - base_log)) {}
+  DEV explicit Gadget(int base_log, bool ties_down = false)
+      : dropped(32 - base_log), half((1u << (31 - base_log)) - ties_down) {}
   DEV double digit(uint32_t v) const { return double(int32_t(v + half) >> dropped); }
   DEV cplx digits(uint2 pair) const { return {digit(pair.x), digit(pair.y)}; }
 };

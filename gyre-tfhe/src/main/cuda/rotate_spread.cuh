@@ -68,7 +68,9 @@ DEV void rotate_bundled(const int64_t* layer, int gates, int64_t first_item, con
   SpreadAccumulator<Feed> acc;
   Feed feed(acc.sm.feed, bundles + size_t(blockIdx.x) * steps * kGgsw, steps);
   const SpreadProduct product(acc.sm.tiles, acc.thread);
-  const Gadget gadget(base_log);
+  // This accumulator is one product, a double near 2^58 whose low bits are zero, so ties are common. If all went up,
+  // the secret's bits would add their errors together and treble the noise.
+  const Gadget gadget(base_log, acc.thread & 1);
   saved += size_t(blockIdx.x) * kN + acc.thread;
   if (first_step == 0) {
     acc.start(Item(layer, gates, first_item + blockIdx.x), switched[size_t(blockIdx.x) * (n + 1) + n]);
