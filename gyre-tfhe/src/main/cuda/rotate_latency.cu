@@ -32,9 +32,7 @@ class BulkFeed {
     if (threadIdx.x == 0 && step_ < steps_) {
       const cplx* const next = first_ + size_t(step_) * kGgsw;
       bulk_copy(sm_.ggsw, next, sizeof sm_.ggsw, &sm_.ready);
-#ifndef NO_PREFETCH
       if (step_ + 1 < steps_) bulk_prefetch(next + kGgsw, sizeof sm_.ggsw);
-#endif
     }
     __syncwarp();
   }

@@ -6,6 +6,7 @@
 #include "accumulator.cuh"
 #include "dft.cuh"
 
+constexpr int kBaseLog = 23;  // as an argument it costs a tenth of the speed
 constexpr int kCiphertexts = 4, kThreads = 64 * kCiphertexts;
 constexpr int kGroupThreads = kThreads / 2;      // a group is two ciphertexts in lock step, which share key reads
 constexpr int kRow = 33, kTile = 32 * kRow + 2;  // padded against bank conflicts
@@ -26,10 +27,10 @@ static_assert(sizeof(Shared) == 225568, "RotationKernel.java repeats this size")
 // Grid: count / 4.
 extern "C" __global__ void __launch_bounds__(kThreads, 1)
     rotate_throughput(const int64_t* __restrict__ layer, int gates, int64_t first_item, int count,
-                      const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ key, int base_log,
+                      const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ key, int,
                       uint64_t* __restrict__ blocks) {
   Shared& sm = dynamic_shared<Shared>();
-  const Gadget gadget(base_log);
+  const Gadget gadget(kBaseLog);
 
   // The shuffles stop ptxas from re-reading threadIdx in the loop, and tell it that warp is uniform.
   const int tid = __shfl_sync(~0u, threadIdx.x, threadIdx.x), warp = __shfl_sync(~0u, tid >> 5, 0);

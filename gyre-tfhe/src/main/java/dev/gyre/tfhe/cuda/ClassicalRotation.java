@@ -23,6 +23,10 @@ record ClassicalRotation(CudaProperties card, RotationKernel full, RotationKerne
     }
 
     void run(CudaStream stream, FourierKey key, Items items, Span<Integer> switched, Span<Long> blocks) {
+        if (key.throughput().count() == 0) {
+            launch(stream, full.forAnyKey(), key, items, switched, blocks);
+            return;
+        }
         int over = leftOver(items.count());
         int head = items.count() - over;
         long words = key.n() + 1L;

@@ -54,7 +54,7 @@ public final class CudaKernels implements Kernels {
         }
         this.device = device;
         classical = new ClassicalRotation(card, full, rest);
-        multiBit = new MultiBitRotation(card, rest == THROUGHPUT ? LATENCY : rest, bundles);
+        multiBit = new MultiBitRotation(card, rest.forAnyKey(), bundles);
         chunk = WAVES_PER_CHUNK * classical.width();
     }
 
@@ -73,7 +73,7 @@ public final class CudaKernels implements Kernels {
                 : with(device, PORTABLE);
     }
 
-    /** One rotation kernel for every batch. Multi-bit keys take the latency kernel in place of the throughput one. */
+    /** One rotation kernel for every batch. A key that the throughput kernel cannot use takes the latency one. */
     public static CudaKernels with(CudaDevice device, RotationKernel kernel) {
         return new CudaKernels(device, kernel, kernel, MultiBitRotation.BUNDLES);
     }
@@ -100,7 +100,7 @@ public final class CudaKernels implements Kernels {
     public long keyBytes(Parameters parameters) {
         int n = parameters.lweDimension();
         return Keyswitch.keyBytes(n, parameters.keyswitch())
-                + FourierKey.bytes(device, n, parameters.groupSize())
+                + FourierKey.bytes(device, n, parameters.groupSize(), parameters.bootstrap())
                 + SeedExpansion.PIECE_BYTES;
     }
 

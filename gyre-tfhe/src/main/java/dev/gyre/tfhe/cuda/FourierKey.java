@@ -9,6 +9,7 @@ import dev.gyre.runtime.Grid;
 import dev.gyre.runtime.Residence;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.BootstrapKey;
+import dev.gyre.tfhe.Decomposition;
 import dev.gyre.tfhe.GlweShape;
 
 /**
@@ -25,6 +26,7 @@ record FourierKey(int n, int baseLog, boolean multiBit, Span<Complex> spread, Sp
     /** The mask words that one step of a multi-bit rotation takes. */
     static final int GROUP_SIZE = 4;
 
+    private static final int THROUGHPUT_BASE_LOG = 23;
     private static final GlweShape SHAPE = new GlweShape(1, 2048);
 
     static void requireSupported(BootstrapKey key) {
@@ -44,14 +46,14 @@ record FourierKey(int n, int baseLog, boolean multiBit, Span<Complex> spread, Sp
         }
     }
 
-    static long bytes(CudaDevice device, int n, int groupSize) {
+    static long bytes(CudaDevice device, int n, int groupSize, Decomposition digits) {
         long ggsws = groupSize == 1 ? n : (long) (n / groupSize) << groupSize;
-        return COMPLEX.bytes(ggsws * GGSW) * (hasBothOrders(device, groupSize) ? 2 : 1);
+        return COMPLEX.bytes(ggsws * GGSW) * (hasBothOrders(device, groupSize, digits) ? 2 : 1);
     }
 
     static FourierKey load(Residence residence, BootstrapKey key) {
         CudaStream stream = (CudaStream) residence.stream();
-        boolean both = hasBothOrders(stream.device(), key.groupSize());
+        boolean both = hasBothOrders(stream.device(), key.groupSize(), key.decomposition());
         Span<Complex> spread = residence.allocate(COMPLEX, key.ggswCount() * GGSW);
         Span<Complex> throughput = residence.allocate(COMPLEX, both ? spread.count() : 0);
         SeedExpansion.inPieces(stream, key.rows(), key.rowsPerGgsw(), (rows, firstRow) -> {
@@ -68,7 +70,9 @@ record FourierKey(int n, int baseLog, boolean multiBit, Span<Complex> spread, Sp
                 key.inputDimension(), key.decomposition().baseLog(), key.groupSize() > 1, spread, throughput);
     }
 
-    private static boolean hasBothOrders(CudaDevice device, int groupSize) {
-        return groupSize == 1 && RotationKernel.THROUGHPUT.runsOn(device.properties());
+    private static boolean hasBothOrders(CudaDevice device, int groupSize, Decomposition digits) {
+        return groupSize == 1
+                && digits.baseLog() == THROUGHPUT_BASE_LOG
+                && RotationKernel.THROUGHPUT.runsOn(device.properties());
     }
 }

@@ -19,7 +19,7 @@ import dev.gyre.tfhe.cuda.GateTable.Items;
  */
 record MultiBitRotation(CudaProperties card, RotationKernel kernel, int mostBundles) {
     /** 256 MiB. */
-    static final int BUNDLES = Integer.getInteger("lab.bundles", 4096);
+    static final int BUNDLES = 4096;
 
     private static final long ACCUMULATOR_WORDS = 4096;
 

@@ -33,6 +33,11 @@ public enum RotationKernel {
         return card.computeCapability() >= capability && card.sharedMemoryPerBlock() >= sharedBytes;
     }
 
+    /** This, or what stands in for {@link #THROUGHPUT}, which takes only classical keys with digits of 23 bits. */
+    RotationKernel forAnyKey() {
+        return this == THROUGHPUT ? LATENCY : this;
+    }
+
     /** How many ciphertexts the card rotates at once. */
     int wave(CudaProperties card) {
         return perMultiprocessor * card.multiprocessors();

@@ -20,14 +20,13 @@ import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.Decomposition;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.MaskSeed;
+import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.kernel.Layer;
 import dev.gyre.tfhe.kernel.LookupTable;
-import dev.gyre.tfhe.kernel.Output;
-import dev.gyre.tfhe.kernel.Term;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
@@ -35,7 +34,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is the GPU's own: how batches are cut up and given to kernels. The conformance suite has the rest. */
@@ -54,6 +52,25 @@ class CudaKernelsTest {
                     new int[] {1, 2 * cores, 2 * cores + 1, 4 * cores, 6 * cores, 6 * cores + 1, 32 * cores + 1}) {
                 lookUp(CudaKernels.of(device), stream, keys, count);
             }
+        });
+    }
+
+    @Test
+    void aKeyWithOtherDigitsRunsInFullBatches() {
+        Parameters p = TestKeys.toy().parameters();
+        TestKeys keys = TestKeys.of(new Parameters(
+                "narrow digits",
+                p.lweDimension(),
+                p.lweNoise(),
+                p.glwe(),
+                p.glweNoise(),
+                new Decomposition(21, 1),
+                p.keyswitch(),
+                p.modulusSwitch(),
+                1));
+        onGpu((device, stream) -> {
+            Kernels kernels = CudaKernels.of(device);
+            lookUp(kernels, stream, keys, (int) kernels.width(p) + 1);
         });
     }
 
