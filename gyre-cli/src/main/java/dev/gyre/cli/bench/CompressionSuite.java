@@ -54,7 +54,7 @@ final class CompressionSuite implements Suite {
             Map<String, Ciphertext> some = Map.of("x", packed.slice(0, unpackedRows));
             Supplier<Ciphertext> unpack = () ->
                     Objects.requireNonNull(engine.runCompressed(COPY, some).get("x"));
-            unpack.get();
+            engine.runCompressed(COPY, some); // Makes the key resident.
             report.accept(measure("decompress", device, client, Arrays.copyOf(values, unpackedRows), unpack));
         }
     }
@@ -66,7 +66,7 @@ final class CompressionSuite implements Suite {
         if (!results.stream().allMatch(result -> Arrays.equals(client.decryptLongs(result), values))) {
             throw new IllegalStateException(name + " changed a value on " + device);
         }
-        long blocks = (long) values.length * UINT32.blocks();
+        int blocks = Math.multiplyExact(values.length, UINT32.blocks());
         return Measurement.of(name, device.name(), blocks, blocks, seconds);
     }
 }
