@@ -25,5 +25,6 @@ module dev.gyre.tfhe {
             dev.gyre.cli;
     exports dev.gyre.tfhe.kernel to
             dev.gyre.core,
+            dev.gyre.tfhers,
             dev.gyre.cli;
 }

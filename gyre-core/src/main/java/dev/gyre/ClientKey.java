@@ -1,5 +1,7 @@
 package dev.gyre;
 
+import dev.gyre.internal.key.CastingKey;
+import java.util.ArrayList;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SeededBlocks;
 import dev.gyre.internal.io.AtomicFile;
@@ -81,10 +83,11 @@ public final class ClientKey extends EncryptionKey {
         if (evaluation == null && keys != null) {
             evaluation = keys.evaluationKeys(SecretRandom.create());
         }
-        List<OptionalKey> parts = features.stream()
+        List<OptionalKey> parts = new ArrayList<>();
+        features.stream()
                 .sorted()
-                .map(feature -> optional.computeIfAbsent(feature, _ -> feature.generate(secrets)))
-                .toList();
+                .forEach(feature -> parts.add(optional.computeIfAbsent(feature, _ -> feature.generate(secrets))));
+        CastingKey.generate(secrets).ifPresent(parts::add);
         return new ServerKey(new ServerMaterial(secrets.id(), evaluation, parts));
     }
 

@@ -1,5 +1,6 @@
 package dev.gyre;
 
+import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.engine.Fleet;
@@ -52,6 +53,11 @@ final class Internals implements Access.Bridge {
     @Override
     public ClientKey wrap(OwnerSecrets secrets) {
         return new ClientKey(secrets);
+    }
+
+    @Override
+    public PublicKey wrap(PublicMaterial material) {
+        return new PublicKey(material);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.gyre.internal;
 
+import dev.gyre.internal.key.PublicMaterial;
+import dev.gyre.PublicKey;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.EncryptionKey;
@@ -40,6 +42,8 @@ public final class Access {
         Ciphertext wrap(BlockColumn column);
 
         ClientKey wrap(OwnerSecrets secrets);
+
+        PublicKey wrap(PublicMaterial material);
 
         ServerKey wrap(ServerMaterial material);
     }
@@ -86,6 +90,10 @@ public final class Access {
 
     public static ClientKey clientKey(OwnerSecrets secrets) {
         return BRIDGE.wrap(secrets);
+    }
+
+    public static PublicKey publicKey(PublicMaterial material) {
+        return BRIDGE.wrap(material);
     }
 
     public static ServerKey serverKey(ServerMaterial material) {

@@ -1,5 +1,6 @@
 package dev.gyre.tfhe;
 
+import java.util.stream.LongStream;
 import java.util.Arrays;
 
 /**
@@ -44,6 +45,11 @@ public final class CompactPublicKey {
 
     public int dimension() {
         return a.length;
+    }
+
+    /** A, then B. */
+    public long[] words() {
+        return LongStream.concat(Arrays.stream(a), Arrays.stream(b)).toArray();
     }
 
     /** One block for each value, made on all cores. */

@@ -61,12 +61,7 @@ public final class BlockColumn {
             if (!column.type.equals(type)) {
                 throw new GyreException("cannot join values of type " + type + " with values of type " + column.type);
             }
-            if (key == null) {
-                key = column.key;
-            }
-            if (key != null) {
-                column.requireKey(key, "one ciphertext", "an earlier one");
-            }
+            key = key == null ? column.key : column.requireKey(key, "one ciphertext", "an earlier one");
             pieces.addAll(column.pieces);
         }
         return new BlockColumn(type, key, pieces);
@@ -93,11 +88,21 @@ public final class BlockColumn {
         return blocks() / type.blocks();
     }
 
-    /** See {@link KeyId#require}. Clear values go with any key. */
-    public void requireKey(KeyId expected, String what, String user) {
-        if (key != null) {
-            key.require(expected, what, user);
+    /**
+     * See {@link KeyId#require}. Clear values go with any key. Returns the id of what is made from this column under
+     * {@code expected}.
+     */
+    public KeyId requireKey(KeyId expected, String what, String user) {
+        if (key == null) {
+            return expected;
         }
+        key.require(expected, what, user);
+        return expected.and(key);
+    }
+
+    /** The same blocks, under an id that {@link #requireKey} gave. */
+    public BlockColumn under(KeyId id) {
+        return id.equals(key) ? this : new BlockColumn(type, id, pieces);
     }
 
     public BlockColumn slice(long fromRow, long toRow) {
@@ -115,7 +120,9 @@ public final class BlockColumn {
     }
 
     public List<BigInteger> decrypt(OwnerSecrets owner) {
-        requireKey(owner.id(), "the ciphertext", "this client key");
+        if (key != null) {
+            owner.requireOwns(key, "the ciphertext");
+        }
         return values(piece -> piece.decrypt(owner));
     }
 

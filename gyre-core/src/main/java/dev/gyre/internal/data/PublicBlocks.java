@@ -24,9 +24,13 @@ public record PublicBlocks(CompactBlocks list) implements BlockData {
     /** Under a simulated key, the blocks are the same as the owner's own. */
     public static BlockData encrypt(PublicMaterial key, byte[] digits) {
         CompactPublicKey real = key.expanded();
-        return real == null
-                ? SeededBlocks.encrypt(new OwnerSecrets(key.id(), null), digits)
-                : new PublicBlocks(real.encrypt(digits, SecretRandom.create()));
+        if (real == null) {
+            return SeededBlocks.encrypt(new OwnerSecrets(key.id(), null), digits);
+        }
+        CompactBlocks list = real.encrypt(digits, SecretRandom.create());
+        return key.dedicated()
+                ? CastBlocks.of(list, new CastBlocks.Origin(false, true, false), 0, digits.length)
+                : new PublicBlocks(list);
     }
 
     @Override
@@ -68,6 +72,10 @@ public record PublicBlocks(CompactBlocks list) implements BlockData {
     @Override
     public void write(SectionWriter out) throws IOException {
         out.writeByte(FORM);
+        writeList(list, out);
+    }
+
+    static void writeList(CompactBlocks list, SectionWriter out) throws IOException {
         out.writeInt(list.firstTurn());
         out.writeRaw(list.masks());
         out.writeRaw(list.bodies());

@@ -100,7 +100,7 @@ public record SeededBlocks(MaskSeed seed, long firstBlock, MemorySegment bodies)
     }
 
     static SeededBlocks read(SectionReader in, int count) throws IOException {
-        MaskSeed seed = SeededRowsFormat.readSeed(in, "the blocks");
+        MaskSeed seed = in.readSeed("the blocks");
         int firstBlock = in.readInt("the first block's place in its seed", 0, MAX_COUNT - count);
         return new SeededBlocks(seed, firstBlock, MemorySegment.ofArray(in.readWords("the blocks", count)));
     }

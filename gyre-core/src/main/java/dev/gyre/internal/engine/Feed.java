@@ -1,5 +1,8 @@
 package dev.gyre.internal.engine;
 
+import dev.gyre.internal.data.Workplace;
+import dev.gyre.internal.data.Casting;
+import dev.gyre.internal.data.CastBlocks;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.ir.Op;
@@ -41,14 +44,41 @@ record Feed(Site site, Inputs inputs, List<Op.Input> which, Routine routine, lon
             }
         });
         Thunk expand = Thunk.kernel("expand", List.of(payloads, blocks), frame -> {
-            for (Part part : parts(frame.value(firstRow))) {
-                Span<Long> from = frame.span(payloads).slice(part.from(), payloadWords(part.data()));
-                Span<Long> to =
-                        frame.span(blocks).slice(part.to(), (long) part.data().count() * words);
-                part.data().expand(site.on(frame.stream()), from, to);
+            for (List<Part> group : groups(parts(frame.value(firstRow)))) {
+                expand(group, site.on(frame.stream()), frame.span(payloads), frame.span(blocks));
             }
         });
         return Thunk.sequence(upload, expand);
+    }
+
+    /** Each part by itself, except for neighbours that share their bootstraps. */
+    private List<List<Part>> groups(List<Part> parts) {
+        List<List<Part>> groups = new ArrayList<>();
+        Part previous = null;
+        for (Part part : parts) {
+            if (previous == null || end(previous) != part.to() || !Casting.together(previous.data(), part.data())) {
+                groups.add(new ArrayList<>());
+            }
+            groups.getLast().add(part);
+            previous = part;
+        }
+        return groups;
+    }
+
+    private void expand(List<Part> group, Workplace place, Span<Long> payloads, Span<Long> blocks) {
+        Part first = group.getFirst();
+        Part last = group.getLast();
+        Span<Long> from = payloads.slice(first.from(), last.from() + payloadWords(last.data()) - first.from());
+        Span<Long> to = blocks.slice(first.to(), end(last) - first.to());
+        if (group.size() == 1) {
+            first.data().expand(place, from, to);
+        } else {
+            Casting.expand(place, group.stream().map(part -> (CastBlocks) part.data()).toList(), from, to);
+        }
+    }
+
+    private long end(Part part) {
+        return part.to() + (long) part.data().count() * site.evaluator().blockWords();
     }
 
     private List<Part> parts(long firstRow) {

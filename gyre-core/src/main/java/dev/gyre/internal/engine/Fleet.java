@@ -1,5 +1,6 @@
 package dev.gyre.internal.engine;
 
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.Cost;
 import dev.gyre.Progress;
 import dev.gyre.internal.data.BlockColumn;
@@ -53,6 +54,7 @@ public final class Fleet implements AutoCloseable {
             Function<Map<String, BlockColumn>, T> wrap) {
         Inputs inputs = Inputs.check(graph, given, key().id());
         given.forEach((name, column) -> Compression.requireReadable(column, key(), "the input '" + name + "'"));
+        KeyId owner = inputs.keyWith(key().id());
         Schedule schedule = new Planner(sites, inputs.sizes()).plan(graph, inputs.rows());
         Runner runner =
                 new Runner(progress, schedule.cost(Bindings.of(inputs.sizes())).bootstraps());
@@ -60,7 +62,7 @@ public final class Fleet implements AutoCloseable {
             runner.advance(0);
             Map<String, BlockColumn> outputs = runner.run(schedule, inputs, collector);
             Map<String, BlockColumn> inOrder = new LinkedHashMap<>();
-            graph.outputs().keySet().forEach(name -> inOrder.put(name, Objects.requireNonNull(outputs.get(name))));
+            graph.outputs().keySet().forEach(name -> inOrder.put(name, Objects.requireNonNull(outputs.get(name)).under(owner)));
             return wrap.apply(inOrder);
         });
     }

@@ -71,6 +71,15 @@ record Inputs(Map<String, BlockColumn> values, long rows, Map<String, Long> size
         return declared;
     }
 
+    /** The id of the results. Imported ids that each match the engine's may still not match one another. */
+    KeyId keyWith(KeyId engine) {
+        KeyId key = engine;
+        for (Map.Entry<String, BlockColumn> input : values.entrySet()) {
+            key = input.getValue().requireKey(key, "the input '" + input.getKey() + "'", "another input");
+        }
+        return key;
+    }
+
     /** These, and more under other names. */
     Inputs with(Map<String, BlockColumn> more) {
         Map<String, BlockColumn> all = new HashMap<>(values);

@@ -5,6 +5,7 @@ import dev.gyre.Progress;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SquashedBlocks;
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.key.SquashingKey;
 import dev.gyre.runtime.Stream;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ public final class SquashRun {
      */
     public static CompletableFuture<BlockColumn> start(Fleet fleet, BlockColumn column, Progress progress) {
         SquashingKey key = SquashingKey.in(fleet.key());
-        column.requireKey(fleet.key().id(), "the ciphertext", "this engine");
+        KeyId owner = column.requireKey(fleet.key().id(), "the ciphertext", "this engine");
         SquashedBlocks.requireNone(column, "the ciphertext");
         Compression.requireReadable(column, fleet.key(), "the ciphertext");
         SquashRun run = new SquashRun(column, progress);
@@ -53,7 +54,7 @@ public final class SquashRun {
         return fleet.submit(() -> {
             run.counter.advance(0);
             Tasks.all(tasks);
-            return new BlockColumn(column.type(), fleet.key().id(), List.copyOf(run.byFirstRow.values()));
+            return new BlockColumn(column.type(), owner, List.copyOf(run.byFirstRow.values()));
         });
     }
 

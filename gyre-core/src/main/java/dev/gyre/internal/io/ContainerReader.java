@@ -181,6 +181,9 @@ public final class ContainerReader implements Closeable {
     private KeyId readKeyId(SectionReader in) throws IOException {
         KeyId key = new KeyId(in.readLong("the key id"), in.readLong("the key id"), readName(in, "the parameters"));
         String expansion = readName(in, "the seed expansion");
+        if (expansion.equals(Header.IMPORTED_SEED_EXPANSION)) {
+            return new KeyId(key.high(), key.low(), key.parameters(), true, KeyWitness.read(in));
+        }
         if (!expansion.equals(Header.SEED_EXPANSION)) {
             throw tooNew("expands its seeds with " + expansion);
         }

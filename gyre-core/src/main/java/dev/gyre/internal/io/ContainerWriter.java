@@ -26,7 +26,10 @@ public final class ContainerWriter {
             header.writeLong(key.high());
             header.writeLong(key.low());
             header.writeString(key.parameters());
-            header.writeString(Header.SEED_EXPANSION);
+            header.writeString(new Header(kind, kind.version, key).seedExpansion());
+            if (key.imported()) {
+                KeyWitness.write(key.witness(), header);
+            }
         });
     }
 

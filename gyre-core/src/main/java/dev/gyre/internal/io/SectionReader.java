@@ -2,6 +2,7 @@ package dev.gyre.internal.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gyre.tfhe.MaskSeed;
 import dev.gyre.GyreException;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -15,6 +16,7 @@ public final class SectionReader {
     private static final int FIRST_ALLOCATION = 1 << 16;
 
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
+    private static final int MAX_SEED_BYTES = 64;
 
     private final ContainerReader container;
     private ContainerReader.Frame frame;
@@ -74,6 +76,16 @@ public final class SectionReader {
             readRaw(field, MemorySegment.ofArray(bytes).asSlice(done));
         }
         return bytes;
+    }
+
+    /** What {@link MaskSeed#encoded} gave to {@link SectionWriter#writeBytes}. */
+    public MaskSeed readSeed(String of) throws IOException {
+        byte[] encoded = readBytes("the seed of " + of, MAX_SEED_BYTES);
+        try {
+            return MaskSeed.decode(encoded);
+        } catch (IllegalArgumentException e) {
+            throw damaged("the seed of " + of + " is bad: " + e.getMessage());
+        }
     }
 
     public long[] readWords(String field, long count) throws IOException {

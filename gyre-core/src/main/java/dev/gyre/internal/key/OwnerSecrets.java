@@ -2,6 +2,7 @@ package dev.gyre.internal.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gyre.internal.io.KeyWitness;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
@@ -20,9 +21,23 @@ import org.jspecify.annotations.Nullable;
  * The inside of a client key.
  *
  * @param keys absent for a simulated key, under which blocks stay in the clear
+ * @param dedicated the secret of an imported key's public key, if it has one of its own
  */
-public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
+public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated) {
     private static final int DERIVED_BYTES = 32;
+
+    /** It never changes: stored ids depend on it. */
+    private static final String FINGERPRINT_LABEL = "gyre key fingerprint 1";
+
+    public OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
+        this(id, keys, null);
+    }
+
+    /** Secrets that TFHE-rs made. Their id is the same each time that they are read. */
+    public static OwnerSecrets imported(SecretKeys keys, @Nullable BinarySecret dedicated) {
+        byte[] hash = derive(keys.large().revealPacked(), FINGERPRINT_LABEL);
+        return new OwnerSecrets(KeyId.ofImportedClient(hash, keys.parameters().name()), keys, dedicated);
+    }
 
     public static OwnerSecrets generate(Parameters parameters) {
         return new OwnerSecrets(
@@ -33,10 +48,21 @@ public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
         return new OwnerSecrets(KeyId.random(KnownParameters.SIMULATED), null);
     }
 
+    /** Refuses {@code what} unless its key is this one, or an imported server key that was made from this one. */
+    public void requireOwns(KeyId key, String what) {
+        key.require(id, what, "this client key");
+        KeyWitness witness = key.witness();
+        if (witness != null && keys != null && !witness.belongsTo(keys)) {
+            throw key.mismatch(id, what, "this client key");
+        }
+    }
+
     /** Secret bytes for another purpose, always the same for one key and label: HKDF-SHA-256 of the large secret. */
     public byte[] derive(String label) {
-        byte[] secret =
-                keys == null ? id.toString().getBytes(UTF_8) : keys.large().revealPacked();
+        return derive(keys == null ? id.toString().getBytes(UTF_8) : keys.large().revealPacked(), label);
+    }
+
+    private static byte[] derive(byte[] secret, String label) {
         try {
             return KDF.getInstance("HKDF-SHA256")
                     .deriveData(HKDFParameterSpec.ofExtract()
@@ -47,12 +73,19 @@ public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
         }
     }
 
+    /** The small secret and the large one. An imported key adds a flag and, if that is set, its dedicated secret. */
     public void write(SectionWriter out) throws IOException {
         if (keys == null) {
             throw new IllegalStateException("a simulated key cannot be saved");
         }
         out.writeRaw(MemorySegment.ofArray(keys.small().revealPacked()));
         out.writeRaw(MemorySegment.ofArray(keys.large().revealPacked()));
+        if (id.imported()) {
+            out.writeBoolean(dedicated != null);
+        }
+        if (dedicated != null) {
+            out.writeRaw(MemorySegment.ofArray(dedicated.revealPacked()));
+        }
     }
 
     public static OwnerSecrets read(SectionReader in) throws IOException {
@@ -60,7 +93,10 @@ public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
         BinarySecret small = readSecret(in, "the small secret", parameters.lweDimension());
         BinarySecret large =
                 readSecret(in, "the large secret", parameters.glwe().maskWords());
-        return new OwnerSecrets(in.key(), new SecretKeys(parameters, small, large));
+        BinarySecret dedicated = in.key().imported() && in.readBoolean("whether there is a dedicated secret")
+                ? readSecret(in, "the dedicated secret", large.length())
+                : null;
+        return new OwnerSecrets(in.key(), new SecretKeys(parameters, small, large), dedicated);
     }
 
     private static BinarySecret readSecret(SectionReader in, String field, int bits) throws IOException {

@@ -14,35 +14,47 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The inside of a public key. It belongs to the large secret, so its blocks need no conversion on the server.
+ * The inside of a public key. Unless it is dedicated it belongs to the large secret, so its blocks need no conversion on the server.
  *
- * @param stored absent for a simulated key, as is {@code expanded}
+ * @param stored absent if it came from TFHE-rs, and for a simulated key
+ * @param expanded absent for a simulated key
+ * @param dedicated whether it has a secret of its own, as only one from TFHE-rs can
  */
 public record PublicMaterial(
-        KeyId id, @Nullable SeededRows stored, @Nullable CompactPublicKey expanded) {
+        KeyId id, @Nullable SeededRows stored, @Nullable CompactPublicKey expanded, boolean dedicated) {
     public static PublicMaterial generate(OwnerSecrets owner) {
         SecretKeys keys = owner.keys();
         if (keys == null) {
-            return new PublicMaterial(owner.id(), null, null);
+            return new PublicMaterial(owner.id(), null, null, false);
         }
         TUniform noise = keys.parameters().glweNoise();
         return of(owner.id(), CompactPublicKey.generate(keys.large(), noise, SecretRandom.create()), noise);
     }
 
     private static PublicMaterial of(KeyId id, SeededRows stored, TUniform noise) {
-        return new PublicMaterial(id, stored, CompactPublicKey.expand(stored, noise));
+        return new PublicMaterial(id, stored, CompactPublicKey.expand(stored, noise), false);
     }
 
+    /** A seed and a body. Under an imported key, which may have no seed: whether it is dedicated, and both polynomials. */
     public void write(SectionWriter out) throws IOException {
-        if (stored == null) {
+        if (id.imported() && expanded != null) {
+            out.writeBoolean(dedicated);
+            out.writeWords(expanded.words());
+        } else if (stored != null) {
+            SeededRowsFormat.write(stored, out);
+        } else {
             throw new IllegalStateException("a simulated key cannot be saved");
         }
-        SeededRowsFormat.write(stored, out);
     }
 
     public static PublicMaterial read(SectionReader in) throws IOException {
         Parameters parameters = KnownParameters.of(in);
         GlweShape shape = new GlweShape(1, parameters.glwe().maskWords());
+        if (in.key().imported()) {
+            boolean dedicated = in.readBoolean("whether the public key is dedicated");
+            long[] words = in.readWords("the public key", shape.words());
+            return new PublicMaterial(in.key(), null, new CompactPublicKey(words, parameters.glweNoise()), dedicated);
+        }
         return of(in.key(), SeededRowsFormat.read(in, "the public key", shape, 1), parameters.glweNoise());
     }
 }

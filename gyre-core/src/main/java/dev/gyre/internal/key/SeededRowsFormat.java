@@ -9,8 +9,6 @@ import java.io.IOException;
 
 /** Seeded material in a file: the seed, then the bodies, whose number the reader knows from the parameters. */
 public final class SeededRowsFormat {
-    private static final int MAX_SEED_BYTES = 64;
-
     private SeededRowsFormat() {}
 
     public static void write(SeededRows rows, SectionWriter out) throws IOException {
@@ -19,16 +17,7 @@ public final class SeededRowsFormat {
     }
 
     public static SeededRows read(SectionReader in, String field, GlweShape shape, long rows) throws IOException {
-        MaskSeed seed = readSeed(in, field);
+        MaskSeed seed = in.readSeed(field);
         return new SeededRows(shape, seed, in.readWords(field, Math.multiplyExact(rows, shape.polynomialSize())));
-    }
-
-    public static MaskSeed readSeed(SectionReader in, String field) throws IOException {
-        byte[] encoded = in.readBytes("the seed of " + field, MAX_SEED_BYTES);
-        try {
-            return MaskSeed.decode(encoded);
-        } catch (IllegalArgumentException e) {
-            throw in.damaged("the seed of " + field + " is bad: " + e.getMessage());
-        }
     }
 }

@@ -26,6 +26,11 @@ public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List
         optional = List.copyOf(optional);
     }
 
+    /** Keys that TFHE-rs made. */
+    public static ServerMaterial imported(EvaluationKeys keys, List<OptionalKey> optional) {
+        return new ServerMaterial(KeyId.ofImportedServer(keys.keyswitch(), keys.parameters().name()), keys, optional);
+    }
+
     public <K extends OptionalKey> Optional<K> find(Class<K> kind) {
         return optional.stream().filter(kind::isInstance).map(kind::cast).findFirst();
     }
@@ -45,9 +50,9 @@ public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List
 
     public static ServerMaterial read(SectionReader in) throws IOException {
         Parameters parameters = KnownParameters.of(in);
-        MaskSeed keyswitchSeed = SeededRowsFormat.readSeed(in, "the keyswitch key");
+        MaskSeed keyswitchSeed = in.readSeed("the keyswitch key");
         long[] keyswitch = in.readWords("the keyswitch key", EvaluationKeys.keyswitchBodyWords(parameters));
-        MaskSeed bootstrapSeed = SeededRowsFormat.readSeed(in, "the bootstrap key");
+        MaskSeed bootstrapSeed = in.readSeed("the bootstrap key");
         long[] bootstrap = in.readWords("the bootstrap key", EvaluationKeys.bootstrapBodyWords(parameters));
         List<OptionalKey> optional = new ArrayList<>();
         for (int left = in.readInt("the number of optional keys", 0, MAX_OPTIONAL); left > 0; left--) {
@@ -59,6 +64,7 @@ public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List
 
     private static OptionalKey readOptional(String tag, SectionReader in, Parameters parameters) throws IOException {
         return switch (tag) {
+            case CastingKey.TAG -> CastingKey.read(in, parameters);
             case CompressionKey.TAG -> CompressionKey.read(in);
             case DecompressionKey.TAG -> DecompressionKey.read(in, parameters);
             case SquashingKey.TAG -> SquashingKey.read(in, parameters);

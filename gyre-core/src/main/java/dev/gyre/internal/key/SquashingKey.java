@@ -75,7 +75,7 @@ public record SquashingKey(@Nullable SquashKey key) implements OptionalKey {
 
     static SquashingKey read(SectionReader in, Parameters parameters) throws IOException {
         int n = parameters.lweDimension();
-        MaskSeed seed = SeededRowsFormat.readSeed(in, "the squashing key");
+        MaskSeed seed = in.readSeed("the squashing key");
         return new SquashingKey(new SquashKey(n, seed, in.readWords("the squashing key", SquashKey.bodyLongs(n))));
     }
 }

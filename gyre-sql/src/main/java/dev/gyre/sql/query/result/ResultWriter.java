@@ -2,6 +2,7 @@ package dev.gyre.sql.query.result;
 
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
@@ -24,9 +25,9 @@ public final class ResultWriter {
     private final long start;
     private int currentFile = -1;
 
-    public ResultWriter(OutputStream out, String sql, Finish finish, List<TableFile> files) throws IOException {
+    public ResultWriter(OutputStream out, KeyId key, String sql, Finish finish, List<TableFile> files) throws IOException {
         this.container =
-                new ContainerWriter(out, FileKind.RESULT, files.getFirst().keyId());
+                new ContainerWriter(out, FileKind.RESULT, key);
         this.dictionaries = finish.dictionaries();
         this.files = files;
         this.start = container.section(section -> {
