@@ -10,12 +10,12 @@ import java.util.function.BinaryOperator;
 import java.util.function.IntPredicate;
 
 /** An operation on two integers of one type, beside what it should give, worked out with {@link BigInteger}. */
-record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced, Reference reference) {
-    interface Reference {
+public record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced, Reference reference) {
+    public interface Reference {
         BigInteger apply(IntType type, BigInteger a, BigInteger b);
     }
 
-    static final List<Operation> ALL = List.of(
+    public static final List<Operation> ALL = List.of(
             wrapping("add", EncInt::add, BigInteger::add),
             wrapping("subtract", EncInt::subtract, BigInteger::subtract),
             wrapping("multiply", EncInt::multiply, BigInteger::multiply),
@@ -67,7 +67,7 @@ record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced, Refer
     static final List<Operation> MOVES =
             ALL.stream().filter(op -> op.name.matches("(shift|rotate).*")).toList();
 
-    static Operation named(String name) {
+    public static Operation named(String name) {
         return ALL.stream().filter(op -> op.name.equals(name)).findFirst().orElseThrow();
     }
 

@@ -3,6 +3,7 @@ package dev.gyre.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.gyre.Jvm;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;

@@ -11,7 +11,7 @@ import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.WideType;
 import dev.gyre.sql.CsvOptions;
-import dev.gyre.sql.Jvm;
+import dev.gyre.Jazzer;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -96,23 +96,9 @@ class FuzzTest {
         }
     }
 
-    /** {@code -Dgyre.fuzz.seconds=600} runs it for longer. A finding is left in {@code target}. */
     @Test
     @Tag("full")
     void jazzerBreaksNoReaderInLittleMemory() throws Exception {
-        String output = Jvm.run(
-                folder,
-                "-Xmx128m",
-                "com.code_intelligence.jazzer.Jazzer",
-                "--target_class=" + Readers.class.getName(),
-                "--instrumentation_includes=dev.gyre.internal.**:dev.gyre.sql.**",
-                "--instrumentation_excludes=dev.gyre.internal.io.Resealing",
-                "-artifact_prefix=" + Path.of("target").toAbsolutePath() + "/",
-                "-max_total_time=" + Integer.getInteger("gyre.fuzz.seconds", 20),
-                "-timeout=30",
-                "-seed=1",
-                Files.createDirectory(folder.resolve("corpus")).toString(),
-                seeds.toString());
-        assertThat(output).containsPattern("Done \\d{4,} runs");
+        Jazzer.fuzz(Readers.class, "dev.gyre.internal.**:dev.gyre.sql.**", "128m", seeds, folder);
     }
 }

@@ -1,4 +1,4 @@
-package dev.gyre.sql;
+package dev.gyre;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,8 +13,7 @@ import java.util.List;
 public final class Jvm {
     private Jvm() {}
 
-    /** Runs it in a folder, requires success, and returns all that it printed. */
-    public static String run(Path folder, String... arguments) throws IOException, InterruptedException {
+    public static ProcessBuilder command(String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-modules=jdk.incubator.vector",
@@ -22,8 +21,13 @@ public final class Jvm {
                 "-cp",
                 System.getProperty("java.class.path")));
         command.addAll(List.of(arguments));
+        return new ProcessBuilder(command);
+    }
+
+    /** Runs it in a folder, requires success, and returns all that it printed. */
+    public static String run(Path folder, String... arguments) throws IOException, InterruptedException {
         Path log = folder.resolve("jvm.log");
-        int status = new ProcessBuilder(command)
+        int status = command(arguments)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())

@@ -1,0 +1,34 @@
+package dev.gyre;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Runs the fuzzer, which the calling module has on its test class path, in a JVM of its own. {@code
+ * -Dgyre.fuzz.seconds=600} runs it for longer. A finding fails the test, and is left in {@code target}.
+ */
+public final class Jazzer {
+    private Jazzer() {}
+
+    /** Fuzzes {@code target}, guided by the coverage of the {@code instrumented} classes, in a heap such as "128m". */
+    public static void fuzz(Class<?> target, String instrumented, String heap, Path seeds, Path folder)
+            throws IOException, InterruptedException {
+        String output = Jvm.run(
+                folder,
+                "-Xmx" + heap,
+                "com.code_intelligence.jazzer.Jazzer",
+                "--target_class=" + target.getName(),
+                "--instrumentation_includes=" + instrumented,
+                "--instrumentation_excludes=dev.gyre.internal.io.Resealing",
+                "-artifact_prefix=" + Path.of("target").toAbsolutePath() + "/",
+                "-max_total_time=" + Integer.getInteger("gyre.fuzz.seconds", 20),
+                "-timeout=30",
+                "-seed=1",
+                Files.createDirectory(folder.resolve("corpus")).toString(),
+                seeds.toString());
+        assertThat(output).containsPattern("Done \\d{4,} runs");
+    }
+}
