@@ -28,6 +28,7 @@
     <module>gyre-tfhe</module>
     <module>gyre-core</module>
     <module>gyre-sql</module>
+    <module>gyre-tfhers</module>
     <module>gyre-cli</module>
     <module>gyre-dist</module>
   </modules>
@@ -57,6 +58,11 @@
         <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer</artifactId>
+        <version>0.30.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -1,0 +1,183 @@
+package dev.gyre.tfhers.internal;
+
+import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.internal.key.CastingKey;
+import dev.gyre.internal.key.OptionalKey;
+import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.tfhe.BootstrapKey;
+import dev.gyre.tfhe.Decomposition;
+import dev.gyre.tfhe.EvaluationKeys;
+import dev.gyre.tfhe.GlweShape;
+import dev.gyre.tfhe.KeyswitchKey;
+import dev.gyre.tfhe.MaskSeed;
+import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.SeededRows;
+import dev.gyre.tfhe.kernel.Gate;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * A {@code CompressedServerKey}. Its keyswitch, bootstrap and casting keys stay as they are: bodies, and a seed that
+ * names TFHE-rs's generator. Those for its own compression, squashing and random numbers are passed over.
+ */
+public final class ServerKeyFormat {
+    private static final String BOOTSTRAP = "the bootstrap key";
+    private static final int MAX_DROPPED_WORDS = 1 << 27;
+
+    /** The version of the set of keys that TFHE-rs 1.0 writes; 1.4 writes 5, and 1.7 writes 7. */
+    private static final int OLDEST = 2;
+
+    private ServerKeyFormat() {}
+
+    public static ServerMaterial read(Decoder in) throws IOException {
+        Envelope.read(in, "a compressed server key", List.of(Envelope.SERVER_KEY));
+        return body(in, Parameters.SECURE);
+    }
+
+    static ServerMaterial body(Decoder in, List<Parameters> known) throws IOException {
+        in.version("the server key", 2);
+        int version = in.version("the set of keys", OLDEST, 5, 7);
+        in.version("the main keys", 2);
+        EvaluationKeys keys = main(in, known);
+        List<OptionalKey> optional =
+                in.present("the casting key") ? List.of(casting(in, keys.parameters(), version)) : List.of();
+        if (version == 7) {
+            skipUnused(in);
+        } else {
+            in.absent(version == OLDEST ? 2 : 5, "the server key");
+        }
+        Fields.tag(in);
+        return ServerMaterial.imported(keys, optional);
+    }
+
+    private static EvaluationKeys main(Decoder in, List<Parameters> known) throws IOException {
+        boolean old = in.version("the main keys", 2, 3) == 2;
+        if (!old) {
+            Fields.standardPattern(in);
+            in.version("the main keys", 0);
+        }
+        String field = "the keyswitch key";
+        in.version(field, 2);
+        Parameters p = Fields.byLength(in, field, known, EvaluationKeys::keyswitchBodyWords);
+        long[] bodies = in.words(field, (int) EvaluationKeys.keyswitchBodyWords(p));
+        KeyswitchKey keyswitch = keyswitch(in, field, bodies, p, p.keyswitch());
+        BootstrapKey bootstrap = bootstrap(in, p);
+        if (!old) {
+            Fields.order(in);
+        }
+        Fields.messageAndCarry(in);
+        Fields.number(in, "the degree limit");
+        Fields.parameter(in, "the noise limit", Gate.MAX_NOISE);
+        if (old) {
+            Fields.modulus(in);
+            Fields.order(in);
+        }
+        return new EvaluationKeys(p, keyswitch, bootstrap);
+    }
+
+    /** What follows the bodies of a keyswitch key to the small secret. */
+    private static KeyswitchKey keyswitch(Decoder in, String field, long[] bodies, Parameters p, Decomposition digits)
+            throws IOException {
+        Fields.decomposition(in, field, digits);
+        Fields.parameter(in, "the row size of " + field, p.lweDimension() + 1L);
+        SeededRows rows = new SeededRows(GlweShape.lwe(p.lweDimension()), Fields.seed(in), bodies);
+        Fields.modulus(in);
+        return new KeyswitchKey(p.glwe().maskWords(), digits, p.modulusSwitch(), rows);
+    }
+
+    private static BootstrapKey bootstrap(Decoder in, Parameters p) throws IOException {
+        boolean old = in.version(BOOTSTRAP, 2, 3) == 2;
+        boolean multiBit = in.variant(BOOTSTRAP, old ? 1 : 2) == 1;
+        in.versions(BOOTSTRAP, 1, 1);
+        long[] bodies = Fields.array(in, BOOTSTRAP, EvaluationKeys.bootstrapBodyWords(p));
+        Fields.parameter(in, "the GLWE size", p.glwe().k() + 1L);
+        Fields.parameter(in, "the polynomial size", p.glwe().polynomialSize());
+        Fields.decomposition(in, BOOTSTRAP, p.bootstrap());
+        MaskSeed seed = Fields.seed(in);
+        Fields.modulus(in);
+        Fields.require(in, "the group size", multiBit ? Fields.grouping(in) : 1, p.groupSize());
+        if (old) {
+            ifPresent(in, "the drift key", field -> skipDrift(in, field));
+        } else if (!multiBit) {
+            Fields.modulusSwitch(in);
+        }
+        return new BootstrapKey(p.lweDimension(), p.bootstrap(), p.groupSize(), new SeededRows(p.glwe(), seed, bodies));
+    }
+
+    private static CastingKey casting(Decoder in, Parameters p, int version) throws IOException {
+        String field = "the casting key";
+        in.versions(field, 2, 2, 2);
+        long[] bodies = Fields.array(in, field, CastingKey.rows(p));
+        KeyswitchKey key = keyswitch(in, field, bodies, p, CastingKey.DECOMPOSITION);
+        Fields.require(in, "the shift of the casting key", in.u8(field), 0);
+        PublicKeyFormat.castTarget(in);
+        if (version != OLDEST) {
+            in.version(field, 0);
+            in.variant(field, 1);
+        }
+        return new CastingKey(key);
+    }
+
+    /** Encryptions of zero, with which TFHE-rs 1.0 lessens the noise of the switch. Centring does so without them. */
+    private static void skipDrift(Decoder in, String field) throws IOException {
+        in.versions(field, 0, 0);
+        skipSeeded(in, field, Long.BYTES, 1);
+        Fields.skipNumbers(in, field, 3);
+    }
+
+    private static void skipUnused(Decoder in) throws IOException {
+        ifPresent(in, "the compression key", field -> {
+            in.versions(field, 2, 2, 2);
+            skipSeeded(in, field, Long.BYTES, 4);
+            Fields.skipNumbers(in, field, 2);
+        });
+        ifPresent(in, "the decompression key", field -> {
+            in.versions(field, 1, 2, 3);
+            if (!skipBootstrap(in, field)) {
+                Fields.modulusSwitch(in);
+            }
+            Fields.number(in, field);
+        });
+        ifPresent(in, "the squashing key", field -> {
+            in.versions(field, 0, 3, 0);
+            in.variant(field, 1);
+            in.versions(field, 0, 1);
+            in.variant(field, 1);
+            in.versions(field, 1, 1);
+            skipSeeded(in, field, 2 * Long.BYTES, 4);
+            Fields.modulusSwitch(in);
+            Fields.messageAndCarry(in);
+            Fields.modulus(in, 2 * Long.SIZE);
+        });
+        in.absent(2, "the server key");
+        ifPresent(in, "the OPRF key", field -> {
+            in.versions(field, 0, 0, 0);
+            skipBootstrap(in, field);
+        });
+    }
+
+    /** Returns whether the key is multi-bit. */
+    private static boolean skipBootstrap(Decoder in, String field) throws IOException {
+        boolean multiBit = in.variant(field, 2) == 1;
+        in.versions(field, 1, 1);
+        skipSeeded(in, field, Long.BYTES, 4);
+        if (multiBit) {
+            Fields.grouping(in);
+        }
+        return multiBit;
+    }
+
+    /** Bodies, some dimensions, a seed and a modulus. */
+    private static void skipSeeded(Decoder in, String field, int wordBytes, int dimensions) throws IOException {
+        in.skipArray(field, MAX_DROPPED_WORDS, wordBytes);
+        Fields.skipNumbers(in, field, dimensions);
+        Fields.seed(in);
+        Fields.modulus(in, wordBytes * Byte.SIZE);
+    }
+
+    private static void ifPresent(Decoder in, String part, IoConsumer<String> read) throws IOException {
+        if (in.present(part)) {
+            read.accept(part);
+        }
+    }
+}
