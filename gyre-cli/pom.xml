@@ -19,6 +19,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-tfhers</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -64,6 +69,13 @@
     <dependency>
       <groupId>dev.gyre</groupId>
       <artifactId>gyre-sql</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-tfhers</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

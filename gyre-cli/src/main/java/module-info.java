@@ -4,6 +4,7 @@ module dev.gyre.cli {
     requires java.management;
     requires dev.gyre.sql;
     requires dev.gyre.tfhe;
+    requires dev.gyre.tfhers;
     requires info.picocli;
     requires java.sql;
     requires tpch;

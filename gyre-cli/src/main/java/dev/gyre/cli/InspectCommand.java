@@ -1,5 +1,6 @@
 package dev.gyre.cli;
 
+import dev.gyre.tfhers.internal.Inspection;
 import dev.gyre.Ciphertext;
 import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
@@ -27,11 +28,15 @@ import picocli.CommandLine.Parameters;
 final class InspectCommand extends Subcommand {
     private static final String SQUASHED = fact("squashed", "modulo 2^128: can be decrypted, but not computed on");
 
-    @Parameters(paramLabel = "FILE", description = "A key, a table, a result or a ciphertext.")
+    @Parameters(paramLabel = "FILE", description = "A key, a table, a result or a ciphertext; also one of TFHE-rs's.")
     Path file;
 
     @Override
     void run(Terminal terminal) throws IOException {
+        if (Inspection.recognises(file)) {
+            terminal.print(describeTfheRs());
+            return;
+        }
         Header header;
         try (ContainerReader container = ContainerReader.open(file)) {
             container.verify();
@@ -42,7 +47,7 @@ final class InspectCommand extends Subcommand {
         lines.add(fact(
                 "format", "version " + header.version() + ", " + Format.bytes(Files.size(file)) + ", checksums hold"));
         lines.add(fact("key id", header.key().toString()));
-        lines.add(fact("parameters", header.key().parameters() + ", seeds expanded with " + Header.SEED_EXPANSION));
+        lines.add(fact("parameters", header.key().parameters() + ", seeds expanded with " + header.seedExpansion()));
         switch (header.kind()) {
             case TABLE -> describeTable(lines);
             case RESULT -> describeResult(lines);
@@ -74,6 +79,15 @@ final class InspectCommand extends Subcommand {
                 .toList();
         lines.add(fact("features", features.isEmpty() ? "none" : String.join(", ", features)));
         lines.add("It computes on data under this key id, and cannot decrypt.");
+    }
+
+    private List<String> describeTfheRs() throws IOException {
+        Inspection found = Inspection.of(file);
+        List<String> lines = new ArrayList<>();
+        lines.add(file + " is a TFHE-rs " + found.kind() + ".");
+        lines.add(fact("format", Format.bytes(Files.size(file)) + ", well-formed; it has no checksum"));
+        found.facts().forEach(each -> lines.add(fact(each.getKey(), each.getValue())));
+        return lines;
     }
 
     private void describeTable(List<String> lines) throws IOException {
