@@ -1,7 +1,5 @@
 package dev.gyre;
 
-import dev.gyre.internal.key.CastingKey;
-import java.util.ArrayList;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SeededBlocks;
 import dev.gyre.internal.io.AtomicFile;
@@ -9,6 +7,7 @@ import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.OptionalKey;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
@@ -24,6 +23,7 @@ import java.io.OutputStream;
 import java.math.BigInteger;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package dev.gyre;
 
-import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 
 /** This package's side of {@link Access}, which finds it by name. */

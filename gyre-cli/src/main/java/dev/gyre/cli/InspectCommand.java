@@ -1,6 +1,5 @@
 package dev.gyre.cli;
 
-import dev.gyre.tfhers.internal.Inspection;
 import dev.gyre.Ciphertext;
 import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
@@ -13,6 +12,7 @@ import dev.gyre.sql.query.result.ResultSummary;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.sql.table.TableFile;
+import dev.gyre.tfhers.internal.Inspection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

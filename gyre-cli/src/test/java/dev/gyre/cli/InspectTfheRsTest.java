@@ -39,8 +39,10 @@ class InspectTfheRsTest extends CommandTest {
 
     @Test
     void failsOnWhatAnImportWouldRefuse() throws IOException {
-        assertThat(inspect(Forgery.of().with("noise", 5).value("FheBool", 1)).failure()).contains("noise level 5");
-        assertThat(inspect(Forgery.of().empty("ProvenCompactCiphertextList")).failure()).contains("zero-knowledge");
+        assertThat(inspect(Forgery.of().with("noise", 5).value("FheBool", 1)).failure())
+                .contains("noise level 5");
+        assertThat(inspect(Forgery.of().empty("ProvenCompactCiphertextList")).failure())
+                .contains("zero-knowledge");
         assertThat(inspect(Forgery.of().empty("CompactPkeCrs")).failure()).contains("is a TFHE-rs CompactPkeCrs");
     }
 }

@@ -1,12 +1,11 @@
 package dev.gyre.internal;
 
-import dev.gyre.internal.key.PublicMaterial;
-import dev.gyre.PublicKey;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.EncryptionKey;
 import dev.gyre.Engine;
 import dev.gyre.Program;
+import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
@@ -18,6 +17,7 @@ import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;

@@ -3,9 +3,9 @@ package dev.gyre.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.gyre.Jvm;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.Jvm;
 import dev.gyre.Progress;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;

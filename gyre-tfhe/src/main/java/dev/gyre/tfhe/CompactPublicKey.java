@@ -1,7 +1,7 @@
 package dev.gyre.tfhe;
 
-import java.util.stream.LongStream;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /**
  * A key with which anyone can encrypt blocks under a secret z of d bits: a polynomial A, and B = A rev(z) + noise,

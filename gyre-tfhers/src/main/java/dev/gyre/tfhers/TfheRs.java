@@ -78,7 +78,8 @@ public final class TfheRs {
     }
 
     public static Ciphertext readCiphertext(InputStream in, IntType type, ServerKey key) throws IOException {
-        return Access.ciphertext(ValueFile.read(Decoder.of(in), type, imported(key).id()));
+        return Access.ciphertext(
+                ValueFile.read(Decoder.of(in), type, imported(key).id()));
     }
 
     /**

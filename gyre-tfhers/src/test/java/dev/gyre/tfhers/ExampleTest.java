@@ -27,7 +27,9 @@ class ExampleTest {
     @Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     static void startTheService(@TempDir Path folder) throws IOException {
         Path log = folder.resolve("log");
-        service = Jvm.command(EXAMPLE.resolve("LoanService.java").toString(), "0").redirectError(log.toFile()).start();
+        service = Jvm.command(EXAMPLE.resolve("LoanService.java").toString(), "0")
+                .redirectError(log.toFile())
+                .start();
         String greeting = service.inputReader().readLine();
         assertThat(greeting).as(Files.readString(log)).startsWith("Listening on http://127.0.0.1:");
         address = URI.create(greeting.substring("Listening on ".length()));
@@ -42,7 +44,8 @@ class ExampleTest {
     void theScriptDecryptsTheDecisions(@TempDir Path folder) throws Exception {
         NodeOwner.requireClient();
         Files.copy(EXAMPLE.resolve("apply.mjs"), folder.resolve("apply.mjs"));
-        Path modules = Files.createSymbolicLink(folder.resolve("node_modules"), NodeOwner.SCRIPTS.resolve("node_modules"));
+        Path modules =
+                Files.createSymbolicLink(folder.resolve("node_modules"), NodeOwner.SCRIPTS.resolve("node_modules"));
         Process script = new ProcessBuilder("node", "apply.mjs", address.toString(), "52000", "13000", "52000", "13001")
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
@@ -59,7 +62,9 @@ class ExampleTest {
         assertThat(post("/decisions/x", "Content-Length: 1048577", "")).startsWith("HTTP/1.1 413");
         assertThat(post("/keys", "Transfer-Encoding: chunked", "")).startsWith("HTTP/1.1 411");
         assertThat(post("/decisions/x", "Content-Length: 0", "")).startsWith("HTTP/1.1 404");
-        assertThat(post("/keys", "Content-Length: 5", "hello")).startsWith("HTTP/1.1 400").contains("not a TFHE-rs file");
+        assertThat(post("/keys", "Content-Length: 5", "hello"))
+                .startsWith("HTTP/1.1 400")
+                .contains("not a TFHE-rs file");
     }
 
     /** All that the service answers to a request of which no more will come. */

@@ -63,10 +63,12 @@ class ExchangeTest {
         Program all = Program.trace(p -> {
             EncInt x = p.input("a", type);
             EncInt y = p.input("b", type);
-            operations.forEach(operation -> p.output(operation.name(), operation.traced().apply(x, y)));
+            operations.forEach(
+                    operation -> p.output(operation.name(), operation.traced().apply(x, y)));
         });
         try (Engine engine = open(owner, device)) {
-            Map<String, Ciphertext> out = engine.run(all, Map.of("a", owner.column(type, a), "b", owner.column(type, b)));
+            Map<String, Ciphertext> out =
+                    engine.run(all, Map.of("a", owner.column(type, a), "b", owner.column(type, b)));
             for (Operation operation : operations) {
                 assertThat(owner.decrypt(out.get(operation.name())))
                         .as("%s of %s and %s", operation, a, b)
@@ -102,9 +104,12 @@ class ExchangeTest {
                             .toList());
             assertThat(owner.decrypt(out.get("cast"))).isEqualTo(x);
             assertThat(owner.decrypt(out.get("map")))
-                    .isEqualTo(x.stream().map(value -> value.mod(BigInteger.valueOf(16)).pow(2)).toList());
+                    .isEqualTo(x.stream()
+                            .map(value -> value.mod(BigInteger.valueOf(16)).pow(2))
+                            .toList());
             assertThat(owner.decrypt(out.get("constant"))).containsOnly(BigInteger.valueOf(-5));
-            assertThat(owner.decrypt(out.get("loop"))).containsExactly(x.stream().reduce(BigInteger.valueOf(14), BigInteger::add));
+            assertThat(owner.decrypt(out.get("loop")))
+                    .containsExactly(x.stream().reduce(BigInteger.valueOf(14), BigInteger::add));
             assertThat(owner.decrypt(out.get("max"))).containsExactly(Collections.max(x));
             assertThat(owner.decrypt(out.get("count"))).containsExactly(BigInteger.TWO);
         }
@@ -127,7 +132,9 @@ class ExchangeTest {
         IntType type = IntType.unsigned(6);
         List<BigInteger> clear = draw(random, type, 1_700);
         List<Ciphertext> values = TfheRs.readList(
-                owner.list(true, clear.stream().map(value -> new Item(type, value)).toList()), owner.serverKey());
+                owner.list(
+                        true, clear.stream().map(value -> new Item(type, value)).toList()),
+                owner.serverKey());
         Ciphertext all = Ciphertext.concat(values);
         assertThat(owner.clientKey().decryptBigIntegers(all)).isEqualTo(clear);
 
@@ -139,7 +146,8 @@ class ExchangeTest {
                 all.slice(from, from + 1), owner.column(type, List.of(ONE)), all.slice(from + 1, from + 2L * reach)));
         Program copy = Program.trace(p -> p.output("x", p.input("x", type)));
         try (Engine engine = open(owner, device)) {
-            assertThat(owner.decrypt(engine.run(copy, Map.of("x", column)).get("x"))).isEqualTo(expected);
+            assertThat(owner.decrypt(engine.run(copy, Map.of("x", column)).get("x")))
+                    .isEqualTo(expected);
         }
     }
 }

@@ -38,11 +38,20 @@ final class Exchanges {
     static void list(NodeOwner owner, Engine engine, boolean packed) throws IOException {
         Random random = new Random(2);
         List<Item> items = Stream.of(IntType.BOOLEAN, IntType.UINT8, IntType.BOOLEAN, IntType.signed(6), IntType.INT8)
-                .map(type -> new Item(type, type.isBoolean() ? BigInteger.ONE : draw(random, type, 1).getFirst()))
+                .map(type -> new Item(
+                        type,
+                        type.isBoolean()
+                                ? BigInteger.ONE
+                                : draw(random, type, 1).getFirst()))
                 .toList();
         List<Ciphertext> values = TfheRs.readList(owner.list(packed, items), owner.serverKey());
-        assertThat(values.stream().map(Ciphertext::type)).isEqualTo(items.stream().map(Item::type).toList());
-        assertComputesOn(owner, engine, values, items.stream().map(item -> List.of(item.value())).toList());
+        assertThat(values.stream().map(Ciphertext::type))
+                .isEqualTo(items.stream().map(Item::type).toList());
+        assertComputesOn(
+                owner,
+                engine,
+                values,
+                items.stream().map(item -> List.of(item.value())).toList());
     }
 
     /** Gyre decrypts the columns as they are; then the client decrypts a function of them that takes bootstraps. */
@@ -56,7 +65,9 @@ final class Exchanges {
         }
         Program negate = Program.trace(p -> inputs.forEach((name, column) -> p.output(
                 name,
-                column.type().isBoolean() ? p.boolInput(name).not() : p.input(name, column.type()).negate())));
+                column.type().isBoolean()
+                        ? p.boolInput(name).not()
+                        : p.input(name, column.type()).negate())));
         Map<String, Ciphertext> out = engine.run(negate, inputs);
         for (int i = 0; i < columns.size(); i++) {
             IntType type = columns.get(i).type();

@@ -74,7 +74,9 @@ public final class Forgery {
     /** A bool, a u8 and an i4. */
     public byte[] list(boolean packed) {
         int count = packed ? 4 : 7;
-        envelope("CompactCiphertextList").tags(1, 1, 2, 0).array("list", p.glwe().maskWords() + count, 8);
+        envelope("CompactCiphertextList")
+                .tags(1, 1, 2, 0)
+                .array("list", p.glwe().maskWords() + count, 8);
         number("size", p.blockWords()).number("count", count).modulus(64);
         number("degree", packed ? 15 : 3).encoding().expansion(false).u64("values", 3);
         tags(1).u32("kind", 2).tags(1, 0).u64("blocks", 4).tags(1, 1).u64("signed blocks", 2);
@@ -85,7 +87,11 @@ public final class Forgery {
         int d = p.glwe().maskWords();
         envelope(compressed ? "CompressedCompactPublicKey" : "CompactPublicKey").tags(1, 0, 0, 1, 0, 0);
         array("key", compressed ? d : 2 * d, 8).number("size", compressed ? 2 : d);
-        return (compressed ? seed() : this).modulus(64).publicKeyParameters(false).tag().bytes();
+        return (compressed ? seed() : this)
+                .modulus(64)
+                .publicKeyParameters(false)
+                .tag()
+                .bytes();
     }
 
     public byte[] clientKey() {
@@ -93,12 +99,24 @@ public final class Forgery {
         boolean multiBit = p.groupSize() > 1;
         envelope("ClientKey").tags(1).u32("version", 8).tags(0, 1, 0, 0, 0, 0);
         secret("large", d, 8).number("N", d).tags(0).secret("small", p.lweDimension(), 8);
-        tags(0, multiBit ? 1 : 0, multiBit ? 0 : 2).number("n", p.lweDimension()).numbers(1, d);
-        noise(p.lweNoise().boundLog()).noise(p.glweNoise().boundLog()).digits(p.bootstrap()).digits(p.keyswitch());
-        encoding().number("noise limit", 5).u64("failure", Double.doubleToLongBits(-129)).modulus(64);
+        tags(0, multiBit ? 1 : 0, multiBit ? 0 : 2)
+                .number("n", p.lweDimension())
+                .numbers(1, d);
+        noise(p.lweNoise().boundLog())
+                .noise(p.glweNoise().boundLog())
+                .digits(p.bootstrap())
+                .digits(p.keyswitch());
+        encoding()
+                .number("noise limit", 5)
+                .u64("failure", Double.doubleToLongBits(-129))
+                .modulus(64);
         tags(0).u32("order", 0).switchOrGroup().flag("wopbs");
         if (flag("dedicated")) {
-            tags(0, 0, 0).secret("dedicated secret", d, 8).publicKeyParameters(true).tags(0).numbers(4, 4);
+            tags(0, 0, 0)
+                    .secret("dedicated secret", d, 8)
+                    .publicKeyParameters(true)
+                    .tags(0)
+                    .numbers(4, 4);
             tags(0).u32("target", 1);
         }
         if (flag("compression")) {
@@ -106,7 +124,11 @@ public final class Forgery {
             numbers(1, 23, 3, 4, 256, 4, 256, 12).noise(43);
         }
         if (flag("squashing")) {
-            tags(0, 0, 0).secret("squashing secret", 4096, 16).numbers(2048).tags(2, 0, 0).numbers(2, 2048);
+            tags(0, 0, 0)
+                    .secret("squashing secret", 4096, 16)
+                    .numbers(2048)
+                    .tags(2, 0, 0)
+                    .numbers(2, 2048);
             noise(30).numbers(24, 3).tags(0, 2).encoding().modulus(128);
         }
         flag("unknown");
@@ -119,21 +141,37 @@ public final class Forgery {
 
     /** The keys that Gyre drops are far shorter than real ones. */
     public byte[] serverKey() {
-        envelope("CompressedServerKey").tags(2).u32("version", 7).tags(2, 3, 0).u32("pattern", 0).tags(0);
-        keyswitch("keyswitch", p.keyswitch()).tags(3).bootstrap(EvaluationKeys.bootstrapBodyWords(p)).switchOrGroup();
+        envelope("CompressedServerKey")
+                .tags(2)
+                .u32("version", 7)
+                .tags(2, 3, 0)
+                .u32("pattern", 0)
+                .tags(0);
+        keyswitch("keyswitch", p.keyswitch())
+                .tags(3)
+                .bootstrap(EvaluationKeys.bootstrapBodyWords(p))
+                .switchOrGroup();
         tags(0).u32("order", 0).encoding().numbers(12).number("noise limit", 5);
         if (flag("dedicated")) {
             tags(2, 2).keyswitch("casting", new Decomposition(4, 4)).put("shift", 0, 1);
             tags(0).u32("target", 1).tags(0, 0);
         }
         if (flag("compression")) {
-            tags(2, 2, 2).array("packing", 8, 8).numbers(4, 3, 5, 256).seed().modulus(64).numbers(256, 12);
+            tags(2, 2, 2)
+                    .array("packing", 8, 8)
+                    .numbers(4, 3, 5, 256)
+                    .seed()
+                    .modulus(64)
+                    .numbers(256, 12);
         }
         if (flag("decompression")) {
             tags(1, 2, 3).bootstrap(8).switchOrGroup().numbers(256);
         }
         if (flag("squashing")) {
-            tags(0, 3, 0, 0, 0, 1, 0, 1, 1).array("squashing bodies", 8, 16).numbers(3, 2048, 24, 3).seed();
+            tags(0, 3, 0, 0, 0, 1, 0, 1, 1)
+                    .array("squashing bodies", 8, 16)
+                    .numbers(3, 2048, 24, 3)
+                    .seed();
             modulus(128).tags(0, 2).encoding().modulus(128);
         }
         flag("unknown");
@@ -154,7 +192,10 @@ public final class Forgery {
 
     private Forgery bootstrap(long words) {
         tags(p.groupSize() > 1 ? 1 : 0, 1, 1).array("bootstrap", words, 8).numbers(2);
-        return number("N", p.glwe().polynomialSize()).digits(p.bootstrap()).seed().modulus(64);
+        return number("N", p.glwe().polynomialSize())
+                .digits(p.bootstrap())
+                .seed()
+                .modulus(64);
     }
 
     private Forgery switchOrGroup() {
@@ -162,12 +203,17 @@ public final class Forgery {
     }
 
     private Forgery publicKeyParameters(boolean dedicated) {
-        tags(1).number("dimension", p.glwe().maskWords()).noise(p.glweNoise().boundLog()).encoding().modulus(64);
+        tags(1).number("dimension", p.glwe().maskWords())
+                .noise(p.glweNoise().boundLog())
+                .encoding()
+                .modulus(64);
         return expansion(dedicated).tags(0, dedicated ? 2 : 0);
     }
 
     private Forgery expansion(boolean dedicated) {
-        return changed("casts", dedicated ? 1 : 0) == 1 ? tags(1, 0) : tags(1, 1).pattern();
+        return changed("casts", dedicated ? 1 : 0) == 1
+                ? tags(1, 0)
+                : tags(1, 1).pattern();
     }
 
     private Forgery envelope(String type) {

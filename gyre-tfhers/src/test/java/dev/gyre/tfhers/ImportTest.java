@@ -84,7 +84,10 @@ class ImportTest {
             compressed.save(folder.resolve("public"));
             List<Ciphertext> rows = new ArrayList<>();
             List<BigInteger> clear = draw(random, IntType.UINT8, 3);
-            for (PublicKey key : List.of(plain, PublicKey.load(folder.resolve("public")), owner.clientKey().publicKey())) {
+            for (PublicKey key : List.of(
+                    plain,
+                    PublicKey.load(folder.resolve("public")),
+                    owner.clientKey().publicKey())) {
                 rows.add(key.encrypt(IntType.UINT8, clear.get(rows.size())));
             }
             assertThat(owner.decrypt(rows.getLast())).containsExactly(clear.getLast());
@@ -98,7 +101,8 @@ class ImportTest {
     void allSurvivesGyresOwnFiles() throws IOException {
         NodeOwner owner = NodeOwner.dedicated();
         List<Item> items = List.of(new Item(IntType.BOOLEAN, BigInteger.ONE), new Item(IntType.UINT8, BigInteger.TEN));
-        Ciphertext listed = TfheRs.readList(owner.list(true, items), owner.serverKey()).getLast();
+        Ciphertext listed =
+                TfheRs.readList(owner.list(true, items), owner.serverKey()).getLast();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         owner.serverKey().save(out);
         owner.clientKey().save(out);
@@ -109,7 +113,8 @@ class ImportTest {
         ClientKey client = ClientKey.load(in);
         Ciphertext column = Ciphertext.load(in);
         assertThat(client.decryptLongs(column)).containsExactly(10, 7);
-        assertThatThrownBy(() -> NodeOwner.standard().clientKey().decryptLongs(column)).hasMessageContaining("same owner");
+        assertThatThrownBy(() -> NodeOwner.standard().clientKey().decryptLongs(column))
+                .hasMessageContaining("same owner");
         List<BigInteger> clear = List.of(BigInteger.TEN, SEVEN.getFirst());
         // The second server key is one that Gyre makes from the client's secrets, casting key and all.
         for (ServerKey key : List.of(server, client.serverKey())) {
@@ -125,7 +130,8 @@ class ImportTest {
         List<Path> requests = List.of(owner.encrypt(IntType.UINT8, 5, false), owner.encrypt(IntType.UINT8, 255, true));
         List<Path> replies = List.of(folder.resolve("first"), folder.resolve("second"));
         Path keyFile = owner.serverKeyFile();
-        Program increment = Program.trace(p -> p.output("next", p.input("x", IntType.UINT8).add(1)));
+        Program increment =
+                Program.trace(p -> p.output("next", p.input("x", IntType.UINT8).add(1)));
 
         ServerKey key = TfheRs.readServerKey(keyFile);
         List<Ciphertext> values = new ArrayList<>();
@@ -133,7 +139,8 @@ class ImportTest {
             values.add(TfheRs.readCiphertext(request, IntType.UINT8, key));
         }
         try (Engine engine = Engine.open(key)) {
-            Ciphertext next = engine.run(increment, Map.of("x", Ciphertext.concat(values))).get("next");
+            Ciphertext next = engine.run(increment, Map.of("x", Ciphertext.concat(values)))
+                    .get("next");
             for (int row = 0; row < next.rows(); row++) {
                 TfheRs.write(next.slice(row, row + 1), replies.get(row));
             }
@@ -166,13 +173,16 @@ class ImportTest {
             assertMix(() -> ClientKey.generate().decryptLongs(annsFile));
             assertMix(() -> anns.run(both, Map.of("a", annsFile, "b", bobsFile)));
             assertMix(() -> anns.run(both, Map.of("a", annsOwn, "b", bobsOwn)));
-            assertMix(() -> anns.run(both, Map.of("a", annsOwn, "b", ClientKey.generate().encrypt(IntType.UINT8, 1))));
+            assertMix(() -> anns.run(
+                    both, Map.of("a", annsOwn, "b", ClientKey.generate().encrypt(IntType.UINT8, 1))));
 
             // With no secret, the engine cannot tell that this is not its owner's. Either owner can.
-            Ciphertext mixed = anns.run(both, Map.of("a", annsFile, "b", bobsOwn)).get("b");
+            Ciphertext mixed =
+                    anns.run(both, Map.of("a", annsFile, "b", bobsOwn)).get("b");
             assertMix(() -> ann.clientKey().decryptLongs(mixed));
             assertMix(() -> bob.clientKey().decryptLongs(mixed));
-            Ciphertext sound = anns.run(both, Map.of("a", annsFile, "b", annsOwn)).get("b");
+            Ciphertext sound =
+                    anns.run(both, Map.of("a", annsFile, "b", annsOwn)).get("b");
             assertThat(ann.clientKey().decryptLongs(sound)).containsExactly(1);
         }
         assertThatThrownBy(() -> TfheRs.readList(bob.list(false, List.of()), ann.serverKey()))
@@ -206,16 +216,25 @@ class ImportTest {
         assertKept("CompressedFheUint8", Forgery.of().with("xof", 24).compressedUint(4));
         assertKept("CompactCiphertextList", Forgery.of().list(true));
         assertKept("TfheCompactPublicKey", Forgery.of().publicKey(false));
-        assertKept("TfheCompressedCompactPublicKey", Forgery.of().with("casts", 1).publicKey(true));
-        assertKept("TfheClientKey", Forgery.of().withAll("dedicated", "compression", "squashing", "oprf").clientKey());
+        assertKept(
+                "TfheCompressedCompactPublicKey", Forgery.of().with("casts", 1).publicKey(true));
+        assertKept(
+                "TfheClientKey",
+                Forgery.of()
+                        .withAll("dedicated", "compression", "squashing", "oprf")
+                        .clientKey());
         assertKept(
                 "TfheCompressedServerKey",
-                Forgery.of().withAll("dedicated", "compression", "decompression", "squashing", "oprf").serverKey());
+                Forgery.of()
+                        .withAll("dedicated", "compression", "decompression", "squashing", "oprf")
+                        .serverKey());
     }
 
     private void assertKept(String className, byte[] forged) throws IOException {
         Path again = NodeOwner.standard().rewrite(className, Files.write(folder.resolve("forged"), forged));
-        assertThat(Arrays.mismatch(Files.readAllBytes(again), forged)).as(className).isEqualTo(-1);
+        assertThat(Arrays.mismatch(Files.readAllBytes(again), forged))
+                .as(className)
+                .isEqualTo(-1);
     }
 
     @Test
@@ -228,7 +247,8 @@ class ImportTest {
             Path seeded = Files.write(folder.resolve("seeded"), forgery.compressedUint(1));
             Path ours = folder.resolve("ours");
             TfheRs.write(TfheRs.readCiphertext(seeded, type, owner.serverKey()), ours);
-            assertThat(owner.rewrite("FheUint2", ours)).hasSameBinaryContentAs(owner.decompress("CompressedFheUint2", seeded));
+            assertThat(owner.rewrite("FheUint2", ours))
+                    .hasSameBinaryContentAs(owner.decompress("CompressedFheUint2", seeded));
         }
     }
 }

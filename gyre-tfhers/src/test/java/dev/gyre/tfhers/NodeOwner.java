@@ -71,7 +71,9 @@ final class NodeOwner {
                 && Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
                         .anyMatch(directory -> Files.isExecutable(Path.of(directory, "node")));
         String reason = "node-tfhe is not installed: install Node, and run 'npm ci' in " + SCRIPTS;
-        assertThat(present || System.getenv().getOrDefault("CI", "").isEmpty()).as(reason).isTrue();
+        assertThat(present || System.getenv().getOrDefault("CI", "").isEmpty())
+                .as(reason)
+                .isTrue();
         assumeTrue(present, reason);
     }
 
@@ -185,7 +187,9 @@ final class NodeOwner {
     }
 
     private synchronized String ask(Object... words) throws IOException {
-        node.outputWriter().append(Stream.of(words).map(String::valueOf).collect(joining("\t", "", "\n"))).flush();
+        node.outputWriter()
+                .append(Stream.of(words).map(String::valueOf).collect(joining("\t", "", "\n")))
+                .flush();
         String answer = node.inputReader().readLine();
         assertThat(answer).as("the client's answer to %s", words[0]).startsWith("ok ");
         return answer.substring("ok ".length());

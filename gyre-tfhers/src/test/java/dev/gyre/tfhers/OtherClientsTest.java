@@ -25,7 +25,9 @@ class OtherClientsTest {
         String name = "node-tfhe-" + version;
         exchange(
                 new NodeOwner(name).generate().startServerKey(),
-                new NodeOwner(name).generate(NodeOwner.PARAMETERS, NodeOwner.DEDICATED).startServerKey());
+                new NodeOwner(name)
+                        .generate(NodeOwner.PARAMETERS, NodeOwner.DEDICATED)
+                        .startServerKey());
     }
 
     @Test

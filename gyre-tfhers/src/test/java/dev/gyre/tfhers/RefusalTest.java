@@ -152,7 +152,8 @@ class RefusalTest {
     @Test
     void refusesACastingKeyOfAnotherKind() {
         assertRefused(
-                () -> Kind.SERVER_KEY.read(stream(Forgery.of().withAll("dedicated").with("target", 0).serverKey())),
+                () -> Kind.SERVER_KEY.read(stream(
+                        Forgery.of().withAll("dedicated").with("target", 0).serverKey())),
                 "the casting key does not lead to the small secret");
     }
 
@@ -214,9 +215,11 @@ class RefusalTest {
         byte[] value = Forgery.of().value("FheUint", 4);
         Path file = Files.write(folder.resolve("value"), value);
         for (IntType wrong : List.of(IntType.INT8, IntType.UINT16, IntType.unsigned(7), IntType.BOOLEAN)) {
-            assertRefused(() -> TfheRs.readCiphertext(file, wrong, key), file + " holds a value of type u8, not " + wrong);
+            assertRefused(
+                    () -> TfheRs.readCiphertext(file, wrong, key), file + " holds a value of type u8, not " + wrong);
         }
-        assertRefused(() -> TfheRs.readCiphertext(file, IntType.UINT8, TestKeys.toy().serverKey()), "made by Gyre");
+        assertRefused(
+                () -> TfheRs.readCiphertext(file, IntType.UINT8, TestKeys.toy().serverKey()), "made by Gyre");
         Files.write(file, Arrays.copyOf(value, value.length + 1));
         assertRefused(() -> TfheRs.readCiphertext(file, IntType.UINT8, key), "goes on after its end");
         Ciphertext.clear(IntType.UINT8, 1).save(file);
@@ -227,7 +230,8 @@ class RefusalTest {
     @Test
     void writesNothingThatAClientCouldNotDecrypt() throws IOException {
         Path file = Files.writeString(folder.resolve("result"), "kept");
-        Ciphertext listed = TfheRs.readList(stream(Forgery.of().list(true)), key).getFirst();
+        Ciphertext listed =
+                TfheRs.readList(stream(Forgery.of().list(true)), key).getFirst();
         assertRefused(() -> TfheRs.write(Ciphertext.clear(IntType.UINT8, 1, 2), file), "has 2", "slice");
         assertRefused(() -> TfheRs.write(Ciphertext.clear(IntType.UINT8), file), "has 0");
         assertRefused(() -> TfheRs.write(Ciphertext.clear(IntType.signed(7), -1), file), "no type i7");

@@ -87,7 +87,9 @@ public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int cou
 
     @Override
     public byte[] decrypt(OwnerSecrets owner) {
-        BinarySecret secret = origin.dedicated ? owner.dedicated() : Objects.requireNonNull(owner.keys()).large();
+        BinarySecret secret = origin.dedicated
+                ? owner.dedicated()
+                : Objects.requireNonNull(owner.keys()).large();
         if (secret == null) {
             throw new GyreException("the ciphertext was made with a dedicated public key, but this client key has none:"
                     + " use keys and data of the same owner");
@@ -120,6 +122,7 @@ public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int cou
                 in.readBoolean("whether the public key is dedicated"),
                 in.readBoolean("whether the blocks are booleans"));
         int skipped = in.readInt("the first block's half of its ciphertext", 0, origin.blocksEach() - 1);
-        return new CastBlocks(PublicBlocks.read(in, origin.ciphertexts(skipped, count)).list(), origin, skipped, count);
+        return new CastBlocks(
+                PublicBlocks.read(in, origin.ciphertexts(skipped, count)).list(), origin, skipped, count);
     }
 }

@@ -37,14 +37,17 @@ public final class Casting {
 
     /** Whether two runs can share batches. */
     public static boolean together(BlockData one, BlockData other) {
-        return one instanceof CastBlocks a && other instanceof CastBlocks b && a.origin().dedicated() == b.origin().dedicated();
+        return one instanceof CastBlocks a
+                && other instanceof CastBlocks b
+                && a.origin().dedicated() == b.origin().dedicated();
     }
 
     /** Queues casting runs that go {@link #together}, whose payloads and whose blocks lie end to end. */
     public static void expand(Workplace place, List<CastBlocks> runs, Span<Long> payload, Span<Long> blocks) {
         Evaluator.Real real = (Evaluator.Real) place.evaluator();
-        EvaluationKeys keys =
-                runs.getFirst().origin().dedicated() ? CastingKey.in(place.key()).before(real.keys()) : real.keys();
+        EvaluationKeys keys = runs.getFirst().origin().dedicated()
+                ? CastingKey.in(place.key()).before(real.keys())
+                : real.keys();
         List<LookupTable> tables = runs.stream()
                 .flatMap(run -> IntStream.range(0, run.count()).mapToObj(run::tableOf))
                 .toList();

@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.internal.key.OwnerSecrets;
-import dev.gyre.internal.key.SeededRowsFormat;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.Bits128;

@@ -1,7 +1,7 @@
 package dev.gyre.internal.engine;
 
-import dev.gyre.internal.data.Casting;
 import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.data.Casting;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.tfhe.EvaluationKeys;
@@ -38,7 +38,9 @@ public record Capacity(
         return new Capacity(
                 width,
                 WAVES_A_BATCH * (kernels.device() instanceof HostDevice cpu ? cpu.threads() : width),
-                kernels.keyBytes(parameters) + Compression.reservedBytes(key, kernels, parameters) + Casting.reservedBytes(key, kernels, parameters),
+                kernels.keyBytes(parameters)
+                        + Compression.reservedBytes(key, kernels, parameters)
+                        + Casting.reservedBytes(key, kernels, parameters),
                 bootstraps -> kernels.scratchBytes(parameters, bootstraps),
                 Math.min(limit, kernels.device().memory().limit()),
                 host ? HOST_COMFORTABLE : GPU_COMFORTABLE);

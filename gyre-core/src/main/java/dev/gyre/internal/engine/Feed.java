@@ -1,10 +1,10 @@
 package dev.gyre.internal.engine;
 
-import dev.gyre.internal.data.Workplace;
-import dev.gyre.internal.data.Casting;
-import dev.gyre.internal.data.CastBlocks;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.data.BlockData;
+import dev.gyre.internal.data.CastBlocks;
+import dev.gyre.internal.data.Casting;
+import dev.gyre.internal.data.Workplace;
 import dev.gyre.internal.ir.Op;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.plan.Buffer;
@@ -73,7 +73,8 @@ record Feed(Site site, Inputs inputs, List<Op.Input> which, Routine routine, lon
         if (group.size() == 1) {
             first.data().expand(place, from, to);
         } else {
-            Casting.expand(place, group.stream().map(part -> (CastBlocks) part.data()).toList(), from, to);
+            Casting.expand(
+                    place, group.stream().map(part -> (CastBlocks) part.data()).toList(), from, to);
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.gyre.internal.engine;
 
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.Cost;
 import dev.gyre.Progress;
 import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.ServerMaterial;
@@ -62,7 +62,10 @@ public final class Fleet implements AutoCloseable {
             runner.advance(0);
             Map<String, BlockColumn> outputs = runner.run(schedule, inputs, collector);
             Map<String, BlockColumn> inOrder = new LinkedHashMap<>();
-            graph.outputs().keySet().forEach(name -> inOrder.put(name, Objects.requireNonNull(outputs.get(name)).under(owner)));
+            graph.outputs()
+                    .keySet()
+                    .forEach(name -> inOrder.put(
+                            name, Objects.requireNonNull(outputs.get(name)).under(owner)));
             return wrap.apply(inOrder);
         });
     }

@@ -1,8 +1,8 @@
 package dev.gyre.internal.io;
 
+import dev.gyre.GyreException;
 import dev.gyre.tfhe.KeyswitchKey;
 import java.nio.ByteBuffer;
-import dev.gyre.GyreException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param parameters the name of the key's parameter set
  * @param witness with an imported server key's fingerprint: what lets a client key tell whether that key is its own
  */
-public record KeyId(long high, long low, String parameters, boolean imported, @Nullable KeyWitness witness) {
+public record KeyId(
+        long high,
+        long low,
+        String parameters,
+        boolean imported,
+        @Nullable KeyWitness witness) {
     private static final SecureRandom RANDOM = new SecureRandom();
 
     public KeyId(long high, long low, String parameters) {
@@ -58,7 +63,8 @@ public record KeyId(long high, long low, String parameters, boolean imported, @N
     /** The id of what is made from things under two matching ids: all that either knows. */
     public KeyId and(KeyId other) {
         return imported
-                ? new KeyId(high | other.high, low | other.low, parameters, true, witness != null ? witness : other.witness)
+                ? new KeyId(
+                        high | other.high, low | other.low, parameters, true, witness != null ? witness : other.witness)
                 : this;
     }
 

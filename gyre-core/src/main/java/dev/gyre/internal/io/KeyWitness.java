@@ -1,6 +1,5 @@
 package dev.gyre.internal.io;
 
-import org.jspecify.annotations.Nullable;
 import dev.gyre.tfhe.GlweSecret;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.KeyswitchKey;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The first rows of a server key's keyswitch key, which are public. Under the owner's secrets each decrypts to a known
@@ -27,12 +27,14 @@ public record KeyWitness(MaskSeed seed, List<Long> bodies) {
 
     public boolean belongsTo(SecretKeys owner) {
         Parameters p = owner.parameters();
-        long[] phases = new SeededRows(GlweShape.lwe(p.lweDimension()), seed, words()).phases(GlweSecret.lwe(owner.small()));
+        long[] phases =
+                new SeededRows(GlweShape.lwe(p.lweDimension()), seed, words()).phases(GlweSecret.lwe(owner.small()));
         long bound = 1L << p.lweNoise().boundLog();
         int levels = p.keyswitch().levels();
         boolean small = true;
         for (int row = 0; row < ROWS; row++) {
-            long noise = phases[row] - owner.large().bit(row / levels) * p.keyswitch().weight(row % levels);
+            long noise = phases[row]
+                    - owner.large().bit(row / levels) * p.keyswitch().weight(row % levels);
             small &= Long.compareUnsigned(noise + bound, 2 * bound) <= 0;
         }
         return small;
@@ -49,7 +51,9 @@ public record KeyWitness(MaskSeed seed, List<Long> bodies) {
 
     static @Nullable KeyWitness read(SectionReader in) throws IOException {
         String field = "the key's witness";
-        return in.readBoolean("whether the key has a witness") ? of(in.readSeed(field), in.readWords(field, ROWS)) : null;
+        return in.readBoolean("whether the key has a witness")
+                ? of(in.readSeed(field), in.readWords(field, ROWS))
+                : null;
     }
 
     private static KeyWitness of(MaskSeed seed, long[] bodies) {

@@ -2,8 +2,8 @@ package dev.gyre.internal.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.tfhe.MaskSeed;
 import dev.gyre.GyreException;
+import dev.gyre.tfhe.MaskSeed;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -1,6 +1,5 @@
 package dev.gyre.internal.key;
 
-import java.util.Optional;
 import dev.gyre.GyreException;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
@@ -14,6 +13,7 @@ import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * The part of an imported server key that takes in what a dedicated public key encrypted: a keyswitch from that key's
@@ -48,8 +48,9 @@ public record CastingKey(KeyswitchKey key) implements OptionalKey {
      */
     public static CastingKey in(ServerMaterial material) {
         return material.find(CastingKey.class)
-                .orElseThrow(() -> new GyreException("a ciphertext was made with a dedicated public key, but this server"
-                        + " key has no casting key: use keys and data of the same owner"));
+                .orElseThrow(
+                        () -> new GyreException("a ciphertext was made with a dedicated public key, but this server"
+                                + " key has no casting key: use keys and data of the same owner"));
     }
 
     /** The keys whose bootstrap starts with this keyswitch in place of the usual one. */

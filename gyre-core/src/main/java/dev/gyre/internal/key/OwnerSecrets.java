@@ -2,8 +2,8 @@ package dev.gyre.internal.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.internal.io.KeyWitness;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.KeyWitness;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.tfhe.BinarySecret;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param keys absent for a simulated key, under which blocks stay in the clear
  * @param dedicated the secret of an imported key's public key, if it has one of its own
  */
-public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated) {
+public record OwnerSecrets(
+        KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated) {
     private static final int DERIVED_BYTES = 32;
 
     /** It never changes: stored ids depend on it. */
@@ -59,7 +60,8 @@ public record OwnerSecrets(KeyId id, @Nullable SecretKeys keys, @Nullable Binary
 
     /** Secret bytes for another purpose, always the same for one key and label: HKDF-SHA-256 of the large secret. */
     public byte[] derive(String label) {
-        return derive(keys == null ? id.toString().getBytes(UTF_8) : keys.large().revealPacked(), label);
+        return derive(
+                keys == null ? id.toString().getBytes(UTF_8) : keys.large().revealPacked(), label);
     }
 
     private static byte[] derive(byte[] secret, String label) {

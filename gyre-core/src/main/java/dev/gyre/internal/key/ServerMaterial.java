@@ -28,7 +28,8 @@ public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List
 
     /** Keys that TFHE-rs made. */
     public static ServerMaterial imported(EvaluationKeys keys, List<OptionalKey> optional) {
-        return new ServerMaterial(KeyId.ofImportedServer(keys.keyswitch(), keys.parameters().name()), keys, optional);
+        return new ServerMaterial(
+                KeyId.ofImportedServer(keys.keyswitch(), keys.parameters().name()), keys, optional);
     }
 
     public <K extends OptionalKey> Optional<K> find(Class<K> kind) {

@@ -88,7 +88,12 @@ public final class Query implements Closeable {
         }
         long total = Bill.of(steps, survey, table.files(), engine).total().bootstraps();
         AtomicFile.replace(result, out -> {
-            ResultWriter writer = new ResultWriter(out, table.keyId().and(Access.keyId(engine)), sql, steps.plan().finish(), table.files());
+            ResultWriter writer = new ResultWriter(
+                    out,
+                    table.keyId().and(Access.keyId(engine)),
+                    sql,
+                    steps.plan().finish(),
+                    table.files());
             new Execution(steps, table.files()::get, engine, done -> progress.report(done, total))
                     .run(survey.splits(), writer::write);
             writer.finish();

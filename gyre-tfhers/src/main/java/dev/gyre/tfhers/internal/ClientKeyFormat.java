@@ -44,7 +44,8 @@ public final class ClientKeyFormat {
         in.version("the large secret", 0);
         // All known sets have the same large secret; the small one tells them apart.
         Parameters any = known.getFirst();
-        BinarySecret large = secret(in, Fields.array(in, "the large secret", any.glwe().maskWords()));
+        BinarySecret large =
+                secret(in, Fields.array(in, "the large secret", any.glwe().maskWords()));
         Fields.parameter(in, "the polynomial size", any.glwe().polynomialSize());
         in.version("the small secret", 0);
         Parameters p = Fields.byLength(in, "the small secret", known, Parameters::lweDimension);
@@ -85,7 +86,8 @@ public final class ClientKeyFormat {
 
     private static BinarySecret dedicated(Decoder in, Parameters p) throws IOException {
         in.versions("the dedicated secret", 0, 0, 0);
-        BinarySecret secret = secret(in, Fields.array(in, "the dedicated secret", p.glwe().maskWords()));
+        BinarySecret secret =
+                secret(in, Fields.array(in, "the dedicated secret", p.glwe().maskWords()));
         if (!PublicKeyFormat.parameters(in, p)) {
             throw in.damaged("the dedicated secret has the parameters of a default public key");
         }

@@ -24,7 +24,8 @@ public final class Decoder {
     private final String name;
     private final InputStream in;
     private final long size;
-    private final ByteBuffer chunk = ByteBuffer.allocate(CHUNK_WORDS * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final ByteBuffer chunk =
+            ByteBuffer.allocate(CHUNK_WORDS * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     private long position;
 
     private Decoder(String name, InputStream in, long size) {

@@ -148,7 +148,8 @@ final class Fields {
         in.versions("a seed", 0, 0);
         boolean derived = in.variant("a seed", 2) == 1;
         in.version("a seed", 0);
-        byte[] source = derived ? in.bytes("a seed", MAX_XOF_BYTES) : u128(in, "a seed").bytes();
+        byte[] source =
+                derived ? in.bytes("a seed", MAX_XOF_BYTES) : u128(in, "a seed").bytes();
         if (source.length == 0) {
             throw in.damaged("a seed is empty");
         }

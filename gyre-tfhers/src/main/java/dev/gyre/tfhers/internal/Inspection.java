@@ -57,11 +57,15 @@ public record Inspection(String kind, List<Map.Entry<String, String>> facts) {
     }
 
     private static List<Map.Entry<String, String>> facts(OwnerSecrets key) {
-        return keyFacts(key.id(), key.dedicated() != null, "it decrypts all of its owner's data: never give it to a server");
+        return keyFacts(
+                key.id(), key.dedicated() != null, "it decrypts all of its owner's data: never give it to a server");
     }
 
     private static List<Map.Entry<String, String>> facts(ServerMaterial key) {
-        return keyFacts(key.id(), key.find(CastingKey.class).isPresent(), "it computes on its owner's data, and cannot decrypt");
+        return keyFacts(
+                key.id(),
+                key.find(CastingKey.class).isPresent(),
+                "it computes on its owner's data, and cannot decrypt");
     }
 
     private static List<Map.Entry<String, String>> keyFacts(KeyId id, boolean dedicated, String use) {
@@ -73,7 +77,8 @@ public record Inspection(String kind, List<Map.Entry<String, String>> facts) {
     }
 
     private static List<Map.Entry<String, String>> facts(ListFile list) {
-        return List.of(values(list.types()), Map.entry("packed", list.packed() ? "yes" : "no"), publicKey(list.dedicated()));
+        return List.of(
+                values(list.types()), Map.entry("packed", list.packed() ? "yes" : "no"), publicKey(list.dedicated()));
     }
 
     private static Map.Entry<String, String> publicKey(boolean dedicated) {
@@ -81,9 +86,13 @@ public record Inspection(String kind, List<Map.Entry<String, String>> facts) {
     }
 
     private static Map.Entry<String, String> values(List<IntType> types) {
-        String counts = types.stream().collect(groupingBy(IntType::toString, LinkedHashMap::new, counting())).entrySet().stream()
-                .map(count -> count.getValue() + " of type " + count.getKey())
-                .collect(joining(", "));
+        String counts =
+                types.stream()
+                        .collect(groupingBy(IntType::toString, LinkedHashMap::new, counting()))
+                        .entrySet()
+                        .stream()
+                        .map(count -> count.getValue() + " of type " + count.getKey())
+                        .collect(joining(", "));
         return Map.entry("values", types.isEmpty() ? "none" : counts);
     }
 }

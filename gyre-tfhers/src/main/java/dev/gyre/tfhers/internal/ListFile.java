@@ -51,7 +51,8 @@ public record ListFile(CompactBlocks ciphertexts, boolean packed, boolean dedica
         Fields.messageAndCarry(in);
         boolean packed = degree == PACKED_DEGREE;
         if (!packed && degree != Fields.DIGITS - 1) {
-            throw in.refusal("has degree " + Long.toUnsignedString(degree) + ", but a fresh list has 3, or 15 if packed");
+            throw in.refusal(
+                    "has degree " + Long.toUnsignedString(degree) + ", but a fresh list has 3, or 15 if packed");
         }
         boolean dedicated = PublicKeyFormat.needsCasting(in);
         List<IntType> types = types(in);
@@ -86,13 +87,12 @@ public record ListFile(CompactBlocks ciphertexts, boolean packed, boolean dedica
         Map<IntType, IntType> shared = new HashMap<>();
         for (int left = in.count("the count of values", MAX_VALUES); left > 0; left--) {
             int version = in.version("a value's kind", 0, 1);
-            IntType type =
-                    switch (in.variant("a value's kind", version == 0 ? 3 : 4)) {
-                        case 0 -> ValueFile.integer(in, false);
-                        case 1 -> ValueFile.integer(in, true);
-                        case 2 -> IntType.BOOLEAN;
-                        default -> throw in.refusal("holds text (FheAsciiString), which Gyre does not support");
-                    };
+            IntType type = switch (in.variant("a value's kind", version == 0 ? 3 : 4)) {
+                case 0 -> ValueFile.integer(in, false);
+                case 1 -> ValueFile.integer(in, true);
+                case 2 -> IntType.BOOLEAN;
+                default -> throw in.refusal("holds text (FheAsciiString), which Gyre does not support");
+            };
             types.add(shared.computeIfAbsent(type, _ -> type));
         }
         return types;
@@ -100,7 +100,8 @@ public record ListFile(CompactBlocks ciphertexts, boolean packed, boolean dedica
 
     private BlockData blocks(int first, IntType type) {
         return packed || dedicated
-                ? CastBlocks.of(ciphertexts, new CastBlocks.Origin(packed, dedicated, type.isBoolean()), first, type.blocks())
+                ? CastBlocks.of(
+                        ciphertexts, new CastBlocks.Origin(packed, dedicated, type.isBoolean()), first, type.blocks())
                 : new PublicBlocks(ciphertexts.slice(first, type.blocks()));
     }
 }

@@ -114,8 +114,13 @@ public record ValueFile(IntType type, ExpandedBlocks blocks) {
     /** Programs are compiled for inputs with empty carries and one bootstrap's noise at most. */
     private static void requireFresh(Decoder in, IntType type, long degree, long noise) {
         if (degree != freshDegree(type) || noise != 1) {
-            throw in.refusal("has a block of degree %s and noise level %s, but a fresh %s has %d and 1: send it as encrypted"
-                    .formatted(Long.toUnsignedString(degree), Long.toUnsignedString(noise), type, freshDegree(type)));
+            throw in.refusal(
+                    "has a block of degree %s and noise level %s, but a fresh %s has %d and 1: send it as encrypted"
+                            .formatted(
+                                    Long.toUnsignedString(degree),
+                                    Long.toUnsignedString(noise),
+                                    type,
+                                    freshDegree(type)));
         }
     }
 }

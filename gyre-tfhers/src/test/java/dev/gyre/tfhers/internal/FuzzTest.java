@@ -30,9 +30,13 @@ class FuzzTest {
             seeds.add(new Forgery(p).withAll("dedicated", "oprf").clientKey());
         }
         seeds.add(Forgery.of().list(false));
-        seeds.add(new Forgery(Readers.TINY.getLast()).withAll("compression", "squashing").clientKey());
+        seeds.add(new Forgery(Readers.TINY.getLast())
+                .withAll("compression", "squashing")
+                .clientKey());
         for (Parameters p : Readers.TINY) {
-            seeds.add(new Forgery(p).withAll("dedicated", "compression", "decompression", "squashing", "oprf").serverKey());
+            seeds.add(new Forgery(p)
+                    .withAll("dedicated", "compression", "decompression", "squashing", "oprf")
+                    .serverKey());
         }
         return seeds;
     }

@@ -12,8 +12,8 @@ import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.Parameters;
-import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhers.TfheRs;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -27,12 +27,15 @@ import java.util.List;
  */
 public final class Readers {
     /** With these in place of the real sets, a whole server key is a few kilobytes, and most bytes are fields. */
-    static final List<Parameters> TINY = Parameters.SECURE.stream().map(Readers::shrink).toList();
+    static final List<Parameters> TINY =
+            Parameters.SECURE.stream().map(Readers::shrink).toList();
 
     private static final SecretKeys SECRETS = SecretKeys.generate(Parameters.DEFAULT, TestKeys.random(1));
     private static final ClientKey CLIENT = Access.clientKey(OwnerSecrets.imported(SECRETS, SECRETS.large()));
-    private static final ServerKey SERVER = Access.serverKey(
-            new ServerMaterial(Access.keyId(CLIENT), null, List.of(CastingKey.generate(Access.secrets(CLIENT)).orElseThrow())));
+    private static final ServerKey SERVER = Access.serverKey(new ServerMaterial(
+            Access.keyId(CLIENT),
+            null,
+            List.of(CastingKey.generate(Access.secrets(CLIENT)).orElseThrow())));
 
     private static final List<IoConsumer<InputStream>> ALL = List.of(
             in -> Inspection.of(Decoder.of(in), TINY),

@@ -25,9 +25,9 @@ public final class ResultWriter {
     private final long start;
     private int currentFile = -1;
 
-    public ResultWriter(OutputStream out, KeyId key, String sql, Finish finish, List<TableFile> files) throws IOException {
-        this.container =
-                new ContainerWriter(out, FileKind.RESULT, key);
+    public ResultWriter(OutputStream out, KeyId key, String sql, Finish finish, List<TableFile> files)
+            throws IOException {
+        this.container = new ContainerWriter(out, FileKind.RESULT, key);
         this.dictionaries = finish.dictionaries();
         this.files = files;
         this.start = container.section(section -> {

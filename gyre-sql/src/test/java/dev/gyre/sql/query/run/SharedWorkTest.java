@@ -50,7 +50,8 @@ class SharedWorkTest {
                 Steps steps = steps(sql, table);
                 List<Split> splits = Survey.of(steps, table.files(), 4).splits();
                 assertThat(splits).hasSize(6);
-                ResultWriter writer = new ResultWriter(out, table.keyId(), sql, steps.plan().finish(), table.files());
+                ResultWriter writer =
+                        new ResultWriter(out, table.keyId(), sql, steps.plan().finish(), table.files());
                 if (steps.plan().aggregates()) {
                     worker(sql, table, bench).deliver(inATree(splits, sql, table, bench), writer::write);
                 } else {
