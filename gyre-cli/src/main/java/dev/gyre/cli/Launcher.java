@@ -18,7 +18,7 @@ final class Launcher {
     static void main(String[] args) throws Throwable {
         Linker linker = Linker.nativeLinker();
         // If it fails, messages still arrive, through the filter.
-        int unused = (int) linker.downcallHandle(
+        int _ = (int) linker.downcallHandle(
                         linker.defaultLookup().findOrThrow("dup2"), FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT))
                 .invokeExact(SAVED_STANDARD_ERROR, STANDARD_ERROR);
         Main.main(args);
