@@ -145,6 +145,16 @@ class FourStepsTest extends CommandTest {
     }
 
     @Test
+    void printsNothingOfAResultWhoseLastRowsAreAltered() throws IOException {
+        gyre("query", table, "SELECT age FROM t", "--key", server, "--out", result)
+                .result();
+        byte[] altered = Files.readAllBytes(result);
+        altered[altered.length - 40] ^= 1;
+        Files.write(result, altered);
+        assertThat(gyre("decrypt", result, "--key", client).failure()).contains("result.gyre", "checksum");
+    }
+
+    @Test
     void printsNothingOfADamagedOrNewerFile() throws IOException {
         byte[] whole = Files.readAllBytes(table);
         Files.write(table, Arrays.copyOf(whole, whole.length - 1));

@@ -1,10 +1,13 @@
 package dev.gyre.sql.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.Jazzer;
 import dev.gyre.Progress;
@@ -25,13 +28,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FuzzTest {
-    /** Inputs that once broke a reader. */
+    /** Inputs that once broke a reader, each named by words of the refusal that it now gets. */
     private static final Path FINDINGS = Path.of("src/test/resources/fuzz-findings");
 
     private static final List<String> QUERIES = List.of(
             "SELECT n, city, day, CASE WHEN late THEN 'a' ELSE 'b' END FROM t WHERE n > 1 ORDER BY price DESC LIMIT 2",
             "SELECT city, region, AVG(price) * 2, MIN(day) FROM t GROUP BY city, region HAVING COUNT(*) > 0",
-            "SELECT DISTINCT late, COUNT(n) / 2, MAX(city) FROM t GROUP BY late ORDER BY 2");
+            "SELECT DISTINCT late, COUNT(n) / 2, MAX(city) FROM t GROUP BY late ORDER BY 2",
+            "SELECT MAX(day) + INTERVAL '1' MONTH, CAST(SUM(price) AS INTEGER) % 3, COUNT(DISTINCT late) FROM t",
+            "SELECT ABS(SUM(n)), COALESCE(MIN(price), 0), MAX(seen) FROM t HAVING MIN(city) IN ('Oslo', 'Lyon')");
 
     @TempDir
     static Path seeds;
@@ -50,7 +55,8 @@ class FuzzTest {
         ClientKey key = TestKeys.simulated();
         Path table = seeds.resolve("table");
         Tables.encrypt(csv, key, table, options, Progress.NONE);
-        try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.COMPRESSION))) {
+        try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.values()))) {
+            engine.squash(key.encrypt(IntType.INT8, 5, -6)).save(seeds.resolve("squashed"));
             engine.compress(key.encrypt(IntType.INT8, 5, -6)).save(seeds.resolve("packed"));
             for (int i = 0; i < QUERIES.size(); i++) {
                 Tables.query(List.of(table), QUERIES.get(i), engine, seeds.resolve("result" + i));
@@ -76,24 +82,26 @@ class FuzzTest {
         }
     }
 
-    private boolean accepted(Path file) throws IOException {
-        return Readers.read(Files.readAllBytes(file), folder.resolve("input"));
+    private void read(Path file) throws IOException {
+        Readers.read(Files.readAllBytes(file), folder.resolve("input"));
     }
 
     @Test
     void theTargetAcceptsSoundFiles() throws IOException {
-        for (String name :
-                List.of("table", "result0", "result1", "result2", "ciphertext", "packed", "client", "public", "wide")) {
-            assertThat(accepted(seeds.resolve(name))).as(name).isTrue();
+        for (Path seed : list(seeds)) {
+            if (!seed.endsWith("cut-server")) {
+                assertThatCode(() -> read(seed)).as("%s", seed).doesNotThrowAnyException();
+            }
         }
     }
 
     @Test
     void refusesWhatTheFuzzerOnceFound() throws IOException {
-        assertThat(list(FINDINGS)).isNotEmpty();
-        for (Path finding : list(FINDINGS)) {
-            assertThat(accepted(finding)).as(finding.toString()).isFalse();
-        }
+        assertThat(list(FINDINGS))
+                .isNotEmpty()
+                .allSatisfy(finding -> assertThatThrownBy(() -> read(finding))
+                        .isInstanceOf(GyreException.class)
+                        .hasMessageContaining(finding.getFileName().toString().replace('-', ' ')));
     }
 
     @Test

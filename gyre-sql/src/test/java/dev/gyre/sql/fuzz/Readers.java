@@ -5,6 +5,7 @@ import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
+import dev.gyre.TestKeys;
 import dev.gyre.WideMatrix;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerReader;
@@ -30,54 +31,51 @@ public final class Readers {
     private Readers() {}
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
-        read(input, Path.of("input"));
+        attempt(Path.of("input"), file -> read(input, file));
     }
 
-    /** Returns whether the reader for the file's kind accepted it. */
-    static boolean read(byte[] input, Path file) throws IOException {
+    /** Writes the input to a file, and gives that to the readers of its kind. */
+    static void read(byte[] input, Path file) throws IOException {
         byte[] bytes = Resealing.reseal(input);
         Files.write(file, bytes);
-        return accepts(file, _ -> {
-            Header header;
-            try (ContainerReader container = ContainerReader.open(file)) {
-                header = container.header();
+        Header header;
+        try (ContainerReader container = ContainerReader.open(file)) {
+            header = container.header();
+        }
+        switch (header.kind()) {
+            case CLIENT_KEY -> ClientKey.load(file);
+            case PUBLIC_KEY -> PublicKey.load(file).encryptBooleans(true);
+            case SERVER_KEY -> {
+                attempt(file, _ -> ServerKey.load(new ByteArrayInputStream(bytes)));
+                ServerKey.load(file);
             }
-            switch (header.kind()) {
-                case CLIENT_KEY -> ClientKey.load(file);
-                case PUBLIC_KEY -> PublicKey.load(file).encryptBooleans(true);
-                case SERVER_KEY -> {
-                    accepts(file, _ -> ServerKey.load(new ByteArrayInputStream(bytes)));
-                    ServerKey.load(file);
-                }
-                case CIPHERTEXT -> {
-                    accepts(file, _ -> Ciphertext.load(new ByteArrayInputStream(bytes)));
-                    Ciphertext values = Ciphertext.load(file);
-                    ownerOf(header).decryptBigIntegers(values);
-                }
-                case WIDE -> {
-                    accepts(file, _ -> WideMatrix.load(new ByteArrayInputStream(bytes)));
-                    WideMatrix matrix = WideMatrix.load(file);
-                    accepts(file, _ -> ownerOf(header).decryptLongs(matrix));
-                }
-                case TABLE -> {
-                    accepts(file, Readers::readAsServer);
-                    decrypt(file, header);
-                }
-                case RESULT -> {
-                    accepts(file, ResultSummary::of);
-                    decrypt(file, header);
-                }
-                default -> throw new GyreException("no reader");
+            case CIPHERTEXT -> {
+                attempt(file, _ -> Ciphertext.load(new ByteArrayInputStream(bytes)));
+                Ciphertext values = Ciphertext.load(file);
+                ownerOf(header).decryptBigIntegers(values);
             }
-        });
+            case WIDE -> {
+                attempt(file, _ -> WideMatrix.load(new ByteArrayInputStream(bytes)));
+                WideMatrix matrix = WideMatrix.load(file);
+                attempt(file, _ -> ownerOf(header).decryptLongs(matrix));
+            }
+            case TABLE -> {
+                attempt(file, Readers::readAsServer);
+                decrypt(file, header);
+            }
+            case RESULT -> {
+                attempt(file, ResultSummary::of);
+                decrypt(file, header);
+            }
+            default -> throw new GyreException("no reader");
+        }
     }
 
-    private static boolean accepts(Path file, IoConsumer<Path> reader) throws IOException {
+    private static void attempt(Path file, IoConsumer<Path> reader) throws IOException {
         try {
             reader.accept(file);
-            return true;
         } catch (GyreException _) {
-            return false;
+            // A refusal is as good as a read.
         }
     }
 
@@ -99,7 +97,7 @@ public final class Readers {
         Tables.writeCsv(Tables.decrypt(file, ownerOf(header)), Writer.nullWriter());
     }
 
-    /** A key with the file's id: for a simulated file its own, and for a real one a key that decrypts it to noise. */
+    /** A key with the file's id: for a simulated file its own, and for a real one this JVM's test key. */
     private static ClientKey ownerOf(Header header) {
         boolean simulated = header.key().parameters().equals(KnownParameters.SIMULATED);
         if (!simulated
@@ -110,6 +108,6 @@ public final class Readers {
     }
 
     private static final class Stranger {
-        static final OwnerSecrets SECRETS = Access.secrets(ClientKey.generate());
+        static final OwnerSecrets SECRETS = Access.secrets(TestKeys.real());
     }
 }
