@@ -89,11 +89,13 @@ class NoiseTest {
     @Test
     @Tag("gpu")
     void aLargeSampleOnTheGpuNeedsNoTheory() {
-        try (Device device = TestDevices.gpu();
-                Rig rig = Rig.on(device)) {
-            assertDirectly(rig, TestKeys.real(), 1 << 20);
-            assertDirectly(rig, TestKeys.realMultiBit(), 1 << 16);
-        }
+        assertDirectly(TestKeys.real(), 1 << 20);
+    }
+
+    @Test
+    @Tag("gpu")
+    void aLargeMultiBitSampleOnTheGpuNeedsNoTheory() {
+        assertDirectly(TestKeys.realMultiBit(), 1 << 16);
     }
 
     private static void assertByParts(Rig rig, TestKeys keys, KeyswitchKey key, int bootstraps, int uses) {
@@ -112,10 +114,13 @@ class NoiseTest {
                 Math.hypot(worst * worst * bootstrap.varianceError(), keyswitch.varianceError()));
     }
 
-    private static void assertDirectly(Rig rig, TestKeys keys, int bootstraps) {
-        Moments total =
-                measure(rig, keys, keys.evaluation().keyswitch(), bootstraps, 1).total();
-        assertFailure("directly", total.mean(), total.meanError(), total.variance(), total.varianceError());
+    private static void assertDirectly(TestKeys keys, int bootstraps) {
+        try (Device device = TestDevices.gpu();
+                Rig rig = Rig.on(device)) {
+            Moments total = measure(rig, keys, keys.evaluation().keyswitch(), bootstraps, 1)
+                    .total();
+            assertFailure("directly", total.mean(), total.meanError(), total.variance(), total.varianceError());
+        }
     }
 
     private static NoiseSample measure(Rig rig, TestKeys keys, KeyswitchKey key, int bootstraps, int uses) {
