@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  */
 final class SqlSuite implements Suite {
     private static final int GPU_Q6_ROWS = 10_000;
-    private static final int Q1_ROWS = 1_000;
+    private static final int Q1_ROWS = 800;
     private static final int CPU_Q6_ROWS_A_THREAD = 16;
 
     @Override

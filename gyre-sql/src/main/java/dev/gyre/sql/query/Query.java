@@ -69,7 +69,7 @@ public final class Query implements Closeable {
         }
     }
 
-    /** The work on this engine's devices, which is what a run there does. The engine may have any key. */
+    /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) {
         return Explanation.of(steps.plan(), table, survey, Bill.of(steps, survey, table.files(), engine));
     }

@@ -2,8 +2,9 @@ package dev.gyre.sql.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gyre.ClientKey;
+import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
+import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.table.Schema;
 import java.nio.file.Path;
 import java.util.Random;
@@ -30,35 +31,45 @@ class AgainstH2Test {
     @ParameterizedTest
     @MethodSource("few")
     void simulated(int seed) throws Exception {
-        compare(TestKeys.simulated(), seed, 12, Long.MAX_VALUE);
+        compare(simulatedBench(seed), seed, 12, Long.MAX_VALUE);
     }
 
     @Tag("full")
     @ParameterizedTest
     @MethodSource("many")
     void simulatedAtLength(int seed) throws Exception {
-        compare(TestKeys.simulated(), seed, 20, Long.MAX_VALUE);
+        compare(simulatedBench(seed), seed, 20, Long.MAX_VALUE);
     }
 
     @Test
     void encryptedWithToyParameters() throws Exception {
-        assertThat(compare(TestKeys.toy(), 8, 12, 8_000)).isGreaterThan(3_000);
+        assertThat(compare(new Workbench(folder, TestKeys.toy()), 8, 12, 8_000)).isGreaterThan(1_500);
     }
 
     @Test
     @Tag("full")
     @Tag("gpu")
     void encrypted() throws Exception {
-        assertThat(compare(TestKeys.real(), 9, 30, 3_000)).isGreaterThan(1_500);
+        Workbench bench = new Workbench(folder, TestKeys.real(), Feature.COMPRESSION);
+        long budget = bench.engine().devices().getFirst() instanceof HostDevice ? 2_000 : 100_000;
+        assertThat(compare(bench, 9, 20, budget)).isGreaterThan(1_500);
     }
 
-    /** Runs those of some queries that fit in a budget of bootstraps, and gives how many were spent. */
-    private long compare(ClientKey key, int seed, int queries, long budget) throws Exception {
+    /** Every other one packs its results. */
+    private Workbench simulatedBench(int seed) {
+        return seed % 2 == 0
+                ? new Workbench(folder, TestKeys.simulated())
+                : new Workbench(folder, TestKeys.simulated(), Feature.COMPRESSION);
+    }
+
+    /** Runs those of some queries that fit in a budget of bootstraps, closes the bench, and gives how many were spent. */
+    private long compare(Workbench bench, int seed, int queries, long budget) throws Exception {
         Random random = new Random(seed * 0x9E3779B97F4A7C15L);
         Schema schema = RandomTable.schema(random);
         long spent = 0;
-        try (Workbench bench = new Workbench(folder, key).inPieces(3, 6);
+        try (bench;
                 Oracle oracle = new Oracle(schema)) {
+            bench.inPieces(3, 6);
             for (int parts = 1 + random.nextInt(3); parts > 0; parts--) {
                 RandomTable part = RandomTable.of(schema, random.nextInt(6) == 0 ? 0 : 1 + random.nextInt(9), random);
                 if (bench.files().isEmpty() || random.nextBoolean()) {

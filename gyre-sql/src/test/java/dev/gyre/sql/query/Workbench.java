@@ -4,12 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.ServerKey;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.result.DecryptedResult;
-import dev.gyre.sql.query.run.Delivery;
+import dev.gyre.sql.query.run.Compressing;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Limits;
@@ -30,10 +31,10 @@ public final class Workbench implements AutoCloseable {
     private long splitRows = Long.MAX_VALUE;
     private long bootstraps;
 
-    public Workbench(Path folder, ClientKey key) {
+    public Workbench(Path folder, ClientKey key, ServerKey.Feature... features) {
         this.folder = folder;
         this.key = key;
-        this.engine = Engine.open(key.serverKey());
+        this.engine = Engine.open(key.serverKey(features));
     }
 
     /** Makes row groups and splits small, so that a few rows cross their edges. */
@@ -81,14 +82,14 @@ public final class Workbench implements AutoCloseable {
     }
 
     public Explanation explain(String sql) throws IOException {
-        try (Query query = Query.prepare(sql, files, Delivery.PLAIN, splitRows)) {
+        try (Query query = Query.prepare(sql, files, new Compressing(), splitRows)) {
             return query.explain(engine);
         }
     }
 
     public Rows query(String sql) throws IOException {
         bootstraps = 0;
-        try (Query query = Query.prepare(sql, files, Delivery.PLAIN, splitRows)) {
+        try (Query query = Query.prepare(sql, files, new Compressing(), splitRows)) {
             query.run(engine, result(), (done, _) -> bootstraps = done);
         }
         return DecryptedResult.open(result(), key);

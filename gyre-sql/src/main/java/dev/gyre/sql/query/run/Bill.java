@@ -5,6 +5,7 @@ import dev.gyre.Engine;
 import dev.gyre.Program;
 import dev.gyre.sql.table.TableFile;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -33,15 +34,18 @@ public record Bill(List<Words> lookups, Cost rows, Cost merges, long delivery) {
             lookups.add(new Words(
                     lookup.column(), lookup.literals(), Survey.rows(sizes), cost(lookup.program(), sizes, engine)));
         }
-        Cost rows = cost(steps.rows().program(), survey.runs(), engine);
-        long sideBySide = Overlap.of(engine).peak(Survey.count(survey.runs()), rows.peakMemory());
+        Map<Integer, Long> runs = new HashMap<>();
+        survey.partitions()
+                .forEach((size, count) -> steps.runs(size, engine).forEach(run -> runs.merge(run, count, Long::sum)));
+        Cost rows = cost(steps.rows().program(), runs, engine);
+        long sideBySide = Overlap.of(engine).peak(Survey.count(runs), rows.peakMemory());
         long resultRows =
                 steps.plan().aggregates() ? survey.partials() * steps.plan().secretGroups() : survey.rows();
         return new Bill(
                 lookups,
                 new Cost(rows.bootstraps(), rows.layers(), sideBySide),
                 cost(steps.merger().program(), survey.merges(), engine),
-                Math.multiplyExact(resultRows, steps.deliveryBootstraps()));
+                Math.multiplyExact(resultRows, steps.deliveryBootstraps(engine)));
     }
 
     public Cost total() {

@@ -22,6 +22,11 @@ public interface Delivery {
     /** Refuses an engine whose key cannot give this form. It is called before any work. */
     default void check(Engine engine) {}
 
+    /** What this form comes to with an engine's key. The other methods are called on that. */
+    default Delivery on(Engine engine) {
+        return this;
+    }
+
     /** Runs a program whose outputs are rows of the result. */
     default Map<String, Ciphertext> compute(
             Engine engine, Program program, Map<String, Ciphertext> inputs, Progress progress) {

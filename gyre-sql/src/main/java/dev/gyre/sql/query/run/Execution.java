@@ -33,11 +33,11 @@ public final class Execution {
      * @param done is told, one call at a time, how many bootstraps have been done in all
      */
     public Execution(Steps steps, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
-        steps.delivery().check(engine);
+        steps.delivery(engine).check(engine);
         this.steps = steps;
         this.files = files;
         this.engine = engine;
-        this.runner = new Runner(engine, steps.delivery(), done);
+        this.runner = new Runner(engine, steps.delivery(engine), done);
     }
 
     /** Gives the batches of the result of these splits, in order and one at a time, perhaps on another thread. */
@@ -67,7 +67,7 @@ public final class Execution {
 
     /** Gives the batches of the result, from the partial of all splits. */
     public void deliver(List<Batch> partial, IoConsumer<Batch> sink) throws IOException {
-        long most = steps.delivery().batchRows(steps.rows().blocks(), 0);
+        long most = steps.delivery(engine).batchRows(steps.rows().blocks(), 0);
         for (Batch batch : Batch.join(partial)) {
             for (int from = 0, to; from < batch.rows(); from = to) {
                 to = (int) Math.min(batch.rows(), from + most);
@@ -87,7 +87,7 @@ public final class Execution {
                     words = steps.lookUp(file, runner);
                     wordsFile = split.file();
                 }
-                List<Piece> pieces = Piece.read(steps, file, split, words);
+                List<Piece> pieces = Piece.read(steps, file, split, words, engine);
                 for (int i = 0; i < pieces.size(); i++) {
                     Piece piece = pieces.get(i);
                     boolean last = i == pieces.size() - 1;

@@ -1,6 +1,7 @@
 package dev.gyre.sql.query.run;
 
 import dev.gyre.Ciphertext;
+import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.sql.query.expr.Values;
@@ -36,7 +37,7 @@ final class Piece {
     }
 
     /** Reads the columns of a split that the query uses, and applies what is clear. */
-    static List<Piece> read(Steps steps, TableFile file, Split split, Map<String, Ciphertext> words)
+    static List<Piece> read(Steps steps, TableFile file, Split split, Map<String, Ciphertext> words, Engine engine)
             throws IOException {
         Map<Feed.Stored, Ciphertext> stored = new HashMap<>();
         for (int column : steps.storedColumns()) {
@@ -55,13 +56,20 @@ final class Piece {
             }
         }
         Loaded loaded = new Loaded(steps.batchFile(split), stored, words);
-        return steps.clear().partition(file, split).values().stream()
-                .flatMap(part -> steps.runs(part).stream())
-                // Runs of one length share a compiled plan, of which only the latest few are kept. Only groups are
-                // reordered.
-                .sorted(Comparator.comparingInt(run -> steps.plan().aggregates() ? run.size() : 0))
-                .map(run -> new Piece(steps, loaded, run))
-                .toList();
+        List<Piece> pieces = new ArrayList<>();
+        for (List<ClearPass.Row> partition :
+                steps.clear().partition(file, split).values()) {
+            int start = 0;
+            for (int length : steps.runs(partition.size(), engine).toArray()) {
+                pieces.add(new Piece(steps, loaded, partition.subList(start, start + length)));
+                start += length;
+            }
+        }
+        if (steps.plan().aggregates()) {
+            // Runs of one length share a compiled plan, and only the latest few plans are kept.
+            pieces.sort(Comparator.comparingInt(Piece::rows));
+        }
+        return pieces;
     }
 
     int rows() {

@@ -1,6 +1,7 @@
 package dev.gyre.sql.query.run;
 
 import dev.gyre.Ciphertext;
+import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.query.result.Batch;
@@ -49,20 +50,19 @@ public final class Steps {
         return words;
     }
 
-    /** A partition as the runs of the row program that it takes, of even size. */
-    List<List<ClearPass.Row>> runs(List<ClearPass.Row> part) {
+    /** The lengths of the runs of the row program that a partition of so many rows takes. All but the last are equal. */
+    IntStream runs(int partitionRows, Engine engine) {
         long copied = copiedTypes().mapToLong(IntType::blocks).sum();
-        long most = plan.aggregates() ? Batch.MAX_ROWS : delivery.batchRows(rows.blocks(), copied);
-        int size = Math.toIntExact(Math.ceilDiv(part.size(), Math.ceilDiv(part.size(), most)));
-        return IntStream.iterate(0, start -> start < part.size(), start -> start + size)
-                .mapToObj(start -> part.subList(start, Math.min(part.size(), start + size)))
-                .toList();
+        long most = plan.aggregates() ? Batch.MAX_ROWS : delivery(engine).batchRows(rows.blocks(), copied);
+        int length = Math.toIntExact(Math.ceilDiv(partitionRows, Math.ceilDiv(partitionRows, most)));
+        return IntStream.iterate(partitionRows, left -> left > 0, left -> left - length)
+                .map(left -> Math.min(left, length));
     }
 
     /** The bootstraps that delivering one row of the result takes. */
-    long deliveryBootstraps() {
+    long deliveryBootstraps(Engine engine) {
         return Stream.concat(rows.computed().stream().map(rows::type), copiedTypes())
-                .mapToLong(delivery::bootstraps)
+                .mapToLong(delivery(engine)::bootstraps)
                 .sum();
     }
 
@@ -94,8 +94,8 @@ public final class Steps {
                 .sum();
     }
 
-    Delivery delivery() {
-        return delivery;
+    Delivery delivery(Engine engine) {
+        return delivery.on(engine);
     }
 
     RowProgram rows() {

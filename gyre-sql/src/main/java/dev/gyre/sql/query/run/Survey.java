@@ -16,11 +16,11 @@ import java.util.TreeMap;
  * that depend on those columns are enforced here, before any bootstrap.
  *
  * @param splits those that have rows to compute on
- * @param runs for each row count, how often the row program runs on so many
- * @param merges the same for the program that merges a split's aggregates with the earlier ones
+ * @param partitions for each row count, how often so many rows of a split pass the clear filter with equal clear keys
+ * @param merges for each row count, how often so many of a split's groups are merged with earlier ones
  * @param partials the aggregates that are left when all have been merged
  */
-public record Survey(List<Split> splits, Map<Integer, Long> runs, Map<Integer, Long> merges, long partials) {
+public record Survey(List<Split> splits, Map<Integer, Long> partitions, Map<Integer, Long> merges, long partials) {
     /** The most groups that clear keys may make. */
     public static final int MAX_CLEAR_GROUPS = 1 << 18;
 
@@ -34,7 +34,7 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, Map<Integer, L
     public static Survey of(Steps steps, List<TableFile> files, long splitRows) throws IOException {
         long most = Math.min(Math.min(splitRows, Batch.MAX_ROWS), SPLIT_BLOCKS / Math.max(1, steps.inputBlocks()));
         List<Split> splits = new ArrayList<>();
-        Map<Integer, Long> runs = new TreeMap<>();
+        Map<Integer, Long> partitions = new TreeMap<>();
         Map<Integer, Long> merges = new TreeMap<>();
         Set<Merger.Key> keys = new HashSet<>();
         long needed = steps.plan().rowsNeeded();
@@ -45,7 +45,7 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, Map<Integer, L
                 var parts = steps.clear().partition(file, split);
                 int met = 0;
                 for (var part : parts.entrySet()) {
-                    steps.runs(part.getValue()).forEach(run -> runs.merge(run.size(), 1L, Long::sum));
+                    partitions.merge(part.getValue().size(), 1L, Long::sum);
                     needed -= part.getValue().size();
                     if (steps.plan().aggregates()
                             && !keys.add(new Merger.Key(steps.batchFile(split), new ArrayList<>(part.getKey())))) {
@@ -62,7 +62,7 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, Map<Integer, L
                 group = split.endGroup();
             }
         }
-        return new Survey(splits, runs, merges, keys.size());
+        return new Survey(splits, partitions, merges, keys.size());
     }
 
     private static int endOfSplit(TableFile file, int first, long most) {
@@ -88,7 +88,7 @@ public record Survey(List<Split> splits, Map<Integer, Long> runs, Map<Integer, L
 
     /** The rows that pass the clear filter, and are needed. */
     public long rows() {
-        return rows(runs);
+        return rows(partitions);
     }
 
     /** The rows of all these runs. */

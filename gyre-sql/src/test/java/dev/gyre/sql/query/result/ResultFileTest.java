@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
+import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
 import dev.gyre.sql.query.Query;
@@ -14,8 +15,10 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -50,6 +53,25 @@ class ResultFileTest {
                 assertThat(key.decryptBigIntegers(failed.secret(column))).containsOnly(BigInteger.ZERO);
             }
         }
+    }
+
+    @Test
+    void cutsRowsIntoShortBatchesOnlyIfTheyCannotBePacked() throws IOException {
+        assertThat(batchRows()).containsExactly(500, 500);
+        assertThat(batchRows(Feature.COMPRESSION)).containsExactly(1_000);
+    }
+
+    private List<Integer> batchRows(Feature... features) throws IOException {
+        List<Integer> rows = new ArrayList<>();
+        try (Workbench wide = new Workbench(folder, key, features).add("x\n" + "4000000000\n".repeat(999) + "7\n")) {
+            assertThat(wide.ask("SELECT x FROM t WHERE x + 1 < 9")).isEqualTo("7");
+            try (ResultReader reader = new ResultReader(wide.result())) {
+                for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
+                    rows.add(batch.get().rows());
+                }
+            }
+        }
+        return rows;
     }
 
     @Test
