@@ -43,6 +43,7 @@ public final class ClearInt {
         return multiply(literal(other));
     }
 
+    /** The quotient, rounded towards zero. */
     public ClearInt divide(ClearInt other) {
         return apply(Operator.DIVIDE, other);
     }
@@ -51,6 +52,7 @@ public final class ClearInt {
         return divide(literal(other));
     }
 
+    /** The remainder, which has the sign of this value. */
     public ClearInt remainder(ClearInt other) {
         return apply(Operator.REMAINDER, other);
     }

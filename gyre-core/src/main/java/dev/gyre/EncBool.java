@@ -25,6 +25,7 @@ public final class EncBool extends EncValue {
         return and(recorder().constant(other));
     }
 
+    /** Disjunction, which chains as cheaply as {@link #and(EncBool)}. Both sides are always computed. */
     public EncBool or(EncBool other) {
         return not().and(other.not()).not();
     }
@@ -33,6 +34,7 @@ public final class EncBool extends EncValue {
         return or(recorder().constant(other));
     }
 
+    /** Whether exactly one is true. */
     public EncBool xor(EncBool other) {
         return recorder().bool(Binary.XOR, this, other);
     }
@@ -41,6 +43,7 @@ public final class EncBool extends EncValue {
         return other ? not() : this;
     }
 
+    /** Whether both are true or both are false. */
     public EncBool eq(EncBool other) {
         return xor(other).not();
     }
@@ -49,6 +52,7 @@ public final class EncBool extends EncValue {
         return xor(!other);
     }
 
+    /** The same as {@link #xor(EncBool)}. */
     public EncBool ne(EncBool other) {
         return xor(other);
     }

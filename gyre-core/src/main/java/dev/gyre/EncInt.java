@@ -36,18 +36,22 @@ public final class EncInt extends EncValue {
         super(scope, node);
     }
 
+    /** The sum, wrapped: in a u8, 255 + 1 is 0. */
     public EncInt add(EncInt other) {
         return binary(Binary.ADD, other);
     }
 
+    /** As {@link #add(EncInt)}, with a constant that must fit the type. */
     public EncInt add(long other) {
         return add(constant(other));
     }
 
+    /** The difference, wrapped: in a u8, 0 − 1 is 255. */
     public EncInt subtract(EncInt other) {
         return binary(Binary.SUBTRACT, other);
     }
 
+    /** As {@link #subtract(EncInt)}, with a constant that must fit the type. */
     public EncInt subtract(long other) {
         return subtract(constant(other));
     }
@@ -57,6 +61,7 @@ public final class EncInt extends EncValue {
         return binary(Binary.MULTIPLY, other);
     }
 
+    /** As {@link #multiply(EncInt)}, with a constant that must fit the type. */
     public EncInt multiply(long other) {
         return multiply(constant(other));
     }
@@ -72,6 +77,7 @@ public final class EncInt extends EncValue {
         return cast(wide).multiply(other.cast(wide));
     }
 
+    /** As {@link #multiplyWide(EncInt)}, with a constant that must fit this type. */
     public EncInt multiplyWide(long other) {
         return multiplyWide(constant(other));
     }
@@ -94,6 +100,7 @@ public final class EncInt extends EncValue {
         return binary(Binary.REMAINDER, divisor);
     }
 
+    /** As {@link #remainder(EncInt)}, with a constant that must fit the type. */
     public EncInt remainder(long divisor) {
         return remainder(constant(divisor));
     }
@@ -108,67 +115,82 @@ public final class EncInt extends EncValue {
         return recorder().integer(Unary.ABS, type(), this);
     }
 
+    /** The smaller of the two, in each row. */
     public EncInt min(EncInt other) {
         return binary(Binary.MIN, other);
     }
 
+    /** As {@link #min(EncInt)}, with a constant that must fit the type. */
     public EncInt min(long other) {
         return min(constant(other));
     }
 
+    /** The larger of the two, in each row. */
     public EncInt max(EncInt other) {
         return binary(Binary.MAX, other);
     }
 
+    /** As {@link #max(EncInt)}, with a constant that must fit the type. */
     public EncInt max(long other) {
         return max(constant(other));
     }
 
+    /** The wrapped sum, and whether it wrapped. For an unsigned type the flag is the carry. */
     public Checked addChecked(EncInt other) {
         return new Checked(add(other), test(Binary.ADD_OVERFLOWS, other));
     }
 
+    /** As {@link #addChecked(EncInt)}, with a constant that must fit the type. */
     public Checked addChecked(long other) {
         return addChecked(constant(other));
     }
 
+    /** The wrapped difference, and whether it wrapped: in an i8, 0 − (−128) gives −128 and true. */
     public Checked subtractChecked(EncInt other) {
         return new Checked(subtract(other), test(Binary.SUBTRACT_OVERFLOWS, other));
     }
 
+    /** As {@link #subtractChecked(EncInt)}, with a constant that must fit the type. */
     public Checked subtractChecked(long other) {
         return subtractChecked(constant(other));
     }
 
-    /** The flag needs the whole product, so this costs about twice a plain multiplication. */
+    /** The wrapped product, and whether it wrapped. The flag needs the whole product, which doubles the cost. */
     public Checked multiplyChecked(EncInt other) {
         return new Checked(multiply(other), test(Binary.MULTIPLY_OVERFLOWS, other));
     }
 
+    /** As {@link #multiplyChecked(EncInt)}, with a constant that must fit the type. */
     public Checked multiplyChecked(long other) {
         return multiplyChecked(constant(other));
     }
 
+    /** Bitwise and, of the two's complement if the type is signed. */
     public EncInt and(EncInt other) {
         return binary(Binary.AND, other);
     }
 
+    /** The constant must fit the type: all ones is −1 only in a signed one. */
     public EncInt and(long other) {
         return and(constant(other));
     }
 
+    /** Bitwise or, of the two's complement if the type is signed. */
     public EncInt or(EncInt other) {
         return binary(Binary.OR, other);
     }
 
+    /** As {@link #or(EncInt)}, with a constant that must fit the type. */
     public EncInt or(long other) {
         return or(constant(other));
     }
 
+    /** Bitwise exclusive or, of the two's complement if the type is signed. */
     public EncInt xor(EncInt other) {
         return binary(Binary.XOR, other);
     }
 
+    /** As {@link #xor(EncInt)}, with a constant that must fit the type. */
     public EncInt xor(long other) {
         return xor(constant(other));
     }
@@ -210,6 +232,7 @@ public final class EncInt extends EncValue {
         return recorder().integer(Binary.ROTATE_LEFT, type(), this, amount);
     }
 
+    /** As {@link #rotateLeft(EncInt)}, by any amount. */
     public EncInt rotateLeft(long amount) {
         return rotateLeft(recorder().constant(IntType.INT64, BigInteger.valueOf(amount)));
     }
@@ -219,6 +242,7 @@ public final class EncInt extends EncValue {
         return recorder().integer(Binary.ROTATE_RIGHT, type(), this, amount);
     }
 
+    /** As {@link #rotateRight(EncInt)}, by any amount. */
     public EncInt rotateRight(long amount) {
         return rotateRight(recorder().constant(IntType.INT64, BigInteger.valueOf(amount)));
     }
@@ -238,6 +262,7 @@ public final class EncInt extends EncValue {
         return recorder().integer(Unary.TRAILING_ZEROS, IntType.UINT32, this);
     }
 
+    /** Whether the two are equal. */
     public EncBool eq(EncInt other) {
         return test(Binary.EQ, other);
     }
@@ -247,43 +272,52 @@ public final class EncInt extends EncValue {
         return fits(other) ? eq(constant(other)) : always(false);
     }
 
+    /** Whether the two differ. */
     public EncBool ne(EncInt other) {
         return eq(other).not();
     }
 
+    /** True for a constant outside the type. */
     public EncBool ne(long other) {
         return eq(other).not();
     }
 
+    /** Whether this is less, in the order of the type: signed or unsigned. */
     public EncBool lt(EncInt other) {
         return test(Binary.LT, other);
     }
 
-    /** Compares the true values, even if the constant lies outside the type; as do all comparisons. */
+    /** Compares the true values, even if the constant lies outside the type: a u8 is always less than 300. */
     public EncBool lt(long other) {
         return fits(other) ? lt(constant(other)) : always(other > 0);
     }
 
+    /** Whether this is less or equal. */
     public EncBool le(EncInt other) {
         return gt(other).not();
     }
 
+    /** As {@link #le(EncInt)}. The constant may lie outside the type. */
     public EncBool le(long other) {
         return gt(other).not();
     }
 
+    /** Whether this is greater. */
     public EncBool gt(EncInt other) {
         return other.lt(this);
     }
 
+    /** As {@link #gt(EncInt)}. The constant may lie outside the type. */
     public EncBool gt(long other) {
         return fits(other) ? gt(constant(other)) : always(other < 0);
     }
 
+    /** Whether this is greater or equal. */
     public EncBool ge(EncInt other) {
         return lt(other).not();
     }
 
+    /** As {@link #ge(EncInt)}. The constant may lie outside the type. */
     public EncBool ge(long other) {
         return lt(other).not();
     }

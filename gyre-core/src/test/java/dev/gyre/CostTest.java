@@ -47,7 +47,7 @@ class CostTest {
         "leadingZeros, 36, 7",
         "multiply, 298, 10",
         "multiplyWide, 640, 11",
-        "divide, 621, 170"
+        "divide, 621, 112"
     })
     void anOperationOnU32(String name, long bootstrapsARow, long layersOfOneRow) {
         Program program = Operation.named(name).program(UINT32);
@@ -65,6 +65,13 @@ class CostTest {
         assertThat(perRow(p -> p.input("a", UINT32).sum(UINT64))).isLessThanOrEqualTo(10.8);
         assertThat(perRow(p -> p.input("a", UINT32).max())).isLessThanOrEqualTo(35);
         assertThat(perRow(p -> p.boolInput("c").count(UINT32))).isLessThanOrEqualTo(0.5);
+    }
+
+    @Test
+    void layersOfASelection() {
+        Program program = Program.trace(
+                p -> p.output("out", p.boolInput("c").select(p.input("a", UINT32), p.input("b", UINT32))));
+        assertThat(program.cost(1).layers()).isEqualTo(2);
     }
 
     @Test

@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -54,9 +53,7 @@ class EncryptedOperationsTest {
             for (Operation op : Operation.ALL) {
                 assertThat(out.get(op.name()))
                         .as("%s %s of %s and %s", type, op, a, b)
-                        .isEqualTo(IntStream.range(0, rows)
-                                .mapToObj(row -> op.reference().apply(type, a.get(row), b.get(row)))
-                                .toList());
+                        .isEqualTo(op.expected(type, a, b));
             }
         }
     }

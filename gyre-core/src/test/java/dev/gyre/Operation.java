@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** An operation on two integers of one type, beside what it should give, worked out with {@link BigInteger}. */
 public record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced, Reference reference) {
@@ -69,6 +70,13 @@ public record Operation(String name, BiFunction<EncInt, EncInt, EncValue> traced
 
     public static Operation named(String name) {
         return ALL.stream().filter(op -> op.name.equals(name)).findFirst().orElseThrow();
+    }
+
+    /** What this should give on two columns. */
+    List<BigInteger> expected(IntType type, List<BigInteger> a, List<BigInteger> b) {
+        return IntStream.range(0, a.size())
+                .mapToObj(row -> reference.apply(type, a.get(row), b.get(row)))
+                .toList();
     }
 
     /** This alone, on the columns a and b. */

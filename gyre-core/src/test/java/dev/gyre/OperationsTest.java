@@ -47,7 +47,7 @@ class OperationsTest {
         for (int from = 0; from < values.size(); from += 16) {
             List<BigInteger> a = new ArrayList<>();
             List<BigInteger> b = new ArrayList<>();
-            addPairs(values.subList(from, Math.min(values.size(), from + 16)), values, a, b);
+            Samples.addPairs(values.subList(from, Math.min(values.size(), from + 16)), values, a, b);
             check(program, Operation.ALL, type, a, b);
         }
     }
@@ -142,7 +142,7 @@ class OperationsTest {
             a.add(value);
             b.add(Operation.wrap(type, value.flipBit(random.nextInt(type.bits()))));
         }
-        addPairs(Samples.edges(type), Samples.edges(type), a, b);
+        Samples.addPairs(Samples.edges(type), Samples.edges(type), a, b);
         check(Operation.program(type, operations), operations, type, a, b);
     }
 
@@ -162,15 +162,6 @@ class OperationsTest {
                     compare(op, type, aim, a::get, _ -> constant, a.size(), out.get("right " + op));
                     compare(op, type, aim, _ -> constant, a::get, a.size(), out.get("left " + op));
                 }
-            }
-        }
-    }
-
-    private static void addPairs(List<BigInteger> xs, List<BigInteger> ys, List<BigInteger> a, List<BigInteger> b) {
-        for (BigInteger x : xs) {
-            for (BigInteger y : ys) {
-                a.add(x);
-                b.add(y);
             }
         }
     }

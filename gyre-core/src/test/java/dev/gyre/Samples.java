@@ -50,6 +50,16 @@ final class Samples {
         return Stream.generate(() -> random(type, random)).limit(count).toList();
     }
 
+    /** Adds every pair of an x and a y to the columns a and b. */
+    static void addPairs(List<BigInteger> xs, List<BigInteger> ys, List<BigInteger> a, List<BigInteger> b) {
+        for (BigInteger x : xs) {
+            for (BigInteger y : ys) {
+                a.add(x);
+                b.add(y);
+            }
+        }
+    }
+
     static long[] of(long... values) {
         return values;
     }
