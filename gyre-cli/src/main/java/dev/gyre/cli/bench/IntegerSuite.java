@@ -47,7 +47,7 @@ final class IntegerSuite {
 
     private static final double SECONDS_A_ROW = 0.3;
     private static final int MOST_RUNS = 31;
-    private static final int WARM_UP_RUNS = 100;
+    private static final double WARM_UP_SECONDS = 1;
 
     private final ClientKey key;
     private final Engine engine;
@@ -126,13 +126,17 @@ final class IntegerSuite {
         return Program.trace(p -> p.output(RESULT, operation.traced().apply(p.input("a", type), p.input("b", type))));
     }
 
-    /** Uploads the key, and lets the JIT compile the engine's own path on a program that costs next to nothing. */
+    /**
+     * Uploads the key. On a GPU the engine's own path counts too, so a program with no bootstraps runs until the JIT has
+     * compiled that, as it has in a server.
+     */
     private void warmUp() {
-        IntType type = IntType.unsigned(2);
-        Program program = program(OPERATIONS.getFirst(), type);
-        Map<String, Ciphertext> inputs = Map.of("a", key.encrypt(type, 1), "b", key.encrypt(type, 2));
-        for (int run = site.device() instanceof HostDevice ? 1 : WARM_UP_RUNS; run > 0; run--) {
-            engine.run(program, inputs);
+        Ciphertext one = key.encrypt(IntType.UINT64, 1);
+        Map<String, Ciphertext> inputs = Map.of("a", one, "b", one);
+        engine.run(program(OPERATIONS.getFirst(), IntType.UINT64), inputs);
+        Program free = program(new Operation("not", (a, _) -> a.not(), (a, _) -> a.not()), IntType.UINT64);
+        for (double spent = 0; spent < WARM_UP_SECONDS && !(site.device() instanceof HostDevice); ) {
+            spent += Timing.seconds(() -> engine.run(free, inputs));
         }
     }
 

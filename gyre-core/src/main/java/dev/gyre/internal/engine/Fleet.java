@@ -25,7 +25,9 @@ import java.util.function.Function;
 public final class Fleet implements AutoCloseable {
     private final List<Site> sites;
     private final List<Device> owned;
-    private final ExecutorService runs = Executors.newThreadPerTaskExecutor(Tasks.THREADS);
+
+    /** Threads are kept: starting one, and its first call to a GPU, would be much of a short run. */
+    private final ExecutorService runs = Executors.newCachedThreadPool(Tasks.THREADS);
 
     /** Closing it closes the {@code owned} devices. */
     Fleet(List<Site> sites, List<Device> owned) {

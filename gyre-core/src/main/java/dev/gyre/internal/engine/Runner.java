@@ -73,7 +73,10 @@ final class Runner {
         for (Share share : pass.shares()) {
             tasks.add(() -> run(pass.graph(), share, inputs, collectors));
         }
-        List<Map<String, List<BlockData>>> results = Tasks.all(tasks);
+        // One device needs no further thread.
+        List<Map<String, List<BlockData>>> results = tasks.size() == 1
+                ? List.of(run(pass.graph(), pass.shares().getFirst(), inputs, collectors))
+                : Tasks.all(tasks);
         Map<String, BlockColumn> outputs = new HashMap<>();
         pass.graph().outputs().forEach((name, node) -> {
             List<BlockData> pieces = results.stream()
