@@ -145,6 +145,15 @@ class CostTest {
         assertThat(chain).isLessThan(0.75 * 8 * perRow(UINT32, EncInt::add));
     }
 
+    @Test
+    void workOnSingleValuesIsNotRepeatedInEachRow() {
+        Function<Tracer, EncInt> product = p -> p.single("s", UINT32).multiply(p.single("t", UINT32));
+        assertThat(perRow(p -> p.input("a", UINT32).add(product.apply(p)))).isLessThan(16.1);
+        assertThat(perRow(p -> p.boolInput("c").select(product.apply(p), 0))).isLessThan(16.1);
+        assertThat(perRow(p -> p.input("a", UINT32).add(p.single("s", UINT32)).sum(UINT32)))
+                .isLessThan(10.3);
+    }
+
     /** The shape of TPC-H's Q6: the mask goes on the narrow factor, and the product is never carried in a row. */
     @Test
     void aFilteredSumOfProducts() {

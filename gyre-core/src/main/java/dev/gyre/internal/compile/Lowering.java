@@ -74,7 +74,10 @@ final class Lowering {
                 continue;
             }
             List<Operand> operands = node.operands().stream()
-                    .map(operand -> get(values, operand))
+                    // Open work on single values would be done again in every row.
+                    .map(operand -> node.perRow() && !operand.perRow() && rows > 1
+                            ? closed(get(values, operand))
+                            : get(values, operand))
                     .toList();
             if (node.op() instanceof Op.Region region) {
                 regions.put(node, region(region, words(operands)));
@@ -82,9 +85,13 @@ final class Lowering {
             }
             Operand value = new Operand(value(node, operands, arguments), node.type());
             // Open work that two nodes took over would be done twice.
-            values.put(node, get(uses, node) == 1 ? value : new Operand(operations.word(value), node.type()));
+            values.put(node, get(uses, node) == 1 ? value : closed(value));
         }
         return words(results.stream().map(result -> get(values, result)).toList());
+    }
+
+    private Operand closed(Operand operand) {
+        return new Operand(operations.word(operand), operand.type());
     }
 
     private Value value(Node node, List<Operand> operands, List<Word> arguments) {

@@ -5,9 +5,12 @@ import dev.gyre.internal.circuit.Circuit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * The blocks of one weight in a {@link Heap}. None is negative, and any of them fits a bootstrap together with a clean
@@ -62,11 +65,11 @@ final class Column {
     /** One layer of additions, of only those groups that leave no room in their bootstraps. */
     void addFullGroups(Column above) {
         List<Block> groups = new ArrayList<>();
+        // Wide blocks first, while there are digits left to fill their groups with.
+        Set<Entry> wideFirst = entries.stream()
+                .sorted(Comparator.comparing(entry -> entry.block().hi() <= 3))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
         while (!fits(Circuit.MAX_VALUE - 3, Circuit.MAX_NOISE - 1)) {
-            // Wide blocks first, while there are digits left to fill their groups with.
-            List<Entry> wideFirst = entries.stream()
-                    .sorted(Comparator.comparing(entry -> entry.block().hi() <= 3))
-                    .toList();
             groups.add(takeGroup(wideFirst, true));
         }
         groups.forEach(group -> split(group, above));
@@ -108,7 +111,7 @@ final class Column {
      *
      * @param wait whether a gap is worth filling with a block that arrives later than the others
      */
-    private Block takeGroup(Iterable<Entry> candidates, boolean wait) {
+    private Block takeGroup(Set<Entry> candidates, boolean wait) {
         List<Entry> group = new ArrayList<>();
         int room = Circuit.MAX_VALUE;
         int quiet = Circuit.MAX_NOISE;
@@ -126,6 +129,7 @@ final class Column {
                 deadline = Math.min(deadline, entry.depth());
             }
         }
+        group.forEach(candidates::remove);
         group.forEach(this::remove);
         return group.stream().map(Entry::block).reduce(Block.ZERO, Block::plus);
     }

@@ -58,7 +58,12 @@ final class Heap {
      * then removes three blocks for every two bootstraps, and no carry is ever propagated.
      */
     Heap acrossRows(long rows) {
+        // What is the same in every row is just multiplied by their number.
+        Map<Block, BigInteger> shared = new LinkedHashMap<>(multiples);
+        shared.keySet().removeIf(block -> block.rows() > 1);
+        multiples.keySet().removeAll(shared.keySet());
         distribute();
+        shared.forEach((block, factor) -> add(block, factor.multiply(BigInteger.valueOf(rows))));
         constant = constant.multiply(BigInteger.valueOf(rows));
         List<Column> oddRows = emptyColumns();
         long left = rows;
