@@ -4,7 +4,7 @@ import static dev.gyre.IntType.INT64;
 import static dev.gyre.IntType.INT8;
 import static dev.gyre.IntType.UINT16;
 import static dev.gyre.IntType.UINT8;
-import static dev.gyre.Samples.of;
+import static dev.gyre.Samples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -91,7 +91,7 @@ class AcrossRowsTest {
             p.output("bonuses", bonus.sum(UINT16));
             p.output("row", p.rowIndex(UINT8));
         });
-        Map<String, long[]> out = Aim.simulateBoth(program, Map.of("x", of(5, 3, 9), "bonus", of(200), "paid", of(1)));
+        Map<String, long[]> out = Aim.simulateBoth(program, Map.of("x", longs(5, 3, 9), "bonus", longs(200), "paid", longs(1)));
         assertThat(out.get("share")).containsExactly(202, 200, 206);
         assertThat(out.get("bonuses")).containsExactly(600);
         assertThat(out.get("row")).containsExactly(0, 1, 2);
@@ -100,8 +100,8 @@ class AcrossRowsTest {
     @Test
     void anIndexTypeThatCannotNumberTheRowsIsRefused() {
         Program program = Program.trace(p -> p.output("at", p.input("x", UINT8).argmax(IntType.unsigned(2))));
-        assertThat(program.simulate(Map.of("x", of(1, 2, 3, 4))).get("at")).containsExactly(3);
-        assertThatThrownBy(() -> program.simulate(Map.of("x", of(1, 2, 3, 4, 5))))
+        assertThat(program.simulate(Map.of("x", longs(1, 2, 3, 4))).get("at")).containsExactly(3);
+        assertThatThrownBy(() -> program.simulate(Map.of("x", longs(1, 2, 3, 4, 5))))
                 .hasMessageContaining("too narrow for 5 rows");
     }
 }

@@ -3,7 +3,7 @@ package dev.gyre;
 import static dev.gyre.IntType.UINT16;
 import static dev.gyre.IntType.UINT32;
 import static dev.gyre.IntType.UINT8;
-import static dev.gyre.Samples.of;
+import static dev.gyre.Samples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,7 +32,7 @@ class ControlFlowTest {
 
         assertThat(addInALoop(1000).cost(3).bootstraps())
                 .isEqualTo(100 * addInALoop(10).cost(3).bootstraps());
-        assertThat(addInALoop(1000).simulate(Map.of("x", of(1, 66))).get("x")).containsExactly(1001, 530);
+        assertThat(addInALoop(1000).simulate(Map.of("x", longs(1, 66))).get("x")).containsExactly(1001, 530);
     }
 
     private static List<List<Step>> loopBodies(Routine routine) {
@@ -53,11 +53,11 @@ class ControlFlowTest {
                     p.repeat(
                             coefficients.length(), zero, (i, y) -> y.multiply(x).add(coefficients.get(i))));
         });
-        assertThat(Aim.simulateBoth(polynomial, Map.of("x", of(0, 2, 10), "coefficients", of(4, 0, 7, 1)))
+        assertThat(Aim.simulateBoth(polynomial, Map.of("x", longs(0, 2, 10), "coefficients", longs(4, 0, 7, 1)))
                         .get("y"))
                 .containsExactly(1, 47, 4071);
         assertThat(polynomial
-                        .simulate(Map.of("x", of(5, 6), "coefficients", of()))
+                        .simulate(Map.of("x", longs(5, 6), "coefficients", longs()))
                         .get("y"))
                 .containsExactly(0, 0);
         Cost cost = polynomial.cost(1000, Map.of("coefficients", 4L));
@@ -70,8 +70,8 @@ class ControlFlowTest {
     void aCountOfZeroOrLessKeepsTheState() {
         Program program =
                 Program.trace(p -> p.output("x", p.repeat(p.scalar("n"), p.input("x", UINT8), (_, x) -> x.add(1))));
-        for (long n : of(-5, 0, 3)) {
-            assertThat(program.simulate(Map.of("n", of(n), "x", of(7))).get("x"))
+        for (long n : longs(-5, 0, 3)) {
+            assertThat(program.simulate(Map.of("n", longs(n), "x", longs(7))).get("x"))
                     .containsExactly(7 + Math.max(0, n));
         }
     }
@@ -85,7 +85,7 @@ class ControlFlowTest {
                         p.input("x", UINT16),
                         (i, outer) -> p.repeat(
                                 i, outer, (j, x) -> x.add(i.multiply(10).add(j).cast(UINT16))))));
-        assertThat(Aim.simulateBoth(program, Map.of("n", of(4), "x", of(0, 1000)))
+        assertThat(Aim.simulateBoth(program, Map.of("n", longs(4), "x", longs(0, 1000)))
                         .get("x"))
                 .containsExactly(144, 1144);
         // The body runs once for n = 2, and six times for n = 4.
@@ -103,7 +103,7 @@ class ControlFlowTest {
             p.output("b", end.get(1));
             p.output("odd", end.get(2));
         });
-        Map<String, long[]> out = Aim.simulateBoth(program, Map.of("a", of(1, 2), "b", of(200)));
+        Map<String, long[]> out = Aim.simulateBoth(program, Map.of("a", longs(1, 2), "b", longs(200)));
         assertThat(out.get("a")).containsExactly(200, 200);
         assertThat(out.get("b")).containsExactly(1, 2);
         assertThat(out.get("odd")).containsExactly(1);
@@ -113,7 +113,7 @@ class ControlFlowTest {
     void aBodyMayReduceAcrossRows() {
         Program program = Program.trace(p -> p.output(
                 "x", p.repeat(2, p.input("x", UINT8), (_, x) -> x.eq(x.max()).select(0, x))));
-        assertThat(Aim.simulateBoth(program, Map.of("x", of(3, 9, 4, 9, 1))).get("x"))
+        assertThat(Aim.simulateBoth(program, Map.of("x", longs(3, 9, 4, 9, 1))).get("x"))
                 .containsExactly(3, 0, 0, 0, 1);
     }
 
@@ -126,7 +126,7 @@ class ControlFlowTest {
             p.output("y", p.branch(k.ge(0).and(k.lt(offsets.length())), () -> x.add(offsets.get(k)), () -> x));
         });
         for (long k = -1; k <= 2; k++) {
-            assertThat(program.simulate(Map.of("x", of(1), "offsets", of(10, 20), "k", of(k)))
+            assertThat(program.simulate(Map.of("x", longs(1), "offsets", longs(10, 20), "k", longs(k)))
                             .get("y"))
                     .containsExactly(k == 0 ? 11 : k == 1 ? 21 : 1);
         }
@@ -157,7 +157,7 @@ class ControlFlowTest {
             }
             p.output("flags", flags);
         });
-        Map<String, long[]> out = program.simulate(Map.of("a", of(-7), "b", of(2)));
+        Map<String, long[]> out = program.simulate(Map.of("a", longs(-7), "b", longs(2)));
         assertThat(out.get("mix")).containsExactly(-299);
         assertThat(out.get("flags")).containsExactly(0b1100011);
     }
@@ -171,7 +171,7 @@ class ControlFlowTest {
         });
         Map.of(3L, "index 3 is outside the array 'array'", 0L, "by zero", 1L, "300 is cast to u8")
                 .forEach((k, message) -> assertThatThrownBy(
-                                () -> program.simulate(Map.of("k", of(k), "array", of(1, 2, 3))))
+                                () -> program.simulate(Map.of("k", longs(k), "array", longs(1, 2, 3))))
                         .isInstanceOf(GyreException.class)
                         .hasMessageContaining(message));
     }
@@ -187,7 +187,7 @@ class ControlFlowTest {
             p.output("gcd", end.get(0));
             p.output("finished", end.get(1).eq(0));
         });
-        Map<String, long[]> out = Aim.simulateBoth(gcd, Map.of("a", of(144, 48, 7, 0), "b", of(233, 180, 0, 9)));
+        Map<String, long[]> out = Aim.simulateBoth(gcd, Map.of("a", longs(144, 48, 7, 0), "b", longs(233, 180, 0, 9)));
         assertThat(out.get("gcd")).containsExactly(1, 12, 7, 9);
         assertThat(out.get("finished")).containsExactly(1, 1, 1, 1);
     }
@@ -196,7 +196,7 @@ class ControlFlowTest {
     void aRowThatIsNotDoneStopsAtTheBound() {
         Program program = Program.trace(p -> p.output(
                 "x", p.repeatWhile(p.scalar("bound"), p.input("x", UINT8), x -> x.lt(100), x -> x.multiply(2))));
-        assertThat(Aim.simulateBoth(program, Map.of("bound", of(3), "x", of(1, 30, 100)))
+        assertThat(Aim.simulateBoth(program, Map.of("bound", longs(3), "x", longs(1, 30, 100)))
                         .get("x"))
                 .containsExactly(8, 120, 100);
     }

@@ -4,7 +4,7 @@ import static dev.gyre.IntType.INT32;
 import static dev.gyre.IntType.INT8;
 import static dev.gyre.IntType.UINT64;
 import static dev.gyre.IntType.UINT8;
-import static dev.gyre.Samples.of;
+import static dev.gyre.Samples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,7 +28,7 @@ class EdgeValuesTest {
     private static long apply(IntType type, long a, long b, BiFunction<EncInt, EncInt, EncValue> operation) {
         Program program = Program.trace(p -> p.output("out", operation.apply(p.input("a", type), p.input("b", type))));
         return Objects.requireNonNull(
-                Aim.simulateBoth(program, Map.of("a", of(a), "b", of(b))).get("out"))[0];
+                Aim.simulateBoth(program, Map.of("a", longs(a), "b", longs(b))).get("out"))[0];
     }
 
     /** The right side is encrypted, then clear. */
@@ -39,7 +39,7 @@ class EdgeValuesTest {
             BiFunction<EncInt, EncInt, EncValue> encrypted,
             BiFunction<EncInt, Long, EncValue> clear,
             long expected) {
-        assertThat(of(apply(type, a, b, encrypted), apply(type, a, x -> clear.apply(x, b))))
+        assertThat(longs(apply(type, a, b, encrypted), apply(type, a, x -> clear.apply(x, b))))
                 .as("%s %d and %d", type, a, b)
                 .containsOnly(expected);
     }
@@ -141,14 +141,14 @@ class EdgeValuesTest {
                 Collections.nCopies(16, p.boolInput("flag").cast(UINT8)).stream()
                         .reduce(EncInt::add)
                         .orElseThrow()));
-        assertThat(Aim.simulateBoth(sixteen, Map.of("flag", of(1, 0))).get("sum"))
+        assertThat(Aim.simulateBoth(sixteen, Map.of("flag", longs(1, 0))).get("sum"))
                 .containsExactly(16, 0);
     }
 
     @Test
     void aResultThatIsNoLongIsRefusedRatherThanCut() {
         Program not = Program.trace(p -> p.output("not", p.input("a", UINT64).not()));
-        assertThatThrownBy(() -> not.simulate(Map.of("a", of(0))))
+        assertThatThrownBy(() -> not.simulate(Map.of("a", longs(0))))
                 .isInstanceOf(GyreException.class)
                 .hasMessageContaining("simulateBigIntegers");
     }

@@ -3,7 +3,7 @@ package dev.gyre;
 import static dev.gyre.IntType.INT16;
 import static dev.gyre.IntType.INT8;
 import static dev.gyre.IntType.UINT8;
-import static dev.gyre.Samples.of;
+import static dev.gyre.Samples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -58,7 +58,7 @@ class LookUpTest {
             EncInt x = p.input("x", UINT8);
             p.output("y", p.input("index", UINT8).lookUp(List.of(x, x.not(), p.constant(UINT8, 77))));
         });
-        assertThat(Aim.simulateBoth(program, Map.of("x", of(1, 2, 3, 4), "index", of(0, 1, 2, 3)))
+        assertThat(Aim.simulateBoth(program, Map.of("x", longs(1, 2, 3, 4), "index", longs(0, 1, 2, 3)))
                         .get("y"))
                 .containsExactly(1, 253, 77, 0);
     }

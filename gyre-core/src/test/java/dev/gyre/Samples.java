@@ -60,7 +60,7 @@ final class Samples {
         }
     }
 
-    static long[] of(long... values) {
+    static long[] longs(long... values) {
         return values;
     }
 }

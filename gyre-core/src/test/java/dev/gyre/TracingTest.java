@@ -3,7 +3,7 @@ package dev.gyre;
 import static dev.gyre.IntType.INT8;
 import static dev.gyre.IntType.UINT16;
 import static dev.gyre.IntType.UINT8;
-import static dev.gyre.Samples.of;
+import static dev.gyre.Samples.longs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -109,7 +109,7 @@ class TracingTest {
             p.output("sum", sum);
             p.output("all", all);
         });
-        Map<String, long[]> out = program.simulate(Map.of("x", of(1, 201)));
+        Map<String, long[]> out = program.simulate(Map.of("x", longs(1, 201)));
         assertThat(out.get("sum")).containsExactly(10_001 % 256, 201 * 10_001 % 256);
         assertThat(out.get("all")).containsExactly(1, 0);
     }

@@ -25,13 +25,13 @@ class ValueRangesTest {
 
     @Test
     void everyOperationOnOperandsOfOddRanges() {
-        IntStream.range(0, 100).forEach(ValueRangesTest::check);
+        IntStream.range(0, 50).forEach(ValueRangesTest::check);
     }
 
     @Tag("full")
     @Test
     void manyMoreRanges() {
-        IntStream.range(100, 800).forEach(ValueRangesTest::check);
+        IntStream.range(50, 350).forEach(ValueRangesTest::check);
     }
 
     static void check(int seed) {

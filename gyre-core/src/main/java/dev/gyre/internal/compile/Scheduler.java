@@ -90,7 +90,8 @@ final class Scheduler {
 
     private List<Source> needed(List<Source> sources) {
         for (Source source : sources.reversed()) {
-            if (live.contains(source) && source.lookup() instanceof Source.Lookup lookup) {
+            Source.Lookup lookup = source.lookup();
+            if (lookup != null && live.contains(source)) {
                 need(lookup.input());
             }
         }
