@@ -91,7 +91,8 @@ class AcrossRowsTest {
             p.output("bonuses", bonus.sum(UINT16));
             p.output("row", p.rowIndex(UINT8));
         });
-        Map<String, long[]> out = Aim.simulateBoth(program, Map.of("x", longs(5, 3, 9), "bonus", longs(200), "paid", longs(1)));
+        Map<String, long[]> out =
+                Aim.simulateBoth(program, Map.of("x", longs(5, 3, 9), "bonus", longs(200), "paid", longs(1)));
         assertThat(out.get("share")).containsExactly(202, 200, 206);
         assertThat(out.get("bonuses")).containsExactly(600);
         assertThat(out.get("row")).containsExactly(0, 1, 2);

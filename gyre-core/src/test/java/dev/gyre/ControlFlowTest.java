@@ -32,7 +32,8 @@ class ControlFlowTest {
 
         assertThat(addInALoop(1000).cost(3).bootstraps())
                 .isEqualTo(100 * addInALoop(10).cost(3).bootstraps());
-        assertThat(addInALoop(1000).simulate(Map.of("x", longs(1, 66))).get("x")).containsExactly(1001, 530);
+        assertThat(addInALoop(1000).simulate(Map.of("x", longs(1, 66))).get("x"))
+                .containsExactly(1001, 530);
     }
 
     private static List<List<Step>> loopBodies(Routine routine) {

@@ -69,8 +69,8 @@ class CostTest {
 
     @Test
     void layersOfASelection() {
-        Program program = Program.trace(
-                p -> p.output("out", p.boolInput("c").select(p.input("a", UINT32), p.input("b", UINT32))));
+        Program program = Program.trace(p ->
+                p.output("out", p.boolInput("c").select(p.input("a", UINT32), p.input("b", UINT32))));
         assertThat(program.cost(1).layers()).isEqualTo(2);
     }
 

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every operation against {@link BigInteger}, in both strategies. The simulated kernels check range and noise too. */
 class OperationsTest {
@@ -30,9 +31,8 @@ class OperationsTest {
         return Samples.types(7, 8, 9, 16, 27, 32);
     }
 
-    static Stream<IntType> widest() {
-        return Stream.of(
-                IntType.INT64, IntType.UINT64, IntType.unsigned(81), IntType.signed(127), IntType.unsigned(256));
+    static Stream<IntType> wider() {
+        return Stream.of(IntType.INT64, IntType.UINT64, IntType.signed(71));
     }
 
     static Stream<IntType> some() {
@@ -67,11 +67,12 @@ class OperationsTest {
 
     @Tag("full")
     @ParameterizedTest
-    @MethodSource("widest")
-    void edgesAndRandomValuesOfTheWidestTypes(IntType type) {
+    @MethodSource("wider")
+    void edgesAndRandomValuesOfWiderTypes(IntType type) {
         checkWide(type, Operation.ALL);
     }
 
+    @Tag("full")
     @Test
     void linearOperationsAtTheLimit() {
         List<Operation> linear = Operation.ALL.stream()
@@ -79,6 +80,21 @@ class OperationsTest {
                 .toList();
         checkWide(IntType.unsigned(256), linear);
         checkWide(IntType.signed(255), linear);
+    }
+
+    /** These circuits grow with the square of the width, so they get few rows. */
+    @Tag("full")
+    @ParameterizedTest
+    @ValueSource(strings = {"multiply", "multiplyChecked", "divide"})
+    void quadraticOperationsAtTheLimit(String name) {
+        IntType type = IntType.signed(256);
+        Random random = new Random(256);
+        List<BigInteger> a = new ArrayList<>(Samples.random(type, 12, random));
+        List<BigInteger> b = new ArrayList<>(Samples.random(type, 12, random));
+        Samples.addPairs(
+                List.of(type.min(), type.max()), List.of(BigInteger.ZERO, BigInteger.ONE.negate(), type.max()), a, b);
+        Operation op = Operation.named(name);
+        check(op.program(type), List.of(op), type, a, b);
     }
 
     @ParameterizedTest

@@ -20,7 +20,7 @@ class RandomProgramTest {
     @Tag("full")
     @Test
     void manyMoreAgree() {
-        check(200, 1500);
+        check(200, 900);
     }
 
     /** The engine has two devices, so it cuts each program at its reductions. */

@@ -20,7 +20,8 @@ class ValueRangesTest {
     private record Operand(EncInt traced, List<BigInteger> rows) {}
 
     private static final List<Operation> SHAPING = Operation.ALL.stream()
-            .filter(op -> op.name().matches("add|subtract|multiply|divide|remainder|min|max|and|x?or|not|(shift|rot).*"))
+            .filter(op ->
+                    op.name().matches("add|subtract|multiply|divide|remainder|min|max|and|x?or|not|(shift|rot).*"))
             .toList();
 
     @Test
