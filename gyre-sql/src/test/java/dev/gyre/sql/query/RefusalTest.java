@@ -85,7 +85,7 @@ class RefusalTest {
             SELECT §amuont FROM t                                => no column amuont; did you mean amount?
             SELECT §hometown FROM t                              => did you mean "home town"?
             SELECT ok FROM t GROUP BY ok HAVING §agee > 1        => did you mean age?
-            SELECT age FROM t WHERE city = §"Oslo"               => no column Oslo
+            SELECT age FROM t WHERE city = §"Oslo"               => Text takes single quotes, as in 'Oslo'
             SELECT §age, COUNT(*) FROM t                         => age must be in GROUP BY
             SELECT ok FROM t GROUP BY ok ORDER BY §age           => age must be in GROUP BY
             SELECT age FROM t WHERE §SUM(age) > 1                => not allowed in WHERE; use HAVING
@@ -116,6 +116,18 @@ class RefusalTest {
                 .isInstanceOf(GyreException.class)
                 .hasMessageContaining(cause)
                 .hasMessageStartingWith("SQL line 1, column " + (marked.indexOf('§') + 1) + ": ");
+    }
+
+    @Test
+    void saysHowToNameAnAwkwardTable() {
+        List<String> names = List.of("2024", "sales-data");
+        for (String name : names) {
+            assertThatThrownBy(() -> Query.check("SELECT age FROM " + name + " WHERE ok", SCHEMA, 1, names))
+                    .hasMessageContaining("in double quotes, or call it t");
+            Query.check("SELECT age FROM \"" + name + "\"", SCHEMA, 1, names);
+        }
+        assertThatThrownBy(() -> Query.check("SELECT age FROM sales", SCHEMA, 1, names))
+                .hasMessageEndingWith("call it \"2024\" or \"sales-data\" or t");
     }
 
     @Test

@@ -71,7 +71,7 @@ final class GroupScope implements Binder.Scope {
         if (aliased.isEmpty()) {
             rows.resolve(name); // An unknown name gets its own message.
             throw name.at()
-                    .error(RowScope.spell(name.name()) + " must be in GROUP BY, or inside an aggregate such as MIN");
+                    .error(Syntax.Name.spell(name.name()) + " must be in GROUP BY, or inside an aggregate such as MIN");
         }
         aliases = List.of();
         Typed meaning = new Binder(exprs, this).bind(aliased.get());

@@ -43,10 +43,11 @@ record RowScope(Exprs exprs, Catalog catalog, Map<Integer, Range> bounds, String
         int index = catalog.schema()
                 .indexOf(name.name())
                 .orElseThrow(() -> name.at()
-                        .error("there is no column " + spell(name.name()) + "; did you mean "
-                                + spell(Names.nearest(
+                        .error("there is no column " + Syntax.Name.spell(name.name()) + "; did you mean "
+                                + Syntax.Name.spell(Names.nearest(
                                                 name.name(), catalog.schema().names())
-                                        .orElseThrow()) + "?"));
+                                        .orElseThrow()) + "?"
+                                + (name.quoted() ? " Text takes single quotes, as in '" + name.name() + "'" : "")));
         Column column = catalog.schema().column(index);
         ColumnType type = column.type();
         Range range = bounds.getOrDefault(
@@ -65,10 +66,5 @@ record RowScope(Exprs exprs, Catalog catalog, Map<Integer, Range> bounds, String
             case ColumnType.Date _ -> new Typed(value, Kind.DATE, 0);
             case ColumnType.Text _ -> new Typed(value, Kind.TEXT, 0);
         };
-    }
-
-    /** A name as SQL must write it. */
-    static String spell(String name) {
-        return name.matches("[\\p{L}_][\\p{L}\\p{N}_]*") ? name : '"' + name.replace("\"", "\"\"") + '"';
     }
 }

@@ -142,7 +142,8 @@ final class ExpressionReader {
     private Syntax column() {
         boolean qualified = skipQualifier();
         Position at = tokens.at();
-        return new Syntax.Name(tokens.takeName(), qualified, at);
+        boolean quoted = tokens.peek(0).startsWith("\"");
+        return new Syntax.Name(tokens.takeName(), qualified, quoted, at);
     }
 
     private Syntax signed(SignedExpression signed) {

@@ -95,7 +95,7 @@ public final class Parser {
             expressions.skipQualifier();
             tokens.expect("*");
             return columns.stream()
-                    .map(column -> new Select.Item(new Syntax.Name(column, true, at), column))
+                    .map(column -> new Select.Item(new Syntax.Name(column, true, false, at), column))
                     .toList();
         }
         int start = tokens.mark();
@@ -143,9 +143,12 @@ public final class Parser {
 
     private static void checkTable(Syntax.Name table, List<String> known) {
         if (known.stream().noneMatch(name -> matches(name, table.name()))) {
+            List<String> shown = known.size() > 3 ? List.of(known.getFirst(), "t") : known;
             throw table.at()
                     .error("there is no table " + Tokens.shorten(table.name()) + "; call it "
-                            + String.join(" or ", known.size() > 3 ? List.of(known.getFirst(), "t") : known));
+                            + String.join(
+                                    " or ",
+                                    shown.stream().map(Syntax.Name::spell).toList()));
         }
     }
 

@@ -24,10 +24,16 @@ public sealed interface Syntax {
      * A column or an alias, without quotes.
      *
      * @param qualified whether a table's name stood before it, so that it cannot be an alias
+     * @param quoted whether it was written in double quotes
      */
-    record Name(String name, boolean qualified, Position at) implements Syntax {
+    record Name(String name, boolean qualified, boolean quoted, Position at) implements Syntax {
         Name(String name, Position at) {
-            this(name, false, at);
+            this(name, false, false, at);
+        }
+
+        /** A name as SQL must write it. */
+        public static String spell(String name) {
+            return name.matches("[\\p{L}_][\\p{L}\\p{N}_]*") ? name : '"' + name.replace("\"", "\"\"") + '"';
         }
     }
 

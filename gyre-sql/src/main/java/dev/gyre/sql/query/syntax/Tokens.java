@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
@@ -192,10 +193,16 @@ final class Tokens {
         if (index == tokens.size() - 1) {
             return positions.get(index).error("syntax error: the SQL ends too soon");
         }
-        String hint = word(index).equals("-") && word(Math.max(0, index - 2)).equals("FROM")
+        String hint = IntStream.rangeClosed(Math.max(0, index - 2), index).anyMatch(this::opensAnAwkwardTable)
                 ? "; put the table's name in double quotes, or call it t"
                 : "";
         return positions.get(index).error("syntax error at or after " + shorten(tokens.get(index).image) + hint);
+    }
+
+    /** Whether this is FROM, before a file's name such as 2024 or sales-data. */
+    private boolean opensAnAwkwardTable(int index) {
+        return word(index).equals("FROM")
+                && (word(index + 1).matches("[0-9].*") || word(index + 2).equals("-"));
     }
 
     static String shorten(String text) {
