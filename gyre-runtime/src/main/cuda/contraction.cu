@@ -56,17 +56,33 @@ __device__ bool is_zero(Complex x) { return x.re == 0 && x.im == 0; }
 
 constexpr int SIDE = 16, THREADS = SIDE * SIDE, DEPTH = 16;
 
-// Copies TILE x DEPTH elements to shared memory, zero past the edges. Neighbouring threads follow the unit stride.
+// One thread's share of TILE x DEPTH elements on their way to shared memory, zero past the edges. They wait in
+// registers while the panel before them is multiplied. Neighbouring threads follow the unit stride.
 template <int TILE, class T>
-__device__ void load(T (&panel)[DEPTH][TILE + 1], const T* source, const int64_t* lines, int line_count,
-                     const int64_t* steps, int step_count, bool along_k) {
-#pragma unroll
-  for (int part = 0; part < TILE * DEPTH / THREADS; part++) {
-    int e = part * THREADS + threadIdx.x;
-    int line = along_k ? e / DEPTH : e % TILE, k = along_k ? e % DEPTH : e / TILE;
-    panel[k][line] = line < line_count && k < step_count ? source[lines[line] + steps[k]] : T{};
+struct Share {
+  static constexpr int PARTS = TILE * DEPTH / THREADS;
+  const bool along_k;
+  T values[PARTS];
+
+  __device__ int line(int part) const {
+    return along_k ? threadIdx.x / DEPTH + part * (THREADS / DEPTH) : threadIdx.x % TILE;
   }
-}
+  __device__ int step(int part) const {
+    return along_k ? threadIdx.x % DEPTH : threadIdx.x / TILE + part * (THREADS / TILE);
+  }
+
+  __device__ void fetch(const T* source, const int64_t* lines, int line_count, const int64_t* steps, int step_count) {
+#pragma unroll
+    for (int p = 0; p < PARTS; p++) {
+      values[p] = line(p) < line_count && step(p) < step_count ? source[lines[line(p)] + steps[step(p)]] : T{};
+    }
+  }
+
+  __device__ void store(T (&panel)[DEPTH][TILE + 1]) const {
+#pragma unroll
+    for (int p = 0; p < PARTS; p++) panel[step(p)][line(p)] = values[p];
+  }
+};
 
 __device__ int at_most(int64_t value, int bound) { return value < bound ? int(value) : bound; }
 
@@ -80,7 +96,8 @@ __device__ void contract(const Nest& nest, TC alpha, const TA* a, const TB* b, T
 
   const int t = threadIdx.x, x = t % SIDE, y = t / SIDE;
   const int64_t down = (nest.size[M] + TILE - 1) / TILE, across = (nest.size[N] + TILE - 1) / TILE;
-  const bool a_along_k = nest.lies_along_k(A), b_along_k = nest.lies_along_k(B);
+  Share<TILE, TA> share_a{nest.lies_along_k(A)};
+  Share<TILE, TB> share_b{nest.lies_along_k(B)};
   for (int64_t tile = blockIdx.x; tile < nest.size[BATCH] * down * across; tile += gridDim.x) {
     const int64_t batch = tile / across / down, row = tile / across % down * TILE, column = tile % across * TILE;
     const int rows = at_most(nest.size[M] - row, TILE), columns = at_most(nest.size[N] - column, TILE);
@@ -95,19 +112,25 @@ __device__ void contract(const Nest& nest, TC alpha, const TA* a, const TB* b, T
     }
 
     TC sums[R][R] = {};
-    for (int64_t first = 0; first < nest.size[K]; first += DEPTH) {
+    // Each round fetches the panels that start at `next`, and multiplies those before them.
+    for (int64_t next = 0; next < nest.size[K] + DEPTH; next += DEPTH) {
+      __syncthreads();
+      if (next > 0) {
+        share_a.store(panel_a);
+        share_b.store(panel_b);
+      }
       // Offsets along k cost divisions, so each thread works out one for the next THREADS steps.
-      const int known = first % THREADS;
-      if (known == 0 && first + t < nest.size[K]) {
-        steps_a[t] = nest.offset(K, first + t, A);
-        steps_b[t] = nest.offset(K, first + t, B);
+      const int known = next & (THREADS - 1);
+      if (known == 0 && next + t < nest.size[K]) {
+        steps_a[t] = nest.offset(K, next + t, A);
+        steps_b[t] = nest.offset(K, next + t, B);
       }
       __syncthreads();
-      const int depth = at_most(nest.size[K] - first, DEPTH);
-      load<TILE>(panel_a, a, rows_a, rows, steps_a + known, depth, a_along_k);
-      load<TILE>(panel_b, b, columns_b, columns, steps_b + known, depth, b_along_k);
-      __syncthreads();
-#pragma unroll 4
+      const int depth = at_most(nest.size[K] - next, DEPTH);
+      share_a.fetch(a, rows_a, rows, steps_a + known, depth);
+      share_b.fetch(b, columns_b, columns, steps_b + known, depth);
+      if (next == 0) continue;
+#pragma unroll 8
       for (int k = 0; k < DEPTH; k++) {
 #pragma unroll
         for (int i = 0; i < R; i++) {
@@ -119,7 +142,6 @@ __device__ void contract(const Nest& nest, TC alpha, const TA* a, const TB* b, T
       }
     }
 
-    __syncthreads();
 #pragma unroll
     for (int i = 0; i < R; i++) {
 #pragma unroll
@@ -145,7 +167,7 @@ __device__ void permute(const Nest& nest, const From* from, To* to) {
 }  // namespace
 
 #define CONTRACT(name, R, TA, TB, TC)                                                               \
-  extern "C" __global__ void __launch_bounds__(THREADS)                                             \
+  extern "C" __global__ void __launch_bounds__(THREADS, sizeof(TC) > 8 ? 1 : 2)                                             \
       name(const __grid_constant__ Nest nest, TC alpha, const TA* a, const TB* b, TC beta, TC* c) { \
     contract<R>(nest, alpha, a, b, beta, c);                                                        \
   }
