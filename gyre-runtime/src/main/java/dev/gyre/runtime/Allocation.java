@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** A block that a pool gave out, and the streams whose work may touch it. A free is ordered behind all of them. */
 final class Allocation {
     final Pool pool;
+
+    /** It may stand for other memory once this is freed. */
     final Block block;
 
     /** The stream on which earlier owners' work may still be queued, if the block was reused in stream order. */
@@ -27,6 +29,14 @@ final class Allocation {
         this.block = block;
         this.first = first;
         this.inherited = inherited;
+    }
+
+    /** Call under the pool's lock. */
+    void markFreed(Span<?> span) {
+        if (freed) {
+            throw new IllegalStateException(span + " was already freed");
+        }
+        freed = true;
     }
 
     void usedOn(Stream stream) {

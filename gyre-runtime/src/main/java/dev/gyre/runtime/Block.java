@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A piece of a slab, free or in use. Blocks tile their slab, linked in address order. */
 final class Block {
-    final Slab slab;
+    Slab slab;
     long offset;
     long bytes;
 
@@ -40,9 +40,11 @@ final class Block {
         this.bytes = bytes;
     }
 
-    /** Cuts off the first {@code size} bytes as a new block. The caller sees to this block's place in its list. */
-    Block splitFront(long size) {
-        Block front = new Block(slab, offset, size);
+    /** Makes {@code front}, which is unused, the first {@code size} bytes. The caller sees to this block's list. */
+    void splitFront(Block front, long size) {
+        front.slab = slab;
+        front.offset = offset;
+        front.bytes = size;
         front.before = before;
         front.after = this;
         if (before != null) {
@@ -51,7 +53,6 @@ final class Block {
         before = front;
         offset += size;
         bytes -= size;
-        return front;
     }
 
     /** Takes over the block just before this one. */

@@ -15,6 +15,9 @@ final class FreeList {
     private final @Nullable Block[] roots = new Block[Long.SIZE];
     private long occupied;
 
+    /** Left over from a merge, for the next split: a steady round of allocations and frees makes no new blocks. */
+    private @Nullable Block unused;
+
     boolean isEmpty() {
         return occupied == 0;
     }
@@ -30,7 +33,9 @@ final class FreeList {
         if (block.bytes == bytes) {
             return block;
         }
-        Block front = block.splitFront(bytes);
+        Block front = unused != null ? unused : new Block(block.slab, 0, 0);
+        unused = null;
+        block.splitFront(front, bytes);
         insert(block);
         return front;
     }
@@ -41,11 +46,13 @@ final class FreeList {
         if (before != null && equals(before.list)) {
             remove(before);
             block.absorbBefore(before);
+            unused = before;
         }
         Block after = block.after;
         if (after != null && equals(after.list)) {
             remove(after);
             after.absorbBefore(block);
+            unused = block;
             insert(after);
         } else {
             insert(block);

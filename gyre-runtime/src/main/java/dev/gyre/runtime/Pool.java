@@ -109,10 +109,7 @@ public final class Pool implements AutoCloseable {
             return;
         }
         if (tracker == null) {
-            synchronized (allocator) {
-                allocator.claim(allocation, span);
-                allocator.release(allocation);
-            }
+            allocator.free(allocation, span);
             return;
         }
         allocator.claim(allocation, span);

@@ -208,15 +208,22 @@ final class SubAllocator {
         return found;
     }
 
+    /** {@link #claim} and {@link #release}, taking the lock once. */
+    synchronized void free(Allocation allocation, Span<?> span) {
+        allocation.markFreed(span);
+        takeBack(allocation);
+    }
+
     /** Marks the allocation as freed; its block stays in use until {@link #release}. */
     synchronized void claim(Allocation allocation, Span<?> span) {
-        if (allocation.freed) {
-            throw new IllegalStateException(span + " was already freed");
-        }
-        allocation.freed = true;
+        allocation.markFreed(span);
     }
 
     synchronized void release(Allocation allocation) {
+        takeBack(allocation);
+    }
+
+    private void takeBack(Allocation allocation) {
         frees++;
         inUse -= allocation.block.bytes;
         space.add(allocation);

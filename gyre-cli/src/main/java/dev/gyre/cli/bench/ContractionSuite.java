@@ -249,10 +249,10 @@ final class ContractionSuite {
             }
             stream.synchronize();
         };
-        work.run();
-        for (double warm = 0; warm < (gpu ? 0.15 : side == 1024 ? 1 : 0); ) {
-            warm += Timing.seconds(work);
+        if (gpu) {
+            work.run(); // Loads the kernels.
         }
+        Timing.warmUp(gpu ? 0.15 : 1, work);
         stream.zero(result);
         stream.synchronize();
         double seconds = Timing.medianSeconds(gpu || side == 1024 ? 7 : 3, work) / atATime;

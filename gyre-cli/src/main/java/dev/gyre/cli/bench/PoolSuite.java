@@ -89,7 +89,7 @@ final class PoolSuite implements Suite {
     }
 
     private static Measurement time(String name, Stream stream, long batch, int runs, Runnable pairs) {
-        Timing.medianSeconds(runs, pairs);
+        Timing.warmUp(1, pairs);
         double seconds = Timing.medianSeconds(runs, pairs);
         return Measurement.of(name, stream.device().name(), batch, 1, seconds / PAIRS)
                 .with("nanoseconds", seconds / PAIRS * 1e9);

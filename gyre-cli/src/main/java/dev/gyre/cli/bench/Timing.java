@@ -12,6 +12,14 @@ final class Timing {
         return (System.nanoTime() - start) / 1e9;
     }
 
+    /** Runs the work at least once, and until so many seconds have passed. */
+    static void warmUp(double seconds, Runnable work) {
+        double spent = 0;
+        do {
+            spent += seconds(work);
+        } while (spent < seconds);
+    }
+
     /** The median of some runs. The caller warms up first. */
     static double medianSeconds(int runs, Runnable work) {
         double[] times = new double[runs];
