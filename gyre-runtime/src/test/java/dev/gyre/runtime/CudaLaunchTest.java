@@ -83,26 +83,10 @@ class CudaLaunchTest {
         try (CudaDevice device = TestDevices.gpu()) {
             TestKernels.kernel(device, "write_at");
         }
-        Path output = folder.resolve("output");
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Fault.class.getName())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(child.waitFor(60, TimeUnit.SECONDS)).isTrue();
-        } finally {
-            child.destroyForcibly();
-        }
-        assertThat(Files.readAllLines(output))
+        assertThat(ChildJvm.run(folder, Fault.class, "--enable-native-access=ALL-UNNAMED"))
                 .hasSize(5)
                 .allSatisfy(line -> assertThat(line)
                         .contains("unusable until the process restarts", "ILLEGAL_ADDRESS", "in kernel 'write_at'"));
-        assertThat(child.exitValue()).isZero();
     }
 
     /** Writes far outside a span, and prints what each later use throws. The span is not called a leak. */

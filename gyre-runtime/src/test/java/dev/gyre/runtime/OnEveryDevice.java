@@ -33,6 +33,11 @@ public @interface OnEveryDevice {
         /** Holds the primary context, which would otherwise be torn down and made again for every test. */
         private static final Device KEEPER = Devices.open("auto");
 
+        static {
+            // compute-sanitizer looks for leaks only when the context ends.
+            Runtime.getRuntime().addShutdownHook(new Thread(KEEPER::close));
+        }
+
         @Override
         public Stream<Arguments> provideArguments(ParameterDeclarations parameters, ExtensionContext context) {
             return TestDevices.names().stream().map(name -> {

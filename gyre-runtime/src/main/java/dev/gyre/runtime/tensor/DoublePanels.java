@@ -28,7 +28,11 @@ final class DoublePanels extends Panels<double[]> {
 
     @Override
     void multiplyVectors(int atA, int atB, int atSums, int depth) {
-        VectorKernels.multiply(a, atA, b, atB, sums, atSums, width, depth);
+        if (pass > strip) {
+            VectorKernels.multiplyPair(a, atA, b, atB, sums, atSums, width, depth);
+        } else {
+            VectorKernels.multiply(a, atA, b, atB, sums, atSums, width, depth);
+        }
     }
 
     @Override

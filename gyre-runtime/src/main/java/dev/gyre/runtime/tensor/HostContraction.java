@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HostContraction implements HostKernel {
     // A's panel stays in a 1 MiB L2 cache, and a strip of B's in L1.
-    private static final int MOST_ROWS = 384;
+    private static final int MOST_ROWS = 258;
     private static final int MOST_COLUMNS = 512;
     private static final int LEAST_SIDE = 48;
 
@@ -45,8 +45,8 @@ final class HostContraction implements HostKernel {
             }
         }
         int rows = (int) Math.ceilDiv(Math.ceilDiv(m, down), Panels.ROWS) * Panels.ROWS;
-        int strip = Panels.stripWidth(job.arithmetic());
-        int columns = (int) Math.ceilDiv(Math.ceilDiv(n, across), strip) * strip;
+        int pass = Panels.passWidth(job.arithmetic());
+        int columns = (int) Math.ceilDiv(Math.ceilDiv(n, across), pass) * pass;
         long tilesDown = Math.ceilDiv(m, rows);
         long tilesAcross = Math.ceilDiv(n, columns);
         @Nullable Tile[] tiles = new Tile[workers.count()];

@@ -15,19 +15,21 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     /** With two vectors a row, the 12 sums and 3 operands of the inner loop fit 16 registers. */
     static final int ROWS = 6;
 
-    static final int DEPTH = 192;
+    static final int DEPTH = 128;
 
     final A a;
     final A b;
     final A sums;
     final int strip;
     final int width;
+    final int pass;
     private final A line;
     private final ValueLayout layout;
 
     Panels(Arithmetic arithmetic, ValueLayout layout, IntFunction<A> arrays, int rows, int columns) {
         this.layout = layout;
         strip = stripWidth(arithmetic);
+        pass = passWidth(arithmetic);
         width = columns;
         a = arrays.apply(rows * DEPTH);
         b = arrays.apply(DEPTH * columns);
@@ -35,7 +37,13 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
         line = arrays.apply(columns);
     }
 
-    static int stripWidth(Arithmetic arithmetic) {
+    /** The columns that one call of the inner loop covers: one strip, or two. A tile's width is a multiple of it. */
+    static int passWidth(Arithmetic arithmetic) {
+        boolean doubles = arithmetic == Arithmetic.F64 || arithmetic == Arithmetic.C128;
+        return stripWidth(arithmetic) * (doubles && Simd.ENABLED && Simd.BYTES == 64 ? 2 : 1);
+    }
+
+    private static int stripWidth(Arithmetic arithmetic) {
         return 2 * Simd.BYTES / (arithmetic == Arithmetic.F32 ? Float.BYTES : Long.BYTES);
     }
 
@@ -76,7 +84,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     }
 
     final void multiply(int rows, int columns, int depth) {
-        for (int j = 0; j < columns; j += strip) {
+        for (int j = 0; j < columns; j += pass) {
             for (int i = 0; i < rows; i += ROWS) {
                 if (Simd.ENABLED) {
                     multiplyVectors(i * DEPTH, j * DEPTH, i * width + j, depth);
@@ -102,7 +110,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
 
     abstract void gather(MemorySegment source, long origin, Line along, A into, int at, int step);
 
-    /** Adds {@link #ROWS} rows of A times one strip of B to the sums. */
+    /** Adds {@link #ROWS} rows of A times {@link #pass} columns of B to the sums. */
     abstract void multiplyVectors(int atA, int atB, int atSums, int depth);
 
     /** Adds one number of A times one row of a strip of B to the sums. */

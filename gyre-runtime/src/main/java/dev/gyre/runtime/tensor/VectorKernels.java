@@ -122,6 +122,99 @@ final class VectorKernels {
         r5.intoArray(sums, atSums + 5 * width + lanes);
     }
 
+    /**
+     * Two neighbouring strips at once, for 32 registers. With AVX-512 a broadcast takes a turn from the multipliers, and
+     * here each serves four of them.
+     */
+    static void multiplyPair(double[] a, int atA, double[] b, int atB, double[] sums, int atSums, int width, int depth) {
+        int lanes = DOUBLES.length();
+        DoubleVector p0 = DoubleVector.fromArray(DOUBLES, sums, atSums);
+        DoubleVector q0 = DoubleVector.fromArray(DOUBLES, sums, atSums + lanes);
+        DoubleVector r0 = DoubleVector.fromArray(DOUBLES, sums, atSums + 2 * lanes);
+        DoubleVector s0 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * lanes);
+        DoubleVector p1 = DoubleVector.fromArray(DOUBLES, sums, atSums + width);
+        DoubleVector q1 = DoubleVector.fromArray(DOUBLES, sums, atSums + width + lanes);
+        DoubleVector r1 = DoubleVector.fromArray(DOUBLES, sums, atSums + width + 2 * lanes);
+        DoubleVector s1 = DoubleVector.fromArray(DOUBLES, sums, atSums + width + 3 * lanes);
+        DoubleVector p2 = DoubleVector.fromArray(DOUBLES, sums, atSums + 2 * width);
+        DoubleVector q2 = DoubleVector.fromArray(DOUBLES, sums, atSums + 2 * width + lanes);
+        DoubleVector r2 = DoubleVector.fromArray(DOUBLES, sums, atSums + 2 * width + 2 * lanes);
+        DoubleVector s2 = DoubleVector.fromArray(DOUBLES, sums, atSums + 2 * width + 3 * lanes);
+        DoubleVector p3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width);
+        DoubleVector q3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + lanes);
+        DoubleVector r3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + 2 * lanes);
+        DoubleVector s3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + 3 * lanes);
+        DoubleVector p4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width);
+        DoubleVector q4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + lanes);
+        DoubleVector r4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + 2 * lanes);
+        DoubleVector s4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + 3 * lanes);
+        DoubleVector p5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width);
+        DoubleVector q5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + lanes);
+        DoubleVector r5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + 2 * lanes);
+        DoubleVector s5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + 3 * lanes);
+        int second = atB + DEPTH * 2 * lanes;
+        for (int k = 0; k < depth; k++) {
+            DoubleVector p = DoubleVector.fromArray(DOUBLES, b, atB + k * 2 * lanes);
+            DoubleVector q = DoubleVector.fromArray(DOUBLES, b, atB + k * 2 * lanes + lanes);
+            DoubleVector r = DoubleVector.fromArray(DOUBLES, b, second + k * 2 * lanes);
+            DoubleVector s = DoubleVector.fromArray(DOUBLES, b, second + k * 2 * lanes + lanes);
+            DoubleVector x = DoubleVector.broadcast(DOUBLES, a[atA + k]);
+            p0 = p.fma(x, p0);
+            q0 = q.fma(x, q0);
+            r0 = r.fma(x, r0);
+            s0 = s.fma(x, s0);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + DEPTH + k]);
+            p1 = p.fma(x, p1);
+            q1 = q.fma(x, q1);
+            r1 = r.fma(x, r1);
+            s1 = s.fma(x, s1);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + 2 * DEPTH + k]);
+            p2 = p.fma(x, p2);
+            q2 = q.fma(x, q2);
+            r2 = r.fma(x, r2);
+            s2 = s.fma(x, s2);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + 3 * DEPTH + k]);
+            p3 = p.fma(x, p3);
+            q3 = q.fma(x, q3);
+            r3 = r.fma(x, r3);
+            s3 = s.fma(x, s3);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + 4 * DEPTH + k]);
+            p4 = p.fma(x, p4);
+            q4 = q.fma(x, q4);
+            r4 = r.fma(x, r4);
+            s4 = s.fma(x, s4);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + 5 * DEPTH + k]);
+            p5 = p.fma(x, p5);
+            q5 = q.fma(x, q5);
+            r5 = r.fma(x, r5);
+            s5 = s.fma(x, s5);
+        }
+        p0.intoArray(sums, atSums);
+        q0.intoArray(sums, atSums + lanes);
+        r0.intoArray(sums, atSums + 2 * lanes);
+        s0.intoArray(sums, atSums + 3 * lanes);
+        p1.intoArray(sums, atSums + width);
+        q1.intoArray(sums, atSums + width + lanes);
+        r1.intoArray(sums, atSums + width + 2 * lanes);
+        s1.intoArray(sums, atSums + width + 3 * lanes);
+        p2.intoArray(sums, atSums + 2 * width);
+        q2.intoArray(sums, atSums + 2 * width + lanes);
+        r2.intoArray(sums, atSums + 2 * width + 2 * lanes);
+        s2.intoArray(sums, atSums + 2 * width + 3 * lanes);
+        p3.intoArray(sums, atSums + 3 * width);
+        q3.intoArray(sums, atSums + 3 * width + lanes);
+        r3.intoArray(sums, atSums + 3 * width + 2 * lanes);
+        s3.intoArray(sums, atSums + 3 * width + 3 * lanes);
+        p4.intoArray(sums, atSums + 4 * width);
+        q4.intoArray(sums, atSums + 4 * width + lanes);
+        r4.intoArray(sums, atSums + 4 * width + 2 * lanes);
+        s4.intoArray(sums, atSums + 4 * width + 3 * lanes);
+        p5.intoArray(sums, atSums + 5 * width);
+        q5.intoArray(sums, atSums + 5 * width + lanes);
+        r5.intoArray(sums, atSums + 5 * width + 2 * lanes);
+        s5.intoArray(sums, atSums + 5 * width + 3 * lanes);
+    }
+
     static void multiply(long[] a, int atA, long[] b, int atB, long[] sums, int atSums, int width, int depth) {
         int lanes = LONGS.length();
         LongVector l0 = LongVector.fromArray(LONGS, sums, atSums);
