@@ -167,7 +167,7 @@ __device__ void permute(const Nest& nest, const From* from, To* to) {
 }  // namespace
 
 #define CONTRACT(name, R, TA, TB, TC)                                                               \
-  extern "C" __global__ void __launch_bounds__(THREADS, sizeof(TC) > 8 ? 1 : 2)                                             \
+  extern "C" __global__ void __launch_bounds__(THREADS, sizeof(TC) > 8 ? 1 : 2)                     \
       name(const __grid_constant__ Nest nest, TC alpha, const TA* a, const TB* b, TC beta, TC* c) { \
     contract<R>(nest, alpha, a, b, beta, c);                                                        \
   }

@@ -126,7 +126,8 @@ final class VectorKernels {
      * Two neighbouring strips at once, for 32 registers. With AVX-512 a broadcast takes a turn from the multipliers, and
      * here each serves four of them.
      */
-    static void multiplyPair(double[] a, int atA, double[] b, int atB, double[] sums, int atSums, int width, int depth) {
+    static void multiplyPair(
+            double[] a, int atA, double[] b, int atB, double[] sums, int atSums, int width, int depth) {
         int lanes = DOUBLES.length();
         DoubleVector p0 = DoubleVector.fromArray(DOUBLES, sums, atSums);
         DoubleVector q0 = DoubleVector.fromArray(DOUBLES, sums, atSums + lanes);
