@@ -49,7 +49,7 @@ public final class Query implements Closeable {
         Planner.plan(sql, new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)));
     }
 
-    /** @param files the parts of one table, which {@code FROM} calls {@code t} or by any one's base name */
+    /** Opens the files, which are the parts of one table, which {@code FROM} calls {@code t} or by any one's base name. */
     public static Query prepare(String sql, List<Path> files) throws IOException {
         return prepare(sql, files, new Compressing(), Batch.MAX_ROWS);
     }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Formula(List<Step> steps, List<Integer> outputs) {
     /**
+     * One operation.
+     *
      * @param operands earlier steps; for an input, its index
      * @param constant a constant's {@linkplain Values value}
      */

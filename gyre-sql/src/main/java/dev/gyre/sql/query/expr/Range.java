@@ -51,7 +51,7 @@ public record Range(BigInteger min, BigInteger max) {
     }
 
     public Range intersect(Range other) {
-        return new Range(min.max(other.min), max.min(other.max));
+        return new Range(/* min= */ min.max(other.min), /* max= */ max.min(other.max));
     }
 
     public Range withZero() {

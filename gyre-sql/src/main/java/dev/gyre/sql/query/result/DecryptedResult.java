@@ -66,7 +66,7 @@ public final class DecryptedResult implements Rows {
         Finish finish = reader.finish();
         Groups groups = finish.grouping() == null ? null : new Groups(finish.grouping());
         Map<SealedDictionary, List<String>> opened = new HashMap<>();
-        for (Optional<Batch> batch; !answer.isComplete() && (batch = reader.next()).isPresent(); ) {
+        for (Optional<Batch> batch = reader.next(); batch.isPresent() && !answer.isComplete(); batch = reader.next()) {
             opened.keySet().retainAll(reader.dictionaries().values());
             List<List<@Nullable Object>> values = new ArrayList<>();
             for (Batch.Vector vector : batch.get().columns()) {

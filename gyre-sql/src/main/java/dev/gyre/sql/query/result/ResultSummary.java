@@ -33,7 +33,7 @@ public record ResultSummary(
             long rows = 0;
             long secret = 0;
             boolean squashed = false;
-            for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
+            for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                 rows += batch.get().rows();
                 secret = batch.get().columns().stream()
                         .filter(Batch.Secret.class::isInstance)

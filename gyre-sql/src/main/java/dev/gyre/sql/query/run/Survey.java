@@ -30,7 +30,11 @@ public record Survey(List<Split> splits, Map<Integer, Long> partitions, Map<Inte
     /** A split grows until it has this many blocks to read, which is 32 MiB while they are seeded. */
     private static final long SPLIT_BLOCKS = 1 << 22;
 
-    /** @param splitRows row groups are joined into one split while it stays within so many rows */
+    /**
+     * Cuts a table into splits, and reads the clear columns that the query uses.
+     *
+     * @param splitRows row groups are joined into one split while it stays within so many rows
+     */
     public static Survey of(Steps steps, List<TableFile> files, long splitRows) throws IOException {
         long most = Math.min(Math.min(splitRows, Batch.MAX_ROWS), SPLIT_BLOCKS / Math.max(1, steps.inputBlocks()));
         List<Split> splits = new ArrayList<>();

@@ -34,6 +34,8 @@ public final class Parser {
     }
 
     /**
+     * Reads a whole statement.
+     *
      * @param tables what {@code FROM} may call the table, besides {@code t}
      * @param columns the table's columns, in order
      */

@@ -66,7 +66,7 @@ class ResultFileTest {
         try (Workbench wide = new Workbench(folder, key, features).add("x\n" + "4000000000\n".repeat(999) + "7\n")) {
             assertThat(wide.ask("SELECT x FROM t WHERE x + 1 < 9")).isEqualTo("7");
             try (ResultReader reader = new ResultReader(wide.result())) {
-                for (Optional<Batch> batch; (batch = reader.next()).isPresent(); ) {
+                for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                     rows.add(batch.get().rows());
                 }
             }
