@@ -70,8 +70,9 @@ class ExampleTest {
     /** All that the service answers to a request of which no more will come. */
     private static String post(String path, String header, String body) throws IOException {
         try (Socket socket = new Socket(address.getHost(), address.getPort())) {
-            String request = "POST %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n%s\r\n\r\n%s";
-            socket.getOutputStream().write(request.formatted(path, header, body).getBytes(ISO_8859_1));
+            String request = "POST %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n%s\r\n\r\n%s"
+                    .formatted(path, header, body);
+            socket.getOutputStream().write(request.getBytes(ISO_8859_1));
             socket.shutdownOutput();
             return new String(socket.getInputStream().readAllBytes(), ISO_8859_1);
         }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.Program;
@@ -151,6 +152,26 @@ class ImportTest {
         Ciphertext second = TfheRs.readCiphertext(replies.getLast(), IntType.UINT8, key);
         assertThat(owner.decrypt(Ciphertext.concat(List.of(first, second))))
                 .containsExactly(BigInteger.valueOf(6), BigInteger.ZERO);
+    }
+
+    @Test
+    void castingFitsTheLeastMemoryThatARunIsAllowed() throws IOException {
+        NodeOwner owner = NodeOwner.dedicated();
+        Path list = owner.list(true, List.of(new Item(IntType.UINT8, SEVEN.getFirst())));
+        Map<String, Ciphertext> inputs =
+                Map.of("x", TfheRs.readList(list, owner.serverKey()).getFirst());
+        Program increment =
+                Program.trace(p -> p.output("x", p.input("x", IntType.UINT8).add(1)));
+        Ciphertext result = null;
+        for (long limit = 64 << 20; result == null; limit += 4 << 20) {
+            try (Engine engine =
+                    Engine.open(owner.serverKey(), EngineOptions.defaults().withMemoryLimit(limit))) {
+                result = engine.run(increment, inputs).get("x");
+            } catch (GyreException tooSmall) {
+                assertThat(tooSmall).hasMessageContaining("limit");
+            }
+        }
+        assertThat(owner.decrypt(result)).containsExactly(BigInteger.valueOf(8));
     }
 
     @Test

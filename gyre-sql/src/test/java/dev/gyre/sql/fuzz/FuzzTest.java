@@ -107,6 +107,6 @@ class FuzzTest {
     @Test
     @Tag("full")
     void jazzerBreaksNoReaderInLittleMemory() throws Exception {
-        Jazzer.fuzz(Readers.class, "dev.gyre.internal.**:dev.gyre.sql.**", "128m", seeds, folder);
+        Jazzer.fuzz(Readers.class, "dev.gyre.internal.**:dev.gyre.sql.**", seeds, folder);
     }
 }

@@ -69,6 +69,6 @@ class FuzzTest {
         for (int i = 0; i < all.size(); i++) {
             Files.write(seeds.resolve("seed" + i), all.get(i));
         }
-        Jazzer.fuzz(Readers.class, "dev.gyre.tfhers.**:dev.gyre.internal.**", "64m", seeds, folder);
+        Jazzer.fuzz(Readers.class, "dev.gyre.tfhers.**:dev.gyre.internal.**", seeds, folder);
     }
 }

@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.tfhers.Forgery;
 import dev.gyre.tfhers.TfheRs;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-class InspectTfheRsTest extends CommandTest {
+class TfheRsFilesTest extends CommandTest {
     private Outcome inspect(byte[] content) throws IOException {
         return gyre("inspect", Files.write(folder.resolve("file"), content));
     }
@@ -35,6 +36,22 @@ class InspectTfheRsTest extends CommandTest {
         TfheRs.readClientKey(folder.resolve("file")).save(saved);
         assertThat(id).startsWith("key id      tfhe-rs:");
         assertThat(gyre("inspect", saved).result()).contains("is a client key", id, "TFHE-rs's AES-128");
+    }
+
+    @Test
+    void aResultFromAnotherOwnersServerKeyIsNotDecrypted() throws IOException {
+        Path client = folder.resolve("client.key");
+        Path server = folder.resolve("server.key");
+        TfheRs.readClientKey(new ByteArrayInputStream(Forgery.of().clientKey())).save(client);
+        TfheRs.readServerKey(new ByteArrayInputStream(Forgery.of().serverKey())).save(server);
+        Path table = folder.resolve("t.gyre");
+        Path result = folder.resolve("result.gyre");
+        gyre("encrypt", file("t.csv", "n\n1\n2\n"), "--key", client, "--out", table)
+                .result();
+        assertThat(gyre("decrypt", table, "--key", client).result()).containsSubsequence("n", "1", "2");
+        gyre("query", table, "SELECT SUM(n) FROM t", "--key", server, "--out", result)
+                .result();
+        assertThat(gyre("decrypt", result, "--key", client).failure()).contains("same owner");
     }
 
     @Test
