@@ -109,9 +109,15 @@ class OperationsTest {
 
     @Tag("full")
     @ParameterizedTest
-    @MethodSource({"narrow", "bytes"})
+    @MethodSource("narrow")
     void allClearSides(IntType type) {
         checkClearSides(type, Samples.all(type), Samples.all(type));
+    }
+
+    @Tag("full")
+    @Test
+    void allClearSidesOfAByte() {
+        allClearSides(IntType.INT8);
     }
 
     @ParameterizedTest
