@@ -108,8 +108,10 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
         return site.capacity().bytes(List.of(compile(graph, rows, site)));
     }
 
+    /** A thirty-second of the limit stays unplanned, for the slabs that the pool's small spans keep. */
     private static long budget(Site site) {
-        return Math.min(site.capacity().room(), site.capacity().comfortable());
+        Capacity capacity = site.capacity();
+        return Math.min(capacity.room() - capacity.limit() / 32, capacity.comfortable());
     }
 
     private Routine compile(Graph graph, long rows, Site site) {
