@@ -12,7 +12,6 @@ public enum FileKind {
     TABLE(5, 1, "an encrypted table"),
     RESULT(6, 1, "a query result"),
     PARTIAL_RESULT(7, 1, "part of a query result"),
-    SQUASHED(8, 1, "a squashed ciphertext"),
     WIDE(9, 1, "a matrix of wide ciphertexts");
 
     final int code;
