@@ -147,7 +147,7 @@ final class Selection {
     }
 
     private int position(String name, String source) {
-        String wanted = Names.fold(name.strip());
+        String wanted = Names.fold(Line.trim(name));
         for (int i = 0; i < sheet.names().size(); i++) {
             if (Names.fold(sheet.names().get(i)).equals(wanted)) {
                 return i;

@@ -104,6 +104,12 @@ class InferenceTest extends CsvTest {
     }
 
     @Test
+    void findsAColumnWhoseNameEndsInALineBreak() throws IOException {
+        options.type("due\n", "text");
+        assertThat(types("n,\"due\n\"\n1,2\n")).endsWith("text(4) not null");
+    }
+
+    @Test
     void readsAnAccountantsZero() throws IOException {
         assertThat(clean("n,due\n1,($15.00)\n2, $ -   \n")).endsWith("1,-15.00\n2,0.00\n");
     }
