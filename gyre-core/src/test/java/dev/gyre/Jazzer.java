@@ -13,12 +13,12 @@ import java.nio.file.Path;
 public final class Jazzer {
     private Jazzer() {}
 
-    /** Fuzzes {@code target}, guided by the coverage of the {@code instrumented} classes, in a heap of 128 MiB. */
+    /** Fuzzes {@code target}, guided by the coverage of the {@code instrumented} classes, in a heap of 256 MiB. */
     public static void fuzz(Class<?> target, String instrumented, Path seeds, Path folder)
             throws IOException, InterruptedException {
         String output = Jvm.run(
                 folder,
-                "-Xmx128m",
+                "-Xmx256m",
                 "com.code_intelligence.jazzer.Jazzer",
                 "--target_class=" + target.getName(),
                 "--instrumentation_includes=" + instrumented,
