@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class HostContraction implements HostKernel {
     // A's panel stays in a 1 MiB L2 cache, and a strip of B's in L1.
-    private static final int MOST_ROWS = 258;
-    private static final int MOST_COLUMNS = 512;
+    private static final int MOST_ROWS = 512;
+    private static final int MOST_COLUMNS = 256;
     private static final int LEAST_SIDE = 48;
 
     private final Job job;

@@ -12,8 +12,11 @@ import java.util.function.IntFunction;
  * @param <A> the array type
  */
 abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
-    /** With two vectors a row, the 12 sums and 3 operands of the inner loop fit 16 registers. */
-    static final int ROWS = 6;
+    /**
+     * C2 does a round's loads first, so its 8 sums and 6 operands must all fit 16 registers. With more rows it spills a
+     * sum, and the loop runs at half the speed.
+     */
+    static final int ROWS = 4;
 
     static final int DEPTH = 128;
 

@@ -8,7 +8,7 @@ import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * The inner loops: six rows of A times a strip of B two vectors wide. Each is written out in full, since vectors stay in
+ * The inner loops: four rows of A times a strip of B two vectors wide. Each is written out in full, since vectors stay in
  * registers only as local variables of one concrete type. No other class here names the Vector API.
  */
 final class VectorKernels {
@@ -32,10 +32,6 @@ final class VectorKernels {
         FloatVector r2 = FloatVector.fromArray(FLOATS, sums, atSums + 2 * width + lanes);
         FloatVector l3 = FloatVector.fromArray(FLOATS, sums, atSums + 3 * width);
         FloatVector r3 = FloatVector.fromArray(FLOATS, sums, atSums + 3 * width + lanes);
-        FloatVector l4 = FloatVector.fromArray(FLOATS, sums, atSums + 4 * width);
-        FloatVector r4 = FloatVector.fromArray(FLOATS, sums, atSums + 4 * width + lanes);
-        FloatVector l5 = FloatVector.fromArray(FLOATS, sums, atSums + 5 * width);
-        FloatVector r5 = FloatVector.fromArray(FLOATS, sums, atSums + 5 * width + lanes);
         for (int k = 0; k < depth; k++) {
             FloatVector left = FloatVector.fromArray(FLOATS, b, atB + k * 2 * lanes);
             FloatVector right = FloatVector.fromArray(FLOATS, b, atB + k * 2 * lanes + lanes);
@@ -51,12 +47,6 @@ final class VectorKernels {
             x = FloatVector.broadcast(FLOATS, a[atA + 3 * DEPTH + k]);
             l3 = left.fma(x, l3);
             r3 = right.fma(x, r3);
-            x = FloatVector.broadcast(FLOATS, a[atA + 4 * DEPTH + k]);
-            l4 = left.fma(x, l4);
-            r4 = right.fma(x, r4);
-            x = FloatVector.broadcast(FLOATS, a[atA + 5 * DEPTH + k]);
-            l5 = left.fma(x, l5);
-            r5 = right.fma(x, r5);
         }
         l0.intoArray(sums, atSums);
         r0.intoArray(sums, atSums + lanes);
@@ -66,10 +56,6 @@ final class VectorKernels {
         r2.intoArray(sums, atSums + 2 * width + lanes);
         l3.intoArray(sums, atSums + 3 * width);
         r3.intoArray(sums, atSums + 3 * width + lanes);
-        l4.intoArray(sums, atSums + 4 * width);
-        r4.intoArray(sums, atSums + 4 * width + lanes);
-        l5.intoArray(sums, atSums + 5 * width);
-        r5.intoArray(sums, atSums + 5 * width + lanes);
     }
 
     static void multiply(double[] a, int atA, double[] b, int atB, double[] sums, int atSums, int width, int depth) {
@@ -82,10 +68,6 @@ final class VectorKernels {
         DoubleVector r2 = DoubleVector.fromArray(DOUBLES, sums, atSums + 2 * width + lanes);
         DoubleVector l3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width);
         DoubleVector r3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + lanes);
-        DoubleVector l4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width);
-        DoubleVector r4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + lanes);
-        DoubleVector l5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width);
-        DoubleVector r5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + lanes);
         for (int k = 0; k < depth; k++) {
             DoubleVector left = DoubleVector.fromArray(DOUBLES, b, atB + k * 2 * lanes);
             DoubleVector right = DoubleVector.fromArray(DOUBLES, b, atB + k * 2 * lanes + lanes);
@@ -101,12 +83,6 @@ final class VectorKernels {
             x = DoubleVector.broadcast(DOUBLES, a[atA + 3 * DEPTH + k]);
             l3 = left.fma(x, l3);
             r3 = right.fma(x, r3);
-            x = DoubleVector.broadcast(DOUBLES, a[atA + 4 * DEPTH + k]);
-            l4 = left.fma(x, l4);
-            r4 = right.fma(x, r4);
-            x = DoubleVector.broadcast(DOUBLES, a[atA + 5 * DEPTH + k]);
-            l5 = left.fma(x, l5);
-            r5 = right.fma(x, r5);
         }
         l0.intoArray(sums, atSums);
         r0.intoArray(sums, atSums + lanes);
@@ -116,16 +92,9 @@ final class VectorKernels {
         r2.intoArray(sums, atSums + 2 * width + lanes);
         l3.intoArray(sums, atSums + 3 * width);
         r3.intoArray(sums, atSums + 3 * width + lanes);
-        l4.intoArray(sums, atSums + 4 * width);
-        r4.intoArray(sums, atSums + 4 * width + lanes);
-        l5.intoArray(sums, atSums + 5 * width);
-        r5.intoArray(sums, atSums + 5 * width + lanes);
     }
 
-    /**
-     * Two neighbouring strips at once, for 32 registers. With AVX-512 a broadcast takes a turn from the multipliers, and
-     * here each serves four of them.
-     */
+    /** Two neighbouring strips at once, for the 32 registers of AVX-512: a third fewer loads for each product. */
     static void multiplyPair(
             double[] a, int atA, double[] b, int atB, double[] sums, int atSums, int width, int depth) {
         int lanes = DOUBLES.length();
@@ -145,14 +114,6 @@ final class VectorKernels {
         DoubleVector q3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + lanes);
         DoubleVector r3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + 2 * lanes);
         DoubleVector s3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + 3 * lanes);
-        DoubleVector p4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width);
-        DoubleVector q4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + lanes);
-        DoubleVector r4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + 2 * lanes);
-        DoubleVector s4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + 3 * lanes);
-        DoubleVector p5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width);
-        DoubleVector q5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + lanes);
-        DoubleVector r5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + 2 * lanes);
-        DoubleVector s5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + 3 * lanes);
         int second = atB + DEPTH * 2 * lanes;
         for (int k = 0; k < depth; k++) {
             DoubleVector p = DoubleVector.fromArray(DOUBLES, b, atB + k * 2 * lanes);
@@ -179,16 +140,6 @@ final class VectorKernels {
             q3 = q.fma(x, q3);
             r3 = r.fma(x, r3);
             s3 = s.fma(x, s3);
-            x = DoubleVector.broadcast(DOUBLES, a[atA + 4 * DEPTH + k]);
-            p4 = p.fma(x, p4);
-            q4 = q.fma(x, q4);
-            r4 = r.fma(x, r4);
-            s4 = s.fma(x, s4);
-            x = DoubleVector.broadcast(DOUBLES, a[atA + 5 * DEPTH + k]);
-            p5 = p.fma(x, p5);
-            q5 = q.fma(x, q5);
-            r5 = r.fma(x, r5);
-            s5 = s.fma(x, s5);
         }
         p0.intoArray(sums, atSums);
         q0.intoArray(sums, atSums + lanes);
@@ -206,14 +157,6 @@ final class VectorKernels {
         q3.intoArray(sums, atSums + 3 * width + lanes);
         r3.intoArray(sums, atSums + 3 * width + 2 * lanes);
         s3.intoArray(sums, atSums + 3 * width + 3 * lanes);
-        p4.intoArray(sums, atSums + 4 * width);
-        q4.intoArray(sums, atSums + 4 * width + lanes);
-        r4.intoArray(sums, atSums + 4 * width + 2 * lanes);
-        s4.intoArray(sums, atSums + 4 * width + 3 * lanes);
-        p5.intoArray(sums, atSums + 5 * width);
-        q5.intoArray(sums, atSums + 5 * width + lanes);
-        r5.intoArray(sums, atSums + 5 * width + 2 * lanes);
-        s5.intoArray(sums, atSums + 5 * width + 3 * lanes);
     }
 
     static void multiply(long[] a, int atA, long[] b, int atB, long[] sums, int atSums, int width, int depth) {
@@ -226,10 +169,6 @@ final class VectorKernels {
         LongVector r2 = LongVector.fromArray(LONGS, sums, atSums + 2 * width + lanes);
         LongVector l3 = LongVector.fromArray(LONGS, sums, atSums + 3 * width);
         LongVector r3 = LongVector.fromArray(LONGS, sums, atSums + 3 * width + lanes);
-        LongVector l4 = LongVector.fromArray(LONGS, sums, atSums + 4 * width);
-        LongVector r4 = LongVector.fromArray(LONGS, sums, atSums + 4 * width + lanes);
-        LongVector l5 = LongVector.fromArray(LONGS, sums, atSums + 5 * width);
-        LongVector r5 = LongVector.fromArray(LONGS, sums, atSums + 5 * width + lanes);
         for (int k = 0; k < depth; k++) {
             LongVector left = LongVector.fromArray(LONGS, b, atB + k * 2 * lanes);
             LongVector right = LongVector.fromArray(LONGS, b, atB + k * 2 * lanes + lanes);
@@ -245,12 +184,6 @@ final class VectorKernels {
             x = LongVector.broadcast(LONGS, a[atA + 3 * DEPTH + k]);
             l3 = x.mul(left).add(l3);
             r3 = x.mul(right).add(r3);
-            x = LongVector.broadcast(LONGS, a[atA + 4 * DEPTH + k]);
-            l4 = x.mul(left).add(l4);
-            r4 = x.mul(right).add(r4);
-            x = LongVector.broadcast(LONGS, a[atA + 5 * DEPTH + k]);
-            l5 = x.mul(left).add(l5);
-            r5 = x.mul(right).add(r5);
         }
         l0.intoArray(sums, atSums);
         r0.intoArray(sums, atSums + lanes);
@@ -260,9 +193,5 @@ final class VectorKernels {
         r2.intoArray(sums, atSums + 2 * width + lanes);
         l3.intoArray(sums, atSums + 3 * width);
         r3.intoArray(sums, atSums + 3 * width + lanes);
-        l4.intoArray(sums, atSums + 4 * width);
-        r4.intoArray(sums, atSums + 4 * width + lanes);
-        l5.intoArray(sums, atSums + 5 * width);
-        r5.intoArray(sums, atSums + 5 * width + lanes);
     }
 }
