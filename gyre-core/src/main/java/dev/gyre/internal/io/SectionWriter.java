@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /** The fields of one section, little-endian and unaligned. {@link SectionReader} reads them in the same order. */
 public final class SectionWriter {
     private final ContainerWriter container;
-    private final ByteBuffer frame = Frames.buffer(Frames.MAX_PAYLOAD);
+    private final byte[] payload = new byte[Frames.MAX_PAYLOAD];
+    private final ByteBuffer frame = ByteBuffer.wrap(payload).order(ByteOrder.LITTLE_ENDIAN);
 
     SectionWriter(ContainerWriter container) {
         this.container = container;
@@ -69,7 +71,7 @@ public final class SectionWriter {
     }
 
     private void flush(boolean last) throws IOException {
-        container.frame(frame.array(), frame.position(), last);
+        container.frame(payload, frame.position(), last);
         frame.clear();
     }
 }
