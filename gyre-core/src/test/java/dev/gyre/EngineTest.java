@@ -169,7 +169,7 @@ class EngineTest {
                 running.countDown();
             }
         });
-        var unused = run.whenComplete((_, _) -> running.countDown());
+        var _ = run.whenComplete((_, _) -> running.countDown());
         running.await();
         return run;
     }

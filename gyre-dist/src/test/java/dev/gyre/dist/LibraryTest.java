@@ -27,7 +27,7 @@ class LibraryTest {
                 <maven.compiler.release>25</maven.compiler.release>
                 <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
               </properties>
-              <dependencies>%s</dependencies>
+              <dependencies/>
               <build>
                 <plugins>
                   <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
@@ -43,7 +43,9 @@ class LibraryTest {
         Page readme = Page.named("README.md");
         Path sources = Files.createDirectories(project.resolve("src/main/java/example"));
         Files.writeString(
-                project.resolve("pom.xml"), POM.formatted(readme.code("xml").getFirst()));
+                project.resolve("pom.xml"),
+                POM.replace(
+                        "<dependencies/>", "<dependencies>" + readme.code("xml").getFirst() + "</dependencies>"));
         Files.writeString(
                 sources.resolve("Transfer.java"),
                 "package example;\n" + readme.code("java").getFirst());

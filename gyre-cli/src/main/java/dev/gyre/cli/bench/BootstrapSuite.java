@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
  */
 final class BootstrapSuite {
     /** A permutation that is not linear. */
-    private static final LookupTable TABLE = LookupTable.of(m -> (int) (0x21748fe3da09b65cL >>> 4 * m & 15));
+    private static final LookupTable TABLE = LookupTable.of(m -> (int) ((0x21748fe3da09b65cL >>> (4 * m)) & 15));
 
     private static final double SECONDS_A_ROW = 1;
     private static final double WARM_UP_SECONDS = 0.2;

@@ -23,7 +23,7 @@ public interface Collector {
     private static Thunk download(Site site, Buffer<Long> blocks, long count, Consumer<BlockData> sink) {
         int words = site.evaluator().blockWords();
         // 32 MB of pinned memory at a time.
-        long step = (1 << 22) / words;
+        long step = (1L << 22) / words;
         List<Thunk> downloads = new ArrayList<>();
         for (long first = 0; first < count; first += step) {
             downloads.add(Thunk.download(

@@ -89,7 +89,7 @@ public final class Fleet implements AutoCloseable {
         } catch (RejectedExecutionException e) {
             throw new IllegalStateException("the engine is closed", e);
         }
-        var unused = result.whenComplete((_, _) -> {
+        var _ = result.whenComplete((_, _) -> {
             if (result.isCancelled()) {
                 running.cancel(true);
             }

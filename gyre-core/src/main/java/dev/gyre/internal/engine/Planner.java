@@ -31,14 +31,19 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
         if (rows < SHORTEST_CHUNK || !Stages.canCut(graph)) {
             return whole(graph, rows, widest);
         }
-        if (sites.size() == 1 && bytes(graph, rows, widest) <= budget(widest)) {
-            return whole(graph, rows, widest);
+        long longest = rows;
+        if (sites.size() == 1) {
+            long bytes = widest.capacity().bytes(List.of(compile(graph, rows, widest)));
+            if (bytes <= budget(widest)) {
+                return whole(graph, rows, widest);
+            }
+            longest = shorter(rows, bytes, widest);
         }
         Stages stages = Stages.of(graph);
         Planner merger = new Planner(List.of(widest), sizes);
         List<Sweep> sweeps = new ArrayList<>();
         for (Stages.Sweep sweep : stages.sweeps()) {
-            Pass pass = spread(sweep.chunk(), rows);
+            Pass pass = spread(sweep.chunk(), rows, longest);
             List<String> partials = List.copyOf(sweep.merge().outputs().keySet());
             // The results of a single chunk are already whole.
             boolean merges = !partials.isEmpty() && pass.chunks() > 1;
@@ -61,8 +66,8 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
         return new Pass(graph, List.of(share));
     }
 
-    /** Gives each device rows in proportion to its width. */
-    private Pass spread(Graph graph, long rows) {
+    /** Gives each device rows in proportion to its width, in chunks of at most {@code longest}. */
+    private Pass spread(Graph graph, long rows, long longest) {
         long widthLeft =
                 sites.stream().mapToLong(site -> site.capacity().width()).sum();
         List<Share> shares = new ArrayList<>();
@@ -72,7 +77,7 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
             long left = rows - first;
             long count = left / widthLeft * width + Math.ceilDiv(left % widthLeft * width, widthLeft);
             if (count > 0) {
-                shares.add(share(graph, first, count, site));
+                shares.add(share(graph, first, count, longest, site));
             }
             first += count;
             widthLeft -= width;
@@ -80,10 +85,8 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
         return new Pass(graph, shares);
     }
 
-    /** Memory is close to proportional to a chunk's length, so a few guesses find a length that fits. */
-    private Share share(Graph graph, long first, long rows, Site site) {
-        long width = site.capacity().width();
-        long chunk = rows;
+    private Share share(Graph graph, long first, long rows, long longest, Site site) {
+        long chunk = Math.min(rows, longest);
         while (true) {
             List<Stretch> stretches = new ArrayList<>();
             stretches.add(new Stretch(first, chunk, rows / chunk, compile(graph, chunk, site)));
@@ -98,14 +101,16 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
             if (chunk <= SHORTEST_CHUNK) {
                 throw tooLittleMemory(share, "even " + chunk + " rows at a time");
             }
-            long guess = (long) (chunk * Math.min(0.9, 0.98 * budget(site) / share.bytes()));
-            // With a multiple of the width, every layer is whole waves.
-            chunk = Math.max(SHORTEST_CHUNK, guess > width ? guess - guess % width : guess);
+            chunk = shorter(chunk, share.bytes(), site);
         }
     }
 
-    private long bytes(Graph graph, long rows, Site site) {
-        return site.capacity().bytes(List.of(compile(graph, rows, site)));
+    /** Memory is close to proportional to a chunk's length, so a few guesses find a length that fits. */
+    private static long shorter(long chunk, long bytes, Site site) {
+        long width = site.capacity().width();
+        long guess = (long) (chunk * Math.min(0.9, 0.98 * budget(site) / bytes));
+        // With a multiple of the width, every layer is whole waves.
+        return Math.max(SHORTEST_CHUNK, guess > width ? guess - guess % width : guess);
     }
 
     /** A thirty-second of the limit stays unplanned, for the slabs that the pool's small spans keep. */

@@ -17,6 +17,7 @@ import java.util.List;
  * Reads what {@link ContainerWriter} wrote. Opening checks the header and, where the input can seek, that the file is
  * whole. Every fault is a {@link GyreException} that names the file.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here has a whole array to itself.
 public final class ContainerReader implements Closeable {
     private static final int MAX_NAME_BYTES = 200;
 

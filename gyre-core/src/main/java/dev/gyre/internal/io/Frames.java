@@ -5,6 +5,7 @@ import java.nio.ByteOrder;
 import java.util.zip.CRC32C;
 
 /** The constants and the checksum that writer and reader must agree on. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here has a whole array to itself.
 final class Frames {
     /** The high byte and the line ends show a transfer in text mode at once. */
     static final long MAGIC = 0x0a_0d_1a_45_52_59_47_89L;

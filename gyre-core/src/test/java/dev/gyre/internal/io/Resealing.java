@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Makes an altered file's checksums hold again, as a forger would, so that a test reaches the code behind them. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here has a whole array to itself.
 public final class Resealing {
     private Resealing() {}
 
