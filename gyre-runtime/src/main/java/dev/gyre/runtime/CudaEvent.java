@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 final class CudaEvent extends Event {
     private static final int DISABLE_TIMING = 2;
     private static final long SPIN_NANOS = 5_000_000;
-    private static final long LONGEST_NAP_NANOS = 1_000_000;
+    private static final long LONGEST_NAP_NANOS = 200_000;
 
     private final CudaDevice device;
     private final Runnable onSuccess;
