@@ -29,7 +29,8 @@ import java.util.stream.IntStream;
 /**
  * Keyswitch and bootstrap, with keys and blocks already on the device. A unit is one bootstrap. A row is the median
  * wall time from queueing a layer to seeing it done or, on one CPU thread, the least CPU time, which other load on the
- * machine disturbs far less. Every result is decrypted and checked.
+ * machine disturbs far less. Every result is decrypted and checked. {@code queue_milliseconds} is how long the
+ * caller is held up by queueing one layer.
  */
 final class BootstrapSuite {
     /** A permutation that is not linear. */
@@ -73,12 +74,12 @@ final class BootstrapSuite {
     private void measure(String name, List<Integer> batches, Consumer<Measurement> report) {
         double keySeconds = Timing.seconds(() -> kernels.hold(stream, keys).close());
         for (int batch : batches) {
-            Measurement row = Measurement.of(name, kernels.device().name(), batch, batch, seconds(batch));
+            Measurement row = measure(name, batch);
             report.accept(batch == 1 ? row.with("key_load_milliseconds", keySeconds * 1e3) : row);
         }
     }
 
-    private double seconds(int batch) {
+    private Measurement measure(String name, int batch) {
         byte[] values = new byte[batch];
         for (int i = 0; i < batch; i++) {
             values[i] = (byte) ((i + 5) % LookupTable.SIZE);
@@ -102,7 +103,10 @@ final class BootstrapSuite {
                     ? leastCpuSeconds(runs, once)
                     : Timing.medianSeconds(runs, once);
             check(values, outputs);
-            return seconds;
+            double queueSeconds = Timing.seconds(() -> kernels.run(stream, keys, blocks, layer));
+            stream.synchronize();
+            return Measurement.of(name, kernels.device().name(), batch, batch, seconds)
+                    .with("queue_milliseconds", queueSeconds * 1e3);
         }
     }
 
