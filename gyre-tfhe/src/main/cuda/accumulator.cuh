@@ -1,4 +1,4 @@
-// What all the blind rotations do with their accumulator. It holds the top 32 bits of each coefficient, in pairs:
+// What the blind rotations do with their accumulator. It holds the top 32 bits of each coefficient, in pairs:
 // pair j of a polynomial is coefficients j and j + N / 2, which the transform takes as one complex number.
 #pragma once
 

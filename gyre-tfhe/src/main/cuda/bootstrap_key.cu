@@ -36,8 +36,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 2)
   const int output = blockIdx.y;
   const size_t first = size_t(blockIdx.x) * kGgsw;
   double divisor[2] = {1, 1};
-  for (int other = 0; other < 2; other++) {
-    const int input = output ^ other;
+  for (int input = 0; input < 2; input++) {
     transform(ggsws + (size_t(blockIdx.x) * 4 + 2 * input + output) * kN, values);
 #pragma unroll
     for (int h = 0; h < 2; h++) {
@@ -47,7 +46,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 2)
       spread[first + spread_index(k3, thread, input, output)] = {re.high, im.high};
       if (throughput == nullptr) continue;
       // For c (1 + i t), a real part of zero is replaced by one too small to matter.
-      const bool sheared = h == 1 && other == 0;
+      const bool sheared = h == 1 && input == 0;
       if (sheared) divisor[h] = fabs(re.high) < 0x1p-200 ? 0x1p-200 : re.high;
       throughput[first + throughput_index(k, input, output)] = {sheared ? divisor[h] : quotient(re, divisor[h]),
                                                                 quotient(im, divisor[h])};

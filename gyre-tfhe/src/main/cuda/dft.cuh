@@ -1,4 +1,4 @@
-// DFTs of 8, 16 or 32 points in one thread's registers. The first stage is apart from the rest, so that it can absorb
+// DFTs of up to 32 points in one thread's registers. The first stage is apart from the rest, so that it can absorb
 // the factors that its inputs still owe.
 #pragma once
 
@@ -34,7 +34,7 @@ DEV void twisted_first_stage(cplx (&x)[Size], int j, cplx a, cplx b) {
   first_stage(x, j, twist(a, e), shear(b, tangent(e + 16)), angles.cos[e + 16]);
 }
 
-// The other stages, by conjugate-pair split radix: 308 operations for 32 points.
+// The other stages, by conjugate-pair split radix: 112 operations for 16 points.
 // out[m] = sum_j input((First + j Stride) mod Size) exp(2 pi i j m / R).
 template <int Size, int R = Size, int First = 0, int Stride = 1>
 DEV void finish_dft(const cplx (&x)[Size], cplx* out) {

@@ -5,11 +5,9 @@
 
 #include "shape.cuh"
 
-// For rotate_throughput.cu, with k = k1 + 32 k2: [k2][p or q][k1][output polynomial]. Factor p multiplies the digits
-// of the same polynomial, and q those of the other. For k2 >= 16, p is Sheared, and q is divided by its c.
-DEV int throughput_index(int k, int input, int output) {
-  return k / 32 * 128 + (input ^ output) * 64 + k % 32 * 2 + output;
-}
+// For rotate_throughput.cu: [k / 64][output][input][k % 64]. For k >= 512 the factor of input 0 is Sheared, and that of
+// input 1 is divided by its c.
+DEV int throughput_index(int k, int input, int output) { return k / 64 * 256 + output * 128 + input * 64 + k % 64; }
 
 // For rotate_spread.cuh, with k = k1 + 16 k2 + 128 k3: [output][input][k3][thread 8 k1 + k2].
 DEV int spread_frequency(int k3, int thread) { return thread / 8 + 16 * (thread % 8) + 128 * k3; }

@@ -65,3 +65,11 @@ DEV void mma_s8_u8(int (&c)[4], uint4 a, uint32_t b0, uint32_t b1) {
       : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 }
+
+// Two 8 x 8 matrices of doubles, each times the same third, spread over a warp. Lane 4 g + t holds columns t and t + 4
+// of row g of p and q, and rows t and t + 4 of column g of b. It receives columns 2 t and 2 t + 1 of row g.
+DEV void mma_f64(double2& p, double2& q, double2 b) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%10,%10,%10};"
+      : "=d"(p.x), "=d"(p.y), "=d"(q.x), "=d"(q.y)
+      : "d"(p.x), "d"(q.x), "d"(p.y), "d"(q.y), "d"(b.x), "d"(b.y), "d"(0.0));
+}

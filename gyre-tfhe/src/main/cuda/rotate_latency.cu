@@ -44,7 +44,7 @@ class BulkFeed {
 static_assert(sizeof(SpreadShared<BulkFeed>) == 114704, "RotationKernel.java repeats this size");
 
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
-    rotate_latency(const int64_t* __restrict__ layer, int gates, int64_t first_item, int,
+    rotate_latency(const int64_t* __restrict__ layer, int gates, int64_t first_item,
                    const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ key, int base_log,
                    uint64_t* __restrict__ blocks) {
   rotate_classical<BulkFeed>(layer, gates, first_item, switched, n, key, base_log, blocks);

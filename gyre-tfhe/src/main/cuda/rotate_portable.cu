@@ -16,7 +16,7 @@ class DirectFeed {
 static_assert(sizeof(SpreadShared<DirectFeed>) == 49168, "RotationKernel.java repeats this size");
 
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
-    rotate_portable(const int64_t* __restrict__ layer, int gates, int64_t first_item, int,
+    rotate_portable(const int64_t* __restrict__ layer, int gates, int64_t first_item,
                     const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ key, int base_log,
                     uint64_t* __restrict__ blocks) {
   rotate_classical<DirectFeed>(layer, gates, first_item, switched, n, key, base_log, blocks);

@@ -1,59 +1,95 @@
 package dev.gyre.tfhe.cuda;
 
+import static dev.gyre.runtime.ElementType.INT;
+import static dev.gyre.tfhe.cuda.RotationKernel.THROUGHPUT;
+
 import dev.gyre.runtime.CudaProperties;
 import dev.gyre.runtime.CudaStream;
+import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.cuda.GateTable.Items;
 
 /**
  * Blind rotation with a classical key.
  *
- * @param full the kernel for as many ciphertexts as fill the card
- * @param rest the kernel for those left over, if they are few enough for it to run at once
+ * @param large the kernel for most batches
+ * @param small the kernel for a batch that it can run at once
  */
-record ClassicalRotation(CudaProperties card, RotationKernel full, RotationKernel rest) {
+record ClassicalRotation(CudaProperties card, RotationKernel large, RotationKernel small) {
     int width() {
-        return full.wave(card);
+        return large.wave(card);
     }
 
-    /** How many of a batch go to the {@link #rest} kernel. */
-    int leftOver(int count) {
-        int over = count % width();
-        return full != rest && over <= rest.wave(card) ? over : 0;
+    long scratchBytes(int items) {
+        return large == THROUGHPUT && items > width() ? INT.bytes(savedWords(Math.min(items, 2 * width()))) : 0;
     }
 
     void run(CudaStream stream, FourierKey key, Items items, Span<Integer> switched, Span<Long> blocks) {
-        if (key.throughput().count() == 0) {
-            launch(stream, full.forAnyKey(), key, items, switched, blocks);
+        RotationKernel kernel = items.count() <= small.wave(card) ? small : large;
+        if (kernel == THROUGHPUT && key.throughput().count() > 0) {
+            runThroughput(stream, key, items, switched, blocks);
             return;
         }
-        int over = leftOver(items.count());
-        int head = items.count() - over;
+        stream.launch(
+                kernel.forAnyKey().classical(stream.device()),
+                kernel.forAnyKey().grid(items.count()),
+                items.table(),
+                items.gates(),
+                items.first(),
+                switched,
+                key.n(),
+                key.spread(),
+                key.baseLog(),
+                blocks);
+    }
+
+    /** What is left over after whole waves joins the last of them, in a {@link Relay}. */
+    private void runThroughput(
+            CudaStream stream, FourierKey key, Items items, Span<Integer> switched, Span<Long> blocks) {
+        int count = items.count();
+        int tail = count < width() || count % width() == 0 ? 0 : width() + count % width();
+        int head = count - tail;
         long words = key.n() + 1L;
-        launch(stream, full, key, items.slice(0, head), switched.slice(0, head * words), blocks);
-        launch(stream, rest, key, items.slice(head, over), switched.slice(head * words, over * words), blocks);
+        try (Scratch scratch = stream.scratch()) {
+            Span<Integer> saved = scratch.allocate(INT, savedWords(tail));
+            launch(stream, key, items.slice(0, head), switched, blocks, Relay.whole(fours(head), key.n()), saved);
+            Relay relay = Relay.shortest(fours(tail), key.n(), card.multiprocessors());
+            launch(stream, key, items.slice(head, tail), switched.slice(head * words, tail * words), blocks, relay, saved);
+        }
     }
 
     private static void launch(
             CudaStream stream,
-            RotationKernel kernel,
             FourierKey key,
             Items items,
             Span<Integer> switched,
-            Span<Long> blocks) {
-        if (items.count() > 0) {
+            Span<Long> blocks,
+            Relay relay,
+            Span<Integer> saved) {
+        for (Relay.Launch launch : relay.launches()) {
             stream.launch(
-                    kernel.classical(stream.device()),
-                    kernel.grid(items.count()),
+                    THROUGHPUT.classical(stream.device()),
+                    THROUGHPUT.grid(launch.blocks() * THROUGHPUT.perBlock()),
                     items.table(),
                     items.gates(),
                     items.first(),
                     items.count(),
                     switched,
                     key.n(),
-                    kernel == RotationKernel.THROUGHPUT ? key.throughput() : key.spread(),
-                    key.baseLog(),
-                    blocks);
+                    key.throughput(),
+                    blocks,
+                    launch.firstFour(),
+                    launch.firstStep(),
+                    relay.legSteps(),
+                    saved);
         }
+    }
+
+    private static int fours(int ciphertexts) {
+        return Math.ceilDiv(ciphertexts, THROUGHPUT.perBlock());
+    }
+
+    private static long savedWords(int ciphertexts) {
+        return RotationKernel.ACCUMULATOR_WORDS * THROUGHPUT.perBlock() * fours(ciphertexts);
     }
 }

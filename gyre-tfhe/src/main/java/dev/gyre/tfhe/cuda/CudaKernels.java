@@ -37,6 +37,7 @@ public final class CudaKernels implements Kernels {
     public static final String KERNEL_PROPERTY = "gyre.cuda.kernel";
 
     private static final int WAVES_PER_CHUNK = 8;
+    private static final int SUMS_PER_CHUNK = 1 << 30;
     private static final GlweShape BLOCK = GlweShape.lwe(BLOCK_WORDS - 1);
 
     private final CudaDevice device;
@@ -44,17 +45,17 @@ public final class CudaKernels implements Kernels {
     private final MultiBitRotation multiBit;
     private final int chunk;
 
-    CudaKernels(CudaDevice device, RotationKernel full, RotationKernel rest, int bundles) {
+    CudaKernels(CudaDevice device, RotationKernel large, RotationKernel small, int bundles) {
         if (!KernelImages.present()) {
             throw KernelImages.missing();
         }
         CudaProperties card = device.properties();
-        if (!full.runsOn(card)) {
-            throw new DeviceException("the " + full + " kernel cannot run on " + device.description());
+        if (!large.runsOn(card)) {
+            throw new DeviceException("the " + large + " kernel cannot run on " + device.description());
         }
         this.device = device;
-        classical = new ClassicalRotation(card, full, rest);
-        multiBit = new MultiBitRotation(card, rest.forAnyKey(), bundles);
+        classical = new ClassicalRotation(card, large, small);
+        multiBit = new MultiBitRotation(card, small.forAnyKey(), bundles);
         chunk = WAVES_PER_CHUNK * classical.width();
     }
 
@@ -108,10 +109,10 @@ public final class CudaKernels implements Kernels {
     @Override
     public long scratchBytes(Parameters parameters, long bootstraps) {
         int n = parameters.lweDimension();
-        int items = (int) Math.min(bootstraps, chunk);
+        int items = (int) Math.min(bootstraps, chunk + classical.width() - 1L);
         return INT.bytes(items * (n + 1L))
                 + Keyswitch.scratchBytes(parameters.keyswitch(), items)
-                + (parameters.groupSize() == 1 ? 0 : multiBit.scratchBytes(n, items));
+                + (parameters.groupSize() == 1 ? classical.scratchBytes(items) : multiBit.scratchBytes(n, items));
     }
 
     @Override
@@ -144,7 +145,7 @@ public final class CudaKernels implements Kernels {
         inChunks(
                 cuda,
                 sums,
-                Integer.MAX_VALUE,
+                SUMS_PER_CHUNK,
                 items -> cuda.launch(
                         KernelImages.kernel(device, "linear"),
                         Grid.of(items.count(), 256),
@@ -206,15 +207,18 @@ public final class CudaKernels implements Kernels {
         }
     }
 
-    private static void inChunks(CudaStream stream, List<Gate> gates, int most, Consumer<Items> work) {
+    /** Less than a wave at the end joins the chunk before it. */
+    private void inChunks(CudaStream stream, List<Gate> gates, int size, Consumer<Items> work) {
         long total = GateTable.items(gates);
         if (total == 0) {
             return;
         }
         try (Scratch scratch = stream.scratch()) {
             Span<Long> table = scratch.upload(Span.of(GateTable.encode(gates)));
-            for (long first = 0; first < total; first += most) {
-                work.accept(new Items(table, gates.size(), first, (int) Math.min(most, total - first)));
+            for (long left = total; left > 0; ) {
+                int count = left < size + classical.width() ? (int) left : size;
+                work.accept(new Items(table, gates.size(), total - left, count));
+                left -= count;
             }
         }
     }

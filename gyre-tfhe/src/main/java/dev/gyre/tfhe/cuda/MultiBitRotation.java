@@ -2,6 +2,7 @@ package dev.gyre.tfhe.cuda;
 
 import static dev.gyre.runtime.ElementType.COMPLEX;
 import static dev.gyre.runtime.ElementType.INT;
+import static dev.gyre.tfhe.cuda.RotationKernel.ACCUMULATOR_WORDS;
 
 import dev.gyre.runtime.Complex;
 import dev.gyre.runtime.CudaProperties;
@@ -20,8 +21,6 @@ import dev.gyre.tfhe.cuda.GateTable.Items;
 record MultiBitRotation(CudaProperties card, RotationKernel kernel, int mostBundles) {
     /** 256 MiB. */
     static final int BUNDLES = 4096;
-
-    private static final long ACCUMULATOR_WORDS = 4096;
 
     /** With more ciphertexts than this, the bundles take longer than the rotation. */
     int width() {

@@ -9,11 +9,14 @@ import java.util.Locale;
 /** The blind rotation kernels. Each is in the file {@code rotate_NAME.cu}, which asserts its shared memory's size. */
 public enum RotationKernel {
     /** Two warps a ciphertext and four ciphertexts a multiprocessor: the fastest when there are that many. */
-    THROUGHPUT(90, 4, 256, 225_568, 4),
+    THROUGHPUT(90, 4, 256, 228_896, 4),
     /** Four warps a ciphertext, with the key brought by the copy engine. */
     LATENCY(90, 1, 128, 114_704, 2),
     /** The same with plain loads and little shared memory. */
     PORTABLE(80, 1, 128, 49_168, 2);
+
+    /** The 32-bit words in which an accumulator rests between launches. */
+    static final long ACCUMULATOR_WORDS = 4096;
 
     private final int capability;
     private final int perBlock;
@@ -41,6 +44,10 @@ public enum RotationKernel {
     /** How many ciphertexts the card rotates at once. */
     int wave(CudaProperties card) {
         return perMultiprocessor * card.multiprocessors();
+    }
+
+    int perBlock() {
+        return perBlock;
     }
 
     Grid grid(int ciphertexts) {

@@ -27,6 +27,7 @@ import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.kernel.Layer;
 import dev.gyre.tfhe.kernel.LookupTable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
@@ -49,7 +50,7 @@ class CudaKernelsTest {
             TestKeys keys = multiBit ? TestKeys.toyMultiBit() : TestKeys.toy();
             int cores = device.properties().multiprocessors();
             for (int count :
-                    new int[] {1, 2 * cores, 2 * cores + 1, 4 * cores, 6 * cores, 6 * cores + 1, 32 * cores + 1}) {
+                    new int[] {1, 2 * cores, 2 * cores + 1, 4 * cores, 4 * cores + 1, 8 * cores - 1, 36 * cores - 1, 36 * cores}) {
                 lookUp(CudaKernels.of(device), stream, keys, count);
             }
         });
@@ -86,6 +87,27 @@ class CudaKernelsTest {
     }
 
     @Test
+    void aRelayGivesTheSameAsWholeRotations() {
+        onGpu((device, stream) -> {
+            assumeTrue(THROUGHPUT.runsOn(device.properties()), "this card has only the portable kernel");
+            Kernels kernels = CudaKernels.with(device, THROUGHPUT);
+            BootstrapKey key = TestKeys.real().evaluation().bootstrap();
+            int wave = THROUGHPUT.wave(device.properties());
+            int count = wave + 13;
+            long words = key.inputDimension() + 1L;
+            try (Scratch scratch = stream.scratch()) {
+                Span<Integer> switched = scratch.upload(Span.of(new Random(1).ints(2L * wave * words).toArray()));
+                Span<Long> whole = scratch.allocate(LONG, 2L * wave * BLOCK_WORDS);
+                Span<Long> relayed = scratch.allocate(LONG, (long) count * BLOCK_WORDS);
+                kernels.rotate(stream, key, switched, PERMUTATION, whole);
+                kernels.rotate(stream, key, switched.slice(0, count * words), PERMUTATION, relayed);
+                assertThat(Arrays.mismatch(stream.readLongs(relayed), stream.readLongs(whole.slice(0, relayed.count()))))
+                        .isEqualTo(-1);
+            }
+        });
+    }
+
+    @Test
     void aMultiBitRotationGivesTheSameInOneTurnAndInSeveral() {
         onGpu((device, stream) -> {
             long[] whole = lookUp(CudaKernels.with(device, PORTABLE), stream, TestKeys.toyMultiBit(), 3);
@@ -102,7 +124,7 @@ class CudaKernelsTest {
         onGpu((device, stream) -> {
             TestKeys keys = multiBit ? TestKeys.toyMultiBit() : TestKeys.toy();
             Kernels kernels = CudaKernels.of(device);
-            int count = 70 * device.properties().multiprocessors();
+            int count = 68 * device.properties().multiprocessors() - 1; // ends with the largest chunk
             lookUp(kernels, stream, keys, count);
             long declared = kernels.keyBytes(keys.parameters()) + kernels.scratchBytes(keys.parameters(), count);
             assertThat(kernels.scratchBytes(keys.parameters(), Long.MAX_VALUE))
