@@ -54,7 +54,14 @@ record ClassicalRotation(CudaProperties card, RotationKernel large, RotationKern
             Span<Integer> saved = scratch.allocate(INT, savedWords(tail));
             launch(stream, key, items.slice(0, head), switched, blocks, Relay.whole(fours(head), key.n()), saved);
             Relay relay = Relay.shortest(fours(tail), key.n(), card.multiprocessors());
-            launch(stream, key, items.slice(head, tail), switched.slice(head * words, tail * words), blocks, relay, saved);
+            launch(
+                    stream,
+                    key,
+                    items.slice(head, tail),
+                    switched.slice(head * words, tail * words),
+                    blocks,
+                    relay,
+                    saved);
         }
     }
 

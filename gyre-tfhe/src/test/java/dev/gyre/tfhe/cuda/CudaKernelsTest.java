@@ -49,8 +49,9 @@ class CudaKernelsTest {
         onGpu((device, stream) -> {
             TestKeys keys = multiBit ? TestKeys.toyMultiBit() : TestKeys.toy();
             int cores = device.properties().multiprocessors();
-            for (int count :
-                    new int[] {1, 2 * cores, 2 * cores + 1, 4 * cores, 4 * cores + 1, 8 * cores - 1, 36 * cores - 1, 36 * cores}) {
+            for (int count : new int[] {
+                1, 2 * cores, 2 * cores + 1, 4 * cores, 4 * cores + 1, 8 * cores - 1, 36 * cores - 1, 36 * cores
+            }) {
                 lookUp(CudaKernels.of(device), stream, keys, count);
             }
         });
@@ -96,12 +97,14 @@ class CudaKernelsTest {
             int count = wave + 13;
             long words = key.inputDimension() + 1L;
             try (Scratch scratch = stream.scratch()) {
-                Span<Integer> switched = scratch.upload(Span.of(new Random(1).ints(2L * wave * words).toArray()));
+                Span<Integer> switched = scratch.upload(
+                        Span.of(new Random(1).ints(2L * wave * words).toArray()));
                 Span<Long> whole = scratch.allocate(LONG, 2L * wave * BLOCK_WORDS);
                 Span<Long> relayed = scratch.allocate(LONG, (long) count * BLOCK_WORDS);
                 kernels.rotate(stream, key, switched, PERMUTATION, whole);
                 kernels.rotate(stream, key, switched.slice(0, count * words), PERMUTATION, relayed);
-                assertThat(Arrays.mismatch(stream.readLongs(relayed), stream.readLongs(whole.slice(0, relayed.count()))))
+                assertThat(Arrays.mismatch(
+                                stream.readLongs(relayed), stream.readLongs(whole.slice(0, relayed.count()))))
                         .isEqualTo(-1);
             }
         });
