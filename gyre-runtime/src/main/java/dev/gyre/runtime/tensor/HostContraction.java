@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class HostContraction implements HostKernel {
     // A's panel stays in a 1 MiB L2 cache, and a strip of B's in L1.
-    private static final int MOST_ROWS = 512;
-    private static final int MOST_COLUMNS = 256;
+    private static final int MOST_ROWS = 258;
+    private static final int MOST_COLUMNS = 512;
     private static final int LEAST_SIDE = 48;
 
     private final Job job;
@@ -44,7 +44,8 @@ final class HostContraction implements HostKernel {
                 across++;
             }
         }
-        int rows = (int) Math.ceilDiv(Math.ceilDiv(m, down), Panels.ROWS) * Panels.ROWS;
+        int height = Panels.passHeight(job.arithmetic());
+        int rows = (int) Math.ceilDiv(Math.ceilDiv(m, down), height) * height;
         int pass = Panels.passWidth(job.arithmetic());
         int columns = (int) Math.ceilDiv(Math.ceilDiv(n, across), pass) * pass;
         long tilesDown = Math.ceilDiv(m, rows);

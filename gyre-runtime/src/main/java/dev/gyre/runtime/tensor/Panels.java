@@ -18,6 +18,9 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
      */
     static final int ROWS = 4;
 
+    /** The rows that go with a pair of strips. */
+    static final int PAIR_ROWS = 6;
+
     static final int DEPTH = 128;
 
     final A a;
@@ -26,6 +29,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     final int strip;
     final int width;
     final int pass;
+    private final int passRows;
     private final A line;
     private final ValueLayout layout;
 
@@ -33,6 +37,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
         this.layout = layout;
         strip = stripWidth(arithmetic);
         pass = passWidth(arithmetic);
+        passRows = passHeight(arithmetic);
         width = columns;
         a = arrays.apply(rows * DEPTH);
         b = arrays.apply(DEPTH * columns);
@@ -42,8 +47,16 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
 
     /** The columns that one call of the inner loop covers: one strip, or two. A tile's width is a multiple of it. */
     static int passWidth(Arithmetic arithmetic) {
-        boolean doubles = arithmetic == Arithmetic.F64 || arithmetic == Arithmetic.C128;
-        return stripWidth(arithmetic) * (doubles && Simd.ENABLED && Simd.BYTES == 64 ? 2 : 1);
+        return stripWidth(arithmetic) * (takesPairs(arithmetic) ? 2 : 1);
+    }
+
+    /** The same for rows. */
+    static int passHeight(Arithmetic arithmetic) {
+        return takesPairs(arithmetic) ? PAIR_ROWS : ROWS;
+    }
+
+    private static boolean takesPairs(Arithmetic arithmetic) {
+        return (arithmetic == Arithmetic.F64 || arithmetic == Arithmetic.C128) && Simd.ENABLED && Simd.BYTES == 64;
     }
 
     private static int stripWidth(Arithmetic arithmetic) {
@@ -88,11 +101,11 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
 
     final void multiply(int rows, int columns, int depth) {
         for (int j = 0; j < columns; j += pass) {
-            for (int i = 0; i < rows; i += ROWS) {
+            for (int i = 0; i < rows; i += passRows) {
                 if (Simd.ENABLED) {
                     multiplyVectors(i * DEPTH, j * DEPTH, i * width + j, depth);
                 } else {
-                    for (int row = i; row < Math.min(rows, i + ROWS); row++) {
+                    for (int row = i; row < Math.min(rows, i + passRows); row++) {
                         for (int k = 0; k < depth; k++) {
                             addMultiple(row * DEPTH + k, j * DEPTH + k * strip, row * width + j);
                         }
@@ -113,7 +126,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
 
     abstract void gather(MemorySegment source, long origin, Line along, A into, int at, int step);
 
-    /** Adds {@link #ROWS} rows of A times {@link #pass} columns of B to the sums. */
+    /** Adds one pass of rows of A times {@link #pass} columns of B to the sums. */
     abstract void multiplyVectors(int atA, int atB, int atSums, int depth);
 
     /** Adds one number of A times one row of a strip of B to the sums. */

@@ -94,7 +94,7 @@ final class VectorKernels {
         r3.intoArray(sums, atSums + 3 * width + lanes);
     }
 
-    /** Two neighbouring strips at once, for the 32 registers of AVX-512: a third fewer loads for each product. */
+    /** Six rows times two neighbouring strips, for the 32 registers of AVX-512. */
     static void multiplyPair(
             double[] a, int atA, double[] b, int atB, double[] sums, int atSums, int width, int depth) {
         int lanes = DOUBLES.length();
@@ -114,6 +114,14 @@ final class VectorKernels {
         DoubleVector q3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + lanes);
         DoubleVector r3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + 2 * lanes);
         DoubleVector s3 = DoubleVector.fromArray(DOUBLES, sums, atSums + 3 * width + 3 * lanes);
+        DoubleVector p4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width);
+        DoubleVector q4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + lanes);
+        DoubleVector r4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + 2 * lanes);
+        DoubleVector s4 = DoubleVector.fromArray(DOUBLES, sums, atSums + 4 * width + 3 * lanes);
+        DoubleVector p5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width);
+        DoubleVector q5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + lanes);
+        DoubleVector r5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + 2 * lanes);
+        DoubleVector s5 = DoubleVector.fromArray(DOUBLES, sums, atSums + 5 * width + 3 * lanes);
         int second = atB + DEPTH * 2 * lanes;
         for (int k = 0; k < depth; k++) {
             DoubleVector p = DoubleVector.fromArray(DOUBLES, b, atB + k * 2 * lanes);
@@ -140,6 +148,16 @@ final class VectorKernels {
             q3 = q.fma(x, q3);
             r3 = r.fma(x, r3);
             s3 = s.fma(x, s3);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + 4 * DEPTH + k]);
+            p4 = p.fma(x, p4);
+            q4 = q.fma(x, q4);
+            r4 = r.fma(x, r4);
+            s4 = s.fma(x, s4);
+            x = DoubleVector.broadcast(DOUBLES, a[atA + 5 * DEPTH + k]);
+            p5 = p.fma(x, p5);
+            q5 = q.fma(x, q5);
+            r5 = r.fma(x, r5);
+            s5 = s.fma(x, s5);
         }
         p0.intoArray(sums, atSums);
         q0.intoArray(sums, atSums + lanes);
@@ -157,6 +175,14 @@ final class VectorKernels {
         q3.intoArray(sums, atSums + 3 * width + lanes);
         r3.intoArray(sums, atSums + 3 * width + 2 * lanes);
         s3.intoArray(sums, atSums + 3 * width + 3 * lanes);
+        p4.intoArray(sums, atSums + 4 * width);
+        q4.intoArray(sums, atSums + 4 * width + lanes);
+        r4.intoArray(sums, atSums + 4 * width + 2 * lanes);
+        s4.intoArray(sums, atSums + 4 * width + 3 * lanes);
+        p5.intoArray(sums, atSums + 5 * width);
+        q5.intoArray(sums, atSums + 5 * width + lanes);
+        r5.intoArray(sums, atSums + 5 * width + 2 * lanes);
+        s5.intoArray(sums, atSums + 5 * width + 3 * lanes);
     }
 
     static void multiply(long[] a, int atA, long[] b, int atB, long[] sums, int atSums, int width, int depth) {

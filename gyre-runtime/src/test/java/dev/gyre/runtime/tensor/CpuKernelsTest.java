@@ -16,19 +16,25 @@ import org.junit.jupiter.api.io.TempDir;
 /** The CPU kernels that this machine would not choose. */
 class CpuKernelsTest {
     @Test
-    void aPairOfStripsGivesWhatEachGivesAlone() {
+    void aPairOfStripsGivesWhatAPlainLoopGives() {
         int strip = 2 * Simd.BYTES / Double.BYTES;
         int width = 3 * strip;
         SplittableRandom random = new SplittableRandom(1);
-        double[] a = random.doubles((long) Panels.ROWS * Panels.DEPTH).toArray();
+        double[] a = random.doubles((long) Panels.PAIR_ROWS * Panels.DEPTH).toArray();
         double[] b = random.doubles((long) Panels.DEPTH * width).toArray();
-        double[] together = random.doubles((long) Panels.ROWS * width).toArray();
-        double[] alone = together.clone();
+        double[] together = random.doubles((long) Panels.PAIR_ROWS * width).toArray();
+        double[] expected = together.clone();
         VectorKernels.multiplyPair(a, 0, b, strip * Panels.DEPTH, together, strip, width, 77);
-        for (int column : new int[] {strip, 2 * strip}) {
-            VectorKernels.multiply(a, 0, b, column * Panels.DEPTH, alone, column, width, 77);
+        for (int row = 0; row < Panels.PAIR_ROWS; row++) {
+            for (int column = strip; column < width; column++) {
+                for (int k = 0; k < 77; k++) {
+                    double right = b[(column - column % strip) * Panels.DEPTH + k * strip + column % strip];
+                    int at = row * width + column;
+                    expected[at] = Math.fma(a[row * Panels.DEPTH + k], right, expected[at]);
+                }
+            }
         }
-        assertThat(together).isEqualTo(alone);
+        assertThat(together).isEqualTo(expected);
     }
 
     @Test
