@@ -96,7 +96,10 @@ final class BootstrapSuite {
                 kernels.run(stream, keys, blocks, layer);
                 stream.synchronize();
             };
-            int runs = Math.clamp(Math.round(SECONDS_A_ROW / warmUp(once)), FEWEST_RUNS, MOST_RUNS);
+            // The JIT wants some hundreds of calls, and on a GPU the time to queue a layer shows in the first row.
+            boolean cold = batch == 1 && !(kernels.device() instanceof HostDevice);
+            double estimate = warmUp(once, cold ? SECONDS_A_ROW : WARM_UP_SECONDS);
+            int runs = Math.clamp(Math.round(SECONDS_A_ROW / estimate), FEWEST_RUNS, MOST_RUNS);
             stream.zero(outputs);
             stream.synchronize();
             double seconds = kernels.device() instanceof HostDevice host && host.threads() == 1
@@ -111,13 +114,13 @@ final class BootstrapSuite {
     }
 
     /** Lets the JIT compile the code that queues a layer, and returns the seconds of the last run. */
-    private static double warmUp(Runnable once) {
+    private static double warmUp(Runnable once, double seconds) {
         double last;
         double total = 0;
         do {
             last = Timing.seconds(once);
             total += last;
-        } while (total < WARM_UP_SECONDS);
+        } while (total < seconds);
         return last;
     }
 
