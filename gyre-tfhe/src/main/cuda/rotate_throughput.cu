@@ -204,7 +204,8 @@ class Rotation {
     }
   }
 
-  // The last warp to finish with a GGSW fetches the next.
+  // The last warp to finish with a GGSW fetches the next. A warp's loads from shared memory run before its increment,
+  // which follows them through the same pipeline. Waiting for the baton's barrier instead costs up to 5%.
   DEV void release_key(const cplx* next, bool more) const {
     constexpr int kLastWarp = kThreads / 32 - 1;
     const bool first_lane = (place_ & 0x307) == 0;
