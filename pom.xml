@@ -29,6 +29,7 @@
     <module>gyre-core</module>
     <module>gyre-sql</module>
     <module>gyre-tfhers</module>
+    <module>gyre-spark</module>
     <module>gyre-cli</module>
     <module>gyre-dist</module>
   </modules>

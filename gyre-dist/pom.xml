@@ -23,6 +23,11 @@
       <artifactId>gyre-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

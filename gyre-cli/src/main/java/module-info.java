@@ -9,4 +9,6 @@ module dev.gyre.cli {
     requires java.sql;
     requires tpch;
     requires me.tongfei.progressbar;
+
+    uses dev.gyre.sql.query.Cluster;
 }

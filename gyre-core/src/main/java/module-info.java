@@ -7,6 +7,7 @@ module dev.gyre.core {
     exports dev.gyre;
     exports dev.gyre.internal to
             dev.gyre.sql,
+            dev.gyre.spark,
             dev.gyre.tfhers,
             dev.gyre.cli;
     exports dev.gyre.internal.compile to
@@ -21,10 +22,12 @@ module dev.gyre.core {
             dev.gyre.cli;
     exports dev.gyre.internal.io to
             dev.gyre.sql,
+            dev.gyre.spark,
             dev.gyre.tfhers,
             dev.gyre.cli;
     exports dev.gyre.internal.key to
             dev.gyre.sql,
+            dev.gyre.spark,
             dev.gyre.tfhers,
             dev.gyre.cli;
 }

@@ -7,17 +7,23 @@ module dev.gyre.sql {
 
     exports dev.gyre.sql;
     exports dev.gyre.sql.csv to
+            dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query to
+            dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.expr to
             dev.gyre.cli;
     exports dev.gyre.sql.query.plan to
+            dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.result to
+            dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.run to
+            dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.table to
+            dev.gyre.spark,
             dev.gyre.cli;
 }

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Defines launch CLASS_PATH ARGUMENT..., which replaces the shell with the command, on the Java in JAVA_HOME.
+# The array launch_options may hold more flags for the JVM.
 
 launch() {
-  local class_path=$1 size options=()
+  local class_path=$1 size options=(${launch_options[@]+"${launch_options[@]}"})
   shift
 
   # Java decodes its arguments by the locale, and garbles all but ASCII when there is none.

@@ -22,6 +22,11 @@ final class QueryArguments {
     List<String> words;
 
     List<Path> files() {
+        return names().stream().map(Path::of).toList();
+    }
+
+    /** The files as they were typed, which for Spark may be URLs. */
+    List<String> names() {
         // Counted here, since picocli would want the first two side by side, with no flag between.
         if (words.size() < 2) {
             throw misuse("Missing " + (isSql(sql()) ? "DATA" : "SQL"));
@@ -30,7 +35,7 @@ final class QueryArguments {
         if (files.stream().anyMatch(QueryArguments::isSql)) {
             throw misuse("The SQL must come last, as one argument");
         }
-        return files.stream().map(Path::of).toList();
+        return files;
     }
 
     Path onlyFile() {

@@ -1,8 +1,10 @@
 package dev.gyre.cli;
 
 import dev.gyre.Engine;
+import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.run.SquashedDelivery;
 import dev.gyre.sql.table.Outputs;
@@ -10,10 +12,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.ServiceLoader;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 @Command(
         name = "query",
@@ -28,7 +33,7 @@ final class QueryCommand extends Subcommand {
     Path keyFile;
 
     @Option(names = "--out", required = true, paramLabel = "RESULT.gyre", description = "The result to write.")
-    Path result;
+    String out;
 
     @Option(
             names = "--squash",
@@ -36,11 +41,25 @@ final class QueryCommand extends Subcommand {
                     "Give 128-bit ciphertexts, as threshold decryption needs. Takes a key from 'keygen --squash'.")
     boolean squash;
 
+    @Option(
+            names = "--spark",
+            paramLabel = "MASTER",
+            description = "Run on Spark, as in 'local[2]'. Paths are then Hadoop's, and DATA may be a folder of parts.")
+    @Nullable
+    String master;
+
     @Mixin
     DeviceFlags devices;
 
     @Override
     void run(Terminal terminal) throws IOException {
+        long bytes = master == null ? runHere(terminal) : runOnSpark(master, terminal);
+        terminal.say("Wrote " + out + " (" + Format.bytes(bytes) + "), for `gyre decrypt`.");
+    }
+
+    /** Returns the result's size. */
+    private long runHere(Terminal terminal) throws IOException {
+        Path result = Path.of(out);
         List<Path> files = arguments.files();
         Outputs.requireReplaceable(
                 result,
@@ -52,7 +71,31 @@ final class QueryCommand extends Subcommand {
                         : Query.prepare(arguments.sql(), files)) {
             run(query, engine.await(terminal), result, "Ran", terminal);
         }
-        terminal.say("Wrote " + result + " (" + Format.bytes(Files.size(result)) + "), for `gyre decrypt`.");
+        return Files.size(result);
+    }
+
+    /** Returns the result's size. */
+    private long runOnSpark(String master, Terminal terminal) throws IOException {
+        if (!devices.names.equals("auto")) {
+            throw new ParameterException(
+                    arguments.command.commandLine(),
+                    "--device does not go with --spark, which assigns the GPUs itself");
+        }
+        Cluster.Request request = new Cluster.Request(arguments.names(), arguments.sql(), out, squash);
+        Cluster cluster = ServiceLoader.load(Cluster.class)
+                .findFirst()
+                .orElseThrow(() -> new GyreException(
+                        "--spark needs Spark 4: set SPARK_HOME to the folder that has its jars/ and conf/"));
+        ServerKey key = ServerKey.load(keyFile);
+        Meter meter = new Meter(terminal, "Tasks");
+        Cluster.Outcome outcome;
+        try (meter) {
+            outcome = cluster.query(master, devices.memory, key, request, meter);
+        }
+        terminal.say("Ran " + Format.count(outcome.bootstraps(), "bootstrap") + " in "
+                + Format.count(meter.done(), "task") + " on " + master + ", in " + Format.seconds(meter.seconds())
+                + ".");
+        return outcome.resultBytes();
     }
 
     /** Runs a query under a progress bar, and says what it took. */

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 final class Checkout {
     static final Path ROOT = Path.of(System.getProperty("gyre.root"));
     static final String VERSION = System.getProperty("gyre.version");
+    static final Path SPARK_HOME = ROOT.resolve("gyre-spark/target/spark");
 
     private static final Path TARGET = ROOT.resolve("gyre-dist/target");
 

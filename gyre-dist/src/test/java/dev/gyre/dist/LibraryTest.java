@@ -72,6 +72,7 @@ class LibraryTest {
         "gyre-tfhe, dev/gyre/tfhe/Parameters",
         "gyre-core, dev/gyre/Program",
         "gyre-sql, dev/gyre/sql/Tables",
+        "gyre-spark, dev/gyre/spark/SparkEngine",
         "gyre-tfhers, dev/gyre/tfhers/TfheRs"
     })
     void eachHasSourcesAndJavadoc(String module, String type) throws IOException {

@@ -102,7 +102,7 @@ class ManualTest {
     void commandsRun(Page page) throws IOException {
         Path home = Checkout.unpackPlain(folder);
         Files.createSymbolicLink(home.resolve("gyre"), home.resolve("bin/gyre"));
-        Shell shell = new Shell(home).withOnPath(home.resolve("bin"));
+        Shell shell = new Shell(home).withOnPath(home.resolve("bin")).with("SPARK_HOME", Checkout.SPARK_HOME);
         shell.run(page.code("sh").stream().collect(Collectors.joining("\n")));
         for (String sql : page.code("sql")) {
             assertThat(shell.with("SQL", sql)

@@ -4,6 +4,7 @@ import dev.gyre.GyreException;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
 import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,20 +26,34 @@ public final class Outputs {
         }
         for (Path input : inputs) {
             if (Files.exists(input) && Files.isSameFile(out, input)) {
-                throw new GyreException(out + " is an input, and would be lost; name another file with --out");
+                throw isAnInput(out.toString());
             }
         }
-        if (Files.size(out) == 0 || (kind == null && !ContainerReader.isContainer(out))) {
+        if (kind != null || ContainerReader.isContainer(out)) {
+            try (SeekableByteChannel file = Files.newByteChannel(out)) {
+                requireReplaceable(out.toString(), file, kind);
+            }
+        }
+    }
+
+    public static GyreException isAnInput(String out) {
+        return new GyreException(out + " is an input, and would be lost; name another file with --out");
+    }
+
+    /** Refuses a file, which may lie anywhere, that holds anything but what is to be written. */
+    public static void requireReplaceable(String out, SeekableByteChannel file, @Nullable FileKind kind)
+            throws IOException {
+        if (file.size() == 0) {
             return;
         }
         String content;
-        try (ContainerReader container = ContainerReader.open(out)) {
+        try (ContainerReader container = ContainerReader.open(out, file)) {
             if (container.header().kind() == kind) {
                 return;
             }
             content = container.header().kind().description();
         } catch (GyreException _) {
-            if (out.toString().endsWith(".gyre")) {
+            if (out.endsWith(".gyre")) {
                 return;
             }
             content = "a file of another kind";

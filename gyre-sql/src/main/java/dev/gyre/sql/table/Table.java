@@ -1,6 +1,7 @@
 package dev.gyre.sql.table;
 
 import dev.gyre.GyreException;
+import dev.gyre.internal.io.IoFunction;
 import dev.gyre.internal.io.KeyId;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,24 +22,35 @@ public final class Table implements Closeable {
     }
 
     public static Table open(List<Path> paths) throws IOException {
+        Set<Path> seen = new HashSet<>();
+        return open(paths, path -> {
+            if (!seen.add(path.toRealPath())) {
+                throw givenTwice(path.toString());
+            }
+            return TableFile.open(path);
+        });
+    }
+
+    /** Opens files that lie anywhere. The caller sees to it that none is there twice. */
+    public static <T> Table open(List<T> paths, IoFunction<T, TableFile> opener) throws IOException {
         if (paths.isEmpty()) {
             throw new GyreException("a table needs at least one file");
         }
         List<TableFile> files = new ArrayList<>();
-        Set<Path> seen = new HashSet<>();
         try {
-            for (Path path : paths) {
-                files.add(TableFile.open(path));
+            for (T path : paths) {
+                files.add(opener.apply(path));
                 requireAlike(files.getFirst(), files.getLast());
-                if (!seen.add(path.toRealPath())) {
-                    throw new GyreException(path + " is given twice, so its rows would count twice; name it once");
-                }
             }
         } catch (IOException | RuntimeException e) {
             new Table(files).close();
             throw e;
         }
         return new Table(files);
+    }
+
+    public static GyreException givenTwice(String file) {
+        return new GyreException(file + " is given twice, so its rows would count twice; name it once");
     }
 
     /** Refuses a file that cannot be part of the same table as the first. Names match without regard to case. */

@@ -1,0 +1,71 @@
+package dev.gyre.spark.internal;
+
+import dev.gyre.GyreException;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.ContainerWriter;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.NamedOutput;
+import dev.gyre.sql.query.result.Batch;
+import dev.gyre.sql.query.result.BatchCodec;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.UUID;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The folder through which a query's tasks pass their batches, so that none need fit in memory or is lost with an
+ * executor. Each attempt at a task writes a file of its own, and a file is read only if Spark gave its name as the task's
+ * result. So a task that runs twice counts once.
+ *
+ * <p>A file has a section for each batch, which starts with a true flag, and a last one with a false flag.
+ *
+ * @param columns how many each batch has
+ */
+record Scratch(Place folder, int columns) {
+    /** Writes the batches that {@code source} gives to its sink, and returns the new file's name. */
+    String write(KeyId key, IoConsumer<IoConsumer<Batch>> source) throws IOException {
+        if (!folder.system().exists(folder.path())) {
+            throw new GyreException("an executor cannot see the folder "
+                    + folder.path().getParent() + "; write the result to a file system that all machines share");
+        }
+        String name = UUID.randomUUID().toString();
+        Path file = new Path(folder.path(), name);
+        try (OutputStream out = folder.system().create(file, false)) {
+            ContainerWriter container =
+                    new ContainerWriter(new NamedOutput(file.toString(), out), FileKind.PARTIAL_RESULT, key);
+            source.accept(batch -> container.section(section -> {
+                section.writeBoolean(true);
+                BatchCodec.write(batch, section);
+            }));
+            container.finish(container.section(section -> section.writeBoolean(false)));
+        }
+        return name;
+    }
+
+    /** Gives a file's batches in order, holding one at a time. */
+    void read(String name, IoConsumer<Batch> sink) throws IOException {
+        Path file = new Path(folder.path(), name);
+        try (InputStream in = new BufferedInputStream(folder.system().open(file))) {
+            ContainerReader container = ContainerReader.of(file.toString(), in, FileKind.PARTIAL_RESULT);
+            boolean more = true;
+            while (more) {
+                more = container.section(section -> {
+                    boolean batch = section.readBoolean("whether a batch follows");
+                    if (batch) {
+                        sink.accept(BatchCodec.read(columns, section));
+                    }
+                    return batch;
+                });
+            }
+            container.finish();
+        }
+    }
+
+    void delete(String name) throws IOException {
+        folder.system().delete(new Path(folder.path(), name), false);
+    }
+}

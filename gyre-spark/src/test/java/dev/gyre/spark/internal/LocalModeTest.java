@@ -1,0 +1,343 @@
+package dev.gyre.spark.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.GyreException;
+import dev.gyre.Progress;
+import dev.gyre.ServerKey;
+import dev.gyre.ServerKey.Feature;
+import dev.gyre.TestKeys;
+import dev.gyre.internal.Access;
+import dev.gyre.spark.SparkEngine;
+import dev.gyre.sql.Tables;
+import dev.gyre.sql.query.Cluster.Outcome;
+import dev.gyre.sql.query.Cluster.Request;
+import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.Workbench;
+import dev.gyre.sql.query.result.ResultSummary;
+import dev.gyre.sql.query.run.SquashedDelivery;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.SparkConf;
+import org.apache.spark.TaskContext;
+import org.apache.spark.resource.ResourceInformation;
+import org.apache.spark.sql.SparkSession;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Queries under a local master that tries each task twice. All but one run on the simulated kernels. */
+@Timeout(300)
+class LocalModeTest {
+    private static final ClientKey OWNER = TestKeys.simulated();
+    private static final String SUMS = "SELECT COUNT(*), SUM(x), MIN(x), MAX(shop) FROM t WHERE city <> 'c2'";
+    private static final String ROWS = "SELECT x * 2, city, shop FROM t WHERE x > 0 AND shop < 2";
+    private static final AtomicInteger KEYS_LOADED = new AtomicInteger();
+
+    private static SparkSession spark;
+
+    @TempDir
+    Path folder;
+
+    private Workbench bench;
+    private Path result;
+
+    /** A simulated key has no file to broadcast, but here the executor is in the driver's JVM. */
+    private record Simulated(List<Feature> features) implements SharedKey {
+        @Override
+        public ServerKey load() {
+            KEYS_LOADED.incrementAndGet();
+            return OWNER.serverKey(features.toArray(Feature[]::new));
+        }
+    }
+
+    @BeforeAll
+    static void start() {
+        spark = Sessions.start(new SparkConf()
+                .setMaster("local[2,2]")
+                .set("spark.hadoop.fs.shared.impl", SharedFileSystem.class.getName())
+                .set("spark.hadoop.fs.AbstractFileSystem.shared.impl", SharedFileSystem.Context.class.getName()));
+    }
+
+    @AfterAll
+    static void stop() {
+        spark.stop();
+    }
+
+    @BeforeEach
+    void encrypt() throws IOException {
+        bench = Shops.fill(new Workbench(folder, OWNER).inPieces(4, Long.MAX_VALUE), 2);
+        result = folder.resolve("spark.gyre");
+    }
+
+    @AfterEach
+    void nothingIsLeftBehind() {
+        SharedFileSystem.fails = () -> false;
+        bench.close();
+        assertThat(folder.toFile().list()).noneMatch(name -> name.startsWith("."));
+    }
+
+    private static Outcome run(Request request, Progress progress, Feature... features) throws IOException {
+        return new Driver(spark, OWNER.serverKey(features), () -> new Simulated(List.of(features)))
+                .run(request, progress);
+    }
+
+    private String ask(List<String> table, String sql) throws IOException {
+        run(new Request(table, sql, result.toString(), false), Progress.NONE);
+        return Shops.answer(result, OWNER);
+    }
+
+    private Request onSharedDisk(String sql) {
+        List<String> table =
+                Shops.names(bench).stream().map(name -> "shared:" + name).toList();
+        return new Request(table, sql, "shared:" + result, false);
+    }
+
+    private static int nextJob() {
+        return spark.sparkContext().dagScheduler().numTotalJobs();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                SUMS,
+                ROWS,
+                "SELECT shop, city, AVG(x) FROM people GROUP BY shop, city",
+                "SELECT x, shop FROM t LIMIT 14",
+                "SELECT COUNT(*), SUM(x) FROM t WHERE shop > 7"
+            })
+    void givesOneMachinesAnswer(String sql) throws IOException {
+        assertThat(ask(Shops.names(bench), sql)).isNotEmpty().isEqualTo(bench.ask(sql));
+    }
+
+    @Test
+    void sixPartialsMergeInTwoLevelsOnOneEngine() throws IOException {
+        Engines.release(new Simulated(List.of()));
+        int jobs = nextJob();
+        int keys = KEYS_LOADED.get();
+        List<String> reports = new ArrayList<>();
+        run(onSharedDisk(SUMS), (done, total) -> reports.add(done + "/" + total));
+        assertThat(nextJob() - jobs).isEqualTo(3);
+        assertThat(reports).endsWith("9/9");
+        run(onSharedDisk(ROWS), Progress.NONE);
+        assertThat(KEYS_LOADED.get() - keys).isOne();
+        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(ROWS));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {SUMS, ROWS})
+    void aTaskThatRunsTwiceCountsOnce(String sql) throws IOException {
+        long bootstraps = run(onSharedDisk(sql), Progress.NONE).bootstraps();
+        Files.delete(result);
+        Set<Long> failed = ConcurrentHashMap.newKeySet();
+        SharedFileSystem.fails = () -> {
+            TaskContext task = TaskContext.get();
+            return task != null && task.attemptNumber() == 0 && failed.add(task.taskAttemptId());
+        };
+        assertThat(run(onSharedDisk(sql), Progress.NONE).bootstraps())
+                .isPositive()
+                .isEqualTo(bootstraps);
+        assertThat(failed).hasSizeGreaterThanOrEqualTo(4);
+        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+    }
+
+    @Test
+    void aResultThatCannotBeWrittenLeavesTheOldOne() throws IOException {
+        ask(Shops.names(bench), SUMS);
+        byte[] old = Files.readAllBytes(result);
+        SharedFileSystem.fails = () -> TaskContext.get() == null;
+        assertThatThrownBy(() -> run(onSharedDisk(ROWS), Progress.NONE)).hasMessage("the disk is failing");
+        assertThat(result).hasBinaryContent(old);
+    }
+
+    @Test
+    void aFolderIsItsPartsInOrderWithoutHadoopsMarkers() throws IOException {
+        Path sales = Files.createDirectory(folder.resolve("sales"));
+        Files.copy(bench.files().get(1), sales.resolve("b.gyre"));
+        Files.copy(bench.files().get(0), sales.resolve("a.gyre"));
+        Files.createFile(sales.resolve("_SUCCESS"));
+        assertThat(ask(List.of(sales + "/"), "SELECT x, city FROM sales"))
+                .isEqualTo(bench.ask("SELECT x, city FROM t"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void resultsLeaveCompressedOrSquashedAsOnOneMachine(boolean squash) throws IOException {
+        Feature feature = squash ? Feature.SQUASHING : Feature.COMPRESSION;
+        for (String sql : List.of(SUMS, ROWS)) {
+            run(new Request(Shops.names(bench), sql, result.toString(), squash), Progress.NONE, feature);
+            try (Engine engine = Engine.open(OWNER.serverKey(feature));
+                    Query query = squash
+                            ? Query.prepare(sql, bench.files(), new SquashedDelivery())
+                            : Query.prepare(sql, bench.files())) {
+                query.run(engine, bench.result(), Progress.NONE);
+            }
+            assertThat(Shops.answer(result, OWNER)).isEqualTo(Shops.answer(bench.result(), OWNER));
+            assertThat(ResultSummary.of(result)).isEqualTo(ResultSummary.of(bench.result()));
+        }
+    }
+
+    @Test
+    void whatOneMachineRefusesIsRefusedInTheSameWordsBeforeAnyJob() throws IOException {
+        Path first = bench.files().getFirst();
+        Path cut = Files.write(folder.resolve("cut.gyre"), Arrays.copyOf(Files.readAllBytes(first), 300));
+        Path other = folder.resolve("other.gyre");
+        Tables.encrypt(Files.writeString(folder.resolve("other.csv"), "y\n1\n"), OWNER, other);
+        int jobs = nextJob();
+        refusedAlike(bench.files(), "SELECT y FROM t", result);
+        refusedAlike(bench.files(), "SELECT FROM", result);
+        refusedAlike(List.of(first, cut), SUMS, result);
+        refusedAlike(List.of(first, other), SUMS, result);
+        refusedAlike(List.of(first, Files.createSymbolicLink(folder.resolve("link.gyre"), first)), SUMS, result);
+        refusedAlike(List.of(folder.resolve("other.csv")), SUMS, result);
+        refusedAlike(bench.files(), SUMS, first);
+        refusedAlike(bench.files(), SUMS, other);
+        refusedAlike(bench.files(), SUMS, folder.resolve("nowhere/result.gyre"));
+        refusedAlike(bench.files(), SUMS, folder);
+
+        ServerKey foreign = Access.simulatedKey().serverKey();
+        try (Engine engine = Engine.open(foreign);
+                SparkEngine cluster = SparkEngine.open(spark, foreign)) {
+            alike(
+                    () -> Tables.query(bench.files(), SUMS, engine, result),
+                    () -> cluster.query(Shops.names(bench), SUMS, result.toString()));
+        }
+        try (Query query = Query.prepare(SUMS, bench.files(), new SquashedDelivery());
+                SparkEngine cluster = SparkEngine.open(spark, OWNER.serverKey())) {
+            alike(
+                    () -> query.run(bench.engine(), result, Progress.NONE),
+                    () -> cluster.querySquashed(Shops.names(bench), SUMS, result.toString()));
+        }
+        assertThat(nextJob()).isEqualTo(jobs);
+        assertThat(result).doesNotExist();
+    }
+
+    @Test
+    void damageThatOnlyATaskMeetsIsToldInTheSameWords() throws IOException {
+        Path part = bench.files().getLast();
+        byte[] bytes = Files.readAllBytes(part);
+        String sql = "SELECT x, city FROM t";
+        // The first byte whose loss the driver cannot see.
+        for (int at = 0; ; at += 16) {
+            byte[] damaged = bytes.clone();
+            damaged[at] ^= 1;
+            Files.write(part, damaged);
+            if (catchThrowable(() -> Query.prepare(sql, bench.files()).close()) == null
+                    && catchThrowable(() -> bench.ask(sql)) != null) {
+                break;
+            }
+        }
+        int jobs = nextJob();
+        refusedAlike(bench.files(), sql, result);
+        assertThat(nextJob()).isGreaterThan(jobs);
+        assertThat(result).doesNotExist();
+    }
+
+    private void refusedAlike(List<Path> table, String sql, Path out) {
+        Request request = new Request(table.stream().map(Path::toString).toList(), sql, out.toString(), false);
+        alike(() -> Tables.query(table, sql, bench.engine(), out), () -> run(request, Progress.NONE));
+    }
+
+    private static void alike(ThrowingCallable oneMachine, ThrowingCallable onSpark) {
+        Throwable expected = catchThrowable(oneMachine);
+        assertThat(expected).isInstanceOfAny(GyreException.class, IOException.class);
+        assertThatThrownBy(onSpark).hasSameClassAs(expected).hasMessage(expected.getMessage());
+    }
+
+    @Test
+    void pathsThatHoldNoTableAreRefused() throws IOException {
+        Path empty = Files.createDirectory(folder.resolve("empty"));
+        assertThatThrownBy(() -> ask(List.of(empty.toString()), SUMS)).hasMessageContaining("has no files");
+        assertThatThrownBy(() -> ask(List.of(folder.toString()), SUMS)).hasMessageContaining("a folder inside");
+        assertThatThrownBy(() -> ask(List.of(folder + "/none.gyre"), SUMS)).isInstanceOf(NoSuchFileException.class);
+        assertThatThrownBy(() -> ask(List.of("a:b"), SUMS)).hasMessageContaining("not a path that Hadoop can use");
+        assertThatThrownBy(() -> ask(List.of(), SUMS)).hasMessageContaining("at least one file");
+    }
+
+    @Test
+    void aPartThatChangesUnderAQueryIsRefused() {
+        Path part = bench.files().getLast();
+        Driver driver = new Driver(spark, OWNER.serverKey(), () -> {
+            Files.write(part, new byte[1], StandardOpenOption.APPEND);
+            return new Simulated(List.of());
+        });
+        assertThatThrownBy(() -> driver.run(onSharedDisk(SUMS), Progress.NONE))
+                .isInstanceOf(GyreException.class)
+                .hasMessageContaining(part + " has changed");
+    }
+
+    @Test
+    void anInterruptCancelsTheQuery() {
+        assertThatThrownBy(() ->
+                        run(onSharedDisk(SUMS), (_, _) -> Thread.currentThread().interrupt()))
+                .isInstanceOf(CancellationException.class);
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(result).doesNotExist();
+    }
+
+    @Test
+    void aTaskComputesOnTheGpusThatItWasAssigned() {
+        assertThat(Engines.devices(Map.of())).isEqualTo("cpu");
+        assertThat(Engines.devices(gpus("3", "1"))).isEqualTo("cuda:1,cuda:3");
+        assertThatThrownBy(() -> Engines.devices(gpus("GPU-5f"))).hasMessageContaining("discovery script");
+    }
+
+    private static Map<String, ResourceInformation> gpus(String... addresses) {
+        return Map.of("gpu", new ResourceInformation("gpu", addresses));
+    }
+
+    @Test
+    void aLocalMasterStaysOnLoopbackWithNoWebPages() {
+        assertThat(spark.sparkContext().uiWebUrl().isEmpty()).isTrue();
+        assertThat(spark.sparkContext().getConf().get("spark.driver.bindAddress"))
+                .isEqualTo("127.0.0.1");
+    }
+
+    @Test
+    void aRealKeyIsBroadcastOnceForAllQueries() throws IOException {
+        ClientKey owner = TestKeys.real();
+        ServerKey serverKey = owner.serverKey(Feature.COMPRESSION);
+        Path parts = Files.createDirectory(folder.resolve("loans"));
+        Tables.encrypt(Files.writeString(folder.resolve("a.csv"), "age\n41\n39\n"), owner, parts.resolve("a.gyre"));
+        Tables.encrypt(Files.writeString(folder.resolve("b.csv"), "age\n40\n63\n"), owner, parts.resolve("b.gyre"));
+        String loans = parts.toString();
+        String out = result.toString();
+
+        try (SparkEngine engine = SparkEngine.open(spark, serverKey)) {
+            engine.query(List.of(loans), "SELECT COUNT(*) FROM loans WHERE age >= 40", out);
+        }
+        assertThat(Shops.answer(result, owner)).isEqualTo("3");
+        assertThat(Files.size(result))
+                .as("less than one block that is not packed")
+                .isLessThan(16_384);
+
+        BroadcastKey key = new BroadcastKey(spark, serverKey);
+        SharedKey first = key.share();
+        assertThat(key.share()).isEqualTo(first);
+        key.close();
+        assertThatThrownBy(first::load).hasMessageContaining("destroyed");
+        assertThatThrownBy(key::share).hasMessageContaining("closed");
+    }
+}

@@ -1,0 +1,27 @@
+package dev.gyre.sql.query;
+
+import dev.gyre.Progress;
+import dev.gyre.ServerKey;
+import java.io.IOException;
+import java.util.List;
+
+/** Runs a query on several machines. It is a service, so that the command needs Spark only when asked to use it. */
+public interface Cluster {
+    /**
+     * A query, with paths as the cluster's file systems spell them.
+     *
+     * @param table files, or folders of files
+     */
+    record Request(List<String> table, String sql, String result, boolean squash) {}
+
+    record Outcome(long bootstraps, long resultBytes) {}
+
+    /**
+     * Connects, runs one query, and disconnects.
+     *
+     * @param memoryLimit for each device, or {@link Long#MAX_VALUE}
+     * @param progress is told of tasks
+     */
+    Outcome query(String master, long memoryLimit, ServerKey key, Request request, Progress progress)
+            throws IOException;
+}
