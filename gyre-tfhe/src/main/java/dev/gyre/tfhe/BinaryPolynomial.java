@@ -10,8 +10,15 @@ import java.util.function.IntToLongFunction;
  * FFT. The error of such a convolution is at most about 13 log2(N) 2^-53 times the product of the
  * factors' Euclidean norms, which is at most 2^31 N. For N up to 4096 that is below 0.16, so
  * rounding gives the integer product.
+ *
+ * <p>Keys are made in a cold JVM, so each loop is a small method of its own, which the JIT compiles early and once.
  */
 public final class BinaryPolynomial {
+    /** Adding this rounds to an integer, and leaves it in the low bits of the mantissa. */
+    private static final double ROUNDER = 0x1.8p52;
+
+    private static final long ROUNDER_BITS = Double.doubleToRawLongBits(ROUNDER);
+
     private final int half;
     private final double[] re;
     private final double[] im;
@@ -36,17 +43,11 @@ public final class BinaryPolynomial {
         double[] x = new double[half];
         double[] y = new double[half];
         for (int shift = 0; shift < 64; shift += 32) {
-            for (int j = 0; j < half; j++) {
-                x[j] = limb(factor[from + j], shift);
-                y[j] = limb(factor[from + half + j], shift);
-            }
-            forward(x, y);
-            multiplySpectrum(x, y);
-            backward(x, y);
-            for (int j = 0; j < half; j++) {
-                sum[to + j] += (long) Math.rint(x[j]) << shift;
-                sum[to + half + j] += (long) Math.rint(y[j]) << shift;
-            }
+            readLimbs(factor, from, shift, x);
+            readLimbs(factor, from + half, shift, y);
+            convolve(x, y);
+            addRounded(x, shift, sum, to);
+            addRounded(y, shift, sum, to + half);
         }
     }
 
@@ -58,17 +59,36 @@ public final class BinaryPolynomial {
             x[j] = limbs[j];
             y[j] = limbs[half + j];
         }
-        forward(x, y);
-        multiplySpectrum(x, y);
-        backward(x, y);
+        convolve(x, y);
         for (int j = 0; j < half; j++) {
-            product[j] = (long) Math.rint(x[j]);
-            product[half + j] = (long) Math.rint(y[j]);
+            product[j] = nearest(x[j]);
+            product[half + j] = nearest(y[j]);
         }
     }
 
-    private static int limb(long word, int shift) {
-        return (int) (shift == 0 ? word : (word - (int) word) >> 32);
+    /** The high limb makes up for the low one's sign. */
+    private static void readLimbs(long[] words, int from, int shift, double[] limbs) {
+        long carry = (1L << shift) >>> 1;
+        for (int j = 0; j < limbs.length; j++) {
+            limbs[j] = (int) ((words[from + j] + carry) >> shift);
+        }
+    }
+
+    private static void addRounded(double[] limbs, int shift, long[] words, int to) {
+        for (int j = 0; j < limbs.length; j++) {
+            words[to + j] += nearest(limbs[j]) << shift;
+        }
+    }
+
+    /** For values below 2^51. Unlike {@link Math#rint} it has no branch, and is fast before C2 has compiled it. */
+    private static long nearest(double value) {
+        return Double.doubleToRawLongBits(value + ROUNDER) - ROUNDER_BITS;
+    }
+
+    private void convolve(double[] x, double[] y) {
+        forward(x, y);
+        multiplySpectrum(x, y);
+        backward(x, y);
     }
 
     private void multiplySpectrum(double[] x, double[] y) {
@@ -80,43 +100,52 @@ public final class BinaryPolynomial {
     }
 
     private static void forward(double[] x, double[] y) {
-        for (int node = 1, span = x.length / 2; span > 0; span /= 2) {
-            for (int start = 0; start < x.length; start += 2 * span, node++) {
-                double cos = RootTree.cos(node);
-                double sin = RootTree.sin(node);
-                int j = start;
-                do {
-                    double u = x[j + span] * cos - y[j + span] * sin;
-                    double v = x[j + span] * sin + y[j + span] * cos;
-                    double a = x[j];
-                    double b = y[j];
-                    x[j] = a + u;
-                    y[j] = b + v;
-                    x[j + span] = a - u;
-                    y[j + span] = b - v;
-                } while (++j < start + span);
-            }
+        for (int span = x.length / 2; span > 0; span /= 2) {
+            split(x, y, span);
         }
     }
 
     /** N/2 times the inverse of {@link #forward}. */
     private static void backward(double[] x, double[] y) {
         for (int span = 1; span < x.length; span *= 2) {
-            for (int start = 0, node = x.length / (2 * span); start < x.length; start += 2 * span, node++) {
-                double cos = RootTree.cos(node);
-                double sin = RootTree.sin(node);
-                int j = start;
-                do {
-                    double u = x[j] - x[j + span];
-                    double v = y[j] - y[j + span];
-                    double a = x[j] + x[j + span];
-                    double b = y[j] + y[j + span];
-                    x[j] = a;
-                    y[j] = b;
-                    x[j + span] = u * cos + v * sin;
-                    y[j + span] = v * cos - u * sin;
-                } while (++j < start + span);
-            }
+            merge(x, y, span);
+        }
+    }
+
+    /** One level of the tree, as one loop: C2 is slow to compile nested ones, and to enter short ones. */
+    private static void split(double[] x, double[] y, int span) {
+        int pairs = x.length / 2;
+        int log = Integer.numberOfTrailingZeros(span);
+        for (int i = 0; i < pairs; i++) {
+            double cos = RootTree.cos((pairs + i) >> log);
+            double sin = RootTree.sin((pairs + i) >> log);
+            int j = i + (i & -span);
+            double u = x[j + span] * cos - y[j + span] * sin;
+            double v = x[j + span] * sin + y[j + span] * cos;
+            double a = x[j];
+            double b = y[j];
+            x[j] = a + u;
+            y[j] = b + v;
+            x[j + span] = a - u;
+            y[j + span] = b - v;
+        }
+    }
+
+    private static void merge(double[] x, double[] y, int span) {
+        int pairs = x.length / 2;
+        int log = Integer.numberOfTrailingZeros(span);
+        for (int i = 0; i < pairs; i++) {
+            double cos = RootTree.cos((pairs + i) >> log);
+            double sin = RootTree.sin((pairs + i) >> log);
+            int j = i + (i & -span);
+            double u = x[j] - x[j + span];
+            double v = y[j] - y[j + span];
+            double a = x[j] + x[j + span];
+            double b = y[j] + y[j + span];
+            x[j] = a;
+            y[j] = b;
+            x[j + span] = u * cos + v * sin;
+            y[j + span] = v * cos - u * sin;
         }
     }
 }
