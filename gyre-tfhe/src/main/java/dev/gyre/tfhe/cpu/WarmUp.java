@@ -19,8 +19,8 @@ final class WarmUp {
     /** Far below the 50 ms after which HotSpot drops an idle method from its compile queue. */
     private static final Duration PAUSE = Duration.ofMillis(2);
 
-    /** About 20 s. Counting rounds and not time, a process that is suspended or starved does not give up. */
-    private static final int PATIENCE = 10_000;
+    /** A minute or more, which C2 can need on a crowded machine. Counting rounds and not time, a process that is suspended or starved does not give up. */
+    private static final int PATIENCE = 30_000;
 
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 

@@ -81,6 +81,20 @@ class EveryWidthTest {
         }
     }
 
+    /** So a seeded sample of noise is the same on every machine with that width. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 4, 8})
+    void aResultsBitsDependOnNeitherThreadsNorBatches(int lanes) {
+        Layer layer = Layer.of(Gate.lookup(3, 0, Rig.SHUFFLE, 3));
+        try (Rig together = new Rig(1, device -> CpuKernels.withLanes(device, lanes));
+                Rig apart = new Rig(3, device -> CpuKernels.withLanes(device, lanes))) {
+            for (TestKeys keys : KEYS) {
+                long[] blocks = keys.encrypt(2, 3, 9, 14, 0, 0, 0);
+                assertThat(apart.run(keys, blocks, layer)).isEqualTo(together.run(keys, blocks, layer));
+            }
+        }
+    }
+
     /** This is how work runs until the JIT has compiled the vector kernels. */
     @ParameterizedTest
     @ValueSource(ints = {2, 4, 8})

@@ -20,10 +20,12 @@ class WarmCallTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 4, 8})
-    void aWarmBatchAllocatesNothing(int lanes) {
+    void aWarmBatchAllocatesNothing(int lanes) throws InterruptedException {
         assumeTrue(lanes <= DoubleVector.SPECIES_PREFERRED.length(), "this processor only emulates that width");
         VectorPath path = VectorPath.forced(lanes);
         assertThat(path.await()).as("vector kernels compiled").isEqualTo(lanes > 1);
+        // The classes that other tests have loaded since, for other widths, may have cost a kernel its compiled code.
+        if (lanes > 1) assertThat(WarmUp.compile(new VectorCore(path.layout()).drills())).isTrue();
         GateRows rows = GateRows.withTables(Layer.of(Gate.lookup(2, 0, Rig.SHUFFLE, 2)));
         try (Rig rig = Rig.withLanes(lanes)) {
             ResidentKeys resident = new ResidentKeys(rig.device, path.layout());

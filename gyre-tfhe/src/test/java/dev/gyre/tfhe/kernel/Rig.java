@@ -1,5 +1,7 @@
 package dev.gyre.tfhe.kernel;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.ElementType;
@@ -17,10 +19,15 @@ import java.util.function.Consumer;
 
 /** A device's real kernels and a stream, called with arrays. */
 public record Rig(String name, Kernels kernels, Stream stream) implements AutoCloseable {
-    /** The kernels that the product uses on a device, at their full speed. */
+    /**
+     * The kernels that the product uses on a device, at their full speed. On the CPU that keeps all work on one path, so
+     * that the bits of a result depend on the vector width alone.
+     */
     public static Rig on(Device device) {
         if (device instanceof HostDevice) {
-            CpuKernels.awaitFullSpeed();
+            assertThat(CpuKernels.awaitFullSpeed() > 1)
+                    .as("vector kernels compiled")
+                    .isEqualTo(CpuKernels.hasVectors());
         }
         return new Rig(device.name(), DeviceKernels.of(device), device.stream());
     }
