@@ -17,14 +17,21 @@ final class Code {
         line("}");
     }
 
-    /** A loop on x. The mask hides the trip count: C2 would only spend time peeling and unrolling these bodies. */
+    /**
+     * A loop on x, which must end below 2^16. The mask bounds x, and hides the trip count: C2 would only spend time
+     * peeling and unrolling these bodies.
+     */
     void loop(String end, String step, Runnable body) {
-        block("for (long x = 0; x < %s; x = (x + %s) & ADDRESS_MASK)".formatted(end, step), body);
+        block("for (long x = 0; x < %s; x = (x + %s) & 0xFFFF)".formatted(end, step), body);
     }
 
-    /** Declares an address. The mask changes none, but proves its range to C2, which then drops the bounds checks. */
+    /** The mask changes no argument, but proves to C2 the range of all sums of them: it then drops the bounds checks. */
+    void bound(String argument) {
+        line("%s &= ADDRESS_MASK;", argument);
+    }
+
     void address(String name, String value) {
-        line("long %s = (%s) & ADDRESS_MASK;", name, value);
+        line("long %s = %s;", name, value);
     }
 
     String let(String format, Object... arguments) {

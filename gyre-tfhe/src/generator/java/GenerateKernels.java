@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Writes the Vector API kernels of {@code dev.gyre.tfhe.cpu}, one class for each vector width, under the folder given.
@@ -40,6 +41,8 @@ final class GenerateKernels {
 
             """;
 
+    private static final Pattern LONG_ARGUMENT = Pattern.compile("long (\\w+)");
+
     private final StringBuilder text = new StringBuilder();
     private final int lanes;
 
@@ -76,6 +79,9 @@ final class GenerateKernels {
                 "public void subtractRows(long data, long bytes, long key, long distance,"
                         + " int d0, int d1, int d2, int d3)",
                 code -> new KeyProductCode(code, lanes).subtractRows());
+        method(
+                "public void innerProduct(double[] aRe, double[] aIm, double[] bRe, double[] bIm, double[] sum)",
+                code -> new KeyProductCode(code, lanes).innerProduct());
         return text + "}\n";
     }
 
@@ -102,6 +108,7 @@ final class GenerateKernels {
     private void kernel(String signature, Consumer<Code> body) {
         method(signature, code -> {
             code.line("if (data == IDLE) return;");
+            LONG_ARGUMENT.matcher(signature).results().forEach(argument -> code.bound(argument.group(1)));
             body.accept(code);
         });
     }

@@ -1,6 +1,7 @@
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The kernels that read keys. {@code Passes} gives their arguments. */
 final class KeyProductCode {
@@ -54,6 +55,24 @@ final class KeyProductCode {
         ComplexCode.Complex u = complex.load("a"), v = complex.load("a + PITCH");
         complex.store(complex.dot(u, entry.apply(0), v, entry.apply(2)), "a");
         complex.store(complex.dot(u, entry.apply(1), v, entry.apply(3)), "a + PITCH");
+    }
+
+    /** Four sums, so that no fused multiply-add waits for another of its iteration. */
+    void innerProduct() {
+        code.line("if (aRe.length == 0) return;");
+        List<String> sums = IntStream.range(0, 4)
+                .mapToObj(_ -> code.let("DoubleVector.zero(DOUBLES)"))
+                .toList();
+        code.block("for (int i = 0; i < aRe.length; i += LANES)", () -> {
+            List<String> parts = Stream.of("aRe", "aIm", "bRe", "bIm")
+                    .map(array -> code.let("DoubleVector.fromArray(DOUBLES, %s, i)", array))
+                    .toList();
+            for (int k = 0; k < 4; k++) {
+                code.line("%s = %s;", sums.get(k), code.fma(parts.get(k / 2), parts.get(2 + k % 2), sums.get(k)));
+            }
+        });
+        code.line("sum[0] = %s.reduceLanes(ADD);", code.sub(sums.get(0), sums.get(3)));
+        code.line("sum[1] = %s.reduceLanes(ADD);", code.add(sums.get(1), sums.get(2)));
     }
 
     void subtractRows() {

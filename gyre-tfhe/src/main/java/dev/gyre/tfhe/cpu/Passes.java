@@ -3,11 +3,20 @@ package dev.gyre.tfhe.cpu;
 /**
  * The Vector API kernels for one vector width. The build generates the implementations from src/generator/java.
  *
- * <p>Every {@code long} that names data is a raw address, and nothing is checked. Only {@link VectorCore} calls them.
+ * <p>Every {@code long} that names data is a raw address, and nothing is checked. Only {@link VectorCore} passes any.
  */
 interface Passes {
     /** As {@code data}, makes a kernel return at once. The JIT counts such a call, which is all that it is for. */
     long IDLE = 0;
+
+    static Passes of(Layout layout) {
+        return switch (layout.lanes()) {
+            case 2 -> new Passes2();
+            case 4 -> new Passes4();
+            case 8 -> new Passes8();
+            default -> throw new IllegalArgumentException("no vector kernels for " + layout);
+        };
+    }
 
     /**
      * The first forward pass, on the digits of a polynomial plus its rotation.
@@ -40,4 +49,7 @@ interface Passes {
 
     /** Subtracts, from {@code bytes} bytes of 32-bit words, four rows that lie {@code distance} apart, times digits. */
     void subtractRows(long data, long bytes, long key, long distance, int d0, int d1, int d2, int d3);
+
+    /** {@link InnerProducts#multiply}, with bounds checks. An empty {@code aRe} stands for {@link #IDLE}. */
+    void innerProduct(double[] aRe, double[] aIm, double[] bRe, double[] bIm, double[] sum);
 }

@@ -48,12 +48,7 @@ final class VectorCore implements Core {
 
     VectorCore(Layout layout) {
         this.layout = layout;
-        passes = switch (layout.lanes()) {
-            case 2 -> new Passes2();
-            case 4 -> new Passes4();
-            case 8 -> new Passes8();
-            default -> throw new IllegalArgumentException("no vector kernels for " + layout);
-        };
+        passes = Passes.of(layout);
         twiddles = new Twiddles(layout, arena);
         outer = twiddles.outer();
         constants = address(outer);
@@ -238,6 +233,8 @@ final class VectorCore implements Core {
         }
         drills.add(idle -> passes.multiply(unless(idle, spectra), key));
         drills.add(idle -> passes.subtractRows(unless(idle, spectra), QUARTER, key, QUARTER, 1, 2, 3, 4));
+        double[] none = {}, some = new double[256];
+        drills.add(idle -> passes.innerProduct(idle ? none : some, some, some, some, some));
         return drills;
     }
 

@@ -7,6 +7,7 @@ import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.Lease;
 import dev.gyre.runtime.Residence;
 import dev.gyre.runtime.Span;
+import dev.gyre.tfhe.cpu.InnerProducts;
 import dev.gyre.tfhe.kernel.Kernels;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -17,7 +18,7 @@ import java.util.List;
  *
  * <p>Block h is keyswitched and multiplied by X^h. Summed over h, each key row is multiplied by the polynomial whose
  * coefficient h is block h's digit for that row; through an FFT that takes a thirtieth of the arithmetic. The sums of
- * one tile stay near 2^40, so they round to the exact integers.
+ * one tile stay near 2^40, so they round to the exact integers, on vectors of any width or on none.
  */
 final class CpuPacker {
     static final long KEY_BYTES = (long) PackingKey.ROWS * Pack.SHAPE.words() * Double.BYTES;
@@ -30,6 +31,12 @@ final class CpuPacker {
 
     private static final int TILE_ROWS = TILE_WORDS * LEVELS;
     private static final int TILES = PackingKey.INPUT_DIMENSION / TILE_WORDS;
+
+    /** The top bits of a word that its digits depend on: those that they stand for, and the one that rounds. */
+    private static final int DECIDING_BITS = Pack.DECOMPOSITION.bits() + 1;
+
+    /** By those bits and level. */
+    private static final byte[] DIGITS = digitTable();
 
     /** By tile and polynomial; a lane is a key row. */
     private final Lanes[][] spectra = new Lanes[TILES][POLYNOMIALS];
@@ -44,7 +51,8 @@ final class CpuPacker {
     }
 
     /** Queues the addition of each pack's GLWE to {@code glwes}. */
-    static void keyswitch(HostStream stream, PackingKey key, Span<Long> blocks, Span<Integer> glwes) {
+    static void keyswitch(
+            HostStream stream, PackingKey key, Span<Long> blocks, Span<Integer> glwes, InnerProducts products) {
         try (Lease<CpuPacker> lease =
                 stream.device().cache().lease(key.hash(), CpuPacker.class, stream, r -> new CpuPacker(key, r))) {
             CpuPacker packer = lease.value();
@@ -58,7 +66,7 @@ final class CpuPacker {
                     }
                     // Tile by tile, so that the packs find its part of the key in the cache.
                     long pack = item % packs;
-                    int[] part = packer.tile((int) (item / packs), blocksOf(pack, blocks), digits[worker]);
+                    int[] part = packer.tile((int) (item / packs), blocksOf(pack, blocks), digits[worker], products);
                     synchronized (adding) {
                         add(part, glwes.slice(pack * part.length, part.length).segment());
                     }
@@ -89,7 +97,7 @@ final class CpuPacker {
     }
 
     /** What one tile of the key adds to a pack. The first tile also brings the bodies. */
-    private int[] tile(int tile, MemorySegment blocks, Lanes digits) {
+    private int[] tile(int tile, MemorySegment blocks, Lanes digits, InnerProducts products) {
         int count = (int) (blocks.byteSize() / Long.BYTES / Kernels.BLOCK_WORDS);
         for (int h = 0; h < Pack.CAPACITY; h++) {
             if (h < count) {
@@ -100,11 +108,7 @@ final class CpuPacker {
         }
         digits.forward();
         Lanes sums = new Lanes(POLYNOMIALS);
-        for (int point = 0; point < Lanes.POINTS; point++) {
-            for (int p = 0; p < POLYNOMIALS; p++) {
-                sums.setToInnerProduct(point, p, digits, spectra[tile][p]);
-            }
-        }
+        sums.setToInnerProducts(digits, spectra[tile], products);
         sums.backward();
         int[] glwe = new int[Pack.SHAPE.words()];
         Arrays.setAll(glwe, i ->
@@ -117,13 +121,25 @@ final class CpuPacker {
     }
 
     private static void decompose(MemorySegment blocks, int firstWord, double[] rows) {
-        long[] digits = new long[LEVELS];
         for (int i = 0; i < TILE_WORDS; i++) {
-            Pack.DECOMPOSITION.decompose(blocks.getAtIndex(JAVA_LONG_UNALIGNED, firstWord + i) << Pack.SHIFT, digits);
+            long word = blocks.getAtIndex(JAVA_LONG_UNALIGNED, firstWord + i) << Pack.SHIFT;
+            int top = (int) (word >>> (Long.SIZE - DECIDING_BITS));
             for (int level = 0; level < LEVELS; level++) {
-                rows[i * LEVELS + level] = (int) digits[level];
+                rows[i * LEVELS + level] = DIGITS[top * LEVELS + level];
             }
         }
+    }
+
+    private static byte[] digitTable() {
+        byte[] table = new byte[LEVELS << DECIDING_BITS];
+        long[] digits = new long[LEVELS];
+        for (int top = 0; top < 1 << DECIDING_BITS; top++) {
+            Pack.DECOMPOSITION.decompose((long) top << (Long.SIZE - DECIDING_BITS), digits);
+            for (int level = 0; level < LEVELS; level++) {
+                table[top * LEVELS + level] = (byte) digits[level];
+            }
+        }
+        return table;
     }
 
     private static void add(int[] part, MemorySegment sum) {

@@ -1,6 +1,7 @@
 package dev.gyre.tfhe.pack;
 
 import dev.gyre.tfhe.RootTree;
+import dev.gyre.tfhe.cpu.InnerProducts;
 
 /**
  * Many polynomials of a pack's size, side by side: {@code re[j]} and {@code im[j]} hold coefficients j and j + N/2 of
@@ -23,20 +24,16 @@ final class Lanes {
         return j < POINTS ? re[j] : im[j - POINTS];
     }
 
-    /** Sets one point of one lane to the sum, over all lanes, of that point of {@code a} times that of {@code b}. */
-    void setToInnerProduct(int point, int lane, Lanes a, Lanes b) {
-        double[] aRe = a.re[point];
-        double[] aIm = a.im[point];
-        double[] bRe = b.re[point];
-        double[] bIm = b.im[point];
-        double x = 0;
-        double y = 0;
-        for (int i = 0; i < aRe.length; i++) {
-            x += aRe[i] * bRe[i] - aIm[i] * bIm[i];
-            y += aRe[i] * bIm[i] + aIm[i] * bRe[i];
+    /** Sets lane p, point by point, to the sum over all lanes of {@code a} times {@code b[p]}. */
+    void setToInnerProducts(Lanes a, Lanes[] b, InnerProducts products) {
+        double[] sum = new double[2];
+        for (int point = 0; point < POINTS; point++) {
+            for (int lane = 0; lane < b.length; lane++) {
+                products.multiply(a.re[point], a.im[point], b[lane].re[point], b[lane].im[point], sum);
+                re[point][lane] = sum[0];
+                im[point][lane] = sum[1];
+            }
         }
-        re[point][lane] = x;
-        im[point][lane] = y;
     }
 
     void forward() {

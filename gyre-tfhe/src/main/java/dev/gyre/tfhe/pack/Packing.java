@@ -9,6 +9,7 @@ import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.BootstrapKey;
+import dev.gyre.tfhe.cpu.InnerProducts;
 import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.kernel.LookupTable;
 import dev.gyre.tfhe.kernel.SimulatedKernels;
@@ -41,7 +42,7 @@ public final class Packing {
     public static void keyswitch(Stream stream, PackingKey key, Span<Long> blocks, Span<Integer> glwes) {
         if (begin(stream, blocks, Kernels.BLOCK_WORDS, glwes)) {
             switch (stream) {
-                case HostStream host -> CpuPacker.keyswitch(host, key, blocks, glwes);
+                case HostStream host -> CpuPacker.keyswitch(host, key, blocks, glwes, InnerProducts.best());
                 case CudaStream cuda -> CudaPacker.keyswitch(cuda, key, blocks, glwes);
             }
         }

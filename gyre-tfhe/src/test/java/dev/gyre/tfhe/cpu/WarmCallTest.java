@@ -25,7 +25,8 @@ class WarmCallTest {
         VectorPath path = VectorPath.forced(lanes);
         assertThat(path.await()).as("vector kernels compiled").isEqualTo(lanes > 1);
         // The classes that other tests have loaded since, for other widths, may have cost a kernel its compiled code.
-        if (lanes > 1) assertThat(WarmUp.compile(new VectorCore(path.layout()).drills())).isTrue();
+        if (lanes > 1)
+            assertThat(WarmUp.compile(new VectorCore(path.layout()).drills())).isTrue();
         GateRows rows = GateRows.withTables(Layer.of(Gate.lookup(2, 0, Rig.SHUFFLE, 2)));
         try (Rig rig = Rig.withLanes(lanes)) {
             ResidentKeys resident = new ResidentKeys(rig.device, path.layout());

@@ -23,12 +23,14 @@ import dev.gyre.tfhe.NoiseModel;
 import dev.gyre.tfhe.Polynomials;
 import dev.gyre.tfhe.Reference;
 import dev.gyre.tfhe.TestKeys;
+import dev.gyre.tfhe.cpu.InnerProducts;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Rig;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,28 @@ class PackingTest {
         // Rounding the key to 32 bits moves a word by about 2^8; a wrong digit makes it uniform.
         assertThat(IntStream.range(0, actual.length))
                 .allMatch(i -> Math.abs(actual[i] - (expected[i] >> 32)) < 1 << 12);
+    }
+
+    @Test
+    void everyVectorWidthGivesTheScalarPathsVeryWords() {
+        long[] words = new SplittableRandom(8)
+                .longs((long) Pack.CAPACITY * BLOCK_WORDS)
+                .toArray();
+        try (HostDevice device = HostDevice.open();
+                HostStream stream = device.stream();
+                Scratch scratch = stream.scratch()) {
+            Span<Long> blocks = scratch.upload(Span.of(words));
+            IntFunction<int[]> packed = lanes -> {
+                Span<Integer> glwe = scratch.upload(Span.of(new int[Pack.SHAPE.words()]));
+                CpuPacker.keyswitch(stream, KEY, blocks, glwe, InnerProducts.withLanes(lanes));
+                return stream.readInts(glwe);
+            };
+            int[] scalar = packed.apply(1);
+            assertThat(keyswitch(device, KEY, words)).isEqualTo(scalar);
+            for (int lanes : new int[] {2, 4, 8}) {
+                assertThat(packed.apply(lanes)).as("%d lanes", lanes).isEqualTo(scalar);
+            }
+        }
     }
 
     @OnEveryDevice
