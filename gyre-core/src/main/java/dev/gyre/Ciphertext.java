@@ -31,6 +31,7 @@ public final class Ciphertext {
 
     /**
      * Values that are <em>not</em> encrypted, for an input that the server knows anyway. They go with any key.
+     * Booleans are 0 and 1, of type {@link IntType#BOOLEAN}.
      *
      * @throws GyreException if a value does not fit the type
      */
@@ -42,11 +43,6 @@ public final class Ciphertext {
     public static Ciphertext clear(IntType type, List<BigInteger> values) {
         List<BigInteger> copy = List.copyOf(values);
         return new Ciphertext(BlockColumn.clear(type, copy.size(), copy::get));
-    }
-
-    /** As {@link #clear(IntType, long...)}, for booleans. */
-    public static Ciphertext clearBooleans(boolean... values) {
-        return clear(IntType.BOOLEAN, Values.fromBooleans(values));
     }
 
     /**
@@ -64,6 +60,7 @@ public final class Ciphertext {
         return column.type();
     }
 
+    /** The number of values. */
     public long rows() {
         return column.rows();
     }

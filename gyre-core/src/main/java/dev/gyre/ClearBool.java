@@ -11,6 +11,7 @@ public final class ClearBool {
         this.value = value;
     }
 
+    /** Negation. */
     public ClearBool not() {
         return value.eq(0);
     }

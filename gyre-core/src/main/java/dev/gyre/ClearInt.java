@@ -19,26 +19,32 @@ public final class ClearInt {
         this.scalar = scalar;
     }
 
+    /** The exact sum. */
     public ClearInt add(ClearInt other) {
         return apply(Operator.ADD, other);
     }
 
+    /** As {@link #add(ClearInt)}, with a constant. */
     public ClearInt add(long other) {
         return add(literal(other));
     }
 
+    /** The exact difference. */
     public ClearInt subtract(ClearInt other) {
         return apply(Operator.SUBTRACT, other);
     }
 
+    /** As {@link #subtract(ClearInt)}, with a constant. */
     public ClearInt subtract(long other) {
         return subtract(literal(other));
     }
 
+    /** The exact product. */
     public ClearInt multiply(ClearInt other) {
         return apply(Operator.MULTIPLY, other);
     }
 
+    /** As {@link #multiply(ClearInt)}, with a constant. */
     public ClearInt multiply(long other) {
         return multiply(literal(other));
     }
@@ -48,6 +54,7 @@ public final class ClearInt {
         return apply(Operator.DIVIDE, other);
     }
 
+    /** As {@link #divide(ClearInt)}, with a constant. */
     public ClearInt divide(long other) {
         return divide(literal(other));
     }
@@ -57,54 +64,67 @@ public final class ClearInt {
         return apply(Operator.REMAINDER, other);
     }
 
+    /** As {@link #remainder(ClearInt)}, with a constant. */
     public ClearInt remainder(long other) {
         return remainder(literal(other));
     }
 
+    /** Whether the two are equal. */
     public ClearBool eq(ClearInt other) {
         return new ClearBool(apply(Operator.EQ, other));
     }
 
+    /** As {@link #eq(ClearInt)}, with a constant. */
     public ClearBool eq(long other) {
         return eq(literal(other));
     }
 
+    /** Whether the two differ. */
     public ClearBool ne(ClearInt other) {
         return eq(other).not();
     }
 
+    /** As {@link #ne(ClearInt)}, with a constant. */
     public ClearBool ne(long other) {
         return eq(other).not();
     }
 
+    /** Whether this is less. */
     public ClearBool lt(ClearInt other) {
         return new ClearBool(apply(Operator.LT, other));
     }
 
+    /** As {@link #lt(ClearInt)}, with a constant. */
     public ClearBool lt(long other) {
         return lt(literal(other));
     }
 
+    /** Whether this is less or equal. */
     public ClearBool le(ClearInt other) {
         return gt(other).not();
     }
 
+    /** As {@link #le(ClearInt)}, with a constant. */
     public ClearBool le(long other) {
         return gt(other).not();
     }
 
+    /** Whether this is greater. */
     public ClearBool gt(ClearInt other) {
         return other.lt(this);
     }
 
+    /** As {@link #gt(ClearInt)}, with a constant. */
     public ClearBool gt(long other) {
         return gt(literal(other));
     }
 
+    /** Whether this is greater or equal. */
     public ClearBool ge(ClearInt other) {
         return lt(other).not();
     }
 
+    /** As {@link #ge(ClearInt)}, with a constant. */
     public ClearBool ge(long other) {
         return lt(other).not();
     }

@@ -62,6 +62,7 @@ public final class ClientKey extends EncryptionKey {
         return generate(Profile.THROUGHPUT);
     }
 
+    /** A new key, tuned as given. */
     public static ClientKey generate(Profile profile) {
         return new ClientKey(OwnerSecrets.generate(
                 switch (profile) {

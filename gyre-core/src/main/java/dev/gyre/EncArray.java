@@ -13,6 +13,7 @@ public final class EncArray {
         this.input = input;
     }
 
+    /** The type of the entries. */
     public IntType type() {
         return input.type();
     }
@@ -35,7 +36,7 @@ public final class EncArray {
 
     /**
      * The entry at an encrypted index, or 0 if there is none. This reads every entry, so the array may have at most
-     * {@value EncInt#MAX_ENTRIES}.
+     * 4,096.
      */
     public EncInt get(EncInt index) {
         return scope.recorder().integer(new Op.PickFromArray(input), type(), index);

@@ -21,6 +21,7 @@ public final class EncBool extends EncValue {
         return recorder().bool(Binary.AND, this, other);
     }
 
+    /** As {@link #and(EncBool)}, with a constant. */
     public EncBool and(boolean other) {
         return and(recorder().constant(other));
     }
@@ -30,6 +31,7 @@ public final class EncBool extends EncValue {
         return not().and(other.not()).not();
     }
 
+    /** As {@link #or(EncBool)}, with a constant. */
     public EncBool or(boolean other) {
         return or(recorder().constant(other));
     }
@@ -39,6 +41,7 @@ public final class EncBool extends EncValue {
         return recorder().bool(Binary.XOR, this, other);
     }
 
+    /** As {@link #xor(EncBool)}, with a constant. */
     public EncBool xor(boolean other) {
         return other ? not() : this;
     }
@@ -48,6 +51,7 @@ public final class EncBool extends EncValue {
         return xor(other).not();
     }
 
+    /** As {@link #eq(EncBool)}, with a constant. */
     public EncBool eq(boolean other) {
         return xor(!other);
     }
@@ -57,6 +61,7 @@ public final class EncBool extends EncValue {
         return xor(other);
     }
 
+    /** As {@link #ne(EncBool)}, with a constant. */
     public EncBool ne(boolean other) {
         return xor(other);
     }

@@ -18,11 +18,7 @@ import java.util.stream.IntStream;
  * constants. Breaking either rule throws {@link GyreException} while tracing.
  */
 public final class EncInt extends EncValue {
-    /** The widest type that {@link #map} takes. */
-    public static final int MAX_MAP_BITS = 8;
-
-    /** The most entries that {@link #lookUp} takes. */
-    public static final int MAX_ENTRIES = Op.Pick.MAX_ENTRIES;
+    private static final int MAX_MAP_BITS = 8;
 
     /**
      * The wrapped result of an operation, and whether it differs from the exact one.
@@ -331,7 +327,7 @@ public final class EncInt extends EncValue {
     }
 
     /**
-     * Applies any function to a value of at most {@value #MAX_MAP_BITS} bits. The function is called now, once for each
+     * Applies any function to a value of at most 8 bits. The function is called now, once for each
      * value of the type, and every result must fit the result type.
      */
     public EncInt map(IntType resultType, LongUnaryOperator function) {
@@ -346,7 +342,10 @@ public final class EncInt extends EncValue {
         return cast(IntType.unsigned(type().bits())).lookUp(resultType, table);
     }
 
-    /** The entry of a clear array at this index, or 0 if there is none. Every entry must fit the type. */
+    /**
+     * The entry of a clear array at this index, or 0 if there is none. There are at most 4,096, and each must fit the
+     * type.
+     */
     public EncInt lookUp(IntType type, long... entries) {
         Op.Pick.checkEntries(entries.length);
         return lookUp(
@@ -356,15 +355,15 @@ public final class EncInt extends EncValue {
                         .toList());
     }
 
-    /** The entry of a clear list at this index, or 0 if there is none. Every entry must fit the type. */
+    /** As {@link #lookUp(IntType, long...)}, for entries of any width. */
     public EncInt lookUp(IntType type, List<BigInteger> entries) {
         entries.forEach(type::require);
         return recorder().integer(new Op.Table(entries), type, this);
     }
 
     /**
-     * The entry of an encrypted list at this index, or 0 if there is none. The entries have one type, and there is at
-     * least one. See also {@link EncArray#get(EncInt)}.
+     * The entry of an encrypted list at this index, or 0 if there is none. The entries have one type, and there are
+     * 1 to 4,096. See also {@link EncArray#get(EncInt)}.
      */
     public EncInt lookUp(List<EncInt> entries) {
         Op.Pick.checkEntries(entries.size());

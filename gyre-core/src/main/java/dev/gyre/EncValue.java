@@ -19,12 +19,13 @@ public abstract sealed class EncValue permits EncInt, EncBool {
         this.node = node;
     }
 
+    /** {@link IntType#BOOLEAN} for an {@link EncBool}. */
     public final IntType type() {
         return node.type();
     }
 
     /** Whether this has a value for each row, rather than a single one. */
-    public final boolean isColumn() {
+    final boolean isColumn() {
         return node.perRow();
     }
 

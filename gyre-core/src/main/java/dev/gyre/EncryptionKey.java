@@ -32,6 +32,7 @@ public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
         return column(type, more.length + 1, row -> row == 0 ? first : more[row - 1]);
     }
 
+    /** Encrypts a column of booleans, for a {@link Tracer#boolInput}. */
     public final Ciphertext encryptBooleans(boolean... values) {
         return encrypt(IntType.BOOLEAN, Values.fromBooleans(values));
     }

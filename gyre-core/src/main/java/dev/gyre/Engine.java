@@ -43,6 +43,7 @@ public final class Engine implements AutoCloseable {
         return new Engine(Fleets.of(key.material(), devices, owns, options.memoryLimit), devices);
     }
 
+    /** The devices that it runs on. */
     public List<Device> devices() {
         return devices;
     }

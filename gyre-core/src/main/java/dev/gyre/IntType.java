@@ -54,6 +54,7 @@ public final class IntType {
         return new IntType(Kind.SIGNED, bits);
     }
 
+    /** The width, sign included: 1 for a boolean. */
     public int bits() {
         return bits;
     }
@@ -63,22 +64,27 @@ public final class IntType {
         return (bits + 1) / 2;
     }
 
+    /** Whether it is two's complement. */
     public boolean isSigned() {
         return kind == Kind.SIGNED;
     }
 
+    /** Whether it is {@link #BOOLEAN}. */
     public boolean isBoolean() {
         return kind == Kind.BOOLEAN;
     }
 
+    /** The least value. */
     public BigInteger min() {
         return min;
     }
 
+    /** The greatest value. */
     public BigInteger max() {
         return max;
     }
 
+    /** Whether the value lies from {@link #min()} to {@link #max()}. */
     public boolean contains(BigInteger value) {
         return value.compareTo(min) >= 0 && value.compareTo(max) <= 0;
     }

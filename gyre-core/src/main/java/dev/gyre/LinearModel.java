@@ -32,10 +32,12 @@ public final class LinearModel {
         return of(weightStep.quantize(weights), weightStep.times(featureStep).quantize(biases));
     }
 
+    /** The length of a row of features. */
     public int features() {
         return weights.features();
     }
 
+    /** How many scores a row gives. */
     public int scores() {
         return weights.scores();
     }

@@ -1,11 +1,12 @@
 package dev.gyre;
 
+import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
+
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.engine.Simulation;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
-import dev.gyre.tfhe.kernel.Kernels;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +14,11 @@ import java.util.function.Consumer;
 
 /**
  * A computation on columns of encrypted values. It is immutable, belongs to no key or device, and runs on any number of
- * rows. It is compiled when first needed for a number of rows, and the plan is kept.
+ * rows. It is compiled when first needed for a number of rows, and its latest plans are kept.
  */
 public final class Program {
     /** How many bootstraps the GPU that {@link #cost} assumes runs at once. */
     private static final long REFERENCE_WIDTH = 528;
-
-    private static final long BLOCK_BYTES = Kernels.BLOCK_WORDS * (long) Long.BYTES;
 
     private final Graph graph;
 

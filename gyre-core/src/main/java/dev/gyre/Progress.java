@@ -1,11 +1,14 @@
 package dev.gyre;
 
-/** Hears how far a run has come. Calls come one at a time, on the engine's threads; one that throws fails the run. */
+/** Hears how far long work has come. Calls come one at a time, on any thread; one that throws fails the work. */
 @FunctionalInterface
 public interface Progress {
     /** Hears nothing. */
     Progress NONE = (_, _) -> {};
 
-    /** Called at the start, and about once a second or more, with the bootstraps that are done and those in all. */
+    /**
+     * Called at the start, and then as the work goes on. The unit is a bootstrap, unless the method that was given this
+     * names another.
+     */
     void report(long done, long total);
 }

@@ -8,6 +8,7 @@ import java.util.Arrays;
  * @param step the real number that 1 stands for
  */
 public record Quantizer(double step) {
+    /** Refuses a step that is not positive and finite. */
     public Quantizer {
         if (!(step > 0 && Double.isFinite(step))) {
             throw new GyreException("a step must be positive and finite, not " + step);
@@ -38,10 +39,12 @@ public record Quantizer(double step) {
         return (long) steps;
     }
 
+    /** As {@link #quantize(double)}, for each value. */
     public long[] quantize(double[] values) {
         return Arrays.stream(values).mapToLong(this::quantize).toArray();
     }
 
+    /** As {@link #quantize(double)}, for each value of each row. */
     public long[][] quantize(double[][] rows) {
         return Arrays.stream(rows).map(this::quantize).toArray(long[][]::new);
     }

@@ -48,6 +48,7 @@ public final class ServerKey {
         this.material = material;
     }
 
+    /** Whether this key was made with the feature. */
     public boolean has(Feature feature) {
         return material.find(feature.kind).isPresent();
     }

@@ -68,10 +68,12 @@ public final class Tracer {
         return recorder.constant(type, value);
     }
 
+    /** As {@link #constant(IntType, BigInteger)}. */
     public EncInt constant(IntType type, long value) {
         return constant(type, BigInteger.valueOf(value));
     }
 
+    /** A single boolean that is part of the program. */
     public EncBool constant(boolean value) {
         return recorder.constant(value);
     }
@@ -96,6 +98,7 @@ public final class Tracer {
         return flow.loop(count, initial, body);
     }
 
+    /** As {@link #repeat(ClearInt, List, BiFunction)}, with a constant count. */
     public <T extends EncValue> List<T> repeat(
             long count, List<T> initial, BiFunction<ClearInt, List<T>, List<T>> body) {
         return repeat(clear(count), initial, body);
@@ -107,6 +110,7 @@ public final class Tracer {
                 .getFirst();
     }
 
+    /** A loop that carries one value, with a constant count. */
     public <T extends EncValue> T repeat(long count, T initial, BiFunction<ClearInt, T, T> body) {
         return repeat(clear(count), initial, body);
     }
@@ -121,6 +125,7 @@ public final class Tracer {
         return flow.loop(bound, initial, (_, state) -> flow.advance(condition.apply(state), body.apply(state), state));
     }
 
+    /** As {@link #repeatWhile(ClearInt, List, Function, UnaryOperator)}, with a constant bound. */
     public <T extends EncValue> List<T> repeatWhile(
             long bound, List<T> initial, Function<List<T>, EncBool> condition, UnaryOperator<List<T>> body) {
         return repeatWhile(clear(bound), initial, condition, body);
@@ -137,6 +142,7 @@ public final class Tracer {
                 .getFirst();
     }
 
+    /** A while loop that carries one value, with a constant bound. */
     public <T extends EncValue> T repeatWhile(
             long bound, T initial, Function<T, EncBool> condition, UnaryOperator<T> body) {
         return repeatWhile(clear(bound), initial, condition, body);

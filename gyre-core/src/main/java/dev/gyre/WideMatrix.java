@@ -24,14 +24,17 @@ public final class WideMatrix {
         this.cells = cells;
     }
 
+    /** The range that every cell lies in, and its message bits. */
     public WideType type() {
         return cells.type();
     }
 
+    /** The number of rows. */
     public long rows() {
         return cells.rows();
     }
 
+    /** The features, or scores, in a row. */
     public int columns() {
         return cells.columns();
     }

@@ -66,7 +66,7 @@ class LookUpTest {
     @Test
     void aLongerArrayThanTheLimitIsRefused() {
         Program program = Program.trace(p -> p.output("y", p.array("a", UINT8).get(p.input("index", INT16))));
-        assertThatThrownBy(() -> program.cost(1, Map.of("a", EncInt.MAX_ENTRIES + 1L)))
+        assertThatThrownBy(() -> program.cost(1, Map.of("a", 4097L)))
                 .isInstanceOf(GyreException.class)
                 .hasMessageContaining("at most 4096 entries");
     }

@@ -19,6 +19,7 @@ public sealed interface Cell {
 
     /** A whole number. */
     record Int(BigInteger value) implements Cell {
+        /** From a {@code long}. */
         public Int(long value) {
             this(BigInteger.valueOf(value));
         }

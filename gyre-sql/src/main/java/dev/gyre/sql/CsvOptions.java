@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How to read a CSV file, and which of its columns to encrypt as what. Whatever is not set is found from the file. Each
- * setting has the name of the command's flag for it, which is what error messages cite. Immutable.
+ * setting has the name of the command's flag for it, which is what error messages cite. It is immutable, and
+ * each getter gives what the {@link Builder}'s method for that setting was given.
  */
 public final class CsvOptions {
     /** Finds everything from the file. */
@@ -50,6 +51,7 @@ public final class CsvOptions {
         this.settings = settings;
     }
 
+    /** A builder with nothing set. */
     public static Builder builder() {
         return new Builder();
     }
@@ -130,6 +132,7 @@ public final class CsvOptions {
 
         private Builder() {}
 
+        /** What separates cells: any character but a quote or a line end. */
         public Builder separator(char separator) {
             if (separator == '"' || separator == '\n' || separator == '\r') {
                 throw new IllegalArgumentException("a quote or a line end cannot be the separator");
@@ -138,6 +141,7 @@ public final class CsvOptions {
             return this;
         }
 
+        /** The file's encoding. */
         public Builder encoding(Charset encoding) {
             this.encoding = encoding;
             return this;
@@ -152,16 +156,19 @@ public final class CsvOptions {
             return this;
         }
 
+        /** How to read 01/02/2024. */
         public Builder dateOrder(DateOrder order) {
             this.dateOrder = order;
             return this;
         }
 
+        /** How to read 1.234 and 1,234. */
         public Builder decimalMark(DecimalMark mark) {
             this.decimalMark = mark;
             return this;
         }
 
+        /** What to do with a row that is short or long. By default it is refused. */
         public Builder ragged(Ragged ragged) {
             this.ragged = ragged;
             return this;
@@ -215,6 +222,7 @@ public final class CsvOptions {
             return this;
         }
 
+        /** The settings so far. The builder may be used further. */
         public CsvOptions build() {
             Builder copy = new Builder();
             copy.separator = separator;

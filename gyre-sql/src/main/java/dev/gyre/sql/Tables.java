@@ -19,6 +19,7 @@ import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.DecryptedTable;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
+import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Outputs;
 import dev.gyre.sql.table.TableFile;
 import dev.gyre.sql.table.Workspace;
@@ -46,8 +47,8 @@ public final class Tables {
     }
 
     /**
-     * Encrypts as the options say. Progress is in rows. A public key needs {@link CsvOptions#schema}, and takes no text
-     * columns but clear ones.
+     * Encrypts as the options say. Progress is in rows. A public key needs a {@linkplain CsvOptions.Builder#schema
+     * schema}, and takes no text columns but clear ones.
      */
     public static void encrypt(Path csv, EncryptionKey key, Path table, CsvOptions options, Progress progress)
             throws IOException {
@@ -90,7 +91,7 @@ public final class Tables {
             encrypt(csv, key, table, options, Progress.NONE);
             query(List.of(table), sql, engine, workspace.result());
             Rows answer = decrypt(workspace.result(), key);
-            return Rows.of(answer.columns(), answer.toList());
+            return new HeldRows(answer.columns(), answer.toList());
         }
     }
 

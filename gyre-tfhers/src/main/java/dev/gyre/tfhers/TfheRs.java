@@ -44,6 +44,7 @@ public final class TfheRs {
         return Access.serverKey(Decoder.readFile(file, ServerKeyFormat::read));
     }
 
+    /** As {@link #readServerKey(Path)}, from a stream. */
     public static ServerKey readServerKey(InputStream in) throws IOException {
         return Access.serverKey(ServerKeyFormat.read(Decoder.of(in)));
     }
@@ -53,6 +54,7 @@ public final class TfheRs {
         return Access.clientKey(Decoder.readFile(file, ClientKeyFormat::read));
     }
 
+    /** As {@link #readClientKey(Path)}, from a stream. */
     public static ClientKey readClientKey(InputStream in) throws IOException {
         return Access.clientKey(ClientKeyFormat.read(Decoder.of(in)));
     }
@@ -63,6 +65,7 @@ public final class TfheRs {
         return Access.publicKey(Decoder.readFile(file, in -> PublicKeyFormat.read(in, server)));
     }
 
+    /** As {@link #readPublicKey(Path, ServerKey)}, from a stream. */
     public static PublicKey readPublicKey(InputStream in, ServerKey key) throws IOException {
         return Access.publicKey(PublicKeyFormat.read(Decoder.of(in), imported(key)));
     }
@@ -77,6 +80,7 @@ public final class TfheRs {
         return Access.ciphertext(Decoder.readFile(file, in -> ValueFile.read(in, type, id)));
     }
 
+    /** As {@link #readCiphertext(Path, IntType, ServerKey)}, from a stream. */
     public static Ciphertext readCiphertext(InputStream in, IntType type, ServerKey key) throws IOException {
         return Access.ciphertext(
                 ValueFile.read(Decoder.of(in), type, imported(key).id()));
@@ -92,6 +96,7 @@ public final class TfheRs {
         return ciphertexts(Decoder.readFile(file, in -> ListFile.read(in, server)));
     }
 
+    /** As {@link #readList(Path, ServerKey)}, from a stream. */
     public static List<Ciphertext> readList(InputStream in, ServerKey key) throws IOException {
         return ciphertexts(ListFile.read(Decoder.of(in), imported(key)));
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
+import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Dictionary;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class CsvOutputTest extends CsvTest {
     private static Rows column(String name, Cell... cells) {
-        return Rows.of(List.of(name), Stream.of(cells).map(List::of).toList());
+        return new HeldRows(List.of(name), Stream.of(cells).map(List::of).toList());
     }
 
     @Test
@@ -53,7 +54,7 @@ class CsvOutputTest extends CsvTest {
                             () -> names.stream().map(_ -> awkward(random)).toList())
                     .limit(6)
                     .toList();
-            String text = write(Rows.of(names, rows), CsvOutput.RAW);
+            String text = write(new HeldRows(names, rows), CsvOutput.RAW);
             assertThat(read(text).toList()).as(text).isEqualTo(rows);
         }
     }
