@@ -2,9 +2,6 @@ package dev.gyre.cli.bench;
 
 import static dev.gyre.runtime.ElementType.DOUBLE;
 import static dev.gyre.runtime.ElementType.LONG;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.gyre.runtime.CudaProperties;
 import dev.gyre.runtime.CudaStream;
@@ -16,9 +13,6 @@ import dev.gyre.runtime.Shape;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.runtime.tensor.Contraction;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -93,7 +87,7 @@ final class ContractionSuite {
             Span<Double> a = scratch.upload(Span.of(left));
             Span<Double> b = scratch.upload(Span.of(right));
             Span<Double> c = scratch.allocate(DOUBLE, left.length);
-            Row row = (name, queue) -> {
+            DirectBlas.Row row = (name, queue) -> {
                 Measurement timed = time(name, c, queue);
                 double[] result = stream.readDoubles(c);
                 check(name, i -> (long) left[i], i -> (long) right[i], i -> (long) result[i]);
@@ -101,13 +95,11 @@ final class ContractionSuite {
             };
             Runnable contract = () -> product.enqueue(stream, 1.0, a, b, 0.0, c);
             row.measure("contraction-f64", contract);
+            DirectBlas direct = new DirectBlas(side, a, b, c, row);
             switch (stream) {
-                case HostStream host ->
-                    Rival.find("libopenblas.so.0", "libopenblas.dylib")
-                            .ifPresent(blas -> openBlas(blas, host, row, a, b, c));
+                case HostStream host -> direct.openBlas(host);
                 case CudaStream cuda -> {
-                    Rival.find("libcublas.so.13", "libcublas.so.12")
-                            .ifPresent(blas -> cublas(blas, cuda, row, a, b, c));
+                    direct.cublas(cuda);
                     String before = System.setProperty(CUBLAS_PROPERTY, "off");
                     try {
                         row.measure("contraction-f64-no-cublas", contract);
@@ -115,107 +107,6 @@ final class ContractionSuite {
                         System.getProperties().compute(CUBLAS_PROPERTY, (_, _) -> before);
                     }
                 }
-            }
-        }
-    }
-
-    /** Times, checks and reports one way to queue the product. */
-    @FunctionalInterface
-    private interface Row {
-        void measure(String name, Runnable queue);
-    }
-
-    private void openBlas(Rival blas, HostStream host, Row row, Span<Double> a, Span<Double> b, Span<Double> c) {
-        int rowMajor = 101;
-        int plain = 111;
-        MethodHandle threads = blas.function("openblas_set_num_threads", JAVA_INT);
-        MethodHandle gemm = blas.function(
-                "cblas_dgemm",
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_DOUBLE,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_DOUBLE,
-                JAVA_LONG,
-                JAVA_INT);
-        Rival.Calls multiply = () -> {
-            threads.invoke(host.device().threads());
-            gemm.invoke(
-                    rowMajor,
-                    plain,
-                    plain,
-                    side,
-                    side,
-                    side,
-                    1.0,
-                    a.address(),
-                    side,
-                    b.address(),
-                    side,
-                    0.0,
-                    c.address(),
-                    side);
-            return 0;
-        };
-        row.measure("openblas-f64", () -> host.launch("dgemm", List.of(a, b, c), _ -> Rival.check(multiply)));
-    }
-
-    /** cuBLAS is column-major, so it is given the factors in the other order. */
-    private void cublas(Rival blas, CudaStream cuda, Row row, Span<Double> a, Span<Double> b, Span<Double> c) {
-        MethodHandle create = blas.function("cublasCreate_v2", JAVA_LONG);
-        MethodHandle setStream = blas.function("cublasSetStream_v2", JAVA_LONG, JAVA_LONG);
-        MethodHandle destroy = blas.function("cublasDestroy_v2", JAVA_LONG);
-        MethodHandle gemm = blas.function(
-                "cublasDgemm_v2",
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_INT,
-                JAVA_LONG,
-                JAVA_LONG,
-                JAVA_INT);
-        Consumer<Rival.Calls> call = calls -> Rival.check(() -> cuda.callLibrary("cuBLAS", () -> Rival.check(calls)));
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment created = arena.allocate(JAVA_LONG);
-            long one = arena.allocateFrom(JAVA_DOUBLE, 1).address();
-            long zero = arena.allocateFrom(JAVA_DOUBLE, 0).address();
-            call.accept(() -> (int) create.invokeExact(created.address()));
-            long handle = created.get(JAVA_LONG, 0);
-            try {
-                call.accept(() -> (int) setStream.invokeExact(handle, cuda.handle()));
-                row.measure(
-                        "cublas-f64",
-                        () -> call.accept(() -> (int) gemm.invokeExact(
-                                handle,
-                                0,
-                                0,
-                                side,
-                                side,
-                                side,
-                                one,
-                                b.address(),
-                                side,
-                                a.address(),
-                                side,
-                                zero,
-                                c.address(),
-                                side)));
-            } finally {
-                call.accept(() -> (int) destroy.invokeExact(handle));
             }
         }
     }

@@ -1,6 +1,6 @@
 package dev.gyre.internal.data;
 
-import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
+import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 
 import dev.gyre.GyreException;
 import dev.gyre.internal.io.SectionReader;
@@ -25,8 +25,6 @@ import java.util.Objects;
  */
 public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int count) implements BlockData {
     static final int FORM = 9;
-
-    private static final long BLOCK_BYTES = (long) BLOCK_WORDS * Long.BYTES;
 
     /** By whether the block is a boolean, which any digit but 0 makes true; then by its half of the ciphertext. */
     private static final List<LookupTable> TABLES = List.of(

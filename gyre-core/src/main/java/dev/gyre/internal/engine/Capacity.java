@@ -22,7 +22,6 @@ import java.util.function.LongUnaryOperator;
  */
 public record Capacity(
         long width, long batch, long keyBytes, LongUnaryOperator scratchBytes, long limit, long comfortable) {
-    private static final long BLOCK_BYTES = Kernels.BLOCK_WORDS * (long) Long.BYTES;
     private static final long GPU_COMFORTABLE = 16L << 30;
     private static final long HOST_COMFORTABLE = 1L << 30;
     private static final long WAVES_A_BATCH = 128;
@@ -78,6 +77,6 @@ public record Capacity(
                 .orElse(0);
         // No layer has more bootstraps than the routine has blocks.
         long scratch = scratchBytes.applyAsLong(Math.min(batch, blocks));
-        return Math.addExact(Math.multiplyExact(Math.addExact(blocks, 2 * inputs), BLOCK_BYTES), scratch + SLACK);
+        return Math.addExact(Math.multiplyExact(Math.addExact(blocks, 2 * inputs), Kernels.BLOCK_BYTES), scratch + SLACK);
     }
 }

@@ -14,10 +14,6 @@ record Range(BigInteger lo, BigInteger hi) {
         return new Range(BigInteger.valueOf(lo), BigInteger.valueOf(hi));
     }
 
-    static Range of(IntType type) {
-        return new Range(type.min(), type.max());
-    }
-
     static Range ofBits(int bits, boolean signed) {
         BigInteger limit = BigInteger.ONE.shiftLeft(signed ? bits - 1 : bits);
         return new Range(signed ? limit.negate() : BigInteger.ZERO, limit.subtract(BigInteger.ONE));

@@ -40,8 +40,9 @@ public record CompressionKey(@Nullable PackingKey key) implements OptionalKey {
      */
     public static CompressionKey in(ServerMaterial material) {
         return material.find(CompressionKey.class)
-                .orElseThrow(() -> new GyreException("this server key cannot compress results: make one that can with"
-                        + " client.serverKey(ServerKey.Feature.COMPRESSION), or 'gyre keygen'"));
+                .orElseThrow(() -> new GyreException("this server key cannot compress results: its owner can make"
+                        + " one that does with 'gyre keygen --from client.key --out DIR', or"
+                        + " client.serverKey(ServerKey.Feature.COMPRESSION)"));
     }
 
     @Override

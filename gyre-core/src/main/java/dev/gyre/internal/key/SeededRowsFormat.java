@@ -8,15 +8,15 @@ import dev.gyre.tfhe.SeededRows;
 import java.io.IOException;
 
 /** Seeded material in a file: the seed, then the bodies, whose number the reader knows from the parameters. */
-public final class SeededRowsFormat {
+final class SeededRowsFormat {
     private SeededRowsFormat() {}
 
-    public static void write(SeededRows rows, SectionWriter out) throws IOException {
+    static void write(SeededRows rows, SectionWriter out) throws IOException {
         out.writeBytes(rows.seed().encoded());
         out.writeRaw(rows.bodies());
     }
 
-    public static SeededRows read(SectionReader in, String field, GlweShape shape, long rows) throws IOException {
+    static SeededRows read(SectionReader in, String field, GlweShape shape, long rows) throws IOException {
         MaskSeed seed = in.readSeed(field);
         return new SeededRows(shape, seed, in.readWords(field, Math.multiplyExact(rows, shape.polynomialSize())));
     }

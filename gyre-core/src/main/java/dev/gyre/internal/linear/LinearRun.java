@@ -1,6 +1,7 @@
 package dev.gyre.internal.linear;
 
 import static dev.gyre.runtime.ElementType.LONG;
+import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 
 import dev.gyre.GyreException;
@@ -29,8 +30,6 @@ import java.util.concurrent.atomic.AtomicLong;
  * its words, so a chunk is one wrapping contraction; a bias then moves the body alone.
  */
 public final class LinearRun {
-    private static final long CELL_BYTES = LONG.bytes(BLOCK_WORDS);
-
     // A longer chunk is no faster.
     private static final long GPU_CHUNK_BYTES = 512L << 20;
     private static final long HOST_CHUNK_BYTES = 64L << 20;
@@ -53,10 +52,10 @@ public final class LinearRun {
         features.blocks().requireKey(fleet.key().id(), "the matrix", "this engine");
         WideCells scores = Proof.scoresOf(weights, features);
         long heap = Runtime.getRuntime().maxMemory();
-        if (features.rows() > heap / CELL_BYTES / weights.scores()) {
+        if (features.rows() > heap / BLOCK_BYTES / weights.scores()) {
             throw new GyreException(("%,d rows of scores take %,d bytes each, but the Java heap has %,d MiB:"
                             + " score a slice at a time, or raise -Xmx")
-                    .formatted(features.rows(), weights.scores() * CELL_BYTES, heap >> 20));
+                    .formatted(features.rows(), weights.scores() * BLOCK_BYTES, heap >> 20));
         }
         LinearRun run = new LinearRun(weights, features);
         List<Callable<Void>> tasks = new ArrayList<>();
@@ -75,7 +74,7 @@ public final class LinearRun {
 
     /** The features twice, since they may arrive expanded, and the scores. */
     private long rowBytes() {
-        return (2L * weights.features() + weights.scores()) * CELL_BYTES;
+        return (2L * weights.features() + weights.scores()) * BLOCK_BYTES;
     }
 
     private long fixedBytes() {

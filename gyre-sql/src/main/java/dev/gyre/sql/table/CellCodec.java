@@ -10,10 +10,10 @@ import java.util.Collections;
 import java.util.List;
 
 /** The stored form of clear cells: for each, whether it is present, then its text or its integer. No count. */
-public final class CellCodec {
+final class CellCodec {
     private CellCodec() {}
 
-    public static void write(List<Cell> cells, ColumnType type, SectionWriter out) throws IOException {
+    static void write(List<Cell> cells, ColumnType type, SectionWriter out) throws IOException {
         for (Cell cell : cells) {
             boolean present = !(cell instanceof Cell.Null);
             out.writeBoolean(present);
@@ -26,7 +26,7 @@ public final class CellCodec {
     }
 
     /** Reads so many cells, each of which must fit the type. */
-    public static List<Cell> read(int count, ColumnType type, boolean nullable, SectionReader in) throws IOException {
+    static List<Cell> read(int count, ColumnType type, boolean nullable, SectionReader in) throws IOException {
         List<Cell> cells = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             if (in.readBoolean("a clear cell")) {

@@ -8,20 +8,17 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The stored form of schemas and types. */
-public final class SchemaCodec {
+/** The stored form of a schema. */
+final class SchemaCodec {
     private static final int INT = 0;
     private static final int DECIMAL = 1;
     private static final int BOOL = 2;
     private static final int DATE = 3;
     private static final int TEXT = 4;
 
-    /** Results may have more places than tables, but never this many. */
-    private static final int MAX_SCALE = 255;
-
     private SchemaCodec() {}
 
-    public static void write(Schema schema, SectionWriter out) throws IOException {
+    static void write(Schema schema, SectionWriter out) throws IOException {
         out.writeInt(schema.size());
         for (Column column : schema.columns()) {
             out.writeString(column.name());
@@ -32,7 +29,7 @@ public final class SchemaCodec {
     }
 
     /** Reads a table's schema, which is within {@link Limits}. */
-    public static Schema readSchema(SectionReader in) throws IOException {
+    static Schema readSchema(SectionReader in) throws IOException {
         int count = in.readInt("the column count", 1, Limits.COLUMNS);
         List<Column> columns = new ArrayList<>();
         Set<String> seen = new HashSet<>();
@@ -41,14 +38,14 @@ public final class SchemaCodec {
             if (name.isEmpty() || !seen.add(Names.fold(name))) {
                 throw in.damaged("the name of column " + (i + 1) + " is empty or repeated");
             }
-            ColumnType type = readType(in, Limits.COLUMN_BITS, Limits.SCALE);
+            ColumnType type = readType(in);
             columns.add(new Column(
                     name, type, in.readBoolean("a column's nullability"), in.readBoolean("a column's secrecy")));
         }
         return new Schema(columns);
     }
 
-    public static void write(ColumnType type, SectionWriter out) throws IOException {
+    private static void write(ColumnType type, SectionWriter out) throws IOException {
         switch (type) {
             case ColumnType.Int(Width width) -> write(INT, width, out);
             case ColumnType.Date(Width width) -> write(DATE, width, out);
@@ -64,17 +61,12 @@ public final class SchemaCodec {
         }
     }
 
-    /** Reads any type that a result may have. */
-    public static ColumnType readType(SectionReader in) throws IOException {
-        return readType(in, Width.MAX_BITS, MAX_SCALE);
-    }
-
-    private static ColumnType readType(SectionReader in, int maxBits, int maxScale) throws IOException {
+    private static ColumnType readType(SectionReader in) throws IOException {
         return switch (in.readInt("a column's type", INT, TEXT)) {
-            case INT -> new ColumnType.Int(readWidth(in, maxBits));
-            case DECIMAL -> new ColumnType.Decimal(readWidth(in, maxBits), in.readInt("a column's scale", 0, maxScale));
+            case INT -> new ColumnType.Int(readWidth(in));
+            case DECIMAL -> new ColumnType.Decimal(readWidth(in), in.readInt("a column's scale", 0, Limits.SCALE));
             case BOOL -> new ColumnType.Bool();
-            case DATE -> new ColumnType.Date(readWidth(in, maxBits));
+            case DATE -> new ColumnType.Date(readWidth(in));
             default -> new ColumnType.Text(in.readInt("the width of a text code", 1, Limits.CODE_BITS));
         };
     }
@@ -85,7 +77,7 @@ public final class SchemaCodec {
         out.writeBoolean(width.signed());
     }
 
-    private static Width readWidth(SectionReader in, int maxBits) throws IOException {
-        return new Width(in.readInt("a column's width", 1, maxBits), in.readBoolean("a column's sign"));
+    private static Width readWidth(SectionReader in) throws IOException {
+        return new Width(in.readInt("a column's width", 1, Limits.COLUMN_BITS), in.readBoolean("a column's sign"));
     }
 }

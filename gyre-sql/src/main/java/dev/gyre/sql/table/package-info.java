@@ -1,6 +1,6 @@
 /**
  * Encrypted tables: schemas, text dictionaries, and files of row groups. Works on typed cells and
- * on {@code dev.gyre}'s keys and ciphertexts; knows nothing of CSV or SQL.
+ * on {@code dev.gyre}'s keys and ciphertexts; parses neither CSV nor SQL.
  */
 @NullMarked
 package dev.gyre.sql.table;

@@ -19,6 +19,8 @@ public interface Kernels {
     /** Words in a block: the mask, then the body. */
     int BLOCK_WORDS = 2049;
 
+    long BLOCK_BYTES = (long) BLOCK_WORDS * Long.BYTES;
+
     Device device();
 
     /** How many bootstraps run at once: a smaller batch takes about as long as this one. */

@@ -1,15 +1,14 @@
 package dev.gyre.tfhe.f128;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.runtime.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -50,14 +49,7 @@ class VectorWidthTest {
 
     @ParameterizedTest
     @ValueSource(strings = {VECTORS + " -XX:MaxVectorSize=16", VECTORS + " -XX:MaxVectorSize=32", "-Dno.vector.api"})
-    void soDoOtherJvms(String flags) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of(flags.split(" ")));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName()));
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
-        String output = new String(child.getInputStream().readAllBytes(), UTF_8);
-        assertThat(child.waitFor()).as(output).isZero();
-        assertThat(output).contains(scalar());
+    void soDoOtherJvms(String flags, @TempDir Path folder) throws IOException, InterruptedException {
+        assertThat(ChildJvm.run(folder, Child.class, flags.split(" ", -1))).contains(scalar());
     }
 }
