@@ -138,6 +138,23 @@ class ControlFlowTest {
     }
 
     @Test
+    void aBranchMayGiveSeveralValues() {
+        Program program = Program.trace(p -> {
+            EncInt a = p.input("a", UINT8);
+            EncInt b = p.single("b", UINT8);
+            List<EncInt> pair = p.branchAll(p.scalar("swap").ne(0), () -> List.of(b, a), () -> List.of(a, b.add(1)));
+            p.output("first", pair.get(0));
+            p.output("second", pair.get(1));
+        });
+        Map<String, long[]> kept = Aim.simulateBoth(program, Map.of("a", longs(1, 2), "b", longs(9), "swap", longs(0)));
+        assertThat(kept.get("first")).containsExactly(1, 2);
+        assertThat(kept.get("second")).containsExactly(10, 10);
+        Map<String, long[]> swapped = program.simulate(Map.of("a", longs(1, 2), "b", longs(9), "swap", longs(1)));
+        assertThat(swapped.get("first")).containsExactly(9, 9);
+        assertThat(swapped.get("second")).containsExactly(1, 2);
+    }
+
+    @Test
     void clearArithmeticFollowsJava() {
         Program program = Program.trace(p -> {
             ClearInt a = p.scalar("a");

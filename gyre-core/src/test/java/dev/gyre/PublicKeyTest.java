@@ -8,7 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.OnEveryDevice;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,6 +45,16 @@ class PublicKeyTest {
         }
 
         assertThat(Files.size(keyFile)).isBetween(16_384L, 16_600L);
+    }
+
+    @Test
+    void aStreamIsLeftJustBehindTheKey() throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        client.publicKey().save(out);
+        out.write(42);
+        InputStream in = new ByteArrayInputStream(out.toByteArray());
+        assertThat(client.decryptLongs(PublicKey.load(in).encrypt(UINT8, 200))).containsExactly(200);
+        assertThat(in.readAllBytes()).containsExactly(42);
     }
 
     @OnEveryDevice
