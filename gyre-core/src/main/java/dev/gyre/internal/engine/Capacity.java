@@ -77,6 +77,7 @@ public record Capacity(
                 .orElse(0);
         // No layer has more bootstraps than the routine has blocks.
         long scratch = scratchBytes.applyAsLong(Math.min(batch, blocks));
-        return Math.addExact(Math.multiplyExact(Math.addExact(blocks, 2 * inputs), Kernels.BLOCK_BYTES), scratch + SLACK);
+        return Math.addExact(
+                Math.multiplyExact(Math.addExact(blocks, 2 * inputs), Kernels.BLOCK_BYTES), scratch + SLACK);
     }
 }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
-import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Dictionary;
+import dev.gyre.sql.table.HeldRows;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
