@@ -106,3 +106,9 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     atomicAdd(&glwes[polynomial * N + first + r], sum[r]);
   }
 }
+
+// Rounds each word of the expanded key to its top half, as PackingKey.topHalves does.
+extern "C" __global__ void pack_key(const uint64_t* __restrict__ words, int64_t count, uint32_t* __restrict__ halves) {
+  const int64_t i = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (i < count) halves[i] = (words[i] + (uint64_t(1) << 31)) >> 32;
+}

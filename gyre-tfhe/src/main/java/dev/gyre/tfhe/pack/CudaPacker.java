@@ -2,7 +2,9 @@ package dev.gyre.tfhe.pack;
 
 import dev.gyre.runtime.CudaKernel;
 import dev.gyre.runtime.CudaStream;
+import dev.gyre.runtime.ElementType;
 import dev.gyre.runtime.Grid;
+import dev.gyre.tfhe.cuda.SeedExpansion;
 import dev.gyre.runtime.Lease;
 import dev.gyre.runtime.Residence;
 import dev.gyre.runtime.Span;
@@ -17,8 +19,6 @@ record CudaPacker(Span<Integer> rows) {
     // As in pack.cu.
     private static final int THREADS = 160;
     private static final int SLICE = 8;
-
-    private static final int ROWS_A_PIECE = 128;
 
     /** Queues the addition of each pack's GLWE to {@code glwes}. */
     static void keyswitch(CudaStream stream, PackingKey key, Span<Long> blocks, Span<Integer> glwes) {
@@ -37,13 +37,20 @@ record CudaPacker(Span<Integer> rows) {
     }
 
     private static CudaPacker load(PackingKey key, Residence residence) {
-        int words = Pack.SHAPE.words();
-        int[] rows = new int[PackingKey.ROWS * words];
-        Pieces.forEach(
-                PackingKey.ROWS,
-                ROWS_A_PIECE,
-                (from, to) ->
-                        System.arraycopy(key.topHalves(from, to - from), 0, rows, from * words, (to - from) * words));
-        return new CudaPacker(residence.upload(Span.of(rows)));
+        CudaStream stream = (CudaStream) residence.stream();
+        CudaKernel kernel = KernelImages.kernel(stream.device(), "pack", "pack_key");
+        long rowWords = Pack.SHAPE.words();
+        Span<Integer> rows = residence.allocate(ElementType.INT, PackingKey.ROWS * rowWords);
+        SeedExpansion.inPieces(
+                stream,
+                key.rows(),
+                1,
+                (words, firstRow) -> stream.launch(
+                        kernel,
+                        Grid.covering(words.count(), THREADS),
+                        words,
+                        words.count(),
+                        rows.slice(firstRow * rowWords, words.count())));
+        return new CudaPacker(rows);
     }
 }
