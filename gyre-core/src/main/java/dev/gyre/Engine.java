@@ -5,12 +5,12 @@ import dev.gyre.internal.engine.Compression;
 import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.engine.Fleets;
 import dev.gyre.internal.engine.SquashRun;
-import dev.gyre.internal.engine.Tasks;
 import dev.gyre.internal.linear.LinearRun;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 
@@ -62,7 +62,7 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #run(Program, Map)}, telling how far it has come. */
     public Map<String, Ciphertext> run(Program program, Map<String, Ciphertext> inputs, Progress progress) {
-        return Tasks.await(start(program, inputs, progress));
+        return fleet.call(prepare(program, inputs, Collector.EXPANDED, progress));
     }
 
     /**
@@ -73,18 +73,18 @@ public final class Engine implements AutoCloseable {
      * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
      */
     public WideMatrix run(LinearModel model, WideMatrix features) {
-        return new WideMatrix(Tasks.await(LinearRun.start(fleet, model.weights(), features.cells())));
+        return new WideMatrix(LinearRun.run(fleet, model.weights(), features.cells()));
     }
 
     /** Checks the inputs as {@link #run(Program, Map)} does, and returns. Cancelling the future stops the run. */
     public CompletableFuture<Map<String, Ciphertext>> start(
             Program program, Map<String, Ciphertext> inputs, Progress progress) {
-        return start(program, inputs, Collector.EXPANDED, progress);
+        return fleet.submit(prepare(program, inputs, Collector.EXPANDED, progress));
     }
 
-    private CompletableFuture<Map<String, Ciphertext>> start(
+    private Callable<Map<String, Ciphertext>> prepare(
             Program program, Map<String, Ciphertext> inputs, Collector collector, Progress progress) {
-        return fleet.start(
+        return fleet.prepare(
                 program.graph(),
                 Values.mapValues(inputs, Ciphertext::column),
                 collector,
@@ -103,7 +103,7 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #runCompressed(Program, Map)}, telling how far it has come. */
     public Map<String, Ciphertext> runCompressed(Program program, Map<String, Ciphertext> inputs, Progress progress) {
-        return Tasks.await(start(program, inputs, Compression.with(fleet.key()), progress));
+        return fleet.call(prepare(program, inputs, Compression.with(fleet.key()), progress));
     }
 
     /**
@@ -134,7 +134,7 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #squash(Ciphertext)}, telling how far it has come. */
     public Ciphertext squash(Ciphertext values, Progress progress) {
-        return new Ciphertext(Tasks.await(SquashRun.start(fleet, values.column(), progress)));
+        return new Ciphertext(SquashRun.run(fleet, values.column(), progress));
     }
 
     /** What a run takes on this engine's devices. The bootstraps are exactly those that it reports as progress. */

@@ -148,6 +148,28 @@ class EngineTest {
         assertThat(device.isClosed()).isFalse();
     }
 
+    @OnEveryDevice
+    void anInterruptStopsABlockingRunAndStaysSetWhileClosingLeavesNone(Device device) {
+        Map<String, Ciphertext> inputs = Map.of("a", client.encrypt(UINT8, 1));
+        Engine engine = open(device);
+        Thread caller = Thread.currentThread();
+        assertThatThrownBy(() -> engine.run(ENDLESS, inputs, (done, _) -> {
+                    if (done > 0) {
+                        caller.interrupt();
+                    }
+                }))
+                .isInstanceOf(CancellationException.class);
+        assertThat(Thread.interrupted()).isTrue();
+
+        CompletableFuture<Long> running = new CompletableFuture<>();
+        CompletableFuture<Void> closed = running.thenRunAsync(engine::close);
+        assertThatThrownBy(() -> engine.run(ENDLESS, inputs, (done, _) -> running.complete(done)))
+                .isInstanceOf(CancellationException.class)
+                .hasMessageContaining("closed");
+        closed.join();
+        assertThat(Thread.interrupted()).isFalse();
+    }
+
     @Test
     void aListenerThatThrowsFailsTheRunAlone() {
         try (Engine engine = Engine.open(client.serverKey())) {

@@ -19,11 +19,19 @@ import java.util.function.LongUnaryOperator;
  * @param scratchBytes the kernels' own memory for a number of bootstraps
  * @param limit the most memory for a run, keys included
  * @param comfortable the memory for blocks beyond which a longer chunk is no faster
+ * @param outputBlocks the results of a chunk beyond which another chunk should compute while they go to the host
  */
 public record Capacity(
-        long width, long batch, long keyBytes, LongUnaryOperator scratchBytes, long limit, long comfortable) {
+        long width,
+        long batch,
+        long keyBytes,
+        LongUnaryOperator scratchBytes,
+        long limit,
+        long comfortable,
+        long outputBlocks) {
     private static final long GPU_COMFORTABLE = 16L << 30;
     private static final long HOST_COMFORTABLE = 1L << 30;
+    private static final long GPU_OUTPUT_BLOCKS = 8192;
     private static final long WAVES_A_BATCH = 128;
 
     /** For alignment and guard bytes. */
@@ -42,12 +50,13 @@ public record Capacity(
                         + Casting.reservedBytes(key, kernels, parameters),
                 bootstraps -> kernels.scratchBytes(parameters, bootstraps),
                 Math.min(limit, kernels.device().memory().limit()),
-                host ? HOST_COMFORTABLE : GPU_COMFORTABLE);
+                host ? HOST_COMFORTABLE : GPU_COMFORTABLE,
+                host ? Long.MAX_VALUE : GPU_OUTPUT_BLOCKS);
     }
 
     /** A GPU that exists only in a simulation, and has no limit. */
     static Capacity imagined(long width) {
-        return new Capacity(width, Long.MAX_VALUE, 0, _ -> 0, Long.MAX_VALUE, GPU_COMFORTABLE);
+        return new Capacity(width, Long.MAX_VALUE, 0, _ -> 0, Long.MAX_VALUE, GPU_COMFORTABLE, Long.MAX_VALUE);
     }
 
     /** The same memory, for kernels so fast that layers need no cutting. */
@@ -58,7 +67,8 @@ public record Capacity(
                 keyBytes,
                 bootstraps -> scratchBytes.applyAsLong(Math.min(batch, bootstraps)),
                 limit,
-                comfortable);
+                comfortable,
+                outputBlocks);
     }
 
     /** What a run may take beside the keys. */

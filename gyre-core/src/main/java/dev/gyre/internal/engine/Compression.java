@@ -64,7 +64,7 @@ public final class Compression implements Collector {
         }
         Op.Input input = new Op.Input(VALUES, column.type(), Op.Input.Kind.COLUMN);
         Graph copy = new Graph(List.of(input), new LinkedHashMap<>(Map.of(VALUES, Node.of(input))));
-        return Tasks.await(fleet.start(
+        return fleet.call(fleet.prepare(
                 copy,
                 Map.of(VALUES, column),
                 collector,

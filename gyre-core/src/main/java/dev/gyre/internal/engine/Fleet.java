@@ -13,21 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 
 /** The inside of an engine: its devices under one key, and the runs in flight. */
 public final class Fleet implements AutoCloseable {
     private final List<Site> sites;
     private final List<Device> owned;
-
-    /** Threads are kept: starting one, and its first call to a GPU, would be much of a short run. */
-    private final ExecutorService runs = Executors.newCachedThreadPool(Tasks.THREADS);
+    private final Runs runs = new Runs();
 
     /** Closing it closes the {@code owned} devices. */
     Fleet(List<Site> sites, List<Device> owned) {
@@ -47,8 +40,8 @@ public final class Fleet implements AutoCloseable {
         return new Planner(sites, sizes).plan(graph, graph.rowsOfRun(rows)).cost(Bindings.of(sizes));
     }
 
-    /** Checks the inputs and plans on the caller's thread, then runs on another and gives the outputs to {@code wrap}. */
-    public <T> CompletableFuture<T> start(
+    /** Checks the inputs and plans. What it returns does the run, and gives the outputs to {@code wrap}. */
+    public <T> Callable<T> prepare(
             Graph graph,
             Map<String, BlockColumn> given,
             Collector collector,
@@ -60,7 +53,7 @@ public final class Fleet implements AutoCloseable {
         Schedule schedule = new Planner(sites, inputs.sizes()).plan(graph, inputs.rows());
         Runner runner =
                 new Runner(progress, schedule.cost(Bindings.of(inputs.sizes())).bootstraps());
-        return submit(() -> {
+        return () -> {
             runner.advance(0);
             Map<String, BlockColumn> outputs = runner.run(schedule, inputs, collector);
             Map<String, BlockColumn> inOrder = new LinkedHashMap<>();
@@ -69,37 +62,21 @@ public final class Fleet implements AutoCloseable {
                     .forEach(name -> inOrder.put(
                             name, Objects.requireNonNull(outputs.get(name)).under(owner)));
             return wrap.apply(inOrder);
-        });
+        };
     }
 
-    /** Runs work on a thread that is interrupted if the future is cancelled or this is closed. */
+    /** Runs work here. It is interrupted if this is closed. */
+    public <T> T call(Callable<T> work) {
+        return runs.call(work);
+    }
+
+    /** Runs work on another thread, which is interrupted if the future is cancelled or this is closed. */
     public <T> CompletableFuture<T> submit(Callable<T> work) {
-        CompletableFuture<T> result = new CompletableFuture<>();
-        Future<?> running;
-        try {
-            running = runs.submit(() -> {
-                try {
-                    result.complete(work.call());
-                } catch (InterruptedException _) {
-                    result.completeExceptionally(new CancellationException("the engine was closed"));
-                } catch (Throwable failure) {
-                    result.completeExceptionally(failure);
-                }
-            });
-        } catch (RejectedExecutionException e) {
-            throw new IllegalStateException("the engine is closed", e);
-        }
-        var _ = result.whenComplete((_, _) -> {
-            if (result.isCancelled()) {
-                running.cancel(true);
-            }
-        });
-        return result;
+        return runs.submit(work);
     }
 
     @Override
     public void close() {
-        runs.shutdownNow();
         runs.close();
         owned.forEach(Device::close);
     }

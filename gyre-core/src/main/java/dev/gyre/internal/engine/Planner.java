@@ -8,6 +8,8 @@ import dev.gyre.internal.engine.Schedule.Share;
 import dev.gyre.internal.engine.Schedule.Stretch;
 import dev.gyre.internal.engine.Schedule.Sweep;
 import dev.gyre.internal.ir.Graph;
+import dev.gyre.internal.ir.Node;
+import dev.gyre.internal.ir.Op;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,8 +33,8 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
         if (rows < SHORTEST_CHUNK || !Stages.canCut(graph)) {
             return whole(graph, rows, widest);
         }
-        long longest = rows;
-        if (sites.size() == 1) {
+        long longest = overlapping(graph, rows, widest.capacity());
+        if (sites.size() == 1 && longest == rows) {
             long bytes = widest.capacity().bytes(List.of(compile(graph, rows, widest)));
             if (bytes <= budget(widest)) {
                 return whole(graph, rows, widest);
@@ -55,6 +57,21 @@ record Planner(List<Site> sites, Map<String, Long> sizes) {
         Graph ending = stages.ending();
         return new Schedule.Staged(
                 sweeps, ending.outputs().isEmpty() ? Optional.empty() : Optional.of(whole(ending, 1, widest)));
+    }
+
+    /** The length of chunks, in whole waves, that hides the copying of results behind the next chunk's bootstraps. */
+    private static long overlapping(Graph graph, long rows, Capacity capacity) {
+        long blocksARow = graph.outputs().values().stream()
+                .filter(Node::perRow)
+                .mapToLong(output -> output.type().blocks())
+                .sum();
+        // Chunks cost a reduction more bootstraps.
+        boolean reduces = graph.nodes().stream().anyMatch(node -> node.op() instanceof Op.Reduce);
+        if (reduces || blocksARow == 0 || capacity.outputBlocks() / blocksARow >= rows) {
+            return rows;
+        }
+        long chunk = Math.ceilDiv(capacity.outputBlocks(), blocksARow * capacity.width()) * capacity.width();
+        return rows / 2 >= chunk ? chunk : rows;
     }
 
     private Pass whole(Graph graph, long rows, Site site) {

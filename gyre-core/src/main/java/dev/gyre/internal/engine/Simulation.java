@@ -36,7 +36,7 @@ public final class Simulation {
             }
         }
         try (Fleet fleet = Fleets.imagined(new ServerMaterial(owner.id(), null, List.of()), width)) {
-            return Tasks.await(fleet.start(graph, inputs, Collector.EXPANDED, Progress.NONE, outputs -> {
+            return fleet.call(fleet.prepare(graph, inputs, Collector.EXPANDED, Progress.NONE, outputs -> {
                 Map<String, List<BigInteger>> values = new LinkedHashMap<>();
                 outputs.forEach((name, column) -> values.put(name, List.copyOf(column.decrypt(owner))));
                 return Collections.unmodifiableMap(values);

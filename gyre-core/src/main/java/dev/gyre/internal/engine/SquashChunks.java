@@ -36,7 +36,7 @@ record SquashChunks(Site site, Squasher squasher, IntType type) {
     /** The rows of a chunk. */
     long mostRows() {
         long rows = Math.max(1, WAVES * squasher.width() / pairs());
-        while (rows > 1 && peakBytes(rows) > site.capacity().limit()) {
+        while (rows > 1 && peakBytes(rows) > site.capacity().limit() / 32 * 31) {
             rows /= 2;
         }
         if (peakBytes(rows) > site.capacity().limit()) {

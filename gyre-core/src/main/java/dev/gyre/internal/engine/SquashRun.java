@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -33,7 +32,7 @@ public final class SquashRun {
      *
      * @throws GyreException if the key cannot squash or is another's, or the memory limit or the heap is too small
      */
-    public static CompletableFuture<BlockColumn> start(Fleet fleet, BlockColumn column, Progress progress) {
+    public static BlockColumn run(Fleet fleet, BlockColumn column, Progress progress) {
         SquashingKey key = SquashingKey.in(fleet.key());
         KeyId owner = column.requireKey(fleet.key().id(), "the ciphertext", "this engine");
         SquashedBlocks.requireNone(column, "the ciphertext");
@@ -51,7 +50,7 @@ public final class SquashRun {
                 });
             }
         }
-        return fleet.submit(() -> {
+        return fleet.call(() -> {
             run.counter.advance(0);
             Tasks.all(tasks);
             return new BlockColumn(column.type(), owner, List.copyOf(run.byFirstRow.values()));

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -47,8 +46,8 @@ public final class LinearRun {
         this.features = features;
     }
 
-    /** Checks, proves and plans on the caller's thread, then runs on others. */
-    public static CompletableFuture<WideCells> start(Fleet fleet, Weights weights, WideCells features) {
+    /** Checks, proves and plans, then runs on all of the fleet's devices. */
+    public static WideCells run(Fleet fleet, Weights weights, WideCells features) {
         features.blocks().requireKey(fleet.key().id(), "the matrix", "this engine");
         WideCells scores = Proof.scoresOf(weights, features);
         long heap = Runtime.getRuntime().maxMemory();
@@ -66,7 +65,7 @@ public final class LinearRun {
                 return null;
             });
         }
-        return fleet.submit(() -> {
+        return fleet.call(() -> {
             Tasks.all(tasks);
             return scores.holding(List.copyOf(run.byFirstRow.values()));
         });

@@ -16,10 +16,14 @@ import dev.gyre.GyreException;
 import dev.gyre.Program;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.ir.Graph;
+import dev.gyre.internal.ir.Node;
+import dev.gyre.internal.ir.Op;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -100,6 +104,23 @@ class ChunksTest {
                 assertThat(each.memory().statistics().peakDemand())
                         .isLessThanOrEqualTo(each.memory().limit());
             }
+        }
+    }
+
+    @Test
+    void largeResultsLeaveInChunksOfWholeWaves() {
+        Op.Input x = new Op.Input("x", UINT8, Op.Input.Kind.COLUMN);
+        Graph copy = new Graph(List.of(x), new LinkedHashMap<>(Map.of("x", Node.of(x))));
+        try (Engine engine = Engine.open(TestKeys.simulated().serverKey())) {
+            Site host = Access.fleet(engine).sites().getFirst();
+            Capacity gpu = new Capacity(10, Long.MAX_VALUE, 0, _ -> 0, 1L << 40, 1L << 40, 100);
+            Planner planner =
+                    new Planner(List.of(new Site(host.device(), host.evaluator(), host.key(), gpu)), Map.of());
+            assertThat(planner.plan(copy, 59)).isInstanceOf(Schedule.Pass.class);
+            Schedule.Staged staged = (Schedule.Staged) planner.plan(copy, 95);
+            assertThat(staged.sweeps().getFirst().pass().shares().getFirst().stretches())
+                    .extracting(Schedule.Stretch::chunkRows)
+                    .containsExactly(30L, 5L);
         }
     }
 

@@ -29,30 +29,42 @@ public final class Execution {
     }
 
     Execution start() {
-        Device.Registration closing = device.onClose(() -> {
-            cancel();
-            if (!Thread.currentThread().equals(thread)) {
-                outcome.join();
-            }
-        });
+        Device.Registration closing = cancelOnClose();
         try {
-            THREADS.execute(() -> {
-                thread = Thread.currentThread();
-                Optional<Throwable> failure = Optional.empty();
-                try {
-                    run.execute();
-                } catch (Throwable thrown) {
-                    failure = Optional.of(thrown);
-                }
-                closing.close();
-                outcome.complete(failure);
-            });
+            THREADS.execute(() -> execute(closing));
         } catch (OutOfMemoryError noThread) {
             closing.close();
             run.stream.close();
             outcome.complete(Optional.of(noThread));
         }
         return this;
+    }
+
+    /** Does the whole run on the caller's thread, and throws as {@link #await} does. */
+    void runHere() {
+        execute(cancelOnClose());
+        await();
+    }
+
+    private Device.Registration cancelOnClose() {
+        return device.onClose(() -> {
+            cancel();
+            if (!Thread.currentThread().equals(thread)) {
+                outcome.join();
+            }
+        });
+    }
+
+    private void execute(Device.Registration closing) {
+        thread = Thread.currentThread();
+        Optional<Throwable> failure = Optional.empty();
+        try {
+            run.execute();
+        } catch (Throwable thrown) {
+            failure = Optional.of(thrown);
+        }
+        closing.close();
+        outcome.complete(failure);
     }
 
     /** The total of the {@link Thunk#progress} units that the device is known to have done. */

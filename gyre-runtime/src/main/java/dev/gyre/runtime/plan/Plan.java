@@ -43,30 +43,33 @@ public final class Plan {
      * @throws IllegalArgumentException if an argument is missing
      */
     public Execution start(Device device, Arguments given) {
-        return start(device, null, given);
+        return prepare(device, null, given).start();
     }
 
     /** As {@link #start(Device, Arguments)}, behind the work now queued on {@code after}. */
     public Execution start(Stream after, Arguments given) {
-        return start(after.device(), after.record(), given);
+        return prepare(after.device(), after.record(), given).start();
     }
 
-    private Execution start(Device device, @Nullable Event after, Arguments given) {
+    private Execution prepare(Device device, @Nullable Event after, Arguments given) {
         for (Buffer<?> buffer : arguments) {
             if (!given.spans.containsKey(buffer)) {
                 throw new IllegalArgumentException("no span was given for " + buffer);
             }
         }
-        return new Execution(device, new Run(this, device, after, given)).start();
+        return new Execution(device, new Run(this, device, after, given));
     }
 
-    /** Starts a run and {@linkplain Execution#await waits} for it. */
+    /**
+     * Does a run on this thread, and throws as {@link Execution#await} does. An interrupt cancels it once the work that
+     * it is waiting for is done, and stays set.
+     */
     public void run(Device device, Arguments given) {
-        start(device, given).await();
+        prepare(device, null, given).runHere();
     }
 
-    /** Starts a run behind the work now queued on {@code after}, and {@linkplain Execution#await waits} for it. */
+    /** As {@link #run(Device, Arguments)}, behind the work now queued on {@code after}. */
     public void run(Stream after, Arguments given) {
-        start(after, given).await();
+        prepare(after.device(), after.record(), given).runHere();
     }
 }

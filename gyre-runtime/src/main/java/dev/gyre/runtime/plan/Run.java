@@ -88,7 +88,7 @@ final class Run {
     }
 
     void requireNotCancelled() {
-        if (cancelled) {
+        if (cancelled || Thread.currentThread().isInterrupted()) {
             throw cancellation();
         }
     }

@@ -4,12 +4,11 @@ import dev.gyre.runtime.CudaKernel;
 import dev.gyre.runtime.CudaStream;
 import dev.gyre.runtime.ElementType;
 import dev.gyre.runtime.Grid;
-import dev.gyre.tfhe.cuda.SeedExpansion;
 import dev.gyre.runtime.Lease;
 import dev.gyre.runtime.Residence;
 import dev.gyre.runtime.Span;
-import dev.gyre.tfhe.Pieces;
 import dev.gyre.tfhe.cuda.KernelImages;
+import dev.gyre.tfhe.cuda.SeedExpansion;
 import dev.gyre.tfhe.kernel.Kernels;
 
 /** The packing keyswitch on a GPU, by the kernel of pack.cu, with the top halves of its key's words resident. */
