@@ -85,12 +85,15 @@ class FourStepsTest extends CommandTest {
     }
 
     @Test
-    void decryptsToAFileButNeverOverAKey() {
+    void decryptsToAFileButNeverOverAKey() throws IOException {
         Path back = folder.resolve("back.csv");
         assertThat(gyre("decrypt", table, "--key", client, "--out", back).result())
                 .isEmpty();
         assertThat(back).content(UTF_8).isEqualTo(PEOPLE);
         assertThat(gyre("decrypt", table, "--key", client, "--out", server).failure())
+                .contains("would be lost");
+        Path foreign = file("foreign.key", "\3\0\0\0secret");
+        assertThat(gyre("decrypt", table, "--key", client, "--out", foreign).failure())
                 .contains("would be lost");
     }
 

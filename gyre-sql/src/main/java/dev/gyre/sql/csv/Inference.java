@@ -48,6 +48,12 @@ final class Inference {
             return new Field(profile.position, column, null, declared);
         }
         Tally tally = chosen.orElseThrow();
+        if (profile.values == 0 && profile.hasEmpty && declared.kind() == null) {
+            note(
+                    profile,
+                    "it has no values, so it is an integer; --type '" + name(profile)
+                            + "=text' or another type overrides that");
+        }
         if (tally.currency != 0) {
             note(profile, "the sign " + Character.toString(tally.currency) + " was dropped from its numbers");
         }

@@ -48,6 +48,11 @@ record Layout(char separator, long skipped, boolean hasHeader) {
                     + " columns' names should; --header-line 0 says that there is no header, and --header-line N"
                     + " that line N is the header");
         }
+        if (values(header) > 0) {
+            options.notes()
+                    .accept(file.path() + ": line " + header.number() + " was taken for the header, though it holds a"
+                            + " number or a date; if it is a row of data, use --header-line 0");
+        }
         if (header.number() != sample.getFirst().number()) {
             options.notes()
                     .accept(file.path() + ": line " + header.number() + " was taken for the header, and what is above"

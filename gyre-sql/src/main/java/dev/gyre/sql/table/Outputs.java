@@ -1,9 +1,12 @@
 package dev.gyre.sql.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.gyre.GyreException;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +21,7 @@ public final class Outputs {
      * Refuses an output that is one of the inputs, or holds anything but what is to be written. An empty file and a
      * broken one named {@code .gyre} hold nothing.
      *
-     * @param kind null for CSV, which may replace any file that is not Gyre's
+     * @param kind null for CSV, which may replace any text file
      */
     public static void requireReplaceable(Path out, @Nullable FileKind kind, List<Path> inputs) throws IOException {
         if (!Files.isRegularFile(out)) {
@@ -29,7 +32,7 @@ public final class Outputs {
                 throw isAnInput(out.toString());
             }
         }
-        if (kind != null || ContainerReader.isContainer(out)) {
+        if (kind != null || !isText(out)) {
             try (SeekableByteChannel file = Files.newByteChannel(out)) {
                 requireReplaceable(out.toString(), file, kind);
             }
@@ -59,5 +62,12 @@ public final class Outputs {
             content = "a file of another kind";
         }
         throw new GyreException(out + " is " + content + ", and would be lost; name another file with --out");
+    }
+
+    /** Keys, tables and workbooks, whoever wrote them, have a zero among their first bytes. */
+    private static boolean isText(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return new String(in.readNBytes(8192), ISO_8859_1).indexOf(0) < 0;
+        }
     }
 }

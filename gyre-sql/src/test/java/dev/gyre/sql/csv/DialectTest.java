@@ -130,6 +130,20 @@ class DialectTest extends CsvTest {
     }
 
     @Test
+    void notesAHeaderThatMayBeData() throws IOException {
+        clean("name,2023\nx,1\n");
+        assertThat(notes).isEmpty();
+        clean("x,10\ny,20\nz,30\n");
+        assertThat(notes).singleElement().asString().contains("line 1", "--header-line 0");
+    }
+
+    @Test
+    void notesAColumnWithoutValues() throws IOException {
+        clean("a,remark\n1,\n2,\n");
+        assertThat(notes).singleElement().asString().contains("no values", "--type 'remark=text'");
+    }
+
+    @Test
     void takesTheHeaderFromAGivenLine() throws IOException {
         options.headerLine(3);
         assertThat(clean("\"unclosed\r\nx,y\r\na,b\r\n1,2\r\n")).isEqualTo("a,b\n1,2\n");

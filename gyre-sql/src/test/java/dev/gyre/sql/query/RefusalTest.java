@@ -21,6 +21,7 @@ class RefusalTest {
             new Column("age", new ColumnType.Int(new Width(8, false)), false, false),
             new Column("amount", new ColumnType.Decimal(new Width(20, true), 2), true, false),
             new Column("huge", new ColumnType.Int(new Width(128, false)), false, false),
+            new Column("sepal.length", new ColumnType.Int(new Width(8, false)), false, false),
             new Column("ok", new ColumnType.Bool(), false, false),
             new Column("born", new ColumnType.Date(new Width(16, false)), false, false),
             new Column("city", new ColumnType.Text(4), false, false),
@@ -49,6 +50,18 @@ class RefusalTest {
             SELECT age FROM t WHERE age §IS DISTINCT FROM 1      => IS DISTINCT is not
             SELECT city §|| 'x' FROM t                           => '||' is not
             SELECT age §// 2 FROM t                              => // is not
+            SELECT age FROM t WHERE ok §IS UNKNOWN               => IS UNKNOWN is not supported; use IS NULL
+            SELECT age FROM t ORDER BY city §COLLATE nocase      => COLLATE is not
+            SELECT born §AT TIME ZONE 'UTC' FROM t               => AT is not
+            SELECT COUNT(t.§*) FROM t                            => only SELECT * and COUNT(*)
+            SELECT age FROM t LIMIT 2§, 3                        => write LIMIT n OFFSET skip
+            SELECT ok FROM t §HAVING COUNT(*) > 1 GROUP BY ok    => HAVING must come after GROUP BY
+            SELECT age FROM t WHERE age =§= 1                    => write =, not ==
+            SELECT age FROM t WHERE age > 1 §IS TRUE             => takes parentheses
+            SELECT age FROM t WHERE §[home town] = 'x'           => double quotes, not brackets
+            SELECT §sepal.length FROM t                          => double quotes, as in "sepal.length"
+            SELECT age FROM t WHERE born §> 2020-01-31           => write a date as DATE '2024-12-31'
+            SELECT age FROM t WHERE age §= TRUE                  => write 1 for TRUE
             SELECT §UPPER(city) FROM t                           => the function UPPER is not
             SELECT §ROUND(amount, 1) FROM t                      => ROUND is not supported; CAST(
             SELECT §STDDEV(age) FROM t                           => the function STDDEV is not
@@ -126,6 +139,7 @@ class RefusalTest {
                     .hasMessageContaining("in double quotes, or call it t");
             Query.check("SELECT age FROM \"" + name + "\"", SCHEMA, 1, names);
         }
+        assertThatThrownBy(() -> check("SELECT age FROM loans.csv")).hasMessageEndingWith("call it t");
         assertThatThrownBy(() -> Query.check("SELECT age FROM sales", SCHEMA, 1, names))
                 .hasMessageEndingWith("call it \"2024\" or \"sales-data\" or t");
     }

@@ -52,14 +52,23 @@ record Conversions(Exprs exprs) {
                     || (kind.isNumber() && value.kind().isNumber())
                     || (kind == Kind.BOOLEAN && bit);
             if (!fits) {
-                String hint = value.kind() == Kind.TEXT ? "; text is compared with 'quoted' literals" : "";
                 throw at.error(operation + " cannot mix " + kind.phrase() + " and "
-                        + value.kind().phrase() + hint);
+                        + value.kind().phrase() + remedy(kind, value.kind()));
             }
         }
         return read.stream()
                 .map(value -> new Typed(value.expr(), kind, value.scale()))
                 .toList();
+    }
+
+    private static String remedy(Kind wanted, Kind found) {
+        if (found == Kind.TEXT) {
+            return "; text is compared with 'quoted' literals";
+        }
+        if (wanted == Kind.DATE) {
+            return "; write a date as DATE '2024-12-31'";
+        }
+        return wanted == Kind.BOOLEAN && found == Kind.INTEGER ? "; write 1 for TRUE, or use CAST(x AS BOOLEAN)" : "";
     }
 
     /** A text constant as what it spells in another kind; anything else as it is. */

@@ -17,6 +17,7 @@ import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
+import net.sf.jsqlparser.expression.CollateExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
 import net.sf.jsqlparser.expression.DoubleValue;
 import net.sf.jsqlparser.expression.Expression;
@@ -27,6 +28,7 @@ import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.NullValue;
 import net.sf.jsqlparser.expression.SignedExpression;
 import net.sf.jsqlparser.expression.StringValue;
+import net.sf.jsqlparser.expression.TimezoneExpression;
 import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
@@ -35,8 +37,10 @@ import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.expression.operators.relational.InExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsBooleanExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
+import net.sf.jsqlparser.expression.operators.relational.IsUnknownExpression;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 import net.sf.jsqlparser.schema.Column;
+import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.Select;
 
 /** JSqlParser's expressions to {@link Syntax}. The tree gives the structure, and the {@link Tokens} all else. */
@@ -106,6 +110,13 @@ final class ExpressionReader {
             case InExpression in -> in(in);
             case IsNullExpression is -> is(is.getLeftExpression());
             case IsBooleanExpression is -> is(is.getLeftExpression());
+            case IsUnknownExpression is -> is(is.getLeftExpression());
+            case CollateExpression collate -> throw refusalAfter(collate.getLeftExpression());
+            case TimezoneExpression zone -> throw refusalAfter(zone.getLeftExpression());
+            case AllColumns _ -> {
+                skipQualifier();
+                throw tokens.at().error("'*' is not supported here; only SELECT * and COUNT(*) take it");
+            }
             case CaseExpression choice -> choice(choice);
             case CastExpression cast -> cast(cast);
             case Function function -> function(function);
@@ -228,6 +239,7 @@ final class ExpressionReader {
             case "NULL" -> Form.IS_NULL;
             case "TRUE" -> Form.IS_TRUE;
             case "FALSE" -> Form.IS_FALSE;
+            case "UNKNOWN" -> throw at.error("IS UNKNOWN is not supported; use IS NULL");
             default -> throw tokens.refusal();
         };
         tokens.take();
@@ -323,6 +335,12 @@ final class ExpressionReader {
         return aggregate
                 ? new Syntax.Aggregate(Syntax.Aggregate.Function.valueOf(name), distinct, operands, at)
                 : new Syntax.Call(Form.valueOf(name), operands, at);
+    }
+
+    /** The refusal of an operator that follows its operand. */
+    private GyreException refusalAfter(Expression operand) {
+        read(operand);
+        return tokens.refusal();
     }
 
     /** The refusal of what follows a call: {@code OVER}, {@code FILTER} or {@code WITHIN GROUP}. */

@@ -27,7 +27,8 @@ public final class Literals {
     /** The exact number that some text spells. */
     public static Cell number(String text, Position at) {
         if (!NUMBER.matcher(text).matches()) {
-            throw at.error("'" + Tokens.shorten(text) + "' is not a number of at most " + MAX_DIGITS + " digits");
+            String limit = text.matches("[-+.0-9][-+.0-9eE]*") ? " of at most " + MAX_DIGITS + " digits" : "";
+            throw at.error("'" + Tokens.shorten(text) + "' is not a number" + limit);
         }
         BigDecimal value = new BigDecimal(text);
         return INTEGER.matcher(text).matches()

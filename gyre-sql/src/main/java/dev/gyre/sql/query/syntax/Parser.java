@@ -81,7 +81,7 @@ public final class Parser {
         Syntax having = condition("HAVING", select.getHaving());
         List<Select.Sort> orderBy = orderBy(select);
         limits();
-        expressions.qualifiers().forEach(qualifier -> checkTable(qualifier, qualifiers));
+        expressions.qualifiers().forEach(qualifier -> checkQualifier(qualifier, qualifiers));
         return new Select(distinct, items, where, groupBy, having, orderBy, offset, limit);
     }
 
@@ -143,6 +143,20 @@ public final class Parser {
         return qualifiers;
     }
 
+    /** What looks like a table's name may be the first half of a column's, as in sepal.length. */
+    private void checkQualifier(Syntax.Name qualifier, List<String> known) {
+        if (known.stream().noneMatch(name -> matches(name, qualifier.name()))) {
+            for (String column : columns) {
+                if (Names.fold(column).startsWith(Names.fold(qualifier.name() + "."))) {
+                    throw qualifier
+                            .at()
+                            .error("a name with a dot takes double quotes, as in " + Syntax.Name.spell(column));
+                }
+            }
+        }
+        checkTable(qualifier, known);
+    }
+
     private static void checkTable(Syntax.Name table, List<String> known) {
         if (known.stream().noneMatch(name -> matches(name, table.name()))) {
             List<String> shown = known.size() > 3 ? List.of(known.getFirst(), "t") : known;
@@ -170,6 +184,9 @@ public final class Parser {
         List<Syntax> keys = new ArrayList<>();
         if (select.getGroupBy() == null) {
             return keys;
+        }
+        if (tokens.peek(0).equals("HAVING")) {
+            throw tokens.at().error("HAVING must come after GROUP BY");
         }
         tokens.expect("GROUP");
         tokens.expect("BY");
@@ -202,6 +219,9 @@ public final class Parser {
         while (true) {
             if (tokens.accept("LIMIT")) {
                 limit = tokens.takeCount("LIMIT", MAX_ROWS);
+                if (tokens.peek(0).equals(",")) {
+                    throw tokens.at().error("LIMIT skip, n is not supported; write LIMIT n OFFSET skip");
+                }
             } else if (tokens.accept("OFFSET")) {
                 offset = tokens.takeCount("OFFSET", MAX_ROWS);
                 skipRows();

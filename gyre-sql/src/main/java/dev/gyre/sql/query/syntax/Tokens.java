@@ -193,16 +193,27 @@ final class Tokens {
         if (index == tokens.size() - 1) {
             return positions.get(index).error("syntax error: the SQL ends too soon");
         }
-        String hint = IntStream.rangeClosed(Math.max(0, index - 2), index).anyMatch(this::opensAnAwkwardTable)
-                ? "; put the table's name in double quotes, or call it t"
-                : "";
-        return positions.get(index).error("syntax error at or after " + shorten(tokens.get(index).image) + hint);
+        return positions.get(index).error("syntax error at or after " + shorten(tokens.get(index).image) + hint(index));
     }
 
-    /** Whether this is FROM, before a file's name such as 2024 or sales-data. */
+    /** The remedy for what other databases accept at this token, if it is known. */
+    private String hint(int index) {
+        if (IntStream.rangeClosed(Math.max(0, index - 2), index).anyMatch(this::opensAnAwkwardTable)) {
+            return "; put the table's name in double quotes, or call it t";
+        }
+        return switch (word(index)) {
+            case "=" ->
+                word(index + 1).equals("=") || word(Math.max(0, index - 1)).equals("=") ? "; write =, not ==" : "";
+            case "IS" -> "; a condition before IS takes parentheses, as in (x > 1) IS NULL";
+            case "[" -> "; a name takes double quotes, not brackets";
+            default -> "";
+        };
+    }
+
+    /** Whether this is FROM, before a file's name such as 2024, sales-data or sales.csv. */
     private boolean opensAnAwkwardTable(int index) {
         return word(index).equals("FROM")
-                && (word(index + 1).matches("[0-9].*") || word(index + 2).equals("-"));
+                && (word(index + 1).matches("[0-9].*") || Set.of("-", ".").contains(word(index + 2)));
     }
 
     static String shorten(String text) {
