@@ -45,7 +45,7 @@ public record Explanation(List<String> steps, long rows, long bootstraps, long l
             steps.add(String.format(
                     Locale.ROOT,
                     "Merge partial aggregates, %s: %s",
-                    count(Survey.count(survey.merges()), "time"),
+                    count(bill.mergeRuns(), "time"),
                     price(bill.merges())));
         }
         if (bill.delivery() > 0) {

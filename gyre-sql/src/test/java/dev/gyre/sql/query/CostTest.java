@@ -81,6 +81,18 @@ class CostTest {
     }
 
     @Test
+    void manyGroupsTakeShortRunsThatExplainCounts() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())
+                .add(csv("shop,k,x", 201, i -> i % 2 + "," + (i < 150 ? 7 : 70) + "," + i), CLEAR_SHOP)) {
+            String sql = "SELECT shop, k, COUNT(*), SUM(x) FROM t WHERE k < 100 GROUP BY shop, k";
+            Explanation plan = bench.explain(sql);
+            assertThat(plan.steps()).anyMatch(step -> step.startsWith("Merge partial aggregates, 2 times"));
+            assertThat(bench.ask(sql)).isEqualTo("0,7,75,5550; 0,70,26,4550; 1,7,75,5625; 1,70,25,4375");
+            assertThat(bench.bootstraps()).isEqualTo(plan.bootstraps());
+        }
+    }
+
+    @Test
     void tooManyClearGroupsAreRefusedBeforeAnyWork() throws IOException {
         try (Workbench bench =
                 new Workbench(folder, TestKeys.simulated()).add(csv("shop,x", 200, i -> i + "," + i), CLEAR_SHOP)) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param delivery the bootstraps that the {@link Delivery} adds
  */
-public record Bill(List<Words> lookups, Cost rows, Cost merges, long delivery) {
+public record Bill(List<Words> lookups, Cost rows, Cost merges, long mergeRuns, long delivery) {
     private static final Cost NOTHING = new Cost(0, 0, 0);
 
     /** The search for some literals among so many entries, over all files. */
@@ -39,12 +39,18 @@ public record Bill(List<Words> lookups, Cost rows, Cost merges, long delivery) {
                 .forEach((size, count) -> steps.runs(size, engine).forEach(run -> runs.merge(run, count, Long::sum)));
         Cost rows = cost(steps.rows().program(), runs, engine);
         long sideBySide = Overlap.of(engine).peak(Survey.count(runs), rows.peakMemory());
+        Map<Integer, Long> merges = new HashMap<>(survey.merges());
+        long cuts = Survey.count(runs) - Survey.count(survey.partitions());
+        if (steps.plan().aggregates() && cuts > 0) {
+            merges.merge(steps.plan().secretGroups(), cuts, Long::sum);
+        }
         long resultRows =
                 steps.plan().aggregates() ? survey.partials() * steps.plan().secretGroups() : survey.rows();
         return new Bill(
                 lookups,
                 new Cost(rows.bootstraps(), rows.layers(), sideBySide),
-                cost(steps.merger().program(), survey.merges(), engine),
+                cost(steps.merger().program(), merges, engine),
+                Survey.count(merges),
                 Math.multiplyExact(resultRows, steps.deliveryBootstraps(engine)));
     }
 

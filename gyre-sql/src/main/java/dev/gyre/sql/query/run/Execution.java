@@ -7,7 +7,7 @@ import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -52,9 +52,13 @@ public final class Execution {
     /** The partial of these splits. */
     public List<Batch> aggregate(List<Split> splits) throws IOException {
         AtomicReference<List<Batch>> earlier = new AtomicReference<>(List.of());
-        List<Batch> latest = new ArrayList<>();
-        compute(splits, latest::add, () -> {
-            earlier.set(merge(earlier.get(), latest));
+        Map<Merger.Key, Batch> latest = new LinkedHashMap<>();
+        IoConsumer<Batch> collect = batch -> latest.merge(
+                steps.merger().key(batch),
+                batch,
+                (a, b) -> merge(List.of(a), List.of(b)).getFirst());
+        compute(splits, collect, () -> {
+            earlier.set(merge(earlier.get(), List.copyOf(latest.values())));
             latest.clear();
         });
         return earlier.get();

@@ -110,7 +110,7 @@ final class Merger {
         return new Batch(left.file(), left.rows(), columns);
     }
 
-    private Key key(Batch batch) {
+    Key key(Batch batch) {
         List<@Nullable Object> values = new ArrayList<>();
         for (int column = 0; column < plan.columns().size(); column++) {
             if (plan.columns().get(column) instanceof Plan.ClearKey) {

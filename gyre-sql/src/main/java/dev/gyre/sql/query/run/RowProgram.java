@@ -78,6 +78,17 @@ final class RowProgram {
         return computed.stream().mapToLong(column -> type(column).blocks()).sum();
     }
 
+    /** About how many blocks each row gives to each group: whether it belongs there, and its values. */
+    long maskedBlocks() {
+        return 1
+                + computed.stream()
+                        .mapToLong(column -> {
+                            Expr value = plan.columns().get(column).value();
+                            return (value.text() ? type(column) : Lowering.type(value.range())).blocks();
+                        })
+                        .sum();
+    }
+
     private static Feed.@Nullable Stored stored(Expr value) {
         boolean presence = value.op() == Op.NOT && value.operand(0).op() == Op.IS_NULL;
         Expr column = presence ? value.operand(0).operand(0) : value;

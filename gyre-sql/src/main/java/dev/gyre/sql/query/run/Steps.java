@@ -3,6 +3,7 @@ package dev.gyre.sql.query.run;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.IntType;
+import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.Schema;
@@ -19,6 +20,12 @@ import java.util.stream.Stream;
  * aggregates. Equal arguments give equal steps on any machine. Immutable, so threads may share it.
  */
 public final class Steps {
+    private static final int FEW_GROUPS = 64;
+
+    // Half of the blocks that an engine gives a chunk, which leaves the rest for the sums in progress.
+    private static final long HOST_BLOCKS = 1 << 15;
+    private static final long GPU_BLOCKS = 1 << 19;
+
     private final Plan plan;
     private final Schema schema;
     private final Delivery delivery;
@@ -53,10 +60,24 @@ public final class Steps {
     /** The lengths of the runs of the row program that a partition of so many rows takes. All but the last are equal. */
     IntStream runs(int partitionRows, Engine engine) {
         long copied = copiedTypes().mapToLong(IntType::blocks).sum();
-        long most = plan.aggregates() ? Batch.MAX_ROWS : delivery(engine).batchRows(rows.blocks(), copied);
+        long most =
+                plan.aggregates() ? aggregatedRows(engine) : delivery(engine).batchRows(rows.blocks(), copied);
         int length = Math.toIntExact(Math.ceilDiv(partitionRows, Math.ceilDiv(partitionRows, most)));
         return IntStream.iterate(partitionRows, left -> left > 0, left -> left - length)
                 .map(left -> Math.min(left, length));
+    }
+
+    /**
+     * The most rows that one run aggregates. Each group has a circuit of its own, so with many groups few rows fit the
+     * device at once. The engine would find that length by compiling the circuit for one guess after another, and hold
+     * every chunk's totals until the end. Short runs compile it once, and are merged as they come.
+     */
+    private long aggregatedRows(Engine engine) {
+        if (plan.secretGroups() <= FEW_GROUPS) {
+            return Batch.MAX_ROWS;
+        }
+        long room = engine.devices().stream().allMatch(HostDevice.class::isInstance) ? HOST_BLOCKS : GPU_BLOCKS;
+        return Math.clamp(room / (plan.secretGroups() * rows.maskedBlocks()), 2, Batch.MAX_ROWS);
     }
 
     /** The bootstraps that delivering one row of the result takes. */
