@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * the other kernels, these are scalar until the vector code has been compiled. Any thread may call them.
  */
 public final class InnerProducts {
-    /** Lengths are multiples of this, which every vector width divides. */
-    private static final int MOST_LANES = 8;
+    /** Lengths are multiples of this: two of the widest vectors. */
+    private static final int STEP = 16;
 
     private final VectorPath path;
     private final @Nullable Passes passes;
@@ -30,9 +30,9 @@ public final class InnerProducts {
 
     /** Writes the real and then the imaginary part of the sum of a[i] b[i]. Each path rounds in its own way. */
     public void multiply(double[] aRe, double[] aIm, double[] bRe, double[] bIm, double[] sum) {
-        if (aRe.length == 0 || aRe.length % MOST_LANES != 0) {
+        if (aRe.length == 0 || aRe.length % STEP != 0) {
             throw new IllegalArgumentException(
-                    "an inner product takes a positive multiple of " + MOST_LANES + " numbers, not " + aRe.length);
+                    "an inner product takes a positive multiple of " + STEP + " numbers, not " + aRe.length);
         }
         if (passes != null && path.ready()) passes.innerProduct(aRe, aIm, bRe, bIm, sum);
         else multiplyScalars(aRe, aIm, bRe, bIm, sum);

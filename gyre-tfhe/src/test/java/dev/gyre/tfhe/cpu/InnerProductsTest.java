@@ -16,7 +16,7 @@ class InnerProductsTest {
     @ValueSource(ints = {1, 2, 4, 8})
     void areExactOnIntegersBeforeAndAfterTheWarmUp(int lanes) {
         SplittableRandom random = new SplittableRandom(lanes);
-        for (int length : new int[] {8, 24, 192}) {
+        for (int length : new int[] {16, 48, 192}) {
             double[][] x = new double[4][];
             Arrays.setAll(
                     x, _ -> random.ints(length, -1000, 1000).asDoubleStream().toArray());
@@ -37,10 +37,10 @@ class InnerProductsTest {
     @ValueSource(ints = {1, 2, 4, 8})
     void refuseRaggedAndShortArrays(int lanes) {
         InnerProducts products = InnerProducts.withLanes(lanes);
-        double[] ragged = new double[12], whole = new double[16], sum = new double[2];
+        double[] ragged = new double[24], whole = new double[32], sum = new double[2];
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> products.multiply(ragged, ragged, ragged, ragged, sum))
-                .withMessageContaining("multiple of 8");
+                .withMessageContaining("multiple of 16");
         assertThatIndexOutOfBoundsException().isThrownBy(() -> products.multiply(whole, whole, whole, ragged, sum));
     }
 }

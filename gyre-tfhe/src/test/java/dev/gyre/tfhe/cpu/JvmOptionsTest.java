@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import jdk.incubator.vector.DoubleVector;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +21,13 @@ import org.junit.jupiter.api.Test;
 class JvmOptionsTest {
     private static final String VECTORS = "--add-modules=jdk.incubator.vector";
     private static final String ANSWER = "[5, " + Rig.SHUFFLE.get(5) + "] lanes ";
+
+    /** HotSpot's FreqInlineSize, in bytes of bytecode. */
+    private static final int LARGEST_INLINED = 325;
+
+    /** Plain forward and backward only choose a kernel. */
+    private static final Pattern KERNEL_SIZE =
+            Pattern.compile("Passes\\d::(?!forward |backward )\\w+ \\((\\d+) bytes\\)");
 
     /** Bootstraps on two devices in turn, so that a warning for each would show. */
     static final class Child {
@@ -45,15 +53,22 @@ class JvmOptionsTest {
         }
     }
 
-    /** A kernel too large for C1 to profile stays boxed for ever, but only if the JIT happens to be busy. */
+    /**
+     * A kernel too large for C1 to profile stays boxed for ever, but only if the JIT happens to be busy. One so small that
+     * C2 inlines it into its drill can pass for compiled when it is not.
+     */
     @Test
-    void c1CanProfileEveryKernel() throws Exception {
-        assertThat(java(onClassPath(
-                                Driller.class, VECTORS, "-XX:TieredStopAtLevel=3", "-Xbatch", "-XX:+PrintCompilation"))
-                        .lines()
-                        .filter(line -> line.contains("cpu.Passes")))
+    void everyKernelSuitsBothCompilers() throws Exception {
+        String log = java(
+                onClassPath(Driller.class, VECTORS, "-XX:TieredStopAtLevel=3", "-Xbatch", "-XX:+PrintCompilation"));
+        assertThat(log.lines().filter(line -> line.contains("cpu.Passes")))
                 .anyMatch(line -> line.contains("Passes8::backward1"))
                 .noneMatch(line -> line.contains("COMPILE SKIPPED"));
+        assertThat(KERNEL_SIZE.matcher(log).results())
+                .isNotEmpty()
+                .allSatisfy(kernel -> assertThat(Integer.parseInt(kernel.group(1)))
+                        .as(kernel.group())
+                        .isGreaterThan(LARGEST_INLINED));
     }
 
     @Test
