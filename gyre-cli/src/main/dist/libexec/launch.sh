@@ -20,10 +20,11 @@ launch() {
 
   # No flag silences the JVM's line about the incubator module. So the JVM starts with its standard error behind a
   # filter and the real one on descriptor 9, which Launcher puts back before anything else runs.
-  # MaxNewSize keeps garbage from growing the process with the number of rows.
+  # MaxNewSize keeps garbage from growing the process with the number of rows. The Tier0 option keeps loops that get
+  # hot while the vector kernels compile from skipping C1, and then waiting for C2 in the interpreter.
   exec "$JAVA_HOME/bin/java" --add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED \
     -XX:+UseParallelGC -XX:MaxRAMPercentage=60 -XX:MaxNewSize=96m -XX:-UsePerfData \
-    -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr \
+    -XX:Tier0ProfilingStartPercentage=50000 -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr \
     -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
     ${options[@]+"${options[@]}"} -cp "$class_path" dev.gyre.cli.Launcher "$@" \
     9>&2 2> >(grep -v '^WARNING: Using incubator modules' >&2)

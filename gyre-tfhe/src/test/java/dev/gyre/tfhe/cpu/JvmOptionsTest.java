@@ -133,8 +133,6 @@ class JvmOptionsTest {
     private static void assertScalar(List<String> options, String remedy) throws Exception {
         String output = java(options);
         assertThat(output).containsOnlyOnce("several times slower").containsOnlyOnce(remedy);
-        assertThat(output.lines().filter((ANSWER + 1)::equals))
-                .as(output)
-                .hasSize(2);
+        assertThat(output.lines().filter((ANSWER + 1)::equals)).as(output).hasSize(2);
     }
 }
