@@ -1,6 +1,9 @@
 package dev.gyre;
 
-/** Hears how far long work has come. Calls come one at a time, on any thread; one that throws fails the work. */
+/**
+ * Hears how far long work has come. Calls come one at a time, on whichever thread does the work. To stop the work from here,
+ * throw: closing the engine would wait for this very call.
+ */
 @FunctionalInterface
 public interface Progress {
     /** Hears nothing. */

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -168,6 +169,22 @@ class EngineTest {
                 .hasMessageContaining("closed");
         closed.join();
         assertThat(Thread.interrupted()).isFalse();
+    }
+
+    @Test
+    void anActionOnARunsFutureMayCloseTheEngine() throws Exception {
+        Engine engine = Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu"));
+        CompletableFuture<?> other = startEndless(engine);
+        CompletableFuture<Void> attached = new CompletableFuture<>();
+        CompletableFuture<Map<String, Ciphertext>> closing = engine.start(
+                        ADD, twoAndThree(), (_, _) -> attached.join())
+                .whenComplete((_, _) -> engine.close());
+        attached.complete(null);
+
+        assertThat(client.decryptLongs(closing.get(30, TimeUnit.SECONDS).get("sum")))
+                .containsExactly(5);
+        assertThatThrownBy(other::join).isInstanceOf(CancellationException.class);
+        assertThat(engine.devices().getFirst().isClosed()).isTrue();
     }
 
     @Test
