@@ -18,7 +18,6 @@ module dev.gyre.core {
             dev.gyre.cli;
     exports dev.gyre.internal.engine to
             dev.gyre.sql,
-            dev.gyre.tfhers,
             dev.gyre.cli;
     exports dev.gyre.internal.io to
             dev.gyre.sql,

@@ -12,8 +12,6 @@ module dev.gyre.sql {
     exports dev.gyre.sql.query to
             dev.gyre.spark,
             dev.gyre.cli;
-    exports dev.gyre.sql.query.expr to
-            dev.gyre.cli;
     exports dev.gyre.sql.query.plan to
             dev.gyre.spark,
             dev.gyre.cli;

@@ -18,8 +18,7 @@ module dev.gyre.tfhe {
     exports dev.gyre.tfhe.f128 to
             dev.gyre.cli;
     exports dev.gyre.tfhe.pack to
-            dev.gyre.core,
-            dev.gyre.cli;
+            dev.gyre.core;
     exports dev.gyre.tfhe.squash to
             dev.gyre.core,
             dev.gyre.cli;

@@ -39,7 +39,7 @@ public final class CudaDevice extends Device {
      *
      * @throws DeviceException if it cannot be used, saying why
      */
-    public static CudaDevice open(int ordinal, DeviceOptions options) {
+    static CudaDevice open(int ordinal, DeviceOptions options) {
         CudaProperties properties = CudaProperties.query(ordinal);
         properties.problem().ifPresent(problem -> {
             throw new DeviceException(problem);
@@ -56,6 +56,7 @@ public final class CudaDevice extends Device {
         return device;
     }
 
+    /** What the card is. */
     public CudaProperties properties() {
         return properties;
     }

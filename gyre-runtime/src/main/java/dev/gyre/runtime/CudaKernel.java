@@ -16,7 +16,6 @@ public final class CudaKernel {
     // Values of CUfunction_attribute.
     private static final int STATIC_SHARED_BYTES = 1;
     private static final int LOCAL_BYTES = 3;
-    private static final int REGISTERS = 4;
     private static final int MAX_DYNAMIC_SHARED_BYTES = 8;
 
     private final CudaDevice device;
@@ -51,17 +50,14 @@ public final class CudaKernel {
         return (bytes + 15) & -16;
     }
 
+    /** The name that it was declared with. */
     public String name() {
         return name;
     }
 
+    /** The GPU that it is loaded on. */
     public CudaDevice device() {
         return device;
-    }
-
-    /** The registers that each thread uses. */
-    public int registers() {
-        return attribute(REGISTERS);
     }
 
     /** The local memory that each thread uses, spilled registers included. */

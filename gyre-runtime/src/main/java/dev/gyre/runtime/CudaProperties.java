@@ -9,6 +9,7 @@ import java.util.function.IntUnaryOperator;
  * What a GPU is.
  *
  * @param computeCapability ten times the major number plus the minor: 90 for an H100
+ * @param memory in bytes
  * @param sharedMemoryPerBlock the most bytes of shared memory that a block can ask for
  */
 public record CudaProperties(
@@ -17,7 +18,6 @@ public record CudaProperties(
         int multiprocessors,
         long memory,
         int sharedMemoryPerBlock,
-        int sharedMemoryPerMultiprocessor,
         int clockKilohertz,
         String driverVersion) {
     private static final int OLDEST_CAPABILITY = 80;
@@ -27,7 +27,6 @@ public record CudaProperties(
     private static final int MULTIPROCESSOR_COUNT = 16;
     private static final int CAPABILITY_MAJOR = 75;
     private static final int CAPABILITY_MINOR = 76;
-    private static final int SHARED_PER_MULTIPROCESSOR = 81;
     private static final int SHARED_PER_BLOCK_OPT_IN = 97;
 
     static int handle(int ordinal) {
@@ -55,7 +54,6 @@ public record CudaProperties(
                     attribute.applyAsInt(MULTIPROCESSOR_COUNT),
                     CudaDriver.result(out -> driver.check(action, driver.call("cuDeviceTotalMem_v2", out, card))),
                     attribute.applyAsInt(SHARED_PER_BLOCK_OPT_IN),
-                    attribute.applyAsInt(SHARED_PER_MULTIPROCESSOR),
                     attribute.applyAsInt(CLOCK_RATE),
                     driver.versionName());
         }

@@ -92,6 +92,7 @@ public abstract sealed class Device implements AutoCloseable permits HostDevice,
         return () -> closeActions.remove(distinct);
     }
 
+    /** Whether it has been closed. */
     public final boolean isClosed() {
         return closed;
     }

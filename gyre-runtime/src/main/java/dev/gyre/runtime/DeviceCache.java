@@ -207,6 +207,7 @@ public final class DeviceCache {
         return entries.values().stream().anyMatch(entry -> entry.loaded != null && entry.id.equals(id));
     }
 
+    /** The cache as it is now. */
     public synchronized Statistics statistics() {
         List<Entry> resident =
                 entries.values().stream().filter(entry -> entry.loaded != null).toList();

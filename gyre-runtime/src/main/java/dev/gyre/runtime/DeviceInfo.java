@@ -9,6 +9,7 @@ import java.util.Optional;
  * @param problem why it cannot be used, and what would help
  */
 public record DeviceInfo(String name, String description, Optional<String> problem) {
+    /** Whether there is no problem. */
     public boolean isUsable() {
         return problem.isEmpty();
     }

@@ -24,14 +24,17 @@ public record DeviceOptions(long memoryLimit, int threads, boolean tracking) {
                 0, Runtime.getRuntime().availableProcessors(), Boolean.getBoolean("gyre.memory.tracking"));
     }
 
+    /** A copy with this limit; 0 is the default. */
     public DeviceOptions withMemoryLimit(long bytes) {
         return new DeviceOptions(bytes, threads, tracking);
     }
 
+    /** A copy with 1 to 4,096 threads. */
     public DeviceOptions withThreads(int count) {
         return new DeviceOptions(memoryLimit, count, tracking);
     }
 
+    /** A copy with tracking on or off. */
     public DeviceOptions withTracking(boolean on) {
         return new DeviceOptions(memoryLimit, threads, on);
     }

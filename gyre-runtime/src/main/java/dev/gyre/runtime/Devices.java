@@ -25,6 +25,7 @@ public final class Devices {
         return List.copyOf(found);
     }
 
+    /** As {@link #open(String, DeviceOptions)}, with the default options. */
     public static Device open(String name) {
         return open(name, DeviceOptions.defaults());
     }

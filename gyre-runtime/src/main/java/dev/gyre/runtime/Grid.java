@@ -25,10 +25,12 @@ public record Grid(
         }
     }
 
+    /** A row of blocks, each of so many threads. */
     public static Grid of(long blocks, int threads) {
         return new Grid(blocks, 1, 1, threads, 1, 1, 0);
     }
 
+    /** A rectangle of blocks, each of so many threads. */
     public static Grid of(long blocksX, long blocksY, int threads) {
         return new Grid(blocksX, blocksY, 1, threads, 1, 1, 0);
     }

@@ -18,10 +18,12 @@ public final class HostDevice extends Device {
         workers = new WorkerPool(threads);
     }
 
+    /** Opens the CPU with the default options. */
     public static HostDevice open() {
         return open(DeviceOptions.defaults());
     }
 
+    /** Opens the CPU. */
     public static HostDevice open(DeviceOptions options) {
         HostDevice device = new HostDevice(options.threads());
         device.start(options, Upstream.Native.PHYSICAL / 2);

@@ -62,6 +62,7 @@ public final class OutOfDeviceMemoryException extends DeviceException {
         return new OutOfDeviceMemoryException(message + advice, reason, requested, now, helpful);
     }
 
+    /** Why the request failed. */
     public Reason reason() {
         return reason;
     }

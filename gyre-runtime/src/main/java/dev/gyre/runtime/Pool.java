@@ -121,7 +121,7 @@ public final class Pool implements AutoCloseable {
     }
 
     /** The bytes that a span of this size counts for against the limit. */
-    public long footprint(ElementType<?> type, long count) {
+    private long footprint(ElementType<?> type, long count) {
         return count == 0 ? 0 : Sizes.roundUp(type.bytes(count)) + (tracker == null ? 0 : 2 * Tracker.GUARD);
     }
 
@@ -136,6 +136,7 @@ public final class Pool implements AutoCloseable {
         return allocator.trim();
     }
 
+    /** The pool as it is now. */
     public PoolStatistics statistics() {
         return allocator.statistics();
     }

@@ -57,18 +57,22 @@ public final class Shape {
         return new Shape(0, extents.clone(), strides);
     }
 
+    /** Any view, with a stride for each extent. */
     public static Shape strided(long offset, long[] extents, long[] strides) {
         return new Shape(offset, extents.clone(), strides.clone());
     }
 
+    /** The number of indices. */
     public int rank() {
         return extents.length;
     }
 
+    /** How many values an index takes. */
     public long extent(int dimension) {
         return extents[dimension];
     }
 
+    /** The elements between neighbours along an index. */
     public long stride(int dimension) {
         return strides[dimension];
     }

@@ -41,26 +41,32 @@ public final class Span<T> {
         return new Span<>(ElementType.BYTE, slab, 0, segment.byteSize(), null, false).as(type);
     }
 
+    /** The array as a span, without a copy. */
     public static Span<Byte> of(byte[] array) {
         return of(ElementType.BYTE, MemorySegment.ofArray(array));
     }
 
+    /** The array as a span, without a copy. */
     public static Span<Integer> of(int[] array) {
         return of(ElementType.INT, MemorySegment.ofArray(array));
     }
 
+    /** The array as a span, without a copy. */
     public static Span<Long> of(long[] array) {
         return of(ElementType.LONG, MemorySegment.ofArray(array));
     }
 
+    /** The array as a span, without a copy. */
     public static Span<Float> of(float[] array) {
         return of(ElementType.FLOAT, MemorySegment.ofArray(array));
     }
 
+    /** The array as a span, without a copy. */
     public static Span<Double> of(double[] array) {
         return of(ElementType.DOUBLE, MemorySegment.ofArray(array));
     }
 
+    /** What the elements are. */
     public ElementType<T> type() {
         return type;
     }
@@ -70,10 +76,12 @@ public final class Span<T> {
         return count;
     }
 
+    /** The size of all the elements. */
     public long bytes() {
         return count * type.bytes();
     }
 
+    /** Where the memory lies. */
     public MemoryKind kind() {
         return slab.kind();
     }

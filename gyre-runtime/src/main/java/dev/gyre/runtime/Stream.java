@@ -29,6 +29,7 @@ public abstract sealed class Stream implements AutoCloseable permits HostStream,
         this.device = device;
     }
 
+    /** The device that does the work. */
     public Device device() {
         return device;
     }

@@ -19,6 +19,7 @@ public final class Arguments {
         this.listener = listener;
     }
 
+    /** No buffers and no parameters. */
     public static Arguments none() {
         return NONE;
     }

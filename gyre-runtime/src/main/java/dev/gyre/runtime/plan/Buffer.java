@@ -47,6 +47,7 @@ public final class Buffer<T> {
         return new Buffer<>(name, type, new Origin.Temporary(count, true));
     }
 
+    /** What the elements are. */
     public ElementType<T> type() {
         return type;
     }
@@ -61,6 +62,7 @@ public final class Buffer<T> {
         };
     }
 
+    /** As {@link #slice(Scalar, Scalar)}, with constant bounds. */
     public Buffer<T> slice(long first, long count) {
         return slice(Scalar.of(first), Scalar.of(count));
     }

@@ -79,6 +79,7 @@ public final class Execution {
         }
     }
 
+    /** Whether the run has ended, in any way. */
     public boolean isDone() {
         return outcome.isDone();
     }

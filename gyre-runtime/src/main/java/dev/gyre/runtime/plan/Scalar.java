@@ -18,6 +18,7 @@ public sealed class Scalar permits Variable {
         this.buffers = buffers;
     }
 
+    /** A constant. */
     public static Scalar of(long constant) {
         return new Scalar(_ -> constant, List.of());
     }
@@ -39,22 +40,27 @@ public sealed class Scalar permits Variable {
                 frame -> frame.run.read(frame.resolve(buffer).slice(0, 1)).get(JAVA_INT, 0), List.of(buffer));
     }
 
+    /** The sum. */
     public Scalar plus(Scalar other) {
         return combine(other, Math::addExact);
     }
 
+    /** The sum with a constant. */
     public Scalar plus(long other) {
         return plus(of(other));
     }
 
+    /** The difference. */
     public Scalar minus(Scalar other) {
         return combine(other, Math::subtractExact);
     }
 
+    /** The product. */
     public Scalar times(Scalar other) {
         return combine(other, Math::multiplyExact);
     }
 
+    /** The product with a constant. */
     public Scalar times(long other) {
         return times(of(other));
     }
@@ -64,12 +70,13 @@ public sealed class Scalar permits Variable {
         return combine(of(divisor), Math::ceilDivExact);
     }
 
+    /** The smaller of this and a constant. */
     public Scalar min(long other) {
         return combine(of(other), Math::min);
     }
 
     /** Any function of two scalars. */
-    public Scalar combine(Scalar other, LongBinaryOperator operator) {
+    Scalar combine(Scalar other, LongBinaryOperator operator) {
         List<Buffer<?>> both = new ArrayList<>(buffers);
         both.addAll(other.buffers);
         return new Scalar(frame -> operator.applyAsLong(evaluate(frame), other.evaluate(frame)), List.copyOf(both));

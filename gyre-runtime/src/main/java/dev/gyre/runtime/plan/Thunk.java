@@ -65,6 +65,7 @@ public abstract sealed class Thunk
         return new CopyThunk<>(source, target);
     }
 
+    /** Sets every element to {@code value}. */
     public static <T> Thunk fill(Buffer<T> target, T value) {
         return new FillThunk<>(target, value);
     }
@@ -102,10 +103,12 @@ public abstract sealed class Thunk
         return new DownloadThunk(source, consumer);
     }
 
+    /** Runs the steps in order. */
     public static Thunk sequence(Thunk... steps) {
         return sequence(List.of(steps));
     }
 
+    /** Runs the steps in order. */
     public static Thunk sequence(List<Thunk> steps) {
         return new SequenceThunk(List.copyOf(steps));
     }

@@ -14,6 +14,7 @@ public final class Variable extends Scalar {
         this.name = name;
     }
 
+    /** A new variable. The name is for messages. */
     public static Variable named(String name) {
         return new Variable(name);
     }
