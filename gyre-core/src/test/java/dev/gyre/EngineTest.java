@@ -176,9 +176,8 @@ class EngineTest {
         Engine engine = Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu"));
         CompletableFuture<?> other = startEndless(engine);
         CompletableFuture<Void> attached = new CompletableFuture<>();
-        CompletableFuture<Map<String, Ciphertext>> closing = engine.start(
-                        ADD, twoAndThree(), (_, _) -> attached.join())
-                .whenComplete((_, _) -> engine.close());
+        CompletableFuture<Map<String, Ciphertext>> closing =
+                engine.start(ADD, twoAndThree(), (_, _) -> attached.join()).whenComplete((_, _) -> engine.close());
         attached.complete(null);
 
         assertThat(client.decryptLongs(closing.get(30, TimeUnit.SECONDS).get("sum")))
