@@ -84,7 +84,8 @@ public final class CpuKernels implements Kernels {
     @Override
     public long keyBytes(Parameters parameters) {
         return SwitchTable.bytes(parameters.lweDimension(), parameters.keyswitch())
-                + FourierKey.bytes(parameters.lweDimension(), parameters.groupSize());
+                + FourierKey.bytes(parameters.lweDimension(), parameters.groupSize())
+                + ResidentKeys.PAGE;
     }
 
     /** None from the pool: each thread keeps a {@link Workspace} of about 2 MB. */

@@ -11,10 +11,14 @@ import dev.gyre.runtime.Workers;
 import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.ContentHash;
 import dev.gyre.tfhe.KeyswitchKey;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Keys in a host device's cache, converted on all its threads at first use. */
 record ResidentKeys(HostDevice device, Layout layout) {
+    /** A bootstrap key starts on a page, so that each run of it that a kernel reads lies in one. */
+    static final long PAGE = 4096;
+
     private record SwitchId(ContentHash hash) {}
 
     private record FourierId(ContentHash hash, int lanes) {}
@@ -32,8 +36,9 @@ record ResidentKeys(HostDevice device, Layout layout) {
     Lease<FourierKey> lease(Stream stream, BootstrapKey key) {
         long bytes = KeyConversion.bytes(key);
         return device.cache().lease(new FourierId(key.hash(), layout.lanes()), FourierKey.class, stream, residence -> {
-            Span<Byte> memory = residence.allocate(ElementType.BYTE, bytes);
-            FourierKey spectra = KeyConversion.view(key, layout, memory.segment());
+            Span<Byte> memory = residence.allocate(ElementType.BYTE, bytes + PAGE);
+            MemorySegment whole = memory.segment();
+            FourierKey spectra = KeyConversion.view(key, layout, whole.asSlice(-whole.address() & (PAGE - 1), bytes));
             fill(residence, memory, KeyConversion.pieces(key), (_, p) -> KeyConversion.convert(key, (int) p, spectra));
             return spectra;
         });
