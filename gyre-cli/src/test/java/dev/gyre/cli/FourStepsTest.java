@@ -131,6 +131,11 @@ class FourStepsTest extends CommandTest {
         assertThat(gyre("encrypt", csv, "--key", client, "--out", csv).failure())
                 .contains("would be lost");
 
+        byte[] newer = Files.readAllBytes(table);
+        newer[10]++;
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", Files.write(folder.resolve("newer.gyre"), newer)).failure())
+                .contains("newer release", "would be lost");
+
         Path notes = file("notes.csv", "a\n1\n");
         assertThat(gyre("encrypt", csv, "--key", client, "--out", notes).failure())
                 .contains("would be lost");

@@ -66,6 +66,18 @@ public final class ContainerReader implements Closeable {
         }
     }
 
+    /** Whether the file is Gyre's, but of a kind or version that this release does not know. */
+    public static boolean isFromNewerRelease(SeekableByteChannel file) throws IOException {
+        byte[] preamble = new byte[Frames.PREAMBLE_BYTES];
+        new ByteSource.Seekable(file, file.size()).read(0, preamble, preamble.length);
+        ByteBuffer start = Frames.buffer(preamble.length).put(preamble).flip();
+        return file.size() >= preamble.length
+                && start.getLong() == Frames.MAGIC
+                && FileKind.ofCode(Short.toUnsignedInt(start.getShort()))
+                        .map(kind -> Short.toUnsignedInt(start.getShort()) > kind.version)
+                        .orElse(true);
+    }
+
     public String name() {
         return name;
     }

@@ -40,7 +40,7 @@ public final class Outputs {
     }
 
     public static GyreException isAnInput(String out) {
-        return new GyreException(out + " is an input, and would be lost; name another file with --out");
+        return wouldBeLost(out, "an input");
     }
 
     /** Refuses a file, which may lie anywhere, that holds anything but what is to be written. */
@@ -48,6 +48,9 @@ public final class Outputs {
             throws IOException {
         if (file.size() == 0) {
             return;
+        }
+        if (ContainerReader.isFromNewerRelease(file)) {
+            throw wouldBeLost(out, "from a newer release of Gyre");
         }
         String content;
         try (ContainerReader container = ContainerReader.open(out, file)) {
@@ -61,7 +64,11 @@ public final class Outputs {
             }
             content = "a file of another kind";
         }
-        throw new GyreException(out + " is " + content + ", and would be lost; name another file with --out");
+        throw wouldBeLost(out, content);
+    }
+
+    private static GyreException wouldBeLost(String out, String content) {
+        return new GyreException(out + " is " + content + ", and would be lost; name another file with --out");
     }
 
     /** Keys, tables and workbooks, whoever wrote them, have a zero among their first bytes. */
