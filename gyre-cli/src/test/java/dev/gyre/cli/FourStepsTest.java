@@ -133,7 +133,8 @@ class FourStepsTest extends CommandTest {
 
         byte[] newer = Files.readAllBytes(table);
         newer[10]++;
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", Files.write(folder.resolve("newer.gyre"), newer)).failure())
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", Files.write(folder.resolve("newer.gyre"), newer))
+                        .failure())
                 .contains("newer release", "would be lost");
 
         Path notes = file("notes.csv", "a\n1\n");

@@ -15,8 +15,8 @@ class ArchiveTest {
     @TempDir
     Path folder;
 
-    private static void assertMainJob(Shell shell) throws IOException {
-        Shell.Output output = shell.run("bin/gyre " + MainJob.ARGUMENTS);
+    private static void assertMainJob(Shell shell, String flags) throws IOException {
+        Shell.Output output = shell.run("bin/gyre " + MainJob.ARGUMENTS + " " + flags);
         assertThat(output.out().lines()).hasSize(2).endsWith(MainJob.answer());
         assertThat(output.err()).doesNotContainIgnoringCase("warning");
     }
@@ -25,7 +25,7 @@ class ArchiveTest {
     void theSelfContainedOneNeedsNoOtherJava() throws IOException {
         Path home = Checkout.unpackSelfContained(folder.resolve("my tools"));
         Shell shell = new Shell(home).with("JAVA_HOME", folder);
-        assertMainJob(shell);
+        assertMainJob(shell, "--simulate");
         assertThat(shell.with("GYRE_JAVA_OPTS", "-XshowSettings:properties")
                         .run("bin/gyre --version 2>&1 | cat")
                         .out())
@@ -34,11 +34,10 @@ class ArchiveTest {
 
     @Test
     @Tag("full")
-    void theSelfContainedOneHasAllThatTheBenchmarksNeed() throws IOException {
-        assertThat(new Shell(Checkout.unpackSelfContained(folder))
-                        .run("bin/gyre bench sql --json")
-                        .out())
-                .contains("per_second");
+    void theSelfContainedOneHasAllThatRealKeysAndTheBenchmarksNeed() throws IOException {
+        Shell shell = new Shell(Checkout.unpackSelfContained(folder));
+        assertMainJob(shell, "");
+        assertThat(shell.run("bin/gyre bench sql --json").out()).contains("per_second");
     }
 
     @Test
@@ -46,7 +45,7 @@ class ArchiveTest {
     void thePlainOneRunsOnAnInstalledJava() throws IOException {
         Path home = Checkout.unpackPlain(folder.resolve("my tools"));
         assertThat(home.resolve("runtime")).doesNotExist();
-        assertMainJob(new Shell(home));
+        assertMainJob(new Shell(home), "");
     }
 
     @Test
