@@ -10,8 +10,6 @@ import java.util.function.IntToLongFunction;
  * FFT. The error of such a convolution is at most about 13 log2(N) 2^-53 times the product of the
  * factors' Euclidean norms, which is at most 2^31 N. For N up to 4096 that is below 0.16, so
  * rounding gives the integer product.
- *
- * <p>Keys are made in a cold JVM, so each loop is a small method of its own, which the JIT compiles early and once.
  */
 public final class BinaryPolynomial {
     /** Adding this rounds to an integer, and leaves it in the low bits of the mantissa. */
@@ -100,52 +98,43 @@ public final class BinaryPolynomial {
     }
 
     private static void forward(double[] x, double[] y) {
-        for (int span = x.length / 2; span > 0; span /= 2) {
-            split(x, y, span);
+        for (int node = 1, span = x.length / 2; span > 0; span /= 2) {
+            for (int start = 0; start < x.length; start += 2 * span, node++) {
+                double cos = RootTree.cos(node);
+                double sin = RootTree.sin(node);
+                int j = start;
+                do {
+                    double u = x[j + span] * cos - y[j + span] * sin;
+                    double v = x[j + span] * sin + y[j + span] * cos;
+                    double a = x[j];
+                    double b = y[j];
+                    x[j] = a + u;
+                    y[j] = b + v;
+                    x[j + span] = a - u;
+                    y[j + span] = b - v;
+                } while (++j < start + span);
+            }
         }
     }
 
     /** N/2 times the inverse of {@link #forward}. */
     private static void backward(double[] x, double[] y) {
         for (int span = 1; span < x.length; span *= 2) {
-            merge(x, y, span);
-        }
-    }
-
-    /** One level of the tree, as one loop: C2 is slow to compile nested ones, and to enter short ones. */
-    private static void split(double[] x, double[] y, int span) {
-        int pairs = x.length / 2;
-        int log = Integer.numberOfTrailingZeros(span);
-        for (int i = 0; i < pairs; i++) {
-            double cos = RootTree.cos((pairs + i) >> log);
-            double sin = RootTree.sin((pairs + i) >> log);
-            int j = i + (i & -span);
-            double u = x[j + span] * cos - y[j + span] * sin;
-            double v = x[j + span] * sin + y[j + span] * cos;
-            double a = x[j];
-            double b = y[j];
-            x[j] = a + u;
-            y[j] = b + v;
-            x[j + span] = a - u;
-            y[j + span] = b - v;
-        }
-    }
-
-    private static void merge(double[] x, double[] y, int span) {
-        int pairs = x.length / 2;
-        int log = Integer.numberOfTrailingZeros(span);
-        for (int i = 0; i < pairs; i++) {
-            double cos = RootTree.cos((pairs + i) >> log);
-            double sin = RootTree.sin((pairs + i) >> log);
-            int j = i + (i & -span);
-            double u = x[j] - x[j + span];
-            double v = y[j] - y[j + span];
-            double a = x[j] + x[j + span];
-            double b = y[j] + y[j + span];
-            x[j] = a;
-            y[j] = b;
-            x[j + span] = u * cos + v * sin;
-            y[j + span] = v * cos - u * sin;
+            for (int start = 0, node = x.length / (2 * span); start < x.length; start += 2 * span, node++) {
+                double cos = RootTree.cos(node);
+                double sin = RootTree.sin(node);
+                int j = start;
+                do {
+                    double u = x[j] - x[j + span];
+                    double v = y[j] - y[j + span];
+                    double a = x[j] + x[j + span];
+                    double b = y[j] + y[j + span];
+                    x[j] = a;
+                    y[j] = b;
+                    x[j + span] = u * cos + v * sin;
+                    y[j + span] = v * cos - u * sin;
+                } while (++j < start + span);
+            }
         }
     }
 }
