@@ -24,6 +24,7 @@ import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -37,6 +38,7 @@ final class BootstrapSuite {
     private static final LookupTable TABLE = LookupTable.of(m -> (int) ((0x21748fe3da09b65cL >>> (4 * m)) & 15));
 
     private static final double SECONDS_A_ROW = 1;
+    private static final double CPU_SECONDS_A_ROW = 3;
     private static final double WARM_UP_SECONDS = 0.2;
     private static final int FEWEST_RUNS = 5;
     private static final int MOST_RUNS = 31;
@@ -99,16 +101,21 @@ final class BootstrapSuite {
             // The JIT wants some hundreds of calls, and on a GPU the time to queue a layer shows in the first row.
             boolean cold = batch == 1 && !(kernels.device() instanceof HostDevice);
             double estimate = warmUp(once, cold ? SECONDS_A_ROW : WARM_UP_SECONDS);
-            int runs = Math.clamp(Math.round(SECONDS_A_ROW / estimate), FEWEST_RUNS, MOST_RUNS);
+            double budget = kernels.device() instanceof HostDevice ? CPU_SECONDS_A_ROW : SECONDS_A_ROW;
+            int runs = Math.clamp(Math.round(budget / estimate), FEWEST_RUNS, MOST_RUNS);
             stream.zero(outputs);
             stream.synchronize();
-            double seconds = kernels.device() instanceof HostDevice host && host.threads() == 1
-                    ? leastCpuSeconds(runs, once)
-                    : Timing.medianSeconds(runs, once);
+            DoubleStream.Builder walls = DoubleStream.builder();
+            double leastCpu = leastCpuSeconds(runs, () -> walls.add(Timing.seconds(once)));
+            double[] wall = walls.build().sorted().toArray();
+            boolean oneThread = kernels.device() instanceof HostDevice host && host.threads() == 1;
             check(values, outputs);
             double queueSeconds = Timing.seconds(() -> kernels.run(stream, keys, blocks, layer));
             stream.synchronize();
-            return Measurement.of(name, kernels.device().name(), batch, batch, seconds)
+            return Measurement.of(
+                            name, kernels.device().name(), batch, batch, oneThread ? leastCpu : Timing.median(wall))
+                    .with("least_wall_milliseconds", wall[0] * 1e3)
+                    .with("median_wall_milliseconds", Timing.median(wall) * 1e3)
                     .with("queue_milliseconds", queueSeconds * 1e3);
         }
     }
