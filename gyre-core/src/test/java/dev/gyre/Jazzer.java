@@ -26,6 +26,8 @@ public final class Jazzer {
                 "-artifact_prefix=" + Path.of("target").toAbsolutePath() + "/",
                 "-max_total_time=" + Integer.getInteger("gyre.fuzz.seconds", 20),
                 "-timeout=30",
+                // The heap is the cap. The peak resident size that libFuzzer reads starts as that of the parent JVM.
+                "-rss_limit_mb=0",
                 "-seed=1",
                 Files.createDirectory(folder.resolve("corpus")).toString(),
                 seeds.toString());
