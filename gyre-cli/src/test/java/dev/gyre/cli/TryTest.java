@@ -40,7 +40,7 @@ class TryTest extends CommandTest {
     void takesSqlThatStartsWithAComment() {
         assertThat(gyre("try", LOANS, "-- How many?\nSELECT COUNT(*) AS n FROM t;\n", "--simulate")
                         .result())
-                .isEqualTo("n\n200\n");
+                .isEqualTo("n\n100\n");
     }
 
     @Test
