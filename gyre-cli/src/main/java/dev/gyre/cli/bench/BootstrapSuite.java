@@ -100,7 +100,7 @@ final class BootstrapSuite {
             };
             // The JIT wants some hundreds of calls, and on a GPU the time to queue a layer shows in the first row.
             boolean cold = batch == 1 && !(kernels.device() instanceof HostDevice);
-            double estimate = warmUp(once, cold ? SECONDS_A_ROW : WARM_UP_SECONDS);
+            double estimate = Timing.warmUp(cold ? SECONDS_A_ROW : WARM_UP_SECONDS, once);
             double budget = kernels.device() instanceof HostDevice ? CPU_SECONDS_A_ROW : SECONDS_A_ROW;
             int runs = Math.clamp(Math.round(budget / estimate), FEWEST_RUNS, MOST_RUNS);
             stream.zero(outputs);
@@ -118,17 +118,6 @@ final class BootstrapSuite {
                     .with("median_wall_milliseconds", Timing.median(wall) * 1e3)
                     .with("queue_milliseconds", queueSeconds * 1e3);
         }
-    }
-
-    /** Lets the JIT compile the code that queues a layer, and returns the seconds of the last run. */
-    private static double warmUp(Runnable once, double seconds) {
-        double last;
-        double total = 0;
-        do {
-            last = Timing.seconds(once);
-            total += last;
-        } while (total < seconds);
-        return last;
     }
 
     private void check(byte[] inputs, Span<Long> outputs) {

@@ -12,12 +12,15 @@ final class Timing {
         return (System.nanoTime() - start) / 1e9;
     }
 
-    /** Runs the work at least once, and until so many seconds have passed. */
-    static void warmUp(double seconds, Runnable work) {
+    /** Runs the work at least once, and until so many seconds have passed. Returns the last run's seconds. */
+    static double warmUp(double seconds, Runnable work) {
+        double last;
         double spent = 0;
         do {
-            spent += seconds(work);
+            last = seconds(work);
+            spent += last;
         } while (spent < seconds);
+        return last;
     }
 
     /** The median of some runs. The caller warms up first. */

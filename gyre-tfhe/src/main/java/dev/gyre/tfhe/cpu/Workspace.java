@@ -2,6 +2,7 @@ package dev.gyre.tfhe.cpu;
 
 import static dev.gyre.tfhe.cpu.Core.BATCH;
 import static dev.gyre.tfhe.cpu.Layout.N;
+import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * nothing once warm. Blocks are copied in and out with bounds checks.
  */
 final class Workspace {
-    private static final long BLOCK_BYTES = (long) BLOCK_WORDS * Long.BYTES;
 
     private final VectorPath path;
     private final ScalarCore scalar = new ScalarCore();
