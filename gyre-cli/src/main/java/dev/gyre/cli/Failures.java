@@ -1,6 +1,7 @@
 package dev.gyre.cli;
 
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import dev.gyre.runtime.DeviceException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,7 +21,7 @@ final class Failures {
 
     static String describe(Throwable failure) {
         return switch (unwrap(failure)) {
-            case GyreException e -> String.valueOf(e.getMessage());
+            case GyreException e -> e.message(Failures::word);
             case DeviceException e -> String.valueOf(e.getMessage());
             case NoSuchFileException e ->
                 e.getFile() + ": " + Objects.requireNonNullElse(e.getReason(), "no such file") + "; check the path";
@@ -37,6 +38,22 @@ final class Failures {
                 "internal error: " + e + ". Please report it, with the output under GYRE_JAVA_OPTS=-D" + TRACE_PROPERTY
                         + "=true";
         };
+    }
+
+    /** A remedy as a flag, with its value quoted so that it can be pasted into a shell. */
+    static String word(Remedy remedy) {
+        String value = remedy.value();
+        String advice = "to " + remedy.purpose() + ", use ";
+        if (remedy.setting() == Remedy.Setting.SERVER_KEY) {
+            return advice + "'gyre keygen " + ("SQUASHING".equals(value) ? "--squash " : "")
+                    + "--from client.key --out DIR'";
+        }
+        String flag = advice + "--" + remedy.setting().label();
+        if (value == null) {
+            return flag;
+        }
+        String quoted = value.matches("[\\w.,:/=+-]+") ? value : "'" + value.replace("'", "'\\''") + "'";
+        return flag + (value.startsWith("-") ? "=" : " ") + quoted;
     }
 
     /** Whether the reader of the output has had enough, as {@code head} does. */
