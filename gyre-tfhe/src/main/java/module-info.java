@@ -19,6 +19,14 @@ module dev.gyre.tfhe {
             dev.gyre.cli;
     exports dev.gyre.tfhe.pack to
             dev.gyre.core;
+    exports dev.gyre.tfhe.ring to
+            dev.gyre.core,
+            dev.gyre.sql,
+            dev.gyre.cli;
+    exports dev.gyre.tfhe.scan to
+            dev.gyre.core,
+            dev.gyre.sql,
+            dev.gyre.cli;
     exports dev.gyre.tfhe.squash to
             dev.gyre.core,
             dev.gyre.cli;

@@ -1,0 +1,68 @@
+package dev.gyre.tfhe.scan;
+
+import static dev.gyre.tfhe.ring.Ring.N;
+
+import dev.gyre.runtime.Span;
+import java.util.List;
+
+/**
+ * A program, and the device memory that one launch of it works on. The sizes agree.
+ *
+ * @param rows how many rows each block has, from 1 to N
+ * @param planes [block][plane][mask, body][N]. Row r is at the coefficient whose index is r's 11 bits reversed. Only
+ *     the bodies of the rows that exist are read.
+ * @param placements [row][slot, shift], for the rows of all the blocks with no gaps. A row's values go to its slot's
+ *     totals, times 2^shift with a shift below N. The slot {@link #LEFT_OUT} drops the row.
+ * @param totals [slot][output][mask, body][N], which the rows are added to
+ */
+public record ScanBatch(
+        ScanProgram program, List<Integer> rows, Span<Long> planes, Span<Integer> placements, Span<Integer> totals) {
+    public static final int LEFT_OUT = -1;
+
+    /** Words in a plane. */
+    public static final int PLANE_WORDS = 2 * N;
+
+    public ScanBatch {
+        rows = List.copyOf(rows);
+        long sum = 0;
+        for (int count : rows) {
+            if (count < 1 || count > N) throw new IllegalArgumentException("no block has " + count + " rows");
+            sum += count;
+        }
+        if (planes.count() != Math.multiplyExact((long) rows.size() * program.planes(), PLANE_WORDS)
+                || placements.count() != 2 * sum
+                || totals.count() % ((long) program.outputs() * Total.WORDS) != 0) {
+            throw new IllegalArgumentException(
+                    "%s, %s and %s do not fit %d rows in %d blocks, with %d planes and %d outputs"
+                            .formatted(
+                                    planes, placements, totals, sum, rows.size(), program.planes(), program.outputs()));
+        }
+    }
+
+    public long slots() {
+        return totals.count() / Total.WORDS / program.outputs();
+    }
+
+    /** The index of a plane's first word. */
+    public long planeAt(int block, int plane) {
+        return ((long) block * program.planes() + plane) * PLANE_WORDS;
+    }
+
+    /** The index of a total's first word. */
+    public long totalAt(int slot, int output) {
+        return ((long) slot * program.outputs() + output) * Total.WORDS;
+    }
+
+    /** Whether a row with this placement counts. A placement that lies outside the totals is an error. */
+    public boolean places(int slot, int shift) {
+        if (slot == LEFT_OUT) return false;
+        if (slot < 0 || slot >= slots() || shift < 0 || shift >= N) {
+            throw new IllegalArgumentException("no row goes to slot " + slot + " of " + slots() + " at " + shift);
+        }
+        return true;
+    }
+
+    public List<Span<?>> spans() {
+        return List.of(planes, placements, totals);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.gyre.tfhe.scan;
+
+import static dev.gyre.tfhe.ring.Ring.N;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.gyre.runtime.HostStream;
+import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.kernel.Kernels;
+import dev.gyre.tfhe.ring.Ring;
+import java.lang.foreign.MemorySegment;
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Runs scans on clear planes, on a host device, in exact integers. A total has a mask of zeros, and its body is the
+ * integer's phase. It fails on a selector whose leaves do not hold one number at the gadget's scales.
+ */
+public final class SimulatedScanKernels implements ScanKernels {
+    @Override
+    public long keyBytes() {
+        return 0;
+    }
+
+    @Override
+    public long scratchBytes(ScanProgram program, long rows) {
+        return 0;
+    }
+
+    @Override
+    public Kernels.Hold hold(Stream stream) {
+        return () -> {};
+    }
+
+    @Override
+    public void run(Stream stream, ScanBatch batch) {
+        ((HostStream) stream).launch("simulated scan", batch.spans(), _ -> new Interpreter(batch).run());
+    }
+
+    private static final class Interpreter {
+        private final ScanBatch batch;
+        private final long[] leaves;
+        private final BigInteger[] registers;
+
+        /** By the index of the total's first word. */
+        private final Map<Long, BigInteger> sums = new HashMap<>();
+
+        Interpreter(ScanBatch batch) {
+            this.batch = batch;
+            leaves = new long[batch.program().leaves().size()];
+            registers = new BigInteger[batch.program().registers()];
+        }
+
+        void run() {
+            MemorySegment placements = batch.placements().segment();
+            MemorySegment totals = batch.totals().segment();
+            long at = 0;
+            for (int block = 0; block < batch.rows().size(); block++) {
+                for (int row = 0; row < batch.rows().get(block); row++) {
+                    int slot = placements.getAtIndex(JAVA_INT, at++), shift = placements.getAtIndex(JAVA_INT, at++);
+                    if (batch.places(slot, shift)) {
+                        expand(block, row);
+                        for (Step step : batch.program().steps()) run(step, slot, shift);
+                    }
+                }
+            }
+            sums.forEach((total, sum) -> {
+                long word = total + N;
+                for (int x : IntegerEncoding.encode(sum)) {
+                    totals.setAtIndex(JAVA_INT, word, totals.getAtIndex(JAVA_INT, word++) + x);
+                }
+            });
+        }
+
+        private void expand(int block, int row) {
+            MemorySegment planes = batch.planes().segment();
+            for (int leaf = 0; leaf < leaves.length; leaf++) {
+                leaves[leaf] = 0;
+                for (Leaf.Summand summand : batch.program().leaves().get(leaf).planes()) {
+                    long body = batch.planeAt(block, summand.plane()) + N + Ring.reversed(row);
+                    leaves[leaf] += summand.factor() * planes.getAtIndex(JAVA_LONG, body);
+                }
+            }
+        }
+
+        private void run(Step step, int slot, int shift) {
+            switch (step) {
+                case Step.Product product -> {
+                    BigInteger m = BigInteger.ZERO, low = value(product.low());
+                    for (Selector selector : product.by()) m = m.add(value(selector, product.gadget()));
+                    BigInteger result = low.add(m.multiply(value(product.high()).subtract(low)));
+                    registers[product.to()] = result.bitLength() > N ? result.mod(IntegerEncoding.MODULUS) : result;
+                }
+                case Step.Emit emit ->
+                    sums.merge(
+                            batch.totalAt(slot, emit.output()),
+                            value(emit.value()).shiftLeft(shift),
+                            BigInteger::add);
+            }
+        }
+
+        private BigInteger value(Selector selector, Gadget gadget) {
+            long number = leaves[selector.leaves().getLast()]
+                    >> (Long.SIZE - gadget.scales().getLast());
+            for (int level = 0; level < gadget.levels(); level++) {
+                if (leaves[selector.leaves().get(level)] != number << (Long.SIZE - gadget.scale(level))) {
+                    throw new IllegalStateException("unsound scan: " + selector + " is not one number in " + gadget);
+                }
+            }
+            return BigInteger.valueOf(selector.negative() ? -number : number).shiftLeft(selector.shift());
+        }
+
+        private BigInteger value(Form form) {
+            BigInteger sum = BigInteger.ZERO;
+            for (Form.Shifted term : form.terms()) {
+                BigInteger x = term.register() == Form.ONE ? BigInteger.ONE : registers[term.register()];
+                sum = sum.add((term.negative() ? x.negate() : x).shiftLeft(term.shift()));
+            }
+            return sum;
+        }
+    }
+}
