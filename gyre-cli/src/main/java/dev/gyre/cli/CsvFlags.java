@@ -32,6 +32,11 @@ final class CsvFlags {
     @Nullable
     Path schema;
 
+    @Option(
+            names = "--narrow",
+            description = "Infer the tightest types that hold the data: cheaper, but they tell the server more.")
+    boolean narrow;
+
     @Option(names = "--columns", paramLabel = "COL", split = ",", description = "Take only these columns.")
     List<String> columns = new ArrayList<>();
 
@@ -85,6 +90,9 @@ final class CsvFlags {
         Optional.ofNullable(schema).ifPresent(options::schema);
         Optional.ofNullable(dateOrder).ifPresent(options::dateOrder);
         Optional.ofNullable(decimalMark).ifPresent(options::decimalMark);
+        if (narrow) {
+            options.narrow();
+        }
         if (keepTotals) {
             options.keepTotals();
         }

@@ -40,7 +40,8 @@ class FourStepsTest extends CommandTest {
         csv = file("people.csv", PEOPLE);
         table = folder.resolve("people.gyre");
         result = folder.resolve("result.gyre");
-        assertThat(gyre("encrypt", csv, "--key", client, "--out", table).result())
+        assertThat(gyre("encrypt", csv, "--key", client, "--out", table, "--narrow")
+                        .result())
                 .isEmpty();
     }
 
@@ -65,7 +66,8 @@ class FourStepsTest extends CommandTest {
         assertThat(gyre("inspect", result).result()).contains("a query result", sql);
 
         String bootstraps = query.err().replaceAll("(?s).*Ran (\\d+) bootstraps.*", "$1");
-        assertThat(gyre("explain", csv, sql, "--json", "--device", "cpu").result())
+        assertThat(gyre("explain", csv, sql, "--narrow", "--json", "--device", "cpu")
+                        .result())
                 .contains("\"bootstraps\": " + bootstraps + ",", "\"layers\": ", "\"seconds\": ");
     }
 

@@ -26,7 +26,7 @@ class TryTest extends CommandTest {
     void simulatesTheMainJob() throws IOException {
         Outcome outcome = gyre("try", LOANS, MAIN_JOB, "--simulate");
         assertThat(outcome.result()).endsWith(mainAnswer()).hasLineCount(2);
-        assertThat(outcome.err()).contains("Device: ", "uint8 not null", "Nothing was encrypted");
+        assertThat(outcome.err()).contains("Device: ", "int8 null", "Nothing was encrypted");
     }
 
     @Test

@@ -59,7 +59,12 @@ final class GoldenFiles {
 
         Path csv = Files.writeString(folder.resolve("table.csv"), CSV);
         Path table = folder.resolve("table.gyre");
-        Tables.encrypt(csv, client, table, CsvOptions.builder().clear("region").build(), Progress.NONE);
+        Tables.encrypt(
+                csv,
+                client,
+                table,
+                CsvOptions.builder().narrow().clear("region").build(),
+                Progress.NONE);
         Files.delete(csv);
 
         try (Engine engine =

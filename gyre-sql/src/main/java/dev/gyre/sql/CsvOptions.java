@@ -92,6 +92,10 @@ public final class CsvOptions {
         return settings.keepTotals;
     }
 
+    public boolean narrow() {
+        return settings.narrow;
+    }
+
     public List<String> columns() {
         return List.copyOf(settings.columns);
     }
@@ -123,6 +127,7 @@ public final class CsvOptions {
         private final Set<Long> skipLines = new TreeSet<>();
         private final Set<String> nullMarkers = new TreeSet<>();
         private boolean keepTotals;
+        private boolean narrow;
         private final List<String> columns = new ArrayList<>();
         private final List<String> clear = new ArrayList<>();
         private final Map<String, String> types = new LinkedHashMap<>();
@@ -192,6 +197,15 @@ public final class CsvOptions {
             return this;
         }
 
+        /**
+         * Infers the tightest types that hold the data. They are cheaper to compute on, but show the server about how
+         * large a column's values are, whether one is negative or missing, and about how many texts are distinct.
+         */
+        public Builder narrow() {
+            this.narrow = true;
+            return this;
+        }
+
         /** Takes only these columns, in this order. */
         public Builder columns(Collection<String> names) {
             columns.addAll(names);
@@ -234,6 +248,7 @@ public final class CsvOptions {
             copy.skipLines.addAll(skipLines);
             copy.nullMarkers.addAll(nullMarkers);
             copy.keepTotals = keepTotals;
+            copy.narrow = narrow;
             copy.columns.addAll(columns);
             copy.clear.addAll(clear);
             copy.types.putAll(types);

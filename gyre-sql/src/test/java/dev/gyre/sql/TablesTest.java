@@ -73,8 +73,7 @@ class TablesTest {
         assertThat(Tables.append(csv, client, table, options, Progress.NONE)).isEqualTo(6);
         TableSummary summary = Tables.inspect(table);
         assertThat(summary.rows()).isEqualTo(6);
-        assertThat(summary.types())
-                .containsExactly(entry("zip", "text(4) not null"), entry("region", "text not null clear"));
+        assertThat(summary.types()).containsExactly(entry("zip", "text(16) null"), entry("region", "text null clear"));
         assertThat(summary.dictionarySizes()).containsExactly(entry("zip", 4));
         try (Engine engine = Engine.open(client.serverKey())) {
             assertThat(Tables.explain(List.of(table), "SELECT COUNT(*) FROM t WHERE zip = '7'", engine)

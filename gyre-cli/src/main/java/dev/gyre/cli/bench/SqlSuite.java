@@ -66,7 +66,9 @@ final class SqlSuite implements Suite {
             throws IOException {
         Path table = items.csv().resolveSibling("lineitem.gyre");
         Path result = items.csv().resolveSibling("result.gyre");
-        new Encryption((_, _) -> {}).encrypt(CsvTable.open(items.csv(), CsvOptions.DEFAULTS), Encrypter.of(key), table);
+        new Encryption((_, _) -> {})
+                .encrypt(
+                        CsvTable.open(items.csv(), CsvOptions.builder().narrow().build()), Encrypter.of(key), table);
         try (Engine engine =
                 Engine.open(key.serverKey(COMPRESSION), EngineOptions.defaults().withDevices(List.of(device)))) {
             // The warm-up makes the key resident. Planning and compiling the query itself are timed.

@@ -23,7 +23,7 @@ final class Shops {
                     IntStream.range(first, first + 12)
                             .mapToObj(i -> i % 3 + "," + (i * 37 % 200 - 100) + ",c" + (first + i % 4))
                             .collect(joining("\n", "shop,x,city\n", "\n")),
-                    CsvOptions.builder().clear("shop").build());
+                    CsvOptions.builder().narrow().clear("shop").build());
         }
         return bench;
     }

@@ -28,6 +28,7 @@ import java.util.function.Consumer;
 public final class CsvTable implements TableSource {
     private final Sheet sheet;
     private final boolean appending;
+    private final Sizing sizing;
     private final List<Field> fields = new ArrayList<>();
     private final Vocabulary vocabulary;
     private final long rows;
@@ -47,6 +48,7 @@ public final class CsvTable implements TableSource {
             throws IOException {
         this.sheet = sheet;
         this.appending = appending;
+        sizing = Sizing.of(options);
         rows = infer(chosen, options);
         vocabulary = new Vocabulary(schema());
         forEachLine((line, row) -> vocabulary.add(row, column -> sheet.place(line.number(), position(column))));
@@ -54,9 +56,8 @@ public final class CsvTable implements TableSource {
             Field field = fields.get(i);
             Column column = field.column();
             if (column.hasDictionary() && field.declaration().type() == null) {
-                ColumnType narrowest =
-                        ColumnType.Text.holding(vocabulary.words(i).size());
-                fields.set(i, field.with(new Column(column.name(), narrowest, column.nullable(), false)));
+                ColumnType type = sizing.text(vocabulary.words(i).size());
+                fields.set(i, field.with(new Column(column.name(), type, column.nullable(), false)));
             }
         }
     }
@@ -80,7 +81,7 @@ public final class CsvTable implements TableSource {
         odd.refuseUnits(profiles);
         odd.noteRepeatedHeader(options.notes());
 
-        Inference inference = new Inference(sheet, profiles, options.notes());
+        Inference inference = new Inference(sheet, profiles, options);
         for (Profile profile : profiles) {
             boolean filler = !sheet.isNamed(profile.position)
                     && profile.values == 0
@@ -118,10 +119,11 @@ public final class CsvTable implements TableSource {
 
     @Override
     public Dictionary dictionary(int column) {
-        // A declared size is kept whole, so that the padding reveals nothing. An appended table keeps its own.
-        int least = !appending && fields.get(column).declaration().type() instanceof ColumnType.Text declared
-                ? declared.capacity()
-                : 0;
+        // Padded to all that the type holds, a dictionary shows no more than the type. An appended table keeps its own.
+        Field field = fields.get(column);
+        boolean whole =
+                !appending && (sizing == Sizing.STANDARD || field.declaration().type() != null);
+        int least = whole ? ((ColumnType.Text) field.column().type()).capacity() : 0;
         return new Dictionary(vocabulary.words(column), least);
     }
 

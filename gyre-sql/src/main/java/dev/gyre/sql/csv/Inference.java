@@ -1,6 +1,7 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.GyreException;
+import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.CsvOptions.DecimalMark;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
@@ -19,13 +20,15 @@ import java.util.stream.Collectors;
 final class Inference {
     private final Sheet sheet;
     private final Consumer<String> notes;
+    private final Sizing sizing;
 
     /** The spellings that some column can only be read in: a file is taken to be written in one locale. */
     private final Set<Spelling> proven;
 
-    Inference(Sheet sheet, List<Profile> profiles, Consumer<String> notes) {
+    Inference(Sheet sheet, List<Profile> profiles, CsvOptions options) {
         this.sheet = sheet;
-        this.notes = notes;
+        this.notes = options.notes();
+        this.sizing = Sizing.of(options);
         this.proven = profiles.stream()
                 .filter(profile -> profile.values > 0)
                 .map(this::fitting)
@@ -41,7 +44,7 @@ final class Inference {
         Optional<ColumnType> scalar = chosen.flatMap(tally -> type(profile, tally));
         ColumnType type = scalar.orElseGet(() ->
                 declared.type() == null || declared.clear() ? new ColumnType.Text(Limits.CODE_BITS) : declared.type());
-        boolean nulls = profile.hasEmpty || (scalar.isPresent() && profile.hasMarker);
+        boolean nulls = sizing.nullable(profile.hasEmpty || (scalar.isPresent() && profile.hasMarker));
         Column column = new Column(
                 name(profile), type, Objects.requireNonNullElse(declared.nullable(), nulls), declared.clear());
         if (scalar.isEmpty()) {
@@ -170,10 +173,10 @@ final class Inference {
             note(profile, "it is text because " + problem);
             return Optional.empty();
         }
-        Width width = Width.covering(min, max);
         if (tally.spelling instanceof Spelling.Dated) {
-            return Optional.of(new ColumnType.Date(width));
+            return Optional.of(new ColumnType.Date(sizing.date(min, max)));
         }
+        Width width = sizing.number(min, max);
         return Optional.of(
                 scale > 0 || declared.kind() == Kind.DECIMAL
                         ? new ColumnType.Decimal(width, scale)

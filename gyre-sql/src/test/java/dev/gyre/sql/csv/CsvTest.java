@@ -22,7 +22,7 @@ abstract class CsvTest {
     Path folder;
 
     final List<String> notes = new ArrayList<>();
-    final CsvOptions.Builder options = CsvOptions.builder().notes(notes::add);
+    final CsvOptions.Builder options = CsvOptions.builder().narrow().notes(notes::add);
 
     CsvTable read(byte[] bytes) throws IOException {
         return CsvTable.open(Files.write(folder.resolve("data.csv"), bytes), options.build());

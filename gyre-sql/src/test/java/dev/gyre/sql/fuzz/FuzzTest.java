@@ -51,7 +51,8 @@ class FuzzTest {
                 1,1.50,2024-01-31,true,Oslo,north,2001-01-01
                 -3,,2023-02-01,,Lyon,,
                 """);
-        CsvOptions options = CsvOptions.builder().clear("region").clear("seen").build();
+        CsvOptions options =
+                CsvOptions.builder().narrow().clear("region").clear("seen").build();
         ClientKey key = TestKeys.simulated();
         Path table = seeds.resolve("table");
         Tables.encrypt(csv, key, table, options, Progress.NONE);

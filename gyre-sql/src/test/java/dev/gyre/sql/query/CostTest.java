@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** What queries cost, and what they do not. */
 class CostTest {
     private static final CsvOptions CLEAR_SHOP =
-            CsvOptions.builder().clear("shop").build();
+            CsvOptions.builder().narrow().clear("shop").build();
 
     @TempDir
     Path folder;

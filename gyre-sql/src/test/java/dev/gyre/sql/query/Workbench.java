@@ -45,7 +45,7 @@ public final class Workbench implements AutoCloseable {
     }
 
     public Workbench add(String csv) throws IOException {
-        return add(csv, CsvOptions.DEFAULTS);
+        return add(csv, CsvOptions.builder().narrow().build());
     }
 
     public Workbench add(String csv, CsvOptions options) throws IOException {

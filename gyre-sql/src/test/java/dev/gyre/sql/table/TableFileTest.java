@@ -39,7 +39,7 @@ class TableFileTest {
     Path folder;
 
     private ClientKey key = TestKeys.simulated();
-    private final CsvOptions.Builder options = CsvOptions.builder().clear("region");
+    private final CsvOptions.Builder options = CsvOptions.builder().narrow().clear("region");
 
     private CsvTable csv(String text) throws IOException {
         return CsvTable.open(Files.writeString(Files.createTempFile(folder, "", ".csv"), text), options.build());

@@ -46,7 +46,7 @@ class SquashedQueryTest {
             })
     void theAnswerStaysAndAllOfItIsSquashedInSmallBatches(String sql) throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
-            bench.add(TABLE, CsvOptions.builder().clear("id").build());
+            bench.add(TABLE, CsvOptions.builder().narrow().clear("id").build());
             assertSquashedAlike(bench, TestKeys.simulated(), sql);
         }
     }

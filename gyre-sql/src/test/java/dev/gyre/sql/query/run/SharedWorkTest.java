@@ -41,7 +41,7 @@ class SharedWorkTest {
                 "SELECT x * 2, city FROM t WHERE x > 0 AND shop < 2"
             })
     void givesOneMachinesAnswer(String sql) throws IOException {
-        CsvOptions options = CsvOptions.builder().clear("shop").build();
+        CsvOptions options = CsvOptions.builder().narrow().clear("shop").build();
         try (Workbench bench = new Workbench(folder, TestKeys.simulated()).inPieces(4, Long.MAX_VALUE)) {
             String expected = bench.add(part(0), options).add(part(2), options).ask(sql);
             Path result = folder.resolve("shared.gyre");

@@ -1,0 +1,46 @@
+package dev.gyre.sql.csv;
+
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Width;
+import java.math.BigInteger;
+import java.util.stream.IntStream;
+
+/** How closely an inferred type follows the data. The server reads every type, so this is what it learns from them. */
+enum Sizing {
+    /** What a database's DDL would say: one of a few sizes, signed, and nullable. */
+    STANDARD,
+    /** The tightest type that holds the data, in whole blocks. */
+    NARROW;
+
+    static Sizing of(CsvOptions options) {
+        return options.narrow() ? NARROW : STANDARD;
+    }
+
+    boolean nullable(boolean hasNull) {
+        return hasNull || this == STANDARD;
+    }
+
+    Width number(BigInteger min, BigInteger max) {
+        return width(min, max, 8, 16, 32, 64, 128);
+    }
+
+    /** For days since 1970-01-01. */
+    Width date(BigInteger min, BigInteger max) {
+        return width(min, max, 16, 24);
+    }
+
+    /** For so many distinct values. */
+    ColumnType.Text text(int words) {
+        ColumnType.Text tight = ColumnType.Text.holding(words);
+        return this == NARROW ? tight : new ColumnType.Text(4 * Math.ceilDiv(tight.bits(), 4));
+    }
+
+    private Width width(BigInteger min, BigInteger max, int... standardBits) {
+        return IntStream.of(standardBits)
+                .mapToObj(bits -> new Width(bits, true))
+                .filter(width -> this == STANDARD && width.holds(min) && width.holds(max))
+                .findFirst()
+                .orElse(Width.covering(min, max));
+    }
+}
