@@ -14,7 +14,7 @@ import java.util.List;
  * @param planes how many planes a block has
  * @param outputs how many totals a slot has
  */
-public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outputs, List<Step> steps) {
+public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outputs, List<ScanStep> steps) {
     public ScanProgram {
         leaves = List.copyOf(leaves);
         steps = List.copyOf(steps);
@@ -23,12 +23,12 @@ public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outp
                     "no scan has " + planes + " planes, " + registers + " registers and " + outputs + " outputs");
         }
         for (Leaf leaf : leaves) {
-            for (Leaf.Summand summand : leaf.planes()) checkIndex("plane", summand.plane(), planes);
+            for (Leaf.Raised raised : leaf.planes()) checkIndex("plane", raised.plane(), planes);
         }
         BitSet written = new BitSet(), used = new BitSet();
-        for (Step step : steps) {
+        for (ScanStep step : steps) {
             switch (step) {
-                case Step.Product product -> {
+                case ScanStep.Product product -> {
                     checkReads(product.low(), written);
                     checkReads(product.high(), written);
                     for (Selector selector : product.by()) {
@@ -36,7 +36,7 @@ public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outp
                     }
                     written.set(checkIndex("register", product.to(), registers));
                 }
-                case Step.Emit emit -> {
+                case ScanStep.Emit emit -> {
                     checkReads(emit.value(), written);
                     checkIndex("output", emit.output(), outputs);
                 }
@@ -49,16 +49,16 @@ public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outp
 
     /** How many products a row takes. */
     public int products() {
-        return (int) steps.stream().filter(Step.Product.class::isInstance).count();
+        return (int) steps.stream().filter(ScanStep.Product.class::isInstance).count();
     }
 
     static void checkShift(int shift) {
         checkIndex("shift", shift, N);
     }
 
-    private static void checkReads(Form form, BitSet written) {
-        for (Form.Shifted term : form.terms()) {
-            if (term.register() != Form.ONE && (term.register() < 0 || !written.get(term.register()))) {
+    private static void checkReads(LinearForm form, BitSet written) {
+        for (LinearForm.Shifted term : form.terms()) {
+            if (term.register() != LinearForm.ONE && (term.register() < 0 || !written.get(term.register()))) {
                 throw new IllegalArgumentException("register " + term.register() + " is read before it is written");
             }
         }

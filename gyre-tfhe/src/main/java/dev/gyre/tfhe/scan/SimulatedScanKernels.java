@@ -61,7 +61,7 @@ public final class SimulatedScanKernels implements ScanKernels {
                     int slot = placements.getAtIndex(JAVA_INT, at++), shift = placements.getAtIndex(JAVA_INT, at++);
                     if (batch.places(slot, shift)) {
                         expand(block, row);
-                        for (Step step : batch.program().steps()) run(step, slot, shift);
+                        for (ScanStep step : batch.program().steps()) run(step, slot, shift);
                     }
                 }
             }
@@ -77,22 +77,22 @@ public final class SimulatedScanKernels implements ScanKernels {
             MemorySegment planes = batch.planes().segment();
             for (int leaf = 0; leaf < leaves.length; leaf++) {
                 leaves[leaf] = 0;
-                for (Leaf.Summand summand : batch.program().leaves().get(leaf).planes()) {
-                    long body = batch.planeAt(block, summand.plane()) + N + Ring.reversed(row);
-                    leaves[leaf] += summand.factor() * planes.getAtIndex(JAVA_LONG, body);
+                for (Leaf.Raised raised : batch.program().leaves().get(leaf).planes()) {
+                    long body = batch.planeAt(block, raised.plane()) + N + Ring.reversed(row);
+                    leaves[leaf] += raised.factor() * planes.getAtIndex(JAVA_LONG, body);
                 }
             }
         }
 
-        private void run(Step step, int slot, int shift) {
+        private void run(ScanStep step, int slot, int shift) {
             switch (step) {
-                case Step.Product product -> {
+                case ScanStep.Product product -> {
                     BigInteger m = BigInteger.ZERO, low = value(product.low());
                     for (Selector selector : product.by()) m = m.add(value(selector, product.gadget()));
                     BigInteger result = low.add(m.multiply(value(product.high()).subtract(low)));
                     registers[product.to()] = result.bitLength() > N ? result.mod(IntegerEncoding.MODULUS) : result;
                 }
-                case Step.Emit emit ->
+                case ScanStep.Emit emit ->
                     sums.merge(
                             batch.totalAt(slot, emit.output()),
                             value(emit.value()).shiftLeft(shift),
@@ -111,10 +111,10 @@ public final class SimulatedScanKernels implements ScanKernels {
             return BigInteger.valueOf(selector.negative() ? -number : number).shiftLeft(selector.shift());
         }
 
-        private BigInteger value(Form form) {
+        private BigInteger value(LinearForm form) {
             BigInteger sum = BigInteger.ZERO;
-            for (Form.Shifted term : form.terms()) {
-                BigInteger x = term.register() == Form.ONE ? BigInteger.ONE : registers[term.register()];
+            for (LinearForm.Shifted term : form.terms()) {
+                BigInteger x = term.register() == LinearForm.ONE ? BigInteger.ONE : registers[term.register()];
                 sum = sum.add((term.negative() ? x.negate() : x).shiftLeft(term.shift()));
             }
             return sum;

@@ -21,10 +21,10 @@ class ScanProgramTest {
     private static final List<Leaf> LEAVES = List.of(Leaf.of(0, 17), Leaf.of(0, 8));
 
     /** -1 where the bit is clear, and 8 where it is set. */
-    private static final Step CHOOSE =
-            new Step.Product(0, Form.of(Form.ONE, 0, true), Form.of(Form.ONE, 3, false), BIT, GADGET);
+    private static final ScanStep CHOOSE = new ScanStep.Product(
+            0, LinearForm.of(LinearForm.ONE, 0, true), LinearForm.of(LinearForm.ONE, 3, false), BIT, GADGET);
 
-    private static final Step EMIT = new Step.Emit(0, Form.of(0));
+    private static final ScanStep EMIT = new ScanStep.Emit(0, LinearForm.of(0));
 
     @Test
     void simulatedRowsGoWhereTheirPlacementsSay() {
@@ -47,9 +47,9 @@ class ScanProgramTest {
         refused("register 0", () -> new ScanProgram(1, LEAVES, 0, 1, List.of(CHOOSE)));
         refused("leaf 1", () -> new ScanProgram(1, LEAVES.subList(0, 1), 1, 1, List.of(CHOOSE)));
         refused("uses leaf 0", () -> new ScanProgram(1, LEAVES, 1, 1, List.of()));
-        refused("output 1", () -> new ScanProgram(0, List.of(), 0, 1, List.of(new Step.Emit(1, Form.ZERO))));
-        refused("each level", () -> new Step.Product(0, Form.ZERO, Form.ZERO, BIT, Gadget.of(9)));
-        refused("shift", () -> Form.of(0, N, false));
+        refused("output 1", () -> new ScanProgram(0, List.of(), 0, 1, List.of(new ScanStep.Emit(1, LinearForm.ZERO))));
+        refused("each level", () -> new ScanStep.Product(0, LinearForm.ZERO, LinearForm.ZERO, BIT, Gadget.of(9)));
+        refused("shift", () -> LinearForm.of(0, N, false));
         refused("increasing", () -> Gadget.of(9, 9));
         refused("increasing", () -> Gadget.of(27));
     }

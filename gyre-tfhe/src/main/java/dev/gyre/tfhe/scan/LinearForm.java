@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A sum of shifted registers, which costs no product. With no terms it is zero. */
-public record Form(List<Shifted> terms) {
+public record LinearForm(List<Shifted> terms) {
     /** The register that always holds the clear 1: a mask of zeros, and a body of 2^-(j+1) for j below 26. */
     public static final int ONE = -1;
 
-    public static final Form ZERO = new Form(List.of());
+    public static final LinearForm ZERO = new LinearForm(List.of());
 
     /** A register's integer times 2^shift, which is its ciphertext times X^shift, and negated if so marked. */
     public record Shifted(int register, int shift, boolean negative) {
@@ -17,20 +17,21 @@ public record Form(List<Shifted> terms) {
         }
     }
 
-    public Form {
+    public LinearForm {
         terms = List.copyOf(terms);
     }
 
     /** A register as it is. */
-    public static Form of(int register) {
+    public static LinearForm of(int register) {
         return of(register, 0, false);
     }
 
-    public static Form of(int register, int shift, boolean negative) {
-        return new Form(List.of(new Shifted(register, shift, negative)));
+    public static LinearForm of(int register, int shift, boolean negative) {
+        return new LinearForm(List.of(new Shifted(register, shift, negative)));
     }
 
-    public Form plus(Form other) {
-        return new Form(Stream.concat(terms.stream(), other.terms.stream()).toList());
+    public LinearForm plus(LinearForm other) {
+        return new LinearForm(
+                Stream.concat(terms.stream(), other.terms.stream()).toList());
     }
 }
