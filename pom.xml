@@ -31,6 +31,7 @@
     <module>gyre-tfhers</module>
     <module>gyre-spark</module>
     <module>gyre-cli</module>
+    <module>gyre-bench</module>
     <module>gyre-dist</module>
   </modules>
 

@@ -28,18 +28,6 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
-    <!-- bench sql generates its rows with the one, and checks its answers with the other. -->
-    <dependency>
-      <groupId>io.trino.tpch</groupId>
-      <artifactId>tpch</artifactId>
-      <version>1.4</version>
-    </dependency>
-    <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
-      <version>2.5.252</version>
-      <scope>runtime</scope>
-    </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>

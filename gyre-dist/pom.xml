@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.gyre</groupId>
-      <artifactId>gyre-cli</artifactId>
+      <artifactId>gyre-bench</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -6,9 +6,8 @@ module dev.gyre.cli {
     requires dev.gyre.tfhe;
     requires dev.gyre.tfhers;
     requires info.picocli;
-    requires java.sql;
-    requires tpch;
     requires me.tongfei.progressbar;
 
+    uses dev.gyre.cli.Benchmarks;
     uses dev.gyre.sql.query.Cluster;
 }

@@ -1,6 +1,5 @@
 package dev.gyre.cli;
 
-import dev.gyre.cli.bench.BenchCommand;
 import java.io.PrintWriter;
 import java.util.Objects;
 import java.util.stream.Stream;

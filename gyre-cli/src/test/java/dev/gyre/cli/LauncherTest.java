@@ -90,6 +90,23 @@ class LauncherTest extends CommandTest {
         assertThat(outcome.err()).contains("gyre: Missing required option");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "JAVA_TOOL_OPTIONS=-XX:+UseG1GC",
+                "_JAVA_OPTIONS='-Xmx1g \"-XX:+UseG1GC\"'",
+                "JDK_JAVA_OPTIONS=@flags",
+                "GYRE_JAVA_OPTS=-XX:VMOptionsFile=flags",
+                "JAVA_TOOL_OPTIONS=-Xmx1g"
+            })
+    void keepsTheCollectorThatTheUserNames(String setting) throws Exception {
+        file("flags", "-Xmx1g\n-XX:+UseG1GC\n");
+        Outcome outcome =
+                shell("export " + setting + "; GYRE_JAVA_OPTS+=' -XX:+PrintCommandLineFlags'; gyre --version");
+        assertThat(outcome.result()).startsWith("gyre ");
+        assertThat(outcome.err()).contains(setting.endsWith("=-Xmx1g") ? "+UseParallelGC" : "+UseG1GC");
+    }
+
     @Test
     void aFullDiskLeavesTheOldTableWhole() throws Exception {
         byte[] before = oldTable();

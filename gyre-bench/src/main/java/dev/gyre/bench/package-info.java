@@ -1,5 +1,5 @@
 /** {@code gyre bench}: one suite a file. A suite checks the results of what it timed. */
 @NullMarked
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import org.jspecify.annotations.NullMarked;

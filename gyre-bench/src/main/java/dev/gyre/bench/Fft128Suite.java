@@ -1,4 +1,4 @@
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import static dev.gyre.runtime.ElementType.DOUBLE;
 import static dev.gyre.runtime.ElementType.LONG;

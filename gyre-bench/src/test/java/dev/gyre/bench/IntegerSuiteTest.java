@@ -1,4 +1,4 @@
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,7 +9,7 @@ import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.TestKeys;
-import dev.gyre.cli.bench.IntegerSuite.Operation;
+import dev.gyre.bench.IntegerSuite.Operation;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

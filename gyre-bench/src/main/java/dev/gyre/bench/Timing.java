@@ -1,4 +1,4 @@
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import java.util.Arrays;
 

@@ -1,4 +1,4 @@
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import static dev.gyre.runtime.ElementType.LONG;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;

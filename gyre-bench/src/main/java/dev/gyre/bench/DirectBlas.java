@@ -1,4 +1,4 @@
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;

@@ -1,4 +1,4 @@
-package dev.gyre.cli.bench;
+package dev.gyre.bench;
 
 import dev.gyre.sql.Cell;
 import io.trino.tpch.LineItem;

@@ -1,0 +1,43 @@
+package dev.gyre.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.gyre.cli.Benchmarks;
+import dev.gyre.runtime.Device;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The table of suites. */
+public final class Suites implements Benchmarks {
+    private final Map<String, Suite> suites = Map.ofEntries(
+            Map.entry("bootstrap", BootstrapSuite::run),
+            Map.entry("client", new ClientSuite()),
+            Map.entry("compression", new CompressionSuite()),
+            Map.entry("contraction", ContractionSuite::run),
+            Map.entry("fft128", new Fft128Suite()),
+            Map.entry("integer", IntegerSuite::run),
+            Map.entry("pool", new PoolSuite()),
+            Map.entry("sql", new SqlSuite()));
+
+    @Override
+    public Set<String> suites() {
+        return new TreeSet<>(suites.keySet());
+    }
+
+    @Override
+    public String run(String suite, Device device, PrintWriter lines) throws IOException {
+        List<Measurement> rows = new ArrayList<>();
+        Objects.requireNonNull(suites.get(suite)).run(device, row -> {
+            rows.add(row);
+            lines.println(row.toText());
+            lines.flush();
+        });
+        return rows.stream().map(Measurement::toJson).collect(joining(",\n  ", "[\n  ", "\n]"));
+    }
+}
