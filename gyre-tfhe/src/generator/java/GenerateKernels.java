@@ -21,6 +21,7 @@ final class GenerateKernels {
             import static dev.gyre.tfhe.cpu.VectorCore.MEMORY;
             import static jdk.incubator.vector.VectorOperators.*;
 
+            import dev.gyre.tfhe.ring.Zeta;
             import java.nio.ByteOrder;
             import jdk.incubator.vector.DoubleVector;
             import jdk.incubator.vector.IntVector;

@@ -34,8 +34,8 @@ final class KeyProductCode {
             code.address("k", "key + (x + 1) * SLOT");
             code.address("w", "steps + (power & %d) * TWIDDLE".formatted(lanes * lanes - 1));
             var common = new ComplexCode.Complex(
-                    code.let("DoubleVector.broadcast(DOUBLES, Roots.cos(power * root))"),
-                    code.let("DoubleVector.broadcast(DOUBLES, Roots.sin(power * root))"));
+                    code.let("DoubleVector.broadcast(DOUBLES, Zeta.cos(power * root))"),
+                    code.let("DoubleVector.broadcast(DOUBLES, Zeta.sin(power * root))"));
             var m = complex.times(common, complex.twiddle("w", 0));
             String minusIm = code.neg(m.im());
             for (int entry = 0; entry < 4; entry++) {

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.KeyswitchKey;
+import dev.gyre.tfhe.ring.Fft;
 import java.lang.foreign.MemorySegment;
 
 /** Expands seeded keys into the forms that the kernels read, in pieces that any thread may take. */
@@ -83,7 +84,7 @@ final class KeyConversion {
             key.rows().expand(2 * ggsw, 2, MemorySegment.ofArray(words));
             for (int entry = 0; entry < 4; entry++) {
                 fold(words, entry * N, target.scale(), spectrum);
-                ScalarFft.forward(spectrum);
+                Fft.forward(spectrum);
                 scatter(spectrum, places, lanes, step, entry * N * each + ggsw % each * 2 * lanes);
             }
             if (ggsw % each == each - 1) {

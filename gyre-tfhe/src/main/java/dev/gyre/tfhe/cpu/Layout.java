@@ -1,5 +1,9 @@
 package dev.gyre.tfhe.cpu;
 
+import dev.gyre.tfhe.ring.Fft;
+import dev.gyre.tfhe.ring.Ring;
+import dev.gyre.tfhe.ring.Zeta;
+
 /**
  * Where numbers lie in memory, for vectors of {@code lanes} doubles. Sizes are in bytes unless they count something.
  *
@@ -8,7 +12,7 @@ package dev.gyre.tfhe.cpu;
  */
 record Layout(int lanes) {
     /** Coefficients in a polynomial. */
-    static final int N = 2048;
+    static final int N = Ring.N;
 
     /** Complex values in a spectrum. */
     static final int POINTS = N / 2;
@@ -71,7 +75,7 @@ record Layout(int lanes) {
     /** The exponent of the root at which the first lane of a slot evaluates its polynomial. */
     int root(int slot) {
         int points = lanes * lanes;
-        int leaf = Roots.modulus(radix4Passes(), slot / lanes) / points;
+        int leaf = Zeta.modulus(radix4Passes(), slot / lanes) / points;
         return (leaf - slot % lanes * lanes * laneStep()) & (2 * N - 1);
     }
 
@@ -88,7 +92,7 @@ record Layout(int lanes) {
             }
         }
         int[] places = new int[POINTS];
-        for (int point = 0; point < POINTS; point++) places[point] = byRoot[Roots.modulus(5, point)];
+        for (int point = 0; point < POINTS; point++) places[point] = byRoot[Fft.root(point)];
         return places;
     }
 }

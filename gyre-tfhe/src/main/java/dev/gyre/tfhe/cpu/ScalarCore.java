@@ -6,6 +6,8 @@ import static dev.gyre.tfhe.cpu.Layout.POINTS;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.gyre.tfhe.ring.Fft;
+import dev.gyre.tfhe.ring.Zeta;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -17,7 +19,7 @@ final class ScalarCore implements Core {
     private static final int[] ROOTS = new int[POINTS];
 
     static {
-        Arrays.setAll(ROOTS, point -> Roots.modulus(5, point));
+        Arrays.setAll(ROOTS, point -> Zeta.modulus(5, point));
     }
 
     private final int[][] rows = new int[4][WORDS];
@@ -57,8 +59,8 @@ final class ScalarCore implements Core {
                 int power = key.multiBit() ? 0 : Core.power(words[b][step]), weight = key.multiBit() ? 0 : 1;
                 decompose(accumulator, 0, power, weight, key.digits(), u);
                 decompose(accumulator, N, power, weight, key.digits(), v);
-                ScalarFft.forward(u);
-                ScalarFft.forward(v);
+                Fft.forward(u);
+                Fft.forward(v);
                 if (key.multiBit()) {
                     Core.groupPowers(words[b], step, powers);
                     multiplyGroup(lanes);
@@ -66,8 +68,8 @@ final class ScalarCore implements Core {
                 } else {
                     multiply(lanes);
                 }
-                ScalarFft.backward(u);
-                ScalarFft.backward(v);
+                Fft.backward(u);
+                Fft.backward(v);
                 accumulate(accumulator, 0, key.digits(), u);
                 accumulate(accumulator, N, key.digits(), v);
             }
@@ -125,7 +127,7 @@ final class ScalarCore implements Core {
             double ar = 0, ai = 0, br = 0, bi = 0, cr = 0, ci = 0, dr = 0, di = 0;
             for (int g = 0; g < GROUP_GGSWS; g++) {
                 int re = places[point] + 2 * lanes * g, im = re + lanes, exponent = powers[g] * ROOTS[point];
-                double cos = Roots.cos(exponent), sin = Roots.sin(exponent);
+                double cos = Zeta.cos(exponent), sin = Zeta.sin(exponent);
                 ar += m[re] * cos - m[im] * sin;
                 ai += m[re] * sin + m[im] * cos;
                 br += m[re + entry] * cos - m[im + entry] * sin;

@@ -2,6 +2,7 @@ package dev.gyre.tfhe.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
+import dev.gyre.tfhe.ring.Zeta;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -74,7 +75,7 @@ final class Twiddles {
         MemorySegment table = allocate(9 * blocks + spareVectors);
         for (int block = 0; block < blocks; block++) {
             for (int k = 1; k < 4; k++) {
-                int exponent = Roots.modulus(passesBefore, block) / 4 * k;
+                int exponent = Zeta.modulus(passesBefore, block) / 4 * k;
                 put(table, 3 * block + k - 1, _ -> exponent);
             }
         }
@@ -104,9 +105,9 @@ final class Twiddles {
         for (int lane = 0; lane < lanes; lane++) {
             int exponent = exponentOfLane.applyAsInt(lane);
             long at = 3 * lanes * index + lane;
-            table.setAtIndex(JAVA_DOUBLE, at, Roots.cos(exponent));
-            table.setAtIndex(JAVA_DOUBLE, at + lanes, Roots.sin(exponent));
-            table.setAtIndex(JAVA_DOUBLE, at + 2 * lanes, -Roots.sin(exponent));
+            table.setAtIndex(JAVA_DOUBLE, at, Zeta.cos(exponent));
+            table.setAtIndex(JAVA_DOUBLE, at + lanes, Zeta.sin(exponent));
+            table.setAtIndex(JAVA_DOUBLE, at + 2 * lanes, -Zeta.sin(exponent));
         }
     }
 

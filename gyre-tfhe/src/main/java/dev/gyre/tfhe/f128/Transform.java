@@ -36,6 +36,11 @@ public final class Transform {
                 _ -> new Transform(size, CpuKernels.hasVectors() ? new VectorArithmetic() : new ScalarArithmetic()));
     }
 
+    /** The transform without vectors, which is the faster for a few hundred polynomials in a new JVM. */
+    public static Transform scalar(PolynomialSize size) {
+        return new Transform(size, new ScalarArithmetic());
+    }
+
     Transform(PolynomialSize size, Arithmetic arithmetic) {
         this.size = size;
         this.arithmetic = arithmetic;
@@ -93,6 +98,21 @@ public final class Transform {
             int at = place(j);
             DoubleDouble.setSum(spectrum, at, spectrum[at], spectrum[at + LOW]);
         }
+    }
+
+    /**
+     * A spectrum's values times a power of two, each rounded once to a double. Pair k is the real and the imaginary
+     * part at exp(i pi (1 + 4k) / N).
+     */
+    public double[] rounded(double[] spectrum, double scale) {
+        double[] pairs = new double[size.coefficients()];
+        for (int point = 0; point < size.points(); point++) {
+            int at = place((point & -WIDTH * WIDTH) + point % WIDTH * WIDTH + point / WIDTH % WIDTH);
+            int to = exponent(size.points() + point) / 4 * 2;
+            pairs[to] = (checked(spectrum)[at] + spectrum[at + LOW]) * scale;
+            pairs[to + 1] = (spectrum[at + IMAGINARY] + spectrum[at + IMAGINARY + LOW]) * scale;
+        }
+        return pairs;
     }
 
     /** Adds the polynomial to N torus values, and destroys the spectrum. */

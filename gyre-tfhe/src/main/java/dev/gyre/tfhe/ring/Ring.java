@@ -16,4 +16,21 @@ public final class Ring {
     public static int reversed(int index) {
         return Integer.reverse(index) >>> (Integer.SIZE - LOG_N);
     }
+
+    /** The automorphism p(X) to p(X^t), for an odd t. */
+    public static long[] substitute(long[] p, int t) {
+        long[] image = new long[N];
+        for (int j = 0; j < N; j++) {
+            int power = j * t & (2 * N - 1);
+            image[power & (N - 1)] = power < N ? p[j] : -p[j];
+        }
+        return image;
+    }
+
+    /** The exponent of the automorphism that undoes that of t. Odd numbers modulo 2 N have orders that divide N/2. */
+    public static int inverse(int t) {
+        int inverse = 1;
+        for (int i = 1; i < N / 2; i++) inverse = inverse * t & (2 * N - 1);
+        return inverse;
+    }
 }

@@ -1,14 +1,14 @@
-package dev.gyre.tfhe.cpu;
+package dev.gyre.tfhe.ring;
 
-import static dev.gyre.tfhe.cpu.Layout.N;
+import static dev.gyre.tfhe.ring.Ring.N;
 
 /**
  * The negacyclic transform in plain Java: five radix-4 passes, in place, on pairs (real, imaginary). Pair j starts as
- * coefficients j and j + N/2, and pair p ends as the value at the root {@code Roots.modulus(5, p)}.
+ * coefficients j and j + N/2, and pair p ends as the value at the root {@code Zeta.modulus(5, p)}.
  *
  * <p>It avoids {@link Math#fma}, which is a thousand times slower on a processor without the instruction.
  */
-final class ScalarFft {
+public final class Fft {
     private static final int PASSES = 5;
 
     /** Changes no index, but with the array's length known it lets C2 drop the bounds checks, even in short loops. */
@@ -21,29 +21,73 @@ final class ScalarFft {
         for (int pass = 0; pass < PASSES; pass++) {
             double[] table = new double[6 << (2 * pass)];
             for (int i = 0; i < table.length / 2; i++) {
-                int exponent = Roots.modulus(pass, i / 3) / 4 * (i % 3 + 1);
-                table[2 * i] = Roots.cos(exponent);
-                table[2 * i + 1] = Roots.sin(exponent);
+                int exponent = Zeta.modulus(pass, i / 3) / 4 * (i % 3 + 1);
+                table[2 * i] = Zeta.cos(exponent);
+                table[2 * i + 1] = Zeta.sin(exponent);
             }
             TWIDDLES[pass] = table;
         }
     }
 
-    private ScalarFft() {}
+    private Fft() {}
 
-    static void forward(double[] x) {
-        for (int pass = 0; pass < PASSES; pass++) forward(x, TWIDDLES[pass], (N / 4) >> (2 * pass));
+    /** The exponent of the root at which pair {@code point} of a spectrum evaluates its polynomial. It is 1 modulo 4. */
+    public static int root(int point) {
+        return Zeta.modulus(PASSES, point);
+    }
+
+    public static void forward(double[] x) {
+        forward(x, N);
     }
 
     /** The inverse of {@link #forward}, times N/2. */
-    static void backward(double[] x) {
-        for (int pass = PASSES - 1; pass >= 0; pass--) backward(x, TWIDDLES[pass], (N / 4) >> (2 * pass));
+    public static void backward(double[] x) {
+        backward(x, N);
+    }
+
+    /** The transform modulo X^size + 1, for a power of two from 2 to N, on the first {@code size} of the N doubles. */
+    static void forward(double[] x, int size) {
+        int passes = passes(size);
+        for (int pass = 0; pass < passes; pass++) forward(x, size, TWIDDLES[pass], (size / 4) >> (2 * pass));
+        if (size >> (2 * passes) == 4) {
+            double[] w = TWIDDLES[passes];
+            for (int a = 0; a < size; a += 4) {
+                double c = w[a / 4 * 6 + 2], s = w[a / 4 * 6 + 3];
+                double re = x[a + 2] * c - x[a + 3] * s, im = x[a + 2] * s + x[a + 3] * c;
+                x[a + 2] = x[a] - re;
+                x[a + 3] = x[a + 1] - im;
+                x[a] += re;
+                x[a + 1] += im;
+            }
+        }
+    }
+
+    /** Its inverse, times size / 2. */
+    static void backward(double[] x, int size) {
+        int passes = passes(size);
+        if (size >> (2 * passes) == 4) {
+            double[] w = TWIDDLES[passes];
+            for (int a = 0; a < size; a += 4) {
+                double c = w[a / 4 * 6 + 2], s = w[a / 4 * 6 + 3];
+                double re = x[a] - x[a + 2], im = x[a + 1] - x[a + 3];
+                x[a] += x[a + 2];
+                x[a + 1] += x[a + 3];
+                x[a + 2] = re * c + im * s;
+                x[a + 3] = im * c - re * s;
+            }
+        }
+        for (int pass = passes - 1; pass >= 0; pass--) backward(x, size, TWIDDLES[pass], (size / 4) >> (2 * pass));
+    }
+
+    /** Radix-4 passes. An odd power of two of pairs needs one more pass, of radix 2. */
+    private static int passes(int size) {
+        return Integer.numberOfTrailingZeros(size / 2) / 2;
     }
 
     /** A pass whose butterflies take pairs that lie {@code row} doubles apart. */
-    private static void forward(double[] x, double[] w, int row) {
+    private static void forward(double[] x, int size, double[] w, int row) {
         if (x.length != N) throw new IllegalArgumentException("not a polynomial");
-        for (int first = 0, t = 0; t < w.length; first += 4 * row, t += 6) {
+        for (int first = 0, t = 0; first < size; first += 4 * row, t += 6) {
             double c1 = w[t], s1 = w[t + 1], c2 = w[t + 2], s2 = w[t + 3], c3 = w[t + 4], s3 = w[t + 5];
             for (int j = first; j < first + row; j = (j + 2) & (2 * N - 1)) {
                 int a = j & EVEN, b = (j + row) & EVEN, c = (j + 2 * row) & EVEN, d = (j + 3 * row) & EVEN;
@@ -64,9 +108,9 @@ final class ScalarFft {
         }
     }
 
-    private static void backward(double[] x, double[] w, int row) {
+    private static void backward(double[] x, int size, double[] w, int row) {
         if (x.length != N) throw new IllegalArgumentException("not a polynomial");
-        for (int first = 0, t = 0; t < w.length; first += 4 * row, t += 6) {
+        for (int first = 0, t = 0; first < size; first += 4 * row, t += 6) {
             double c1 = w[t], s1 = w[t + 1], c2 = w[t + 2], s2 = w[t + 3], c3 = w[t + 4], s3 = w[t + 5];
             for (int j = first; j < first + row; j = (j + 2) & (2 * N - 1)) {
                 int a = j & EVEN, b = (j + row) & EVEN, c = (j + 2 * row) & EVEN, d = (j + 3 * row) & EVEN;

@@ -1,9 +1,9 @@
-package dev.gyre.tfhe.cpu;
+package dev.gyre.tfhe.ring;
 
-import static dev.gyre.tfhe.cpu.Layout.N;
+import static dev.gyre.tfhe.ring.Ring.N;
 
-/** Powers of z = exp(i pi / N). Everywhere in this package a root of unity is named by its exponent. */
-final class Roots {
+/** Powers of z = exp(i pi / N). A root of unity is named by its exponent. */
+public final class Zeta {
     private static final double[] CIRCLE = new double[4 * N];
 
     static {
@@ -13,13 +13,13 @@ final class Roots {
         }
     }
 
-    private Roots() {}
+    private Zeta() {}
 
-    static double cos(int exponent) {
+    public static double cos(int exponent) {
         return CIRCLE[(2 * exponent) & (4 * N - 1)];
     }
 
-    static double sin(int exponent) {
+    public static double sin(int exponent) {
         return CIRCLE[(2 * exponent + 1) & (4 * N - 1)];
     }
 
@@ -27,7 +27,7 @@ final class Roots {
      * The r for which block number {@code block}, after {@code passes} radix-4 passes, is a residue modulo X^size - z^r.
      * A real polynomial modulo X^N + 1 starts as a complex one modulo X^(N/2) - i, and each pass takes fourth roots.
      */
-    static int modulus(int passes, int block) {
+    public static int modulus(int passes, int block) {
         return passes == 0 ? N / 2 : modulus(passes - 1, block / 4) / 4 + block % 4 * (N / 2);
     }
 
