@@ -7,6 +7,14 @@
 
 using Bits128 = unsigned __int128;
 
+// The block of a big-endian counter.
+DEV Bits128 reverse_bytes(Bits128 v) {
+  Bits128 reversed = 0;
+#pragma unroll
+  for (int i = 0; i < 4; i++) reversed = reversed << 32 | __byte_perm(uint32_t(v >> 32 * i), 0, 0x0123);
+  return reversed;
+}
+
 // column[x] is MixColumns of (S(x), 0, 0, 0): the bytes 2 S(x), S(x), S(x), 3 S(x).
 struct AesTable {
   uint32_t column[256] = {};

@@ -3,13 +3,6 @@
 
 constexpr int kThreads = 128;
 
-DEV Bits128 reverse_bytes(Bits128 v) {
-  Bits128 reversed = 0;
-#pragma unroll
-  for (int i = 0; i < 4; i++) reversed = reversed << 32 | __byte_perm(uint32_t(v >> 32 * i), 0, 0x0123);
-  return reversed;
-}
-
 // The mask of row 0 starts at byte `skip` of the block with the given counter. Grid: one block a row.
 extern "C" __global__ void __launch_bounds__(kThreads)
     expand(uint64_t key_low, uint64_t key_high, uint64_t counter_low, uint64_t counter_high, int big_endian, int skip,

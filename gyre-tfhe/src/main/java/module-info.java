@@ -19,6 +19,9 @@ module dev.gyre.tfhe {
             dev.gyre.cli;
     exports dev.gyre.tfhe.pack to
             dev.gyre.core;
+    exports dev.gyre.tfhe.plane to
+            dev.gyre.core,
+            dev.gyre.sql;
     exports dev.gyre.tfhe.ring to
             dev.gyre.core,
             dev.gyre.sql,

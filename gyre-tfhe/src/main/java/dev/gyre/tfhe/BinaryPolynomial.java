@@ -21,7 +21,7 @@ public final class BinaryPolynomial {
     private final double[] re;
     private final double[] im;
 
-    /** The polynomial whose coefficient i is {@code bit(i)}, 0 or 1. */
+    /** The polynomial whose coefficient i is {@code bit(i)}: 0 or 1, though −1 is as exact. */
     public BinaryPolynomial(int size, IntToLongFunction bit) {
         if (size < 2 || size > GlweShape.MAX_POLYNOMIAL_SIZE || Integer.bitCount(size) != 1) {
             throw new IllegalArgumentException("unsupported polynomial size " + size);

@@ -52,6 +52,21 @@ public final class CompactPublicKey {
         return LongStream.concat(Arrays.stream(a), Arrays.stream(b)).toArray();
     }
 
+    public TUniform noise() {
+        return noise;
+    }
+
+    /** The key as a GLWE ciphertext of zero under z itself: the mask A(1/X), then the body rev(B). */
+    public long[] encryptionOfZero() {
+        int d = dimension();
+        long[] words = new long[2 * d];
+        for (int j = 0; j < d; j++) {
+            words[j] = j == 0 ? a[0] : -a[d - j];
+            words[d + j] = b[d - 1 - j];
+        }
+        return words;
+    }
+
     /** One block for each value, made on all cores. */
     public CompactBlocks encrypt(byte[] values, SecretRandom random) {
         int d = dimension();

@@ -47,7 +47,7 @@ public final class SecretRandom {
     }
 
     /** A new public seed. It comes from a stream of its own, which yields nothing secret. */
-    public MaskSeed maskSeed() {
+    public MaskSeed.AesCtr maskSeed() {
         return new MaskSeed.AesCtr(Bits128.of(stream().nextBytes(16), 0));
     }
 
