@@ -2,6 +2,7 @@
 module dev.gyre.sql {
     requires static org.jspecify;
     requires transitive dev.gyre.core;
+    requires dev.gyre.tfhe;
     requires de.siegmar.fastcsv;
     requires net.sf.jsqlparser;
 
@@ -10,6 +11,9 @@ module dev.gyre.sql {
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query to
+            dev.gyre.spark,
+            dev.gyre.cli;
+    exports dev.gyre.sql.query.method to
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.plan to

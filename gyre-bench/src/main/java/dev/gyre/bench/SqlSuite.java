@@ -5,16 +5,20 @@ import static dev.gyre.ServerKey.Feature.COMPRESSION;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
+import dev.gyre.Progress;
 import dev.gyre.internal.Access;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -84,9 +88,9 @@ final class SqlSuite implements Suite {
     }
 
     private static long query(String sql, Path table, Engine engine, Path result) throws IOException {
-        try (Query query = Query.prepare(sql, List.of(table))) {
-            query.run(engine, result, (_, _) -> {});
-            return query.explain(engine).bootstraps();
+        try (Query query = Query.prepare(sql, List.of(table), QueryOptions.defaults());
+                OutputStream out = new BufferedOutputStream(Files.newOutputStream(result))) {
+            return query.run(engine, out, Progress.NONE).bootstraps();
         }
     }
 }

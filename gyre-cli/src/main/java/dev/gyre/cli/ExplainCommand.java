@@ -11,6 +11,7 @@ import dev.gyre.runtime.Device;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Workspace;
 import java.io.IOException;
@@ -34,6 +35,9 @@ final class ExplainCommand extends Subcommand {
 
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
+
+    @Mixin
+    MethodFlag method;
 
     @Mixin
     DeviceFlags devices;
@@ -62,26 +66,36 @@ final class ExplainCommand extends Subcommand {
     private void explain(List<Path> tables, Terminal terminal) throws IOException {
         ClientKey key = ClientKey.generate();
         try (PendingEngine pending = devices.start(() -> key.serverKey(COMPRESSION));
-                Query query = Query.prepare(arguments.sql(), tables)) {
+                Query query = Query.prepare(arguments.sql(), tables, method.options(terminal))) {
             Engine engine = pending.await(terminal);
             Explanation plan = query.explain(engine);
             String device = engine.devices().stream().map(Device::name).collect(joining(","));
-            double seconds =
-                    plan.bootstraps() == 0 ? 0 : Speed.measure(engine, key).seconds(plan.bootstraps(), plan.layers());
+            double seconds = plan.cost().work() == 0
+                    ? 0
+                    : Speed.measure(engine, key)
+                            .seconds(plan.cost().work(), plan.cost().layers());
             terminal.print(json ? json(plan, device, seconds) : text(plan, device, seconds));
         }
     }
 
     private static List<String> text(Explanation plan, String device, double seconds) {
         List<String> lines = new ArrayList<>(plan.steps());
-        double each = plan.bootstraps() / (double) Math.max(1, plan.rows());
+        QueryCost cost = plan.cost();
         lines.add("");
+        lines.add("method      " + plan.method());
         lines.add("rows        " + Format.count(plan.rows()));
-        lines.add("bootstraps  " + Format.count(plan.bootstraps()) + String.format(Locale.ROOT, " (%.1f a row)", each));
-        lines.add("layers      " + Format.count(plan.layers()));
-        lines.add("memory      " + Format.bytes(plan.memoryBytes()) + ", and the keys");
+        lines.add("products    " + perRow(cost.products(), plan));
+        lines.add("bootstraps  " + perRow(cost.bootstraps(), plan));
+        lines.add("layers      " + Format.count(cost.layers()));
+        lines.add("memory      " + Format.bytes(cost.memoryBytes()) + ", and the keys");
+        lines.add("result      about " + Format.bytes(cost.resultBytes()));
         lines.add("time        about " + Format.seconds(seconds) + " on " + device);
         return lines;
+    }
+
+    private static String perRow(long count, Explanation plan) {
+        return Format.count(count)
+                + String.format(Locale.ROOT, " (%.1f a row)", count / (double) Math.max(1, plan.rows()));
     }
 
     private static List<String> json(Explanation plan, String device, double seconds) {
@@ -90,9 +104,12 @@ final class ExplainCommand extends Subcommand {
                 "  \"plan\": ["
                         + plan.steps().stream().map(ExplainCommand::quote).collect(joining(", ")) + "],",
                 "  \"rows\": " + plan.rows() + ",",
-                "  \"bootstraps\": " + plan.bootstraps() + ",",
-                "  \"layers\": " + plan.layers() + ",",
-                "  \"memory_bytes\": " + plan.memoryBytes() + ",",
+                "  \"method\": " + quote(plan.method()) + ",",
+                "  \"products\": " + plan.cost().products() + ",",
+                "  \"bootstraps\": " + plan.cost().bootstraps() + ",",
+                "  \"layers\": " + plan.cost().layers() + ",",
+                "  \"memory_bytes\": " + plan.cost().memoryBytes() + ",",
+                "  \"result_bytes\": " + plan.cost().resultBytes() + ",",
                 "  \"device\": " + quote(device) + ",",
                 "  \"seconds\": " + String.format(Locale.ROOT, "%.3f", seconds),
                 "}");

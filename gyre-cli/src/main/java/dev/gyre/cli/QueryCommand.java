@@ -3,12 +3,14 @@ package dev.gyre.cli;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
+import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Query;
-import dev.gyre.sql.query.run.SquashedDelivery;
 import dev.gyre.sql.table.Outputs;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,16 +51,20 @@ final class QueryCommand extends Subcommand {
     String master;
 
     @Mixin
+    MethodFlag method;
+
+    @Mixin
     DeviceFlags devices;
 
     @Override
     void run(Terminal terminal) throws IOException {
-        long bytes = master == null ? runHere(terminal) : runOnSpark(master, terminal);
+        QueryOptions options = method.options(terminal).withSquash(squash);
+        long bytes = master == null ? runHere(options, terminal) : runOnSpark(master, options, terminal);
         terminal.say("Wrote " + out + " (" + Format.bytes(bytes) + "), for `gyre decrypt`.");
     }
 
     /** Returns the result's size. */
-    private long runHere(Terminal terminal) throws IOException {
+    private long runHere(QueryOptions options, Terminal terminal) throws IOException {
         Path result = Path.of(out);
         List<Path> files = arguments.files();
         Outputs.requireReplaceable(
@@ -66,45 +72,51 @@ final class QueryCommand extends Subcommand {
                 FileKind.RESULT,
                 Stream.concat(files.stream(), Stream.of(keyFile)).toList());
         try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
-                Query query = squash
-                        ? Query.prepare(arguments.sql(), files, new SquashedDelivery())
-                        : Query.prepare(arguments.sql(), files)) {
-            run(query, engine.await(terminal), result, "Ran", terminal);
+                Query query = Query.prepare(arguments.sql(), files, options)) {
+            AtomicFile.replace(result, stream -> run(query, engine.await(terminal), stream, "Ran", terminal));
         }
         return Files.size(result);
     }
 
     /** Returns the result's size. */
-    private long runOnSpark(String master, Terminal terminal) throws IOException {
+    private long runOnSpark(String master, QueryOptions options, Terminal terminal) throws IOException {
         if (!devices.names.equals("auto")) {
             throw new ParameterException(
                     arguments.command.commandLine(),
                     "--device does not go with --spark, which assigns the GPUs itself");
         }
-        Cluster.Request request = new Cluster.Request(arguments.names(), arguments.sql(), out, squash);
+        Cluster.Request request = new Cluster.Request(arguments.names(), arguments.sql(), out, options);
         Cluster cluster = ServiceLoader.load(Cluster.class)
                 .findFirst()
                 .orElseThrow(() -> new GyreException(
                         "--spark needs Spark 4: set SPARK_HOME to the folder that has its jars/ and conf/"));
         ServerKey key = ServerKey.load(keyFile);
         Meter meter = new Meter(terminal, "Tasks");
-        Cluster.Outcome outcome;
+        Cluster.Written written;
         try (meter) {
-            outcome = cluster.query(master, devices.memory, key, request, meter);
+            written = cluster.query(master, devices.memory, key, request, meter);
         }
-        terminal.say("Ran " + Format.count(outcome.bootstraps(), "bootstrap") + " in "
+        terminal.say("Ran " + describe(written.outcome()) + " in "
                 + Format.count(meter.done(), "task") + " on " + master + ", in " + Format.seconds(meter.seconds())
                 + ".");
-        return outcome.resultBytes();
+        return written.resultBytes();
     }
 
     /** Runs a query under a progress bar, and says what it took. */
-    static void run(Query query, Engine engine, Path result, String verb, Terminal terminal) throws IOException {
-        Meter meter = new Meter(terminal, "Bootstraps");
+    static void run(Query query, Engine engine, OutputStream result, String verb, Terminal terminal)
+            throws IOException {
+        Meter meter = new Meter(terminal, "Computing");
+        Query.Outcome outcome;
         try (meter) {
-            query.run(engine, result, meter);
+            outcome = query.run(engine, result, meter);
         }
-        terminal.say(
-                verb + " " + Format.count(meter.done(), "bootstrap") + " in " + Format.seconds(meter.seconds()) + ".");
+        terminal.say(verb + " " + describe(outcome) + " in " + Format.seconds(meter.seconds()) + ".");
+    }
+
+    private static String describe(Query.Outcome outcome) {
+        String bootstraps = Format.count(outcome.bootstraps(), "bootstrap");
+        return outcome.products() == 0
+                ? bootstraps
+                : "a scan of " + Format.count(outcome.products(), "product") + " and " + bootstraps;
     }
 }

@@ -4,6 +4,7 @@ import static dev.gyre.ServerKey.Feature.COMPRESSION;
 
 import dev.gyre.ClientKey;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.csv.CsvTable;
@@ -34,6 +35,9 @@ final class TryCommand extends Subcommand {
     boolean raw;
 
     @Mixin
+    MethodFlag method;
+
+    @Mixin
     DeviceFlags devices;
 
     @Mixin
@@ -53,9 +57,11 @@ final class TryCommand extends Subcommand {
             Path table = workspace.tableFor(csv);
             Query.check(sql, source.schema(), source.rows(), List.of(Catalog.baseName(table.toString())));
             EncryptCommand.encrypt(source, Encrypter.of(key), table, terminal);
-            try (Query query = Query.prepare(sql, List.of(table))) {
+            try (Query query = Query.prepare(sql, List.of(table), method.options(terminal))) {
                 String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
-                QueryCommand.run(query, engine.await(terminal), workspace.result(), verb, terminal);
+                AtomicFile.replace(
+                        workspace.result(),
+                        out -> QueryCommand.run(query, engine.await(terminal), out, verb, terminal));
             }
             terminal.print(Tables.decrypt(workspace.result(), key), raw);
         }

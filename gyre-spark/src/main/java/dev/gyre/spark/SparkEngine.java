@@ -5,6 +5,7 @@ import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.spark.internal.BroadcastKey;
 import dev.gyre.spark.internal.Driver;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.Cluster.Request;
 import java.io.IOException;
 import java.util.List;
@@ -38,12 +39,17 @@ public final class SparkEngine implements AutoCloseable {
      * @throws CancellationException if the thread is interrupted, which cancels the job
      */
     public void query(List<String> table, String sql, String result) throws IOException {
-        driver.run(new Request(table, sql, result, false), Progress.NONE);
+        query(table, sql, result, QueryOptions.defaults());
+    }
+
+    /** As {@link #query(List, String, String)}, with a choice of method. */
+    public void query(List<String> table, String sql, String result, QueryOptions options) throws IOException {
+        driver.run(new Request(table, sql, result, options), Progress.NONE);
     }
 
     /** As {@link #query}, with every encrypted value {@linkplain dev.gyre.Engine#squash squashed}. */
     public void querySquashed(List<String> table, String sql, String result) throws IOException {
-        driver.run(new Request(table, sql, result, true), Progress.NONE);
+        query(table, sql, result, QueryOptions.defaults().withSquash(true));
     }
 
     /** Withdraws the broadcast key, and leaves the session running. Call it when no query is in flight. */

@@ -8,12 +8,13 @@ import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.csv.CsvTable;
-import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.DecryptedTable;
@@ -72,13 +73,28 @@ public final class Tables {
         query(table, sql, engine, result, Progress.NONE);
     }
 
-    /** As {@link #query(List, String, Engine, Path)}. Progress is in bootstraps. */
+    /** As {@link #query(List, String, Engine, Path, QueryOptions, Progress)}, with the default options. */
     public static void query(List<Path> table, String sql, Engine engine, Path result, Progress progress)
             throws IOException {
-        Outputs.requireReplaceable(result, FileKind.RESULT, table);
-        try (Query query = Query.prepare(sql, table)) {
-            query.run(engine, result, progress);
-        }
+        query(table, sql, engine, result, QueryOptions.defaults(), progress);
+    }
+
+    /**
+     * As {@link #query(List, String, Engine, Path)}. Progress is in bootstraps, and a scan counts as the bootstraps that
+     * would take as long.
+     *
+     * @throws CancellationException if the thread is interrupted
+     */
+    public static void query(
+            List<Path> table, String sql, Engine engine, Path result, QueryOptions options, Progress progress)
+            throws IOException {
+        Query.cancellable(() -> {
+            Outputs.requireReplaceable(result, FileKind.RESULT, table);
+            try (Query query = Query.prepare(sql, table, options)) {
+                AtomicFile.replace(result, out -> query.run(engine, out, progress));
+            }
+            return result;
+        });
     }
 
     /** The answer that encrypting a CSV file and querying it would give, from the same plan with nothing encrypted. */
@@ -97,15 +113,21 @@ public final class Tables {
 
     /** A sentence for each step of a query on an engine's devices, for people to read. The engine may have any key. */
     public static List<String> explain(List<Path> table, String sql, Engine engine) throws IOException {
-        try (Query query = Query.prepare(sql, table)) {
+        return explain(table, sql, engine, QueryOptions.defaults());
+    }
+
+    /** As {@link #explain(List, String, Engine)}, for a query with these options. */
+    public static List<String> explain(List<Path> table, String sql, Engine engine, QueryOptions options)
+            throws IOException {
+        try (Query query = Query.prepare(sql, table, options)) {
             return query.explain(engine).steps();
         }
     }
 
     /** What a query would take on an engine's devices. The engine may have any key. */
     public static Cost cost(List<Path> table, String sql, Engine engine) throws IOException {
-        try (Query query = Query.prepare(sql, table)) {
-            Explanation plan = query.explain(engine);
+        try (Query query = Query.prepare(sql, table, QueryOptions.defaults())) {
+            QueryCost plan = query.explain(engine).cost();
             return new Cost(plan.bootstraps(), plan.layers(), plan.memoryBytes());
         }
     }

@@ -10,8 +10,8 @@ public enum FileKind {
     PUBLIC_KEY(3, 1, "a public key"),
     CIPHERTEXT(4, 1, "a ciphertext"),
     TABLE(5, 1, "an encrypted table"),
-    RESULT(6, 1, "a query result"),
-    PARTIAL_RESULT(7, 1, "part of a query result"),
+    RESULT(6, 2, "a query result"),
+    PARTIAL_RESULT(7, 2, "part of a query result"),
     WIDE(9, 1, "a matrix of wide ciphertexts");
 
     final int code;

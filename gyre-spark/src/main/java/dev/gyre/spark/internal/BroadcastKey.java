@@ -41,7 +41,7 @@ public final class BroadcastKey implements SharedKey.Source, AutoCloseable {
         closed = true;
         if (sent != null) {
             // Under a local master, the executor's engines are in this JVM.
-            Engines.release(sent);
+            ExecutorEngines.release(sent);
             if (!spark.sparkContext().isStopped()) {
                 sent.bytes().destroy();
             }

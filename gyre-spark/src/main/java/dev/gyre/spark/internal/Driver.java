@@ -1,20 +1,18 @@
 package dev.gyre.spark.internal;
 
+import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.key.SquashingKey;
-import dev.gyre.sql.query.Cluster.Outcome;
+import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Cluster.Request;
+import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.sql.query.result.Finish;
-import dev.gyre.sql.query.result.ResultWriter;
-import dev.gyre.sql.query.run.Split;
-import dev.gyre.sql.query.run.Steps;
-import dev.gyre.sql.query.run.Survey;
+import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.table.Table;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -39,58 +37,51 @@ public final class Driver {
     }
 
     /** Progress is in tasks. */
-    public Outcome run(Request request, Progress progress) throws IOException {
+    public Cluster.Written run(Request request, Progress progress) throws IOException {
         Configuration hadoop = spark.hadoopConfiguration();
         long memoryLimit = memoryLimit();
         List<Part> parts = Part.list(request.table(), hadoop);
+        // A folder's parts go by the folder's name.
+        List<String> names =
+                request.table().stream().map(name -> new Path(name).getName()).toList();
         try (Destination result = new Destination(Place.of(request.result(), hadoop), parts, hadoop);
                 PartReader reader = new PartReader(hadoop);
-                Table table = Table.open(parts, reader::table)) {
-            Blueprint blueprint = blueprint(request, table);
-            Steps steps = blueprint.steps(table.schema());
-            table.keyId().require(Access.keyId(key), parts.getFirst().name(), "the server key");
-            if (request.squash()) {
-                SquashingKey.in(Access.material(key));
-            }
-            List<Split> splits = Survey.of(steps, table.files(), table.rows() / Jobs.wanted(spark))
-                    .splits();
-
-            Finish finish = steps.plan().finish();
-            Scratch scratch = new Scratch(result.scratch(), finish.columns());
-            LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
-            Worker worker = new Worker(
-                    blueprint,
-                    parts,
-                    result.scratch().path(),
-                    shared.share(),
-                    memoryLimit,
-                    new SerializableConfiguration(hadoop),
-                    bootstraps);
-            List<String> files = splits.isEmpty()
-                    ? List.of()
-                    : new Jobs(spark, worker, progress).run(splits, steps.plan().aggregates(), scratch);
-
-            long bytes = result.write(out -> {
-                ResultWriter writer = new ResultWriter(
-                        out, table.keyId().and(Access.keyId(key)), request.sql(), finish, table.files());
-                for (String file : files) {
-                    scratch.read(file, writer::write);
-                    scratch.delete(file);
+                Table table = Table.open(parts, reader::table);
+                Query query = Query.prepare(
+                        request.sql(), table, names, request.options(), table.rows() / Jobs.wanted(spark));
+                Engine pricing = Engine.open(key, EngineOptions.defaults().withDevices("cpu"))) {
+            Query.Executor executors = (priced, sink) -> {
+                PhysicalPlan plan = priced.physical();
+                Scratch scratch =
+                        new Scratch(result.scratch(), plan.plan().columns().size());
+                LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
+                Worker worker = new Worker(
+                        new Blueprint(
+                                request.sql(),
+                                plan.context().delivery(),
+                                plan.scans(),
+                                names.stream().map(Catalog::baseName).toList(),
+                                table.rows(),
+                                Catalog.of(table.files()).dictionarySizes()),
+                        parts,
+                        result.scratch().path(),
+                        shared.share(),
+                        memoryLimit,
+                        new SerializableConfiguration(hadoop),
+                        bootstraps);
+                if (!priced.splits().isEmpty()) {
+                    for (String file :
+                            new Jobs(spark, worker, progress).run(priced.splits(), plan.needsMerging(), scratch)) {
+                        scratch.read(file, sink);
+                        scratch.delete(file);
+                    }
                 }
-                writer.finish();
-            });
-            return new Outcome(bootstraps.sum(), bytes);
+                return bootstraps.sum();
+            };
+            List<Query.Outcome> outcome = new ArrayList<>();
+            long bytes = result.write(out -> outcome.add(query.runWith(pricing, out, executors)));
+            return new Cluster.Written(outcome.getFirst(), bytes);
         }
-    }
-
-    /** A folder's parts go by the folder's name. */
-    private static Blueprint blueprint(Request request, Table table) {
-        Catalog catalog = Catalog.of(table.files());
-        List<String> names = request.table().stream()
-                .map(name -> Catalog.baseName(new Path(name).getName()))
-                .distinct()
-                .toList();
-        return new Blueprint(request.sql(), request.squash(), names, catalog.rows(), catalog.dictionarySizes());
     }
 
     private long memoryLimit() {

@@ -3,7 +3,7 @@ package dev.gyre.spark.internal;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.runtime.DeviceException;
-import dev.gyre.sql.query.run.Split;
+import dev.gyre.sql.query.method.Split;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -50,12 +50,12 @@ final class Jobs {
     /** Returns the names of the files that hold the result's batches, in order. */
     List<String> run(List<Split> splits, boolean aggregates, Scratch scratch) throws IOException {
         int each = Math.clamp(splits.size() / wanted(spark), 1, MOST_SPLITS);
-        List<Task> scans = tasks(splits, each, (some, all) -> new Task.Scan(some, all || !aggregates));
+        List<SparkTask> scans = tasks(splits, each, (some, all) -> new SparkTask.Scan(some, all || !aggregates));
         total = scans.size() + (aggregates ? merges(scans.size()) : 0);
         List<String> files = job(scans);
         while (aggregates && files.size() > 1) {
             List<String> partials = files;
-            files = job(tasks(partials, FAN_IN, Task.Merge::new));
+            files = job(tasks(partials, FAN_IN, SparkTask.Merge::new));
             for (String partial : partials) {
                 scratch.delete(partial);
             }
@@ -69,14 +69,14 @@ final class Jobs {
     }
 
     /** A task for each run of neighbours, which is told whether it has all of them. */
-    private static <T> List<Task> tasks(List<T> items, int each, BiFunction<List<T>, Boolean, Task> task) {
+    private static <T> List<SparkTask> tasks(List<T> items, int each, BiFunction<List<T>, Boolean, SparkTask> task) {
         return items.stream()
                 .gather(Gatherers.windowFixed(each))
                 .map(some -> task.apply(some, some.size() == items.size()))
                 .toList();
     }
 
-    private List<String> job(List<Task> tasks) throws IOException {
+    private List<String> job(List<SparkTask> tasks) throws IOException {
         Future<List<String>> job = submit(spark, worker, tasks, done);
         try {
             while (true) {
@@ -101,7 +101,7 @@ final class Jobs {
 
     /** Only numbers and strings are data to Spark, so that its serializer does not matter. */
     private static Future<List<String>> submit(
-            JavaSparkContext spark, Worker worker, List<Task> tasks, LongAccumulator done) {
+            JavaSparkContext spark, Worker worker, List<SparkTask> tasks, LongAccumulator done) {
         return spark.parallelize(IntStream.range(0, tasks.size()).boxed().toList(), tasks.size())
                 .map(index -> {
                     String file = worker.run(tasks.get(index));

@@ -4,7 +4,6 @@ import dev.gyre.GyreException;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.io.NamedOutput;
 import dev.gyre.sql.query.result.Batch;
@@ -27,7 +26,7 @@ import org.apache.hadoop.fs.Path;
  */
 record Scratch(Place folder, int columns) {
     /** Writes the batches that {@code source} gives to its sink, and returns the new file's name. */
-    String write(KeyId key, IoConsumer<IoConsumer<Batch>> source) throws IOException {
+    String write(KeyId key, Batch.Source source) throws IOException {
         if (!folder.system().exists(folder.path())) {
             throw new GyreException("an executor cannot see the folder "
                     + folder.path().getParent() + "; write the result to a file system that all machines share");
@@ -37,7 +36,7 @@ record Scratch(Place folder, int columns) {
         try (OutputStream out = folder.system().create(file, false)) {
             ContainerWriter container =
                     new ContainerWriter(new NamedOutput(file.toString(), out), FileKind.PARTIAL_RESULT, key);
-            source.accept(batch -> container.section(section -> {
+            source.forEach(batch -> container.section(section -> {
                 section.writeBoolean(true);
                 BatchCodec.write(batch, section);
             }));
@@ -47,7 +46,7 @@ record Scratch(Place folder, int columns) {
     }
 
     /** Gives a file's batches in order, holding one at a time. */
-    void read(String name, IoConsumer<Batch> sink) throws IOException {
+    void read(String name, Batch.Sink sink) throws IOException {
         Path file = new Path(folder.path(), name);
         try (InputStream in = new BufferedInputStream(folder.system().open(file))) {
             ContainerReader container = ContainerReader.of(file.toString(), in, FileKind.PARTIAL_RESULT);
@@ -56,7 +55,7 @@ record Scratch(Place folder, int columns) {
                 more = container.section(section -> {
                     boolean batch = section.readBoolean("whether a batch follows");
                     if (batch) {
-                        sink.accept(BatchCodec.read(columns, section));
+                        sink.accept(BatchCodec.read(columns, container.header().version(), section));
                     }
                     return batch;
                 });

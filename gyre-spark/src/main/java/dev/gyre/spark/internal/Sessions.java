@@ -3,7 +3,7 @@ package dev.gyre.spark.internal;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
-import dev.gyre.sql.query.Cluster.Outcome;
+import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Cluster.Request;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -16,7 +16,7 @@ final class Sessions {
     private Sessions() {}
 
     /** Runs one query in a session of its own. */
-    static Outcome query(SparkConf conf, ServerKey key, Request request, Progress progress) throws IOException {
+    static Cluster.Written query(SparkConf conf, ServerKey key, Request request, Progress progress) throws IOException {
         try (SparkSession spark = start(conf);
                 BroadcastKey shared = new BroadcastKey(spark, key)) {
             return new Driver(spark, key, shared).run(request, progress);

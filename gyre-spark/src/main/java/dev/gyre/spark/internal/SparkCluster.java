@@ -14,7 +14,7 @@ import org.apache.spark.SparkConf;
 /** {@code gyre query --spark}. It does what spark-submit would: reads Spark's defaults, and sends this jar along. */
 public final class SparkCluster implements Cluster {
     @Override
-    public Outcome query(String master, long memoryLimit, ServerKey key, Request request, Progress progress)
+    public Cluster.Written query(String master, long memoryLimit, ServerKey key, Request request, Progress progress)
             throws IOException {
         SparkConf conf = new SparkConf().setMaster(master);
         Properties defaults = defaults();

@@ -4,6 +4,8 @@ import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.runtime.DeviceException;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.Cells;
 import dev.gyre.sql.query.Cluster.Request;
 import java.io.IOException;
@@ -38,10 +40,16 @@ public final class Submit implements Callable<Integer> {
     @Option(names = "--squash", description = "Give 128-bit ciphertexts.")
     boolean squash;
 
+    @Option(names = "--method", paramLabel = "auto|scan|bootstrap", description = "How to compute.")
+    QueryMethod method = QueryMethod.AUTO;
+
     private Submit() {}
 
     public static void main(String[] args) {
-        int status = new CommandLine(new Submit()).setExpandAtFiles(false).execute(args);
+        int status = new CommandLine(new Submit())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args);
         // YARN takes any call of exit for a failure.
         if (status != 0) {
             System.exit(status);
@@ -50,7 +58,11 @@ public final class Submit implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Request request = new Request(words.subList(0, words.size() - 1), words.getLast(), result, squash);
+        Request request = new Request(
+                words.subList(0, words.size() - 1),
+                words.getLast(),
+                result,
+                QueryOptions.defaults().withMethod(method).withSquash(squash));
         try {
             Sessions.query(new SparkConf(), ServerKey.load(keyFile), request, Progress.NONE);
             return 0;

@@ -13,13 +13,12 @@ import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
 import dev.gyre.spark.SparkEngine;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
-import dev.gyre.sql.query.Cluster.Outcome;
 import dev.gyre.sql.query.Cluster.Request;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
 import dev.gyre.sql.query.result.ResultSummary;
-import dev.gyre.sql.query.run.SquashedDelivery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -99,20 +98,21 @@ class LocalModeTest {
         assertThat(folder.toFile().list()).noneMatch(name -> name.startsWith("."));
     }
 
-    private static Outcome run(Request request, Progress progress, Feature... features) throws IOException {
+    private static Query.Outcome run(Request request, Progress progress, Feature... features) throws IOException {
         return new Driver(spark, OWNER.serverKey(features), () -> new Simulated(List.of(features)))
-                .run(request, progress);
+                .run(request, progress)
+                .outcome();
     }
 
     private String ask(List<String> table, String sql) throws IOException {
-        run(new Request(table, sql, result.toString(), false), Progress.NONE);
+        run(new Request(table, sql, result.toString(), QueryOptions.defaults()), Progress.NONE);
         return Shops.answer(result, OWNER);
     }
 
     private Request onSharedDisk(String sql) {
         List<String> table =
                 Shops.names(bench).stream().map(name -> "shared:" + name).toList();
-        return new Request(table, sql, "shared:" + result, false);
+        return new Request(table, sql, "shared:" + result, QueryOptions.defaults());
     }
 
     private static int nextJob() {
@@ -134,7 +134,7 @@ class LocalModeTest {
 
     @Test
     void sixPartialsMergeInTwoLevelsOnOneEngine() throws IOException {
-        Engines.release(new Simulated(List.of()));
+        ExecutorEngines.release(new Simulated(List.of()));
         int jobs = nextJob();
         int keys = KEYS_LOADED.get();
         List<String> reports = new ArrayList<>();
@@ -187,12 +187,10 @@ class LocalModeTest {
     void resultsLeaveCompressedOrSquashedAsOnOneMachine(boolean squash) throws IOException {
         Feature feature = squash ? Feature.SQUASHING : Feature.COMPRESSION;
         for (String sql : List.of(SUMS, ROWS)) {
-            run(new Request(Shops.names(bench), sql, result.toString(), squash), Progress.NONE, feature);
-            try (Engine engine = Engine.open(OWNER.serverKey(feature));
-                    Query query = squash
-                            ? Query.prepare(sql, bench.files(), new SquashedDelivery())
-                            : Query.prepare(sql, bench.files())) {
-                query.run(engine, bench.result(), Progress.NONE);
+            QueryOptions options = QueryOptions.defaults().withSquash(squash);
+            run(new Request(Shops.names(bench), sql, result.toString(), options), Progress.NONE, feature);
+            try (Engine engine = Engine.open(OWNER.serverKey(feature))) {
+                Tables.query(bench.files(), sql, engine, bench.result(), options, Progress.NONE);
             }
             assertThat(Shops.answer(result, OWNER)).isEqualTo(Shops.answer(bench.result(), OWNER));
             assertThat(ResultSummary.of(result)).isEqualTo(ResultSummary.of(bench.result()));
@@ -224,10 +222,15 @@ class LocalModeTest {
                     () -> Tables.query(bench.files(), SUMS, engine, result),
                     () -> cluster.query(Shops.names(bench), SUMS, result.toString()));
         }
-        try (Query query = Query.prepare(SUMS, bench.files(), new SquashedDelivery());
-                SparkEngine cluster = SparkEngine.open(spark, OWNER.serverKey())) {
+        try (SparkEngine cluster = SparkEngine.open(spark, OWNER.serverKey())) {
             alike(
-                    () -> query.run(bench.engine(), result, Progress.NONE),
+                    () -> Tables.query(
+                            bench.files(),
+                            SUMS,
+                            bench.engine(),
+                            result,
+                            QueryOptions.defaults().withSquash(true),
+                            Progress.NONE),
                     () -> cluster.querySquashed(Shops.names(bench), SUMS, result.toString()));
         }
         assertThat(nextJob()).isEqualTo(jobs);
@@ -244,7 +247,7 @@ class LocalModeTest {
             byte[] damaged = bytes.clone();
             damaged[at] ^= 1;
             Files.write(part, damaged);
-            if (catchThrowable(() -> Query.prepare(sql, bench.files()).close()) == null
+            if (catchThrowable(() -> bench.prepare(sql).close()) == null
                     && catchThrowable(() -> bench.ask(sql)) != null) {
                 break;
             }
@@ -256,7 +259,8 @@ class LocalModeTest {
     }
 
     private void refusedAlike(List<Path> table, String sql, Path out) {
-        Request request = new Request(table.stream().map(Path::toString).toList(), sql, out.toString(), false);
+        Request request =
+                new Request(table.stream().map(Path::toString).toList(), sql, out.toString(), QueryOptions.defaults());
         alike(() -> Tables.query(table, sql, bench.engine(), out), () -> run(request, Progress.NONE));
     }
 
@@ -299,9 +303,9 @@ class LocalModeTest {
 
     @Test
     void aTaskComputesOnTheGpusThatItWasAssigned() {
-        assertThat(Engines.devices(Map.of())).isEqualTo("cpu");
-        assertThat(Engines.devices(gpus("3", "1"))).isEqualTo("cuda:1,cuda:3");
-        assertThatThrownBy(() -> Engines.devices(gpus("GPU-5f"))).hasMessageContaining("discovery script");
+        assertThat(ExecutorEngines.devices(Map.of())).isEqualTo("cpu");
+        assertThat(ExecutorEngines.devices(gpus("3", "1"))).isEqualTo("cuda:1,cuda:3");
+        assertThatThrownBy(() -> ExecutorEngines.devices(gpus("GPU-5f"))).hasMessageContaining("discovery script");
     }
 
     private static Map<String, ResourceInformation> gpus(String... addresses) {

@@ -2,6 +2,7 @@ package dev.gyre.sql.query;
 
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
+import dev.gyre.sql.QueryOptions;
 import java.io.IOException;
 import java.util.List;
 
@@ -12,9 +13,10 @@ public interface Cluster {
      *
      * @param table files, or folders of files
      */
-    record Request(List<String> table, String sql, String result, boolean squash) {}
+    record Request(List<String> table, String sql, String result, QueryOptions options) {}
 
-    record Outcome(long bootstraps, long resultBytes) {}
+    /** What a query took, and the size of its result. */
+    record Written(Query.Outcome outcome, long resultBytes) {}
 
     /**
      * Connects, runs one query, and disconnects.
@@ -22,6 +24,6 @@ public interface Cluster {
      * @param memoryLimit for each device, or {@link Long#MAX_VALUE}
      * @param progress is told of tasks
      */
-    Outcome query(String master, long memoryLimit, ServerKey key, Request request, Progress progress)
+    Written query(String master, long memoryLimit, ServerKey key, Request request, Progress progress)
             throws IOException;
 }

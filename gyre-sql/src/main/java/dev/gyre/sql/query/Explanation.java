@@ -1,10 +1,11 @@
 package dev.gyre.sql.query;
 
-import dev.gyre.Cost;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.query.result.Finish;
-import dev.gyre.sql.query.run.Bill;
-import dev.gyre.sql.query.run.Survey;
+import dev.gyre.sql.query.run.PhysicalPlan;
+import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.table.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,58 +16,73 @@ import java.util.stream.Collectors;
  * What a query will do, and what that costs in all.
  *
  * @param steps a sentence for each, in order
+ * @param method "scan", "bootstrap" or "both"
  * @param rows the table's
- * @param memoryBytes the most that the device needs at once, beside its keys
  */
-public record Explanation(List<String> steps, long rows, long bootstraps, long layers, long memoryBytes) {
+public record Explanation(List<String> steps, String method, long rows, QueryCost cost) {
     private static final int LITERALS_SHOWN = 5;
 
-    static Explanation of(Plan plan, Table table, Survey survey, Bill bill) {
+    static Explanation of(PricedPlan priced, Table table, QueryMethod asked) {
+        PhysicalPlan physical = priced.physical();
+        Plan plan = physical.plan();
         List<String> steps = new ArrayList<>();
-        if (!plan.clearFilter().isTrue() || survey.rows() < table.rows()) {
+        if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
             steps.add(String.format(
                     Locale.ROOT,
                     "Keep %,d of %s, by clear columns or LIMIT: no bootstraps",
-                    survey.rows(),
+                    priced.rows(),
                     count(table.rows(), "row")));
         }
-        for (Bill.Words words : bill.lookups()) {
+        priced.lookups()
+                .forEach((lookup, cost) -> steps.add(String.format(
+                        Locale.ROOT,
+                        "Look up %s in the encrypted dictionary of %s, %,d entries: %s",
+                        literals(lookup.literals()),
+                        table.schema().column(lookup.column()).name(),
+                        priced.files().stream()
+                                .mapToLong(file -> table.files().get(file).dictionarySize(lookup.column()))
+                                .sum(),
+                        price(cost))));
+        boolean both = priced.methods().size() > 1;
+        priced.methods().forEach((method, cost) -> {
+            boolean scan = physical.isScan(method);
             steps.add(String.format(
                     Locale.ROOT,
-                    "Look up %s in the encrypted dictionary of %s, %,d entries: %s",
-                    literals(words.literals()),
-                    table.schema().column(words.column()).name(),
-                    words.entries(),
-                    price(words.cost())));
+                    "%s%s%s: %s (%.1f a row)",
+                    rowStep(plan, priced),
+                    scan ? ", by a scan" : both ? ", by bootstraps" : "",
+                    both ? " for " + count(method.columns().size(), "aggregate") : "",
+                    scan
+                            ? (cost.bootstraps() > 0 ? price(cost) + ", and " : "") + count(cost.products(), "product")
+                            : price(cost),
+                    (double) (scan ? cost.products() : cost.bootstraps()) / Math.max(1, priced.rows())));
+            steps.addAll(method.explain());
+        });
+        if (priced.methods().isEmpty()) {
+            steps.add(rowStep(plan, priced) + ": no bootstraps");
         }
-        double perRow = (double) bill.rows().bootstraps() / Math.max(1, survey.rows());
-        steps.add(String.format(Locale.ROOT, "%s: %s (%.1f a row)", rowStep(plan, survey), price(bill.rows()), perRow));
-        if (bill.merges().bootstraps() > 0) {
-            steps.add(String.format(
-                    Locale.ROOT,
-                    "Merge partial aggregates, %s: %s",
-                    count(bill.mergeRuns(), "time"),
-                    price(bill.merges())));
+        if (priced.merges().bootstraps() > 0) {
+            steps.add("Merge partial aggregates, " + count(priced.mergeRuns(), "time") + ": " + price(priced.merges()));
         }
-        if (bill.delivery() > 0) {
-            steps.add("Convert the result: " + count(bill.delivery(), "bootstrap"));
+        if (priced.delivery().bootstraps() > 0) {
+            steps.add("Convert the result: " + count(priced.delivery().bootstraps(), "bootstrap"));
         }
         steps.add("At decryption: " + String.join(", ", finishing(plan)));
-        Cost total = bill.total();
+        boolean scans = asked == QueryMethod.SCAN || physical.scans();
         return new Explanation(
-                List.copyOf(steps), table.rows(), total.bootstraps(), total.layers(), total.peakMemory());
+                List.copyOf(steps), both ? "both" : scans ? "scan" : "bootstrap", table.rows(), priced.total());
     }
 
-    private static String rowStep(Plan plan, Survey survey) {
+    private static String rowStep(Plan plan, PricedPlan priced) {
         boolean filters = plan.secretFilter().secret();
-        String rows = count(survey.rows(), "row");
+        String rows = count(priced.rows(), "row");
         if (!plan.aggregates()) {
             return "Compute " + rows + (filters ? ", and blank those that fail the encrypted filter" : "");
         }
         boolean keyed = plan.columns().stream().anyMatch(column -> !(column instanceof Plan.Measure));
         return (filters ? "Filter and aggregate " : "Aggregate ")
                 + rows
-                + (keyed ? " into " + count(survey.partials() * plan.secretGroups(), "possible group") : "");
+                + (keyed ? " into " + count(priced.groups(), "possible group") : "");
     }
 
     private static List<String> finishing(Plan plan) {
@@ -93,7 +109,7 @@ public record Explanation(List<String> steps, long rows, long bootstraps, long l
                         .collect(Collectors.joining(", "));
     }
 
-    private static String price(Cost cost) {
+    private static String price(QueryCost cost) {
         return cost.bootstraps() == 0
                 ? "no bootstraps"
                 : count(cost.bootstraps(), "bootstrap") + " in " + count(cost.layers(), "layer");

@@ -1,43 +1,65 @@
 package dev.gyre.sql.query;
 
 import dev.gyre.Engine;
-import dev.gyre.GyreException;
 import dev.gyre.Progress;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.AtomicFile;
+import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.query.method.EngineKeys;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.query.plan.Planner;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ResultWriter;
-import dev.gyre.sql.query.run.Bill;
-import dev.gyre.sql.query.run.Compressing;
-import dev.gyre.sql.query.run.Delivery;
 import dev.gyre.sql.query.run.Execution;
-import dev.gyre.sql.query.run.Steps;
-import dev.gyre.sql.query.run.Survey;
+import dev.gyre.sql.query.run.MethodChoice;
+import dev.gyre.sql.query.run.PhysicalPlan;
+import dev.gyre.sql.query.run.PricedPlan;
+import dev.gyre.sql.query.run.RowCounts;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.Table;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 
-/** A checked query on an open table. Whatever is refused is refused in {@link #prepare}, with no key and no bootstrap. */
+/**
+ * A checked query on an open table: the one way in for the library, the command and Spark. What the SQL and the table
+ * show to be wrong is refused in {@link #prepare}, with no key. An interrupt is a {@link CancellationException}.
+ */
 public final class Query implements Closeable {
-    private final String sql;
-    private final List<Path> paths;
-    private final Table table;
-    private final Steps steps;
-    private final Survey survey;
+    /** What a query took. */
+    public record Outcome(long bootstraps, long products) {}
 
-    private Query(String sql, List<Path> paths, Table table, Delivery delivery, long splitRows) throws IOException {
+    /** Computes a plan's splits, here or on other machines. */
+    public interface Executor {
+        /** Gives the result's batches in order, and returns how many bootstraps ran. */
+        long run(PricedPlan plan, Batch.Sink result) throws IOException;
+    }
+
+    /** Work that reads or writes. */
+    public interface Io<T> {
+        T call() throws IOException;
+    }
+
+    private final String sql;
+    private final Table table;
+    private final QueryOptions options;
+    private final long splitRows;
+    private final Plan plan;
+    private final RowCounts counts;
+
+    private Query(String sql, Table table, List<String> names, QueryOptions options, long splitRows)
+            throws IOException {
+        Catalog files = Catalog.of(table.files());
         this.sql = sql;
-        this.paths = List.copyOf(paths);
         this.table = table;
-        this.steps = new Steps(Planner.plan(sql, Catalog.of(table.files())), table.schema(), delivery);
-        this.survey = Survey.of(steps, table.files(), splitRows);
+        this.options = options;
+        this.splitRows = splitRows;
+        this.plan = Planner.plan(sql, new Catalog(names, files.schema(), files.rows(), files.dictionarySizes()));
+        this.counts = new RowCounts(plan, table.files());
     }
 
     /**
@@ -49,20 +71,23 @@ public final class Query implements Closeable {
         Planner.plan(sql, new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)));
     }
 
-    /** Opens the files, which are the parts of one table, which {@code FROM} calls {@code t} or by any one's base name. */
-    public static Query prepare(String sql, List<Path> files) throws IOException {
-        return prepare(sql, files, new Compressing(), Batch.MAX_ROWS);
+    /** Opens the files of one table, which {@code FROM} calls {@code t} or by any one's base name. */
+    public static Query prepare(String sql, List<Path> files, QueryOptions options) throws IOException {
+        List<String> names = files.stream().map(Path::toString).toList();
+        return prepare(sql, cancellable(() -> Table.open(files)), names, options, Long.MAX_VALUE);
     }
 
-    /** A query whose result leaves in another form. */
-    public static Query prepare(String sql, List<Path> files, Delivery delivery) throws IOException {
-        return prepare(sql, files, delivery, Batch.MAX_ROWS);
-    }
-
-    static Query prepare(String sql, List<Path> files, Delivery delivery, long splitRows) throws IOException {
-        Table table = Table.open(files);
+    /**
+     * Takes over a table, whose files may be on any channels, and closes it if the query is refused.
+     *
+     * @param paths {@code FROM} calls the table {@code t}, or by the base name of any of these
+     * @param splitRows the most rows in a split, where the work must be cut finer than one machine would cut it
+     */
+    public static Query prepare(String sql, Table table, List<String> paths, QueryOptions options, long splitRows)
+            throws IOException {
+        List<String> names = paths.stream().map(Catalog::baseName).distinct().toList();
         try {
-            return new Query(sql, files, table, delivery, splitRows);
+            return cancellable(() -> new Query(sql, table, names, options, splitRows));
         } catch (IOException | RuntimeException e) {
             table.close();
             throw e;
@@ -71,33 +96,55 @@ public final class Query implements Closeable {
 
     /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) {
-        return Explanation.of(steps.plan(), table, survey, Bill.of(steps, survey, table.files(), engine));
+        return Explanation.of(choose(engine), table, options.method());
     }
 
     /**
-     * Computes the encrypted result. The file is replaced only once all of it is written.
+     * Computes the encrypted result on an engine, and leaves the stream open.
      *
-     * @param progress is told of bootstraps
+     * @param progress is told of {@linkplain QueryCost#work work}
      */
-    public void run(Engine engine, Path result, Progress progress) throws IOException {
-        table.keyId().require(Access.keyId(engine), paths.getFirst().toString(), "the server key");
-        for (Path path : paths) {
-            if (Files.exists(result) && Files.isSameFile(result, path)) {
-                throw new GyreException("the result would replace the table " + path + "; write it to another file");
-            }
-        }
-        long total = Bill.of(steps, survey, table.files(), engine).total().bootstraps();
-        AtomicFile.replace(result, out -> {
-            ResultWriter writer = new ResultWriter(
-                    out,
-                    table.keyId().and(Access.keyId(engine)),
-                    sql,
-                    steps.plan().finish(),
-                    table.files());
-            new Execution(steps, table.files()::get, engine, done -> progress.report(done, total))
-                    .run(survey.splits(), writer::write);
-            writer.finish();
+    public Outcome run(Engine engine, OutputStream result, Progress progress) throws IOException {
+        return runWith(engine, result, (priced, sink) -> {
+            long total = priced.total().work();
+            progress.report(0, total);
+            Execution execution =
+                    new Execution(priced.physical(), table.files()::get, engine, done -> progress.report(done, total));
+            execution.run(priced.splits(), true, sink);
+            return execution.bootstraps();
         });
+    }
+
+    /** Writes the result that an executor computes. The engine only has the key checked and the methods priced. */
+    public Outcome runWith(Engine engine, OutputStream result, Executor executor) throws IOException {
+        return cancellable(() -> {
+            EngineKeys.requireKey(engine, table);
+            PricedPlan priced = choose(engine);
+            PhysicalPlan physical = priced.physical();
+            ResultWriter writer =
+                    new ResultWriter(result, engine, sql, physical.plan().finish(), physical.roles(), table);
+            long bootstraps = executor.run(priced, writer::write);
+            writer.finish();
+            return new Outcome(bootstraps, priced.total().products());
+        });
+    }
+
+    private PricedPlan choose(Engine engine) {
+        return new MethodChoice(plan, table, counts, splitRows, options, engine).choose();
+    }
+
+    /** An interrupt closes the channel that a thread is using. That is a cancellation, and no fault of the file's. */
+    public static <T> T cancellable(Io<T> work) throws IOException {
+        try {
+            return work.call();
+        } catch (IOException | UncheckedIOException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                CancellationException cancelled = new CancellationException("the query was interrupted");
+                cancelled.initCause(e);
+                throw cancelled;
+            }
+            throw e;
+        }
     }
 
     @Override

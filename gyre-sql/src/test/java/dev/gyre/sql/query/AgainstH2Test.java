@@ -82,7 +82,7 @@ class AgainstH2Test {
             for (int i = 0; i < queries; i++) {
                 RandomSql.Statement statement = new RandomSql(random).statement(random.nextInt(3));
                 String sql = statement.sql().gyre();
-                long cost = bench.explain(sql).bootstraps();
+                long cost = bench.explain(sql).cost().bootstraps();
                 if (cost <= budget - spent) {
                     assertThat(bench.ask(sql))
                             .as("seed %d: %s on %s", seed, sql, schema)

@@ -35,7 +35,7 @@ class CostTest {
     void aClearFilterCostsNothingAndSavesTheRowsItDrops() throws IOException {
         long alone;
         try (Workbench third = new Workbench(folder, TestKeys.simulated()).add(csv("x", 20, i -> "" + (200 + i)))) {
-            alone = third.explain("SELECT MAX(x) FROM t").bootstraps();
+            alone = third.explain("SELECT MAX(x) FROM t").cost().bootstraps();
         }
         try (Workbench bench = shops()) {
             assertThat(bench.ask("SELECT MAX(x) FROM t WHERE shop = 1")).isEqualTo("219");
@@ -76,7 +76,7 @@ class CostTest {
                     .startsWith("Look up 'c1' in the encrypted dictionary of city, 16 entries");
             assertThat(plan.steps()).anyMatch(step -> step.startsWith("Merge partial aggregates, 3 times"));
             assertThat(bench.ask(sql)).isEqualTo("17");
-            assertThat(bench.bootstraps()).isEqualTo(plan.bootstraps());
+            assertThat(bench.bootstraps()).isEqualTo(plan.cost().bootstraps());
         }
     }
 
@@ -86,9 +86,9 @@ class CostTest {
                 .add(csv("shop,k,x", 201, i -> i % 2 + "," + (i < 150 ? 7 : 70) + "," + i), CLEAR_SHOP)) {
             String sql = "SELECT shop, k, COUNT(*), SUM(x) FROM t WHERE k < 100 GROUP BY shop, k";
             Explanation plan = bench.explain(sql);
-            assertThat(plan.steps()).anyMatch(step -> step.startsWith("Merge partial aggregates, 2 times"));
+            assertThat(plan.steps()).anyMatch(step -> step.startsWith("Merge partial aggregates, 1 time"));
             assertThat(bench.ask(sql)).isEqualTo("0,7,75,5550; 0,70,26,4550; 1,7,75,5625; 1,70,25,4375");
-            assertThat(bench.bootstraps()).isEqualTo(plan.bootstraps());
+            assertThat(bench.bootstraps()).isEqualTo(plan.cost().bootstraps());
         }
     }
 
@@ -96,7 +96,7 @@ class CostTest {
     void tooManyClearGroupsAreRefusedBeforeAnyWork() throws IOException {
         try (Workbench bench =
                 new Workbench(folder, TestKeys.simulated()).add(csv("shop,x", 200, i -> i + "," + i), CLEAR_SHOP)) {
-            assertThatThrownBy(() -> Query.prepare("SELECT SUM(x) FROM t GROUP BY shop, x", bench.files()))
+            assertThatThrownBy(() -> bench.explain("SELECT SUM(x) FROM t GROUP BY shop, x"))
                     .isInstanceOf(GyreException.class)
                     .hasMessageContaining("51200 groups")
                     .hasMessageContaining("the limit is 131072 blocks");

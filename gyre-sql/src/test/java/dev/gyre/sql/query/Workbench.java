@@ -4,16 +4,19 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.Progress;
 import dev.gyre.ServerKey;
+import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.result.DecryptedResult;
-import dev.gyre.sql.query.run.Compressing;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableSource;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +32,7 @@ public final class Workbench implements AutoCloseable {
     private final List<Path> files = new ArrayList<>();
     private int groupRows = Limits.GROUP_ROWS;
     private long splitRows = Long.MAX_VALUE;
+    private QueryOptions options = QueryOptions.defaults();
     private long bootstraps;
 
     public Workbench(Path folder, ClientKey key, ServerKey.Feature... features) {
@@ -41,6 +45,12 @@ public final class Workbench implements AutoCloseable {
     public Workbench inPieces(int groupRows, long splitRows) {
         this.groupRows = groupRows;
         this.splitRows = splitRows;
+        return this;
+    }
+
+    /** Runs later queries with these options. */
+    public Workbench with(QueryOptions options) {
+        this.options = options;
         return this;
     }
 
@@ -76,21 +86,27 @@ public final class Workbench implements AutoCloseable {
         return folder.resolve("result.gyre");
     }
 
-    /** What the last query reported as done. */
+    /** What the last query ran. */
     public long bootstraps() {
         return bootstraps;
     }
 
+    public Query prepare(String sql) throws IOException {
+        return Query.prepare(
+                sql, Table.open(files), files.stream().map(Path::toString).toList(), options, splitRows);
+    }
+
     public Explanation explain(String sql) throws IOException {
-        try (Query query = Query.prepare(sql, files, new Compressing(), splitRows)) {
+        try (Query query = prepare(sql)) {
             return query.explain(engine);
         }
     }
 
     public Rows query(String sql) throws IOException {
-        bootstraps = 0;
-        try (Query query = Query.prepare(sql, files, new Compressing(), splitRows)) {
-            query.run(engine, result(), (done, _) -> bootstraps = done);
+        try (Query query = prepare(sql)) {
+            AtomicFile.replace(
+                    result(),
+                    out -> bootstraps = query.run(engine, out, Progress.NONE).bootstraps());
         }
         return DecryptedResult.open(result(), key);
     }

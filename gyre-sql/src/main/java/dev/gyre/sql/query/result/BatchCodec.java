@@ -5,16 +5,25 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.sql.query.expr.Values;
+import dev.gyre.tfhe.scan.Total;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of a {@link Batch}: its file and row count, then each column behind a flag that says if it is secret. */
+/**
+ * The stored form of a {@link Batch}: its file and row count, its totals, and then each column behind a byte that gives
+ * its form. Version 1 has no totals, and only the first two forms.
+ */
 public final class BatchCodec {
     /** Enough for any SQL text, and so for any literal, name or cell. */
     static final int MAX_TEXT_BYTES = 1 << 20;
+
+    private static final int CLEAR = 0;
+    private static final int SECRET = 1;
+    private static final int FIELDS = 2;
+    private static final int ABSENT = 3;
 
     private static final int NULL = 0;
     private static final int NUMBER = 1;
@@ -25,27 +34,63 @@ public final class BatchCodec {
     public static void write(Batch batch, SectionWriter out) throws IOException {
         out.writeInt(batch.file());
         out.writeInt(batch.rows());
+        out.writeInt(batch.totals().size());
+        for (Total total : batch.totals()) {
+            out.writeBytes(total.toBytes());
+        }
         for (Batch.Vector column : batch.columns()) {
-            out.writeBoolean(column instanceof Batch.Secret);
             switch (column) {
-                case Batch.Secret secret -> Access.write(secret.values(), out);
+                case Batch.Secret secret -> {
+                    out.writeByte(SECRET);
+                    Access.write(secret.values(), out);
+                }
                 case Batch.Clear clear -> {
+                    out.writeByte(CLEAR);
                     for (Object value : clear.values()) {
                         writeValue(value, out);
                     }
                 }
+                case TotalFields fields -> {
+                    long[] words = fields.toWords();
+                    out.writeByte(FIELDS);
+                    out.writeInt(words.length);
+                    out.writeWords(words);
+                }
+                case Batch.Absent _ -> out.writeByte(ABSENT);
             }
         }
     }
 
-    public static Batch read(int columns, SectionReader in) throws IOException {
+    public static Batch read(int columns, int version, SectionReader in) throws IOException {
         int file = in.readInt("a batch's file", 0, Integer.MAX_VALUE);
         int rows = in.readInt("a batch's row count", 1, Batch.MAX_ROWS);
+        List<Total> totals = new ArrayList<>();
+        for (int left = version == 1 ? 0 : in.readInt("a batch's totals", 0, Integer.MAX_VALUE); left > 0; left--) {
+            byte[] stored = in.readBytes("a total", Total.STORED_BYTES);
+            if (stored.length != Total.STORED_BYTES) {
+                throw in.damaged("a total is cut short");
+            }
+            totals.add(Total.fromBytes(stored));
+        }
         List<Batch.Vector> vectors = new ArrayList<>();
         while (vectors.size() < columns) {
-            vectors.add(in.readBoolean("a column's form") ? readSecret(rows, in) : readClear(rows, in));
+            vectors.add(
+                    switch (in.readByte("a column's form")) {
+                        case CLEAR -> readClear(rows, in);
+                        case SECRET -> readSecret(rows, in);
+                        case FIELDS ->
+                            TotalFields.fromWords(
+                                            in.readWords(
+                                                    "a column's fields",
+                                                    in.readInt("a column's fields", 0, Integer.MAX_VALUE)),
+                                            rows,
+                                            totals.size())
+                                    .orElseThrow(() -> in.damaged("a column's fields lie outside its totals"));
+                        case ABSENT -> Batch.ABSENT;
+                        default -> throw in.damaged("a column is of no known form");
+                    });
         }
-        return new Batch(file, rows, vectors);
+        return new Batch(file, rows, vectors, totals);
     }
 
     private static Batch.Vector readSecret(int rows, SectionReader in) throws IOException {

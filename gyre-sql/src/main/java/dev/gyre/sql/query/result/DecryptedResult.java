@@ -1,22 +1,14 @@
 package dev.gyre.sql.query.result;
 
-import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.internal.Access;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
-import dev.gyre.sql.query.expr.Values;
-import dev.gyre.sql.table.SealedDictionary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -62,51 +54,20 @@ public final class DecryptedResult implements Rows {
         }
     }
 
-    private void read(ResultReader reader, Answer answer) throws IOException {
+    private void read(ResultReader reader, Answer answer) {
         Finish finish = reader.finish();
         Groups groups = finish.grouping() == null ? null : new Groups(finish.grouping());
-        Map<SealedDictionary, List<String>> opened = new HashMap<>();
-        for (Optional<Batch> batch = reader.next(); batch.isPresent() && !answer.isComplete(); batch = reader.next()) {
-            opened.keySet().retainAll(reader.dictionaries().values());
-            List<List<@Nullable Object>> values = new ArrayList<>();
-            for (Batch.Vector vector : batch.get().columns()) {
-                TextDomain domain = finish.domains().get(values.size());
-                List<@Nullable Object> column = decrypt(vector);
-                if (domain != null) {
-                    column.replaceAll(code -> code == null
-                            ? null
-                            : domain.text(
-                                    Values.number(code),
-                                    source -> opened.computeIfAbsent(
-                                            Objects.requireNonNull(
-                                                    reader.dictionaries().get(source)),
-                                            closed -> closed.open(key).words())));
-                }
-                values.add(column);
-            }
-            for (int i = 0; i < batch.get().rows(); i++) {
-                int row = i;
-                List<@Nullable Object> scanned =
-                        finish.scan().evaluate(column -> values.get(column).get(row));
-                if (groups == null) {
-                    answer.offer(scanned);
-                } else {
-                    groups.add(scanned);
-                }
+        for (ServerRows rows = new ServerRows(reader, key); !answer.isComplete() && rows.hasNext(); ) {
+            List<@Nullable Object> scanned = finish.scan().evaluate(rows.next()::get);
+            if (groups == null) {
+                answer.offer(scanned);
+            } else {
+                groups.add(scanned);
             }
         }
         if (groups != null) {
             groups.forEachCandidate(answer::offer);
         }
         answer.end();
-    }
-
-    private List<@Nullable Object> decrypt(Batch.Vector vector) {
-        List<@Nullable Object> values = new ArrayList<>();
-        switch (vector) {
-            case Batch.Clear clear -> values.addAll(clear.values());
-            case Batch.Secret(Ciphertext secret) -> values.addAll(key.decryptBigIntegers(secret));
-        }
-        return values;
     }
 }

@@ -8,13 +8,15 @@ import dev.gyre.sql.table.SealedDictionary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Reads what {@link ResultWriter} wrote, a batch at a time. It needs no key. */
 final class ResultReader implements Closeable {
-    private record Head(String sql, Finish finish) {}
+    private record Head(String sql, Finish finish, List<ColumnRole> roles) {}
 
     private final ContainerReader container;
     private final Head head;
@@ -26,12 +28,28 @@ final class ResultReader implements Closeable {
         container = ContainerReader.open(file, FileKind.RESULT);
         try {
             container.verify();
-            head = container.section(
-                    in -> new Head(in.readString("the SQL", BatchCodec.MAX_TEXT_BYTES), FinishCodec.read(in)));
+            head = container.section(this::readHead);
         } catch (IOException | RuntimeException e) {
             container.close();
             throw e;
         }
+    }
+
+    private Head readHead(SectionReader in) throws IOException {
+        String sql = in.readString("the SQL", BatchCodec.MAX_TEXT_BYTES);
+        Finish finish = FinishCodec.read(in);
+        List<ColumnRole> roles = new ArrayList<>();
+        if (container.header().version() > 1 && in.readBoolean("whether groups are spread over batches")) {
+            while (roles.size() < finish.columns()) {
+                roles.add(ColumnRole.values()[in.readInt("a column's role", 0, ColumnRole.values().length - 1)]);
+            }
+        }
+        return new Head(sql, finish, roles);
+    }
+
+    /** None unless a group's aggregates may be spread over several batches. */
+    List<ColumnRole> roles() {
+        return head.roles();
     }
 
     KeyId key() {
@@ -73,7 +91,8 @@ final class ResultReader implements Closeable {
                 if (dictionaries.size() != finish().dictionaries().size()) {
                     throw in.damaged("rows come before their dictionaries");
                 }
-                return Optional.of(BatchCodec.read(finish().columns(), in));
+                return Optional.of(
+                        BatchCodec.read(finish().columns(), container.header().version(), in));
             }
             default -> throw in.damaged("a section is of no known kind");
         }

@@ -1,16 +1,18 @@
 package dev.gyre.sql.query.result;
 
+import dev.gyre.Engine;
+import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.sql.table.SealedDictionary;
+import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 
 /**
- * Writes a result file in one pass. The first section holds the SQL text and the {@link Finish}.
+ * Writes a result file in one pass. The first section holds the SQL text, the {@link Finish}, and any column roles.
  * Each later one starts with a tag: a {@link Batch}; the sealed dictionaries for the batches that
  * follow; or the end.
  */
@@ -25,14 +27,19 @@ public final class ResultWriter {
     private final long start;
     private int currentFile = -1;
 
-    public ResultWriter(OutputStream out, KeyId key, String sql, Finish finish, List<TableFile> files)
+    /** @param roles one for each column if a group's aggregates may be spread over several batches, and else none */
+    public ResultWriter(OutputStream out, Engine engine, String sql, Finish finish, List<ColumnRole> roles, Table table)
             throws IOException {
-        this.container = new ContainerWriter(out, FileKind.RESULT, key);
+        this.container = new ContainerWriter(out, FileKind.RESULT, table.keyId().and(Access.keyId(engine)));
         this.dictionaries = finish.dictionaries();
-        this.files = files;
+        this.files = table.files();
         this.start = container.section(section -> {
             section.writeString(sql);
             FinishCodec.write(finish, section);
+            section.writeBoolean(!roles.isEmpty());
+            for (ColumnRole role : roles) {
+                section.writeInt(role.ordinal());
+            }
         });
     }
 

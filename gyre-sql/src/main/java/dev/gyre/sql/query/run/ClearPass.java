@@ -3,92 +3,101 @@ package dev.gyre.sql.query.run;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Formula;
-import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.query.method.RowSet;
+import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.table.ColumnData;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All that clear columns decide, at no cost in bootstraps: which rows stay, their clear keys, and clear values. */
 final class ClearPass {
-    /**
-     * A row that passed the clear filter.
-     *
-     * @param index its place in its split
-     */
-    record Row(int index, List<@Nullable Object> values) {}
-
-    /** The filter, the keys, and then all else that is clear. */
-    private final List<Expr> wanted = new ArrayList<>();
-
-    private final int keys;
+    /** The filter, and then the keys. */
     private final Formula formula;
-    private final List<Integer> columns;
 
-    ClearPass(Plan plan, List<Feed> feeds) {
-        wanted.add(plan.clearFilter());
+    private final boolean constant;
+
+    ClearPass(Plan plan) {
+        List<Expr> wanted = new ArrayList<>(List.of(plan.clearFilter()));
         plan.columns().stream().filter(Plan.ClearKey.class::isInstance).forEach(key -> wanted.add(key.value()));
-        keys = wanted.size() - 1;
-        for (Plan.Column column : plan.columns()) {
-            if (column instanceof Plan.Output output && !output.secret()) {
-                wanted.add(output.value());
-            }
-        }
-        for (Feed feed : feeds) {
-            switch (feed) {
-                case Feed.Computed computed -> wanted.add(computed.value());
-                case Feed.Known known -> wanted.add(known.value());
-                case Feed.Stored _, Feed.Word _ -> {}
-            }
-        }
         formula = Formula.of(wanted);
-        columns = Expr.inOrder(wanted).stream()
-                .filter(node -> node.op() == Op.INPUT)
-                .map(Expr::input)
-                .distinct()
-                .toList();
+        constant = wanted.stream().allMatch(Expr::isConstant);
     }
 
-    /** One of the plan's or the feeds' clear expressions, for each of some rows. */
-    List<@Nullable Object> values(Expr value, List<Row> rows) {
-        int place = wanted.indexOf(value);
-        List<@Nullable Object> values = new ArrayList<>(rows.size());
-        rows.forEach(row -> values.add(row.values().get(place)));
-        return values;
-    }
-
-    /** The rows that pass, in order, by their clear keys. */
-    Map<List<@Nullable Object>, List<Row>> partition(TableFile file, Split split) throws IOException {
-        Map<List<@Nullable Object>, List<Row>> parts = new LinkedHashMap<>();
-        int index = 0;
-        long passed = 0;
-        for (int group = split.firstGroup(); group < split.endGroup(); group++) {
-            Map<Integer, List<Cell>> cells = new HashMap<>();
-            for (int column : columns) {
-                cells.put(column, ((ColumnData.Clear) file.read(group, column)).cells());
-            }
-            List<@Nullable Object> values = null;
-            for (int i = 0; i < file.rows(group) && passed < split.limit(); i++, index++) {
-                int row = i;
-                if (values == null || !columns.isEmpty()) {
-                    values = formula.evaluate(column ->
-                            Values.of(Objects.requireNonNull(cells.get(column)).get(row)));
+    /** A split's partitions by their clear keys, in the order of their first rows. */
+    Map<List<@Nullable Object>, RowSet> partition(TableFile file, Split split) throws IOException {
+        Cells cells = new Cells(file, split);
+        int rows = IntStream.range(split.firstGroup(), split.endGroup())
+                .map(file::rows)
+                .sum();
+        Map<List<@Nullable Object>, IntStream.Builder> indexes = new LinkedHashMap<>();
+        try {
+            IntFunction<List<@Nullable Object>> evaluate = cells.evaluator(formula);
+            IntStream.Builder partition = null;
+            for (int index = 0, passed = 0; index < rows && passed < split.limit(); index++) {
+                if (index == 0 || !constant) {
+                    List<@Nullable Object> values = evaluate.apply(index);
+                    partition = Values.isTrue(values.getFirst())
+                            ? indexes.computeIfAbsent(values.subList(1, values.size()), _ -> IntStream.builder())
+                            : null;
                 }
-                if (Values.isTrue(values.getFirst())) {
-                    parts.computeIfAbsent(values.subList(1, 1 + keys), _ -> new ArrayList<>())
-                            .add(new Row(index, values));
+                if (partition != null) {
+                    partition.add(index);
                     passed++;
                 }
             }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         }
-        return parts;
+        Map<List<@Nullable Object>, RowSet> partitions = new LinkedHashMap<>();
+        indexes.forEach(
+                (key, some) -> partitions.put(key, new RowSet(some.build().toArray(), cells::values)));
+        return partitions;
+    }
+
+    /** A split's clear columns, each read when it is first needed. Any thread may use them. */
+    private static final class Cells {
+        private final TableFile file;
+        private final Split split;
+        private final Map<Integer, List<Cell>> columns = new ConcurrentHashMap<>();
+        private final Map<Expr, Formula> formulas = new ConcurrentHashMap<>();
+
+        Cells(TableFile file, Split split) {
+            this.file = file;
+            this.split = split;
+        }
+
+        IntFunction<@Nullable Object> values(Expr value) {
+            IntFunction<List<@Nullable Object>> evaluate =
+                    evaluator(formulas.computeIfAbsent(value, _ -> Formula.of(List.of(value))));
+            return index -> evaluate.apply(index).getFirst();
+        }
+
+        IntFunction<List<@Nullable Object>> evaluator(Formula formula) {
+            return index -> formula.evaluate(column ->
+                    Values.of(columns.computeIfAbsent(column, this::read).get(index)));
+        }
+
+        private List<Cell> read(int column) {
+            List<Cell> cells = new ArrayList<>();
+            try {
+                for (int group = split.firstGroup(); group < split.endGroup(); group++) {
+                    cells.addAll(((ColumnData.Clear) file.read(group, column)).cells());
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return cells;
+        }
     }
 }

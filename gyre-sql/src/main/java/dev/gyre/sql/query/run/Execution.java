@@ -2,115 +2,150 @@ package dev.gyre.sql.query.run;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
-import dev.gyre.Program;
-import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.sql.query.method.DictionaryLookup;
+import dev.gyre.sql.query.method.Method;
+import dev.gyre.sql.query.method.Partial;
+import dev.gyre.sql.query.method.RowSet;
+import dev.gyre.sql.query.method.Session;
+import dev.gyre.sql.query.method.Split;
+import dev.gyre.sql.query.method.SplitRows;
+import dev.gyre.sql.query.method.Task;
+import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /**
- * A query's work on one engine, for any of its splits. Reading, computing, and merging or writing overlap, so the
- * device does not wait for the disk; and memory does not grow with the number of splits.
+ * A query's work on one engine, for any of its splits. Memory does not grow with the number of splits.
  *
- * <p>Several machines share a query by taking some splits each. If it gives rows, their batches from {@link #run} go end
- * to end. If it aggregates, each gives a <em>partial</em>, with a batch for each clear key that it met; partials are
- * {@linkplain #merge merged} in any order, and the last is {@linkplain #deliver delivered}.
+ * <p>Several machines share a query by taking some splits each, and their batches go end to end. If the plan
+ * {@linkplain PhysicalPlan#needsMerging needs merging}, each instead keeps its batches undelivered; those are
+ * {@linkplain #merge merged} in any order, and the last merge delivers.
  */
 public final class Execution {
-    private final Steps steps;
+    private final PhysicalPlan physical;
+    private final Plan plan;
     private final IntFunction<TableFile> files;
-    private final Engine engine;
-    private final Runner runner;
+    private final Session session;
 
     /**
      * @param files the table's, by their place in it; only those of the given splits are asked for, and none is closed
-     * @param done is told, one call at a time, how many bootstraps have been done in all
+     * @param done is told, one call at a time, how much {@linkplain QueryCost#work work} is done in all
      */
-    public Execution(Steps steps, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
-        steps.delivery(engine).check(engine);
-        this.steps = steps;
+    public Execution(PhysicalPlan physical, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
+        this.physical = physical;
+        this.plan = physical.plan();
         this.files = files;
-        this.engine = engine;
-        this.runner = new Runner(engine, steps.delivery(engine), done);
+        this.session = new Session(engine, physical.context().delivery(), done);
     }
 
-    /** Gives the batches of the result of these splits, in order and one at a time, perhaps on another thread. */
-    public void run(List<Split> splits, IoConsumer<Batch> sink) throws IOException {
-        if (steps.plan().aggregates()) {
-            deliver(aggregate(splits), sink);
-        } else {
-            compute(splits, sink, () -> {});
-        }
+    /** The bootstraps that have run. */
+    public long bootstraps() {
+        return session.bootstraps();
     }
 
-    /** The partial of these splits. */
-    public List<Batch> aggregate(List<Split> splits) throws IOException {
-        AtomicReference<List<Batch>> earlier = new AtomicReference<>(List.of());
-        Map<Merger.Key, Batch> latest = new LinkedHashMap<>();
-        IoConsumer<Batch> collect = batch -> latest.merge(
-                steps.merger().key(batch),
-                batch,
-                (a, b) -> merge(List.of(a), List.of(b)).getFirst());
-        compute(splits, collect, () -> {
-            earlier.set(merge(earlier.get(), List.copyOf(latest.values())));
-            latest.clear();
-        });
-        return earlier.get();
-    }
-
-    /** Two partials as one, under encryption. An empty list is the partial of no rows. */
-    public List<Batch> merge(List<Batch> left, List<Batch> right) {
-        return steps.merger().merge(left, right, runner);
-    }
-
-    /** Gives the batches of the result, from the partial of all splits. */
-    public void deliver(List<Batch> partial, IoConsumer<Batch> sink) throws IOException {
-        long most = steps.delivery(engine).batchRows(steps.rows().blocks(), 0);
-        for (Batch batch : Batch.join(partial)) {
-            for (int from = 0, to; from < batch.rows(); from = to) {
-                to = (int) Math.min(batch.rows(), from + most);
-                sink.accept(batch.slice(from, to).mapSecrets(runner::deliver));
-            }
-        }
-    }
-
-    private void compute(List<Split> splits, IoConsumer<Batch> sink, Runnable afterEachSplit) throws IOException {
-        Program program = steps.rows().program();
-        try (Pipeline<Batch> pipeline = new Pipeline<>(Overlap.of(engine))) {
-            Map<String, Ciphertext> words = Map.of();
-            int wordsFile = -1;
+    /** Gives the batches of these splits, in order and one at a time, perhaps on another thread. */
+    public void run(List<Split> splits, boolean deliver, Batch.Sink sink) throws IOException {
+        ClearPass clear = new ClearPass(plan);
+        Aggregation aggregation = new Aggregation(physical, session);
+        try (Pipeline pipeline = new Pipeline(session.engine())) {
+            Map<String, Ciphertext> codes = Map.of();
+            TableFile file = null;
             for (Split split : splits) {
-                TableFile file = files.apply(split.file());
-                if (split.file() != wordsFile) {
-                    words = steps.lookUp(file, runner);
-                    wordsFile = split.file();
+                pipeline.awaitRoomToRead();
+                if (file == null || !file.equals(files.apply(split.file()))) {
+                    file = files.apply(split.file());
+                    codes = lookUp(file);
                 }
-                List<Piece> pieces = Piece.read(steps, file, split, words, engine);
-                for (int i = 0; i < pieces.size(); i++) {
-                    Piece piece = pieces.get(i);
-                    boolean last = i == pieces.size() - 1;
-                    IoConsumer<Batch> use = batch -> {
-                        sink.accept(batch);
-                        if (last) {
-                            afterEachSplit.run();
-                        }
-                    };
-                    if (program == null) {
-                        // With no run to hide, a thread for each of many small groups would only cost time.
-                        use.accept(piece.compute(runner));
-                    } else {
-                        long bytes = engine.cost(program, piece.rows()).peakMemory();
-                        pipeline.submit(bytes, () -> piece.compute(runner), use);
-                    }
+                SplitRows rows = new SplitRows(
+                        file, split, List.copyOf(clear.partition(file, split).values()), codes);
+                if (plan.aggregates()) {
+                    // The pipeline's thread adds only blocks, which are kept apart from the clear measures.
+                    rows.partitions().forEach(partition -> aggregation.addClear(physical.batchFile(split), partition));
+                }
+                for (Method<?> method : physical.methods()) {
+                    submit(method, rows, pipeline, aggregation, sink);
                 }
             }
             pipeline.drain();
+        }
+        finish(aggregation, deliver, sink);
+    }
+
+    /** Merges the undelivered batches of earlier runs and merges. */
+    public void merge(Batch.Source undelivered, boolean deliver, Batch.Sink sink) throws IOException {
+        Aggregation aggregation = new Aggregation(physical, session);
+        undelivered.forEach(batch -> {
+            if (batch.hasFields()) {
+                sink.accept(batch);
+            } else {
+                aggregation.add(batch);
+            }
+        });
+        finish(aggregation, deliver, sink);
+    }
+
+    private Map<String, Ciphertext> lookUp(TableFile file) throws IOException {
+        Map<String, Ciphertext> codes = new HashMap<>();
+        for (Method<?> method : physical.methods()) {
+            for (DictionaryLookup lookup : method.lookups()) {
+                codes.putAll(lookup.run(file, session));
+            }
+        }
+        return codes;
+    }
+
+    private <D> void submit(
+            Method<D> method, SplitRows rows, Pipeline pipeline, Aggregation aggregation, Batch.Sink sink)
+            throws IOException {
+        D data = method.read(rows, session);
+        int file = physical.batchFile(rows.split());
+        for (Task<D> task : method.tasks(rows.shape(), session.engine())) {
+            pipeline.submit(task.cost().memoryBytes(), () -> task.compute().apply(data, session), partials -> {
+                for (Partial partial : partials) {
+                    if (!plan.aggregates()) {
+                        sink.accept(rows(file, partial));
+                    } else if (method.givesBlocks()) {
+                        aggregation.addBlocks(file, method, partial);
+                    } else {
+                        sink.accept(aggregation.totals(file, partial));
+                    }
+                }
+            });
+        }
+    }
+
+    /** Puts the clear columns beside the secret ones. */
+    private Batch rows(int file, Partial partial) {
+        RowSet rows = partial.rows().getFirst();
+        List<Batch.Vector> vectors = new ArrayList<>();
+        for (Plan.Column column : plan.columns()) {
+            Batch.Vector secret = partial.columns().get(vectors.size());
+            vectors.add(secret != null ? secret : new Batch.Clear(rows.values(column.value())));
+        }
+        return new Batch(file, rows.size(), vectors, partial.totals());
+    }
+
+    private void finish(Aggregation aggregation, boolean deliver, Batch.Sink sink) throws IOException {
+        List<Batch> batches = aggregation.batches();
+        if (!deliver) {
+            for (Batch batch : batches) {
+                sink.accept(batch);
+            }
+            return;
+        }
+        int most = physical.context().delivery().batchRows(physical.mergedTypes(), List.of());
+        for (Batch batch : Batch.join(batches)) {
+            for (int from = 0; from < batch.rows(); from += most) {
+                sink.accept(
+                        batch.slice(from, Math.min(batch.rows(), from + most)).mapSecrets(session::deliver));
+            }
         }
     }
 }

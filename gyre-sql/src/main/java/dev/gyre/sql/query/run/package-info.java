@@ -1,5 +1,6 @@
 /**
- * The server's side: a plan to programs, and those over a table's rows. Never sees a secret key.
+ * Chooses a query's methods, prices them, and runs them over a table. Here is all that the methods share: clear
+ * columns, threads, merging and delivery. Never sees a secret key.
  */
 @NullMarked
 package dev.gyre.sql.query.run;

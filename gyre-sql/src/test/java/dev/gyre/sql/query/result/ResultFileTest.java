@@ -9,7 +9,7 @@ import dev.gyre.GyreException;
 import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
-import dev.gyre.sql.query.Query;
+import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Workbench;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -94,9 +94,8 @@ class ResultFileTest {
         ClientKey other = Access.simulatedKey();
         bench.query("SELECT SUM(a) FROM t");
         assertThatThrownBy(() -> DecryptedResult.open(bench.result(), other)).hasMessageContaining("same owner");
-        try (Query query = Query.prepare("SELECT COUNT(*) FROM t", bench.files());
-                Engine engine = Engine.open(other.serverKey())) {
-            assertThatThrownBy(() -> query.run(engine, bench.result(), (_, _) -> {}))
+        try (Engine engine = Engine.open(other.serverKey())) {
+            assertThatThrownBy(() -> Tables.query(bench.files(), "SELECT COUNT(*) FROM t", engine, bench.result()))
                     .hasMessageContaining("same owner");
         }
         assertThat(Workbench.text(DecryptedResult.open(bench.result(), key).toList()))
@@ -104,11 +103,13 @@ class ResultFileTest {
     }
 
     @Test
-    void neverReplacesItsTable() throws IOException {
-        try (Query query = Query.prepare("SELECT a FROM t", bench.files())) {
-            assertThatThrownBy(() -> query.run(bench.engine(), bench.files().getFirst(), (_, _) -> {}))
-                    .hasMessageContaining("would replace the table");
-        }
+    void neverReplacesItsTable() {
+        assertThatThrownBy(() -> Tables.query(
+                        bench.files(),
+                        "SELECT a FROM t",
+                        bench.engine(),
+                        bench.files().getFirst()))
+                .hasMessageContaining("is an input");
     }
 
     @Test

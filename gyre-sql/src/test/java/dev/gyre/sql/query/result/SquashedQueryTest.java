@@ -12,9 +12,10 @@ import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
-import dev.gyre.sql.query.run.SquashedDelivery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,6 +31,8 @@ class SquashedQueryTest {
     private static final String TABLE = IntStream.range(0, 300)
             .mapToObj(i -> i + "," + (i % 7 == 0 ? "" : i * 37 % 1001 - 500) + "," + (i % 3 == 0 ? "Oslo" : "Lima"))
             .collect(joining("\n", "id,amount,city\n", "\n"));
+
+    private static final QueryOptions SQUASH = QueryOptions.defaults().withSquash(true);
 
     @TempDir
     Path folder;
@@ -63,9 +66,9 @@ class SquashedQueryTest {
         assertThat(ResultSummary.of(bench.result()).squashed()).isFalse();
         List<Long> reports = new ArrayList<>();
         try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.SQUASHING));
-                Query query = Query.prepare(sql, bench.files(), new SquashedDelivery())) {
-            query.run(engine, bench.result(), (done, _) -> reports.add(done));
-            assertThat(reports).isSorted().endsWith(query.explain(engine).bootstraps());
+                Query query = Query.prepare(sql, bench.files(), SQUASH)) {
+            Tables.query(bench.files(), sql, engine, bench.result(), SQUASH, (done, _) -> reports.add(done));
+            assertThat(reports).isSorted().endsWith(query.explain(engine).cost().work());
         }
         assertThat(Workbench.text(DecryptedResult.open(bench.result(), key).toList()))
                 .isEqualTo(expected);
@@ -87,10 +90,15 @@ class SquashedQueryTest {
     @Test
     void aKeyThatCannotSquashIsRefusedBeforeAnyBootstrap() throws IOException {
         List<Long> reports = new ArrayList<>();
-        try (Workbench bench = new Workbench(folder, TestKeys.simulated()).add(TABLE);
-                Query query = Query.prepare("SELECT SUM(amount) FROM t", bench.files(), new SquashedDelivery())) {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated()).add(TABLE)) {
             assertThatExceptionOfType(GyreException.class)
-                    .isThrownBy(() -> query.run(bench.engine(), bench.result(), (done, _) -> reports.add(done)))
+                    .isThrownBy(() -> Tables.query(
+                            bench.files(),
+                            "SELECT SUM(amount) FROM t",
+                            bench.engine(),
+                            bench.result(),
+                            SQUASH,
+                            (done, _) -> reports.add(done)))
                     .withMessageContaining("gyre keygen --squash --from");
             assertThat(reports).isEmpty();
             assertThat(bench.result()).doesNotExist();

@@ -3,6 +3,9 @@ package dev.gyre.sql.query.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
+import dev.gyre.TestKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +20,14 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(60)
 class PipelineTest {
     private static final long LARGE = 1L << 34;
-    private static final Overlap GPU = new Overlap(3, Long.MAX_VALUE);
-    private static final Overlap CPU = new Overlap(1, Long.MAX_VALUE);
+    private static final int GPU = 3;
+    private static final int CPU = 1;
 
     private final List<Integer> used = new ArrayList<>();
 
-    private void meet(Overlap overlap, int runs, long bytes) throws IOException {
+    private void meet(int width, int runs, long bytes) throws IOException {
         CountDownLatch started = new CountDownLatch(runs);
-        try (Pipeline<Integer> pipeline = new Pipeline<>(overlap)) {
+        try (Pipeline pipeline = new Pipeline(width)) {
             for (int run : IntStream.range(0, runs).toArray()) {
                 pipeline.submit(
                         bytes,
@@ -54,7 +57,7 @@ class PipelineTest {
     @Test
     void aResultIsUsedWhileTheNextComputes() throws IOException {
         CountDownLatch computing = new CountDownLatch(1);
-        try (Pipeline<Integer> pipeline = new Pipeline<>(CPU)) {
+        try (Pipeline pipeline = new Pipeline(CPU)) {
             pipeline.submit(LARGE, () -> 0, result -> {
                 awaitQuietly(computing);
                 used.add(result);
@@ -74,7 +77,7 @@ class PipelineTest {
     @Test
     void theCallerIsNeverFarAheadOfWhatIsUsed() throws IOException {
         AtomicInteger waiting = new AtomicInteger();
-        try (Pipeline<Integer> pipeline = new Pipeline<>(GPU)) {
+        try (Pipeline pipeline = new Pipeline(GPU)) {
             for (int run = 0; run < 200; run++) {
                 pipeline.submit(LARGE, () -> 0, _ -> waiting.decrementAndGet());
                 assertThat(waiting.incrementAndGet()).isLessThanOrEqualTo(4);
@@ -88,7 +91,7 @@ class PipelineTest {
     void aFailedWriteIsThrownAndStopsTheRuns() throws IOException {
         AtomicBoolean stopped = new AtomicBoolean();
         CountDownLatch started = new CountDownLatch(1);
-        try (Pipeline<Integer> pipeline = new Pipeline<>(GPU)) {
+        try (Pipeline pipeline = new Pipeline(GPU)) {
             pipeline.submit(LARGE, () -> 0, _ -> {
                 awaitQuietly(started);
                 throw new IOException("the disk is full");
@@ -113,12 +116,26 @@ class PipelineTest {
     }
 
     @Test
+    void fewSplitsAreHeldHoweverSmallTheirTasks() throws IOException {
+        AtomicInteger held = new AtomicInteger();
+        try (Pipeline pipeline = new Pipeline(GPU)) {
+            for (int split = 0; split < 50; split++) {
+                pipeline.awaitRoomToRead();
+                assertThat(held.incrementAndGet()).isLessThanOrEqualTo(GPU + 1);
+                pipeline.submit(1, held::decrementAndGet, used::add);
+            }
+            pipeline.drain();
+        }
+        assertThat(used).hasSize(50);
+    }
+
+    @Test
     void theStatedMemoryCountsRunsThatOverlap() {
-        assertThat(GPU.peak(1, LARGE)).isEqualTo(LARGE);
-        assertThat(GPU.peak(9, LARGE)).isEqualTo(3 * LARGE);
-        assertThat(new Overlap(3, LARGE + 1).peak(9, LARGE)).isEqualTo(LARGE + 1);
-        assertThat(CPU.peak(9, LARGE)).isEqualTo(LARGE);
-        assertThat(CPU.peak(99, 1_000)).isEqualTo(16_000);
+        try (Engine cpu = Engine.open(
+                TestKeys.simulated().serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
+            assertThat(Pipeline.peakBytes(1, 1_000, cpu)).isEqualTo(1_000);
+            assertThat(Pipeline.peakBytes(99, 1_000, cpu)).isEqualTo(16_000);
+        }
     }
 
     private static void awaitQuietly(CountDownLatch latch) {

@@ -5,24 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
-import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.sql.query.plan.Planner;
+import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.DecryptedResult;
-import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.table.Table;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A query whose splits go to workers that share nothing, and that each plan it for themselves. */
+/** A query whose splits go to workers that share nothing. */
 class SharedWorkTest {
     @TempDir
     Path folder;
@@ -46,20 +46,21 @@ class SharedWorkTest {
             String expected = bench.add(part(0), options).add(part(2), options).ask(sql);
             Path result = folder.resolve("shared.gyre");
             try (Table table = Table.open(bench.files());
+                    Query query = bench.inPieces(4, 4).prepare(sql);
                     OutputStream out = Files.newOutputStream(result)) {
-                Steps steps = steps(sql, table);
-                List<Split> splits = Survey.of(steps, table.files(), 4).splits();
-                assertThat(splits).hasSize(6);
-                ResultWriter writer =
-                        new ResultWriter(out, table.keyId(), sql, steps.plan().finish(), table.files());
-                if (steps.plan().aggregates()) {
-                    worker(sql, table, bench).deliver(inATree(splits, sql, table, bench), writer::write);
-                } else {
-                    for (Split split : splits) {
-                        worker(sql, table, bench).run(List.of(split), writer::write);
+                query.runWith(bench.engine(), out, (priced, sink) -> {
+                    assertThat(priced.splits()).hasSize(6);
+                    Supplier<Execution> worker =
+                            () -> new Execution(priced.physical(), table.files()::get, bench.engine(), _ -> {});
+                    if (priced.physical().needsMerging()) {
+                        inATree(priced.splits(), worker, true, sink);
+                    } else {
+                        for (Split split : priced.splits()) {
+                            worker.get().run(List.of(split), true, sink);
+                        }
                     }
-                }
-                writer.finish();
+                    return 0;
+                });
             }
             assertThat(Workbench.text(
                             DecryptedResult.open(result, TestKeys.simulated()).toList()))
@@ -69,22 +70,20 @@ class SharedWorkTest {
     }
 
     /** The halves are merged in reverse, as their order must not matter. */
-    private static List<Batch> inATree(List<Split> splits, String sql, Table table, Workbench bench)
+    private static void inATree(List<Split> splits, Supplier<Execution> worker, boolean deliver, Batch.Sink sink)
             throws IOException {
-        Execution worker = worker(sql, table, bench);
         int half = splits.size() / 2;
-        return half == 0
-                ? worker.aggregate(splits)
-                : worker.merge(
-                        inATree(splits.subList(half, splits.size()), sql, table, bench),
-                        inATree(splits.subList(0, half), sql, table, bench));
-    }
-
-    private static Execution worker(String sql, Table table, Workbench bench) {
-        return new Execution(steps(sql, table), table.files()::get, bench.engine(), _ -> {});
-    }
-
-    private static Steps steps(String sql, Table table) {
-        return new Steps(Planner.plan(sql, Catalog.of(table.files())), table.schema(), Delivery.PLAIN);
+        if (half == 0) {
+            worker.get().run(splits, deliver, sink);
+            return;
+        }
+        worker.get()
+                .merge(
+                        partials -> {
+                            inATree(splits.subList(half, splits.size()), worker, false, partials);
+                            inATree(splits.subList(0, half), worker, false, partials);
+                        },
+                        deliver,
+                        sink);
     }
 }

@@ -1,14 +1,15 @@
-package dev.gyre.sql.query.run;
+package dev.gyre.sql.query.bootstrap;
 
 import dev.gyre.IntType;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.method.DictionaryLookup;
 
 /** An input of the row program, and where its data comes from. */
-sealed interface Feed {
+sealed interface RowInput {
     String name();
 
     /** An encrypted column's values, or the booleans that say which are there. */
-    record Stored(int column, boolean presence) implements Feed {
+    record Stored(int column, boolean presence) implements RowInput {
         @Override
         public String name() {
             return (presence ? "present " : "column ") + column;
@@ -16,7 +17,7 @@ sealed interface Feed {
     }
 
     /** An expression of clear columns, which the server evaluates for each row. NULL is fed as 0. */
-    record Computed(Expr value, IntType type) implements Feed {
+    record Computed(Expr value, IntType type) implements RowInput {
         @Override
         public String name() {
             return "clear " + value.id();
@@ -24,15 +25,15 @@ sealed interface Feed {
     }
 
     /** A literal's code in a column's dictionary, or the boolean that says it is there: one value for all rows. */
-    record Word(int column, String literal, boolean presence) implements Feed {
+    record Word(int column, String literal, boolean presence) implements RowInput {
         @Override
         public String name() {
-            return (presence ? "found " : "code ") + column + " " + literal;
+            return DictionaryLookup.output(column, literal, presence);
         }
     }
 
     /** Whether an expression of clear columns is not NULL. */
-    record Known(Expr value) implements Feed {
+    record Known(Expr value) implements RowInput {
         @Override
         public String name() {
             return "known " + value.id();

@@ -1,4 +1,4 @@
-package dev.gyre.sql.query.run;
+package dev.gyre.sql.query.bootstrap;
 
 import dev.gyre.EncBool;
 import dev.gyre.EncInt;
@@ -8,6 +8,7 @@ import dev.gyre.Tracer;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.result.TextDomain;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Schema;
@@ -26,7 +27,7 @@ import java.util.function.Supplier;
  * is arbitrary, and whoever uses it must mask it. For what cannot be NULL the boolean is a constant,
  * which the compiler folds away.
  */
-final class Lowering {
+final class RowLowering {
     private enum Aspect {
         NUMBER,
         FLAG,
@@ -40,19 +41,19 @@ final class Lowering {
     private final Tracer p;
     private final Schema schema;
     private final Map<Question, EncValue> answers = new HashMap<>();
-    private final Map<Feed, EncValue> feeds = new LinkedHashMap<>();
+    private final Map<RowInput, EncValue> feeds = new LinkedHashMap<>();
 
-    Lowering(Tracer p, Schema schema) {
+    RowLowering(Tracer p, Schema schema) {
         this.p = p;
         this.schema = schema;
     }
 
-    static IntType type(Range range) {
-        return range.isSigned() ? IntType.signed(range.bits()) : IntType.unsigned(range.bits());
+    private static IntType type(Range range) {
+        return Partial.type(range);
     }
 
     /** The inputs that have been used so far. */
-    List<Feed> feeds() {
+    List<RowInput> feeds() {
         return List.copyOf(feeds.keySet());
     }
 
@@ -108,7 +109,7 @@ final class Lowering {
             return p.constant(type, e.range().min());
         }
         if (!e.secret()) {
-            return e.range().isBoolean() ? flag(e).cast(type) : (EncInt) feed(new Feed.Computed(e, type));
+            return e.range().isBoolean() ? flag(e).cast(type) : (EncInt) feed(new RowInput.Computed(e, type));
         }
         IntType work = type(e.workRange());
         EncInt result = switch (e.op()) {
@@ -157,12 +158,12 @@ final class Lowering {
             return p.constant(e.range().min().signum() != 0);
         }
         if (!e.secret()) {
-            return (EncBool) feed(new Feed.Computed(e, IntType.BOOLEAN));
+            return (EncBool) feed(new RowInput.Computed(e, IntType.BOOLEAN));
         }
         return switch (e.op()) {
             case INPUT ->
                 isBooleanColumn(e)
-                        ? (EncBool) feed(new Feed.Stored(e.input(), false))
+                        ? (EncBool) feed(new RowInput.Stored(e.input(), false))
                         : number(e).ne(0);
             case EQUAL, LESS -> compare(e);
             case NOT -> flag(e.operand(0)).not();
@@ -177,8 +178,8 @@ final class Lowering {
     private EncBool compare(Expr e) {
         if (e.operand(1).payload() instanceof String literal) {
             int column = e.operand(0).input();
-            EncInt code = (EncInt) feed(new Feed.Word(column, literal, false));
-            return stored(e.operand(0)).eq(code).and((EncBool) feed(new Feed.Word(column, literal, true)));
+            EncInt code = (EncInt) feed(new RowInput.Word(column, literal, false));
+            return stored(e.operand(0)).eq(code).and((EncBool) feed(new RowInput.Word(column, literal, true)));
         }
         IntType work = type(e.workRange());
         return e.op() == Op.EQUAL
@@ -191,10 +192,10 @@ final class Lowering {
             return p.constant(!e.isNull());
         }
         if (!e.secret()) {
-            return (EncBool) feed(new Feed.Known(e));
+            return (EncBool) feed(new RowInput.Known(e));
         }
         return switch (e.op()) {
-            case INPUT -> (EncBool) feed(new Feed.Stored(e.input(), true));
+            case INPUT -> (EncBool) feed(new RowInput.Stored(e.input(), true));
             case AND, OR -> is(e, true).or(is(e, false));
             case IF -> takesFirst(e).select(present(e.operand(1)), present(e.operand(2)));
             case COALESCE -> present(e.operand(0)).or(present(e.operand(1)));
@@ -229,20 +230,20 @@ final class Lowering {
     }
 
     private EncInt stored(Expr input) {
-        return (EncInt) feed(new Feed.Stored(input.input(), false));
+        return (EncInt) feed(new RowInput.Stored(input.input(), false));
     }
 
-    private EncValue feed(Feed feed) {
+    private EncValue feed(RowInput feed) {
         String name = feed.name();
         return feeds.computeIfAbsent(feed, _ -> switch (feed) {
-            case Feed.Stored(int column, boolean presence) ->
+            case RowInput.Stored(int column, boolean presence) ->
                 presence || schema.column(column).type() instanceof ColumnType.Bool
                         ? p.boolInput(name)
                         : p.input(name, storedType(column));
-            case Feed.Computed computed ->
+            case RowInput.Computed computed ->
                 computed.type().isBoolean() ? p.boolInput(name) : p.input(name, computed.type());
-            case Feed.Known _ -> p.boolInput(name);
-            case Feed.Word word -> word.presence() ? p.singleBool(name) : p.single(name, storedType(word.column()));
+            case RowInput.Known _ -> p.boolInput(name);
+            case RowInput.Word word -> word.presence() ? p.singleBool(name) : p.single(name, storedType(word.column()));
         });
     }
 

@@ -16,7 +16,7 @@ import org.apache.spark.resource.ResourceInformation;
  * An executor's engines. All tasks with the same key and devices share one, which stays open between tasks and queries,
  * until its devices are wanted for another key.
  */
-final class Engines {
+final class ExecutorEngines {
     private record Use(SharedKey key, String devices) {}
 
     private static final class Shared {
@@ -30,7 +30,7 @@ final class Engines {
 
     private static final Map<Use, Shared> OPEN = new HashMap<>();
 
-    private Engines() {}
+    private ExecutorEngines() {}
 
     /** The names of the GPUs among a task's resources, or else of the CPU. */
     static String devices(Map<String, ResourceInformation> resources) {
@@ -38,7 +38,10 @@ final class Engines {
         if (gpus == null || gpus.addresses().length == 0) {
             return "cpu";
         }
-        return Arrays.stream(gpus.addresses()).map(Engines::gpu).sorted().collect(Collectors.joining(","));
+        return Arrays.stream(gpus.addresses())
+                .map(ExecutorEngines::gpu)
+                .sorted()
+                .collect(Collectors.joining(","));
     }
 
     private static String gpu(String address) {

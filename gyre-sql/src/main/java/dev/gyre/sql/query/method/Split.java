@@ -1,4 +1,4 @@
-package dev.gyre.sql.query.run;
+package dev.gyre.sql.query.method;
 
 import java.io.Serializable;
 

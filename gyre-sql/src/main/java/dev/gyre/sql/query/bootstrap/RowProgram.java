@@ -1,4 +1,4 @@
-package dev.gyre.sql.query.run;
+package dev.gyre.sql.query.bootstrap;
 
 import dev.gyre.EncBool;
 import dev.gyre.EncInt;
@@ -8,6 +8,7 @@ import dev.gyre.Tracer;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Reducer;
+import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.plan.Plan;
 import dev.gyre.sql.query.result.TextDomain;
 import dev.gyre.sql.table.Schema;
@@ -24,25 +25,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowProgram {
     private final Plan plan;
-    private final Map<Integer, Feed.Stored> copies = new HashMap<>();
+    private final Map<Integer, RowInput.Stored> copies = new HashMap<>();
     private final List<Integer> computed = new ArrayList<>();
-    private final List<Feed> feeds = new ArrayList<>();
+    private final List<RowInput> feeds = new ArrayList<>();
     private final @Nullable Program program;
 
-    RowProgram(Plan plan, Schema schema) {
+    RowProgram(Plan plan, List<Integer> columns, Schema schema) {
         this.plan = plan;
-        for (int column = 0; column < plan.columns().size(); column++) {
-            if (plan.columns().get(column) instanceof Plan.Output output && output.secret()) {
-                Feed.Stored copy =
-                        output instanceof Plan.Value && plan.secretFilter().isTrue() ? stored(output.value()) : null;
-                if (copy == null) {
-                    computed.add(column);
-                } else {
-                    copies.put(column, copy);
-                }
+        for (int column : columns) {
+            RowInput.Stored copy = copy(plan, column);
+            if (copy == null) {
+                computed.add(column);
+            } else {
+                copies.put(column, copy);
             }
         }
-        program = computed.isEmpty() ? null : Program.trace(p -> trace(p, new Lowering(p, schema)));
+        program = computed.isEmpty() ? null : Program.trace(p -> trace(p, new RowLowering(p, schema)));
     }
 
     static String output(int column, int group) {
@@ -55,12 +53,12 @@ final class RowProgram {
         return program;
     }
 
-    List<Feed> feeds() {
+    List<RowInput> feeds() {
         return feeds;
     }
 
     /** The result's columns that are the table's own, and so go out as they are stored. */
-    Map<Integer, Feed.Stored> copies() {
+    Map<Integer, RowInput.Stored> copies() {
         return copies;
     }
 
@@ -70,12 +68,7 @@ final class RowProgram {
     }
 
     IntType type(int column) {
-        return Lowering.type(((Plan.Output) plan.columns().get(column)).range());
-    }
-
-    /** The blocks that the program gives for each row of its result. */
-    long blocks() {
-        return computed.stream().mapToLong(column -> type(column).blocks()).sum();
+        return Partial.type(plan, column);
     }
 
     /** About how many blocks each row gives to each group: whether it belongs there, and its values. */
@@ -84,18 +77,21 @@ final class RowProgram {
                 + computed.stream()
                         .mapToLong(column -> {
                             Expr value = plan.columns().get(column).value();
-                            return (value.text() ? type(column) : Lowering.type(value.range())).blocks();
+                            return (value.text() ? type(column) : Partial.type(value.range())).blocks();
                         })
                         .sum();
     }
 
-    private static Feed.@Nullable Stored stored(Expr value) {
+    /** The stored column that one of the result's is, if it is one. */
+    static RowInput.@Nullable Stored copy(Plan plan, int column) {
+        Expr value = plan.columns().get(column).value();
         boolean presence = value.op() == Op.NOT && value.operand(0).op() == Op.IS_NULL;
-        Expr column = presence ? value.operand(0).operand(0) : value;
-        return column.op() == Op.INPUT ? new Feed.Stored(column.input(), presence) : null;
+        Expr source = presence ? value.operand(0).operand(0) : value;
+        boolean whole = !plan.aggregates() && plan.secretFilter().isTrue();
+        return whole && source.op() == Op.INPUT ? new RowInput.Stored(source.input(), presence) : null;
     }
 
-    private void trace(Tracer p, Lowering lowering) {
+    private void trace(Tracer p, RowLowering lowering) {
         for (int group = 0; group < plan.secretGroups(); group++) {
             EncBool member = member(p, lowering, group);
             for (int column : computed) {
@@ -106,7 +102,7 @@ final class RowProgram {
     }
 
     /** Whether a row passes the filter, and has this group's keys. */
-    private EncBool member(Tracer p, Lowering lowering, int group) {
+    private EncBool member(Tracer p, RowLowering lowering, int group) {
         EncBool member = lowering.is(plan.secretFilter(), true);
         for (int column = 0; column < plan.columns().size(); column++) {
             if (plan.columns().get(column) instanceof Plan.SecretKey key) {
@@ -119,20 +115,20 @@ final class RowProgram {
         return member;
     }
 
-    private EncBool has(Tracer p, Lowering lowering, int column, BigInteger candidate) {
+    private EncBool has(Tracer p, RowLowering lowering, int column, BigInteger candidate) {
         Expr key = plan.columns().get(column).value();
         return !key.text() && key.range().isBoolean()
                 ? lowering.flag(key).eq(candidate.signum() != 0)
                 : value(lowering, column).eq(p.constant(value(lowering, column).type(), candidate));
     }
 
-    private EncInt value(Lowering lowering, int column) {
+    private EncInt value(RowLowering lowering, int column) {
         Expr value = plan.columns().get(column).value();
         TextDomain domain = plan.domain(column);
         return domain == null ? lowering.number(value) : lowering.code(value, domain);
     }
 
-    private EncInt output(Tracer p, Lowering lowering, int column, EncBool member) {
+    private EncInt output(Tracer p, RowLowering lowering, int column, EncBool member) {
         Plan.Column output = plan.columns().get(column);
         Expr e = output.value();
         IntType type = type(column);
@@ -150,7 +146,7 @@ final class RowProgram {
         BigInteger neutral = reducer == Reducer.MIN
                 ? value.type().max()
                 : reducer == Reducer.MAX ? value.type().min() : BigInteger.ZERO;
-        boolean nullIsNeutral = neutral.signum() == 0 && Lowering.zeroUnderNull(e);
+        boolean nullIsNeutral = neutral.signum() == 0 && RowLowering.zeroUnderNull(e);
         EncBool counts = nullIsNeutral ? member : member.and(lowering.present(e));
         EncInt masked = counts.select(value, p.constant(value.type(), neutral)).everyRow();
         return switch (reducer) {

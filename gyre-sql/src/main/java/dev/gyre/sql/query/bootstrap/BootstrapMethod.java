@@ -1,0 +1,250 @@
+package dev.gyre.sql.query.bootstrap;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.Engine;
+import dev.gyre.IntType;
+import dev.gyre.Program;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.query.method.DictionaryLookup;
+import dev.gyre.sql.query.method.Method;
+import dev.gyre.sql.query.method.Partial;
+import dev.gyre.sql.query.method.QueryContext;
+import dev.gyre.sql.query.method.QueryCost;
+import dev.gyre.sql.query.method.RowSet;
+import dev.gyre.sql.query.method.Session;
+import dev.gyre.sql.query.method.SplitRows;
+import dev.gyre.sql.query.method.SplitShape;
+import dev.gyre.sql.query.method.Task;
+import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.result.Batch;
+import dev.gyre.sql.table.ColumnData;
+import dev.gyre.sql.table.Schema;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the row program over each partition, in runs that are short enough to deliver or to merge. */
+public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
+    /** The most groups that encrypted keys may make. Every row is tested against each. */
+    public static final int MAX_GROUPS = 1_024;
+
+    /** A split grows until it has this many blocks to read, which is 48 MiB as they are stored. */
+    private static final long SPLIT_BLOCKS = 1 << 22;
+
+    private static final int FEW_GROUPS = 64;
+
+    // Half of the blocks that an engine gives a chunk, which leaves the rest for the sums in progress.
+    private static final long HOST_BLOCKS = 1 << 15;
+    private static final long GPU_BLOCKS = 1 << 19;
+
+    /** A split with the encrypted columns that the program reads, still in their stored form. */
+    public static final class Blocks {
+        private final SplitRows split;
+        private final Map<RowInput.Stored, Ciphertext> stored = new HashMap<>();
+
+        private Blocks(SplitRows split) {
+            this.split = split;
+        }
+    }
+
+    private record Run(int partition, int from, int rows) {}
+
+    private final Plan plan;
+    private final List<Integer> columns;
+    private final QueryContext context;
+    private final RowProgram program;
+    private final List<DictionaryLookup> lookups = new ArrayList<>();
+    private final List<IntType> computedTypes;
+    private final List<IntType> copiedTypes;
+
+    /** @param columns any of the plan's secret columns */
+    public BootstrapMethod(Plan plan, List<Integer> columns, QueryContext context) {
+        Schema schema = context.schema();
+        this.plan = plan;
+        this.columns = columns;
+        this.context = context;
+        this.program = new RowProgram(plan, columns, schema);
+        this.computedTypes = program.computed().stream().map(program::type).toList();
+        this.copiedTypes = program.copies().values().stream()
+                .map(copy -> copy.presence()
+                        ? IntType.BOOLEAN
+                        : schema.column(copy.column()).type().intType())
+                .toList();
+        Map<Integer, List<String>> literals = new LinkedHashMap<>();
+        for (RowInput input : program.feeds()) {
+            if (input instanceof RowInput.Word word && word.presence()) {
+                literals.computeIfAbsent(word.column(), _ -> new ArrayList<>()).add(word.literal());
+            }
+        }
+        literals.forEach((column, words) -> lookups.add(DictionaryLookup.of(column, words, schema)));
+    }
+
+    /** Whether a plan's secret columns are all stored ones, so that the server computes nothing. */
+    public static boolean onlyCopies(Plan plan, List<Integer> columns) {
+        return columns.stream().allMatch(column -> RowProgram.copy(plan, column) != null);
+    }
+
+    @Override
+    public List<Integer> columns() {
+        return columns;
+    }
+
+    @Override
+    public boolean givesBlocks() {
+        return true;
+    }
+
+    @Override
+    public long splitRows() {
+        long blocks = storedColumns().stream()
+                .mapToLong(column -> context.schema().column(column).blocks())
+                .sum();
+        return Math.min(Batch.USUAL_ROWS, SPLIT_BLOCKS / Math.max(1, blocks));
+    }
+
+    @Override
+    public List<DictionaryLookup> lookups() {
+        return lookups;
+    }
+
+    @Override
+    public List<Task<Blocks>> tasks(SplitShape shape, Engine engine) {
+        int most =
+                plan.aggregates() ? aggregatedRows(engine) : context.delivery().batchRows(computedTypes, copiedTypes);
+        List<Run> runs = new ArrayList<>();
+        for (int partition = 0; partition < shape.partitions().size(); partition++) {
+            int rows = shape.partitions().get(partition);
+            int length = Math.ceilDiv(rows, Math.ceilDiv(rows, most));
+            for (int from = 0; from < rows; from += length) {
+                runs.add(new Run(partition, from, Math.min(length, rows - from)));
+            }
+        }
+        if (plan.aggregates()) {
+            // Runs of one length share a compiled program, and an engine keeps only the latest few.
+            runs.sort(Comparator.comparingInt(Run::rows));
+        }
+        Map<Integer, QueryCost> costs = new HashMap<>();
+        return runs.stream()
+                .map(run -> new Task<Blocks>(
+                        costs.computeIfAbsent(run.rows(), rows -> cost(rows, engine)),
+                        plan.aggregates() ? List.of(run.partition()) : List.of(),
+                        (blocks, session) -> List.of(compute(run, blocks, session))))
+                .toList();
+    }
+
+    /**
+     * The most rows that one run aggregates. Each group has a circuit of its own, so with many groups few rows fit the
+     * device at once. The engine would find that length by compiling the circuit for one guess after another, and hold
+     * every chunk's totals until the end. Short runs compile it once, and are merged as they come.
+     */
+    private int aggregatedRows(Engine engine) {
+        if (plan.secretGroups() <= FEW_GROUPS) {
+            return Batch.USUAL_ROWS;
+        }
+        long room = engine.devices().stream().allMatch(HostDevice.class::isInstance) ? HOST_BLOCKS : GPU_BLOCKS;
+        return Math.clamp(room / (plan.secretGroups() * program.maskedBlocks()), 2, Batch.USUAL_ROWS);
+    }
+
+    private QueryCost cost(int rows, Engine engine) {
+        Program traced = program.program();
+        QueryCost run = traced == null ? QueryCost.NONE : QueryCost.of(engine.cost(traced, rows));
+        return plan.aggregates() ? run : run.plus(context.delivery().cost(computedTypes, copiedTypes, rows));
+    }
+
+    private List<Integer> storedColumns() {
+        return Stream.concat(program.feeds().stream(), program.copies().values().stream())
+                .filter(RowInput.Stored.class::isInstance)
+                .map(input -> ((RowInput.Stored) input).column())
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public Blocks read(SplitRows split, Session session) throws IOException {
+        Blocks blocks = new Blocks(split);
+        for (int column : storedColumns()) {
+            List<Ciphertext> values = new ArrayList<>();
+            List<Ciphertext> presence = new ArrayList<>();
+            for (int group = split.split().firstGroup(); group < split.split().endGroup(); group++) {
+                ColumnData.Encrypted data = (ColumnData.Encrypted) split.file().read(group, column);
+                values.add(data.values());
+                if (data.present() != null) {
+                    presence.add(data.present());
+                }
+            }
+            blocks.stored.put(new RowInput.Stored(column, false), Ciphertext.concat(values));
+            if (!presence.isEmpty()) {
+                blocks.stored.put(new RowInput.Stored(column, true), Ciphertext.concat(presence));
+            }
+        }
+        return blocks;
+    }
+
+    private Partial compute(Run run, Blocks blocks, Session session) {
+        RowSet rows = blocks.split.partitions().get(run.partition()).slice(run.from(), run.from() + run.rows());
+        Map<Integer, Batch.Vector> vectors = new HashMap<>();
+        Program traced = program.program();
+        if (traced != null) {
+            Map<String, Ciphertext> inputs = new HashMap<>();
+            program.feeds().forEach(input -> inputs.put(input.name(), input(input, rows, blocks)));
+            Map<String, Ciphertext> outputs =
+                    plan.aggregates() ? session.run(traced, inputs) : session.deliver(traced, inputs);
+            for (int column : program.computed()) {
+                vectors.put(
+                        column,
+                        new Batch.Secret(Ciphertext.concat(IntStream.range(0, plan.secretGroups())
+                                .mapToObj(
+                                        group -> Objects.requireNonNull(outputs.get(RowProgram.output(column, group))))
+                                .toList())));
+            }
+        }
+        program.copies()
+                .forEach((column, copy) ->
+                        vectors.put(column, new Batch.Secret(session.deliver(gather(copy, rows, blocks)))));
+        return new Partial(List.of(rows), vectors, List.of());
+    }
+
+    private static Ciphertext input(RowInput input, RowSet rows, Blocks blocks) {
+        return switch (input) {
+            case RowInput.Stored stored -> gather(stored, rows, blocks);
+            case RowInput.Word _ -> Objects.requireNonNull(blocks.split.codes().get(input.name()));
+            case RowInput.Computed computed -> trivial(computed.type(), rows.values(computed.value()));
+            case RowInput.Known known -> {
+                List<@Nullable Object> values = rows.values(known.value());
+                values.replaceAll(value -> Values.of(value != null));
+                yield trivial(IntType.BOOLEAN, values);
+            }
+        };
+    }
+
+    /** These rows of a column, as slices that share its memory. */
+    private static Ciphertext gather(RowInput.Stored column, RowSet rows, Blocks blocks) {
+        Ciphertext all = Objects.requireNonNull(blocks.stored.get(column));
+        List<Ciphertext> slices = new ArrayList<>();
+        for (int start = 0, end = 1; start < rows.size(); end++) {
+            int last = rows.index(end - 1);
+            if (end == rows.size() || rows.index(end) != last + 1) {
+                slices.add(all.slice(rows.index(start), last + 1L));
+                start = end;
+            }
+        }
+        return Ciphertext.concat(slices);
+    }
+
+    /** A row that fails the encrypted filter may lie outside the type, and may wrap: it is masked. */
+    private static Ciphertext trivial(IntType type, List<@Nullable Object> values) {
+        List<BigInteger> numbers = new ArrayList<>(values.size());
+        values.forEach(value -> numbers.add(value instanceof BigInteger number ? type.wrap(number) : BigInteger.ZERO));
+        return Ciphertext.clear(type, numbers);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.gyre.sql.query.method;
+
+import dev.gyre.Ciphertext;
+import dev.gyre.Engine;
+import dev.gyre.ServerKey;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.data.ExpandedBlocks;
+import dev.gyre.internal.data.PublicBlocks;
+import dev.gyre.internal.key.SquashingKey;
+import dev.gyre.sql.table.Table;
+
+/** What a query must know of an engine's key and of stored forms, and the library's API does not say. */
+public final class EngineKeys {
+    private EngineKeys() {}
+
+    /** Refuses a table of another owner's. */
+    public static void requireKey(Engine engine, Table table) {
+        table.keyId().require(Access.keyId(engine), table.files().getFirst().name(), "the server key");
+    }
+
+    public static boolean has(Engine engine, ServerKey.Feature feature) {
+        return Access.serverKey(Access.fleet(engine).key()).has(feature);
+    }
+
+    static void requireSquashing(Engine engine) {
+        SquashingKey.in(Access.fleet(engine).key());
+    }
+
+    /** A column that is still seeded is already as small as its packs would be. */
+    static boolean shrinksWhenCompressed(Ciphertext values) {
+        return Access.column(values).pieces().stream()
+                .anyMatch(piece -> piece instanceof ExpandedBlocks || piece instanceof PublicBlocks);
+    }
+}

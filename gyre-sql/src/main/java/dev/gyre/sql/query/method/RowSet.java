@@ -1,0 +1,57 @@
+package dev.gyre.sql.query.method;
+
+import dev.gyre.sql.query.expr.Expr;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one split that passed the clear filter and have equal clear keys, in order. */
+public final class RowSet {
+    private final int[] indexes;
+    private final int from;
+    private final int size;
+    private final Function<Expr, IntFunction<@Nullable Object>> values;
+
+    /**
+     * @param indexes each row's place in the split
+     * @param values for a clear expression, its value at any place in the split
+     */
+    public RowSet(int[] indexes, Function<Expr, IntFunction<@Nullable Object>> values) {
+        this(indexes, 0, indexes.length, values);
+    }
+
+    private RowSet(int[] indexes, int from, int size, Function<Expr, IntFunction<@Nullable Object>> values) {
+        this.indexes = indexes;
+        this.from = from;
+        this.size = size;
+        this.values = values;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** A row's place in the split, counted through its row groups. */
+    public int index(int row) {
+        return indexes[from + Objects.checkIndex(row, size)];
+    }
+
+    /** Rows {@code start} to {@code end}, exclusive. */
+    public RowSet slice(int start, int end) {
+        Objects.checkFromToIndex(start, end, size);
+        return new RowSet(indexes, from + start, end - start, values);
+    }
+
+    /** A clear expression's value in each row. */
+    public List<@Nullable Object> values(Expr clear) {
+        IntFunction<@Nullable Object> value = values.apply(clear);
+        List<@Nullable Object> all = new ArrayList<>(size);
+        for (int row = 0; row < size; row++) {
+            all.add(value.apply(index(row)));
+        }
+        return all;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.gyre.sql.query.result;
+
+import dev.gyre.ClientKey;
+import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.table.SealedDictionary;
+import dev.gyre.tfhe.scan.IntegerEncoding;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that the server computed, decrypted a batch at a time, and with their codes turned into text. */
+final class ServerRows implements Iterator<List<@Nullable Object>> {
+    private final ResultReader reader;
+    private final ClientKey key;
+    private final Map<SealedDictionary, List<String>> opened = new HashMap<>();
+    private Iterator<List<@Nullable Object>> rows = Collections.emptyIterator();
+
+    ServerRows(ResultReader reader, ClientKey key) {
+        this.reader = reader;
+        this.key = key;
+    }
+
+    @Override
+    public boolean hasNext() {
+        if (!rows.hasNext()) {
+            try {
+                rows = (reader.roles().isEmpty() ? nextBatch() : allGroups()).iterator();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return rows.hasNext();
+    }
+
+    @Override
+    public List<@Nullable Object> next() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        return rows.next();
+    }
+
+    private List<List<@Nullable Object>> nextBatch() throws IOException {
+        return reader.next().map(this::decrypt).orElse(List.of());
+    }
+
+    /** Puts each group together from all the batches that have some of it. */
+    private Collection<List<@Nullable Object>> allGroups() throws IOException {
+        List<ColumnRole> roles = reader.roles();
+        Map<List<@Nullable Object>, List<@Nullable Object>> groups = new LinkedHashMap<>();
+        for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
+            for (List<@Nullable Object> row : decrypt(batch.get())) {
+                List<@Nullable Object> keys =
+                        new ArrayList<>(List.of(batch.get().file()));
+                IntStream.range(0, roles.size())
+                        .filter(i -> roles.get(i) == ColumnRole.KEY)
+                        .forEach(i -> keys.add(row.get(i)));
+                List<@Nullable Object> earlier = groups.putIfAbsent(keys, row);
+                for (int i = 0; earlier != null && i < roles.size(); i++) {
+                    earlier.set(i, roles.get(i).combine(earlier.get(i), row.get(i)));
+                }
+            }
+        }
+        return groups.values();
+    }
+
+    private List<List<@Nullable Object>> decrypt(Batch batch) {
+        opened.keySet().retainAll(reader.dictionaries().values());
+        List<BigInteger> totals = batch.totals().stream()
+                .map(total -> IntegerEncoding.decode(total.body()))
+                .toList();
+        List<List<@Nullable Object>> decrypted = new ArrayList<>();
+        while (decrypted.size() < batch.rows()) {
+            decrypted.add(new ArrayList<>(batch.columns().size()));
+        }
+        for (int column = 0; column < batch.columns().size(); column++) {
+            TextDomain domain = reader.finish().domains().get(column);
+            List<?> values = decrypt(batch.columns().get(column), batch.rows(), totals);
+            for (int row = 0; row < batch.rows(); row++) {
+                Object value = values.get(row);
+                decrypted
+                        .get(row)
+                        .add(domain == null || value == null ? value : domain.text(Values.number(value), this::words));
+            }
+        }
+        return decrypted;
+    }
+
+    private List<?> decrypt(Batch.Vector vector, int rows, List<BigInteger> totals) {
+        return switch (vector) {
+            case Batch.Clear clear -> clear.values();
+            case Batch.Secret secret -> key.decryptBigIntegers(secret.values());
+            case TotalFields fields -> fields.values(totals);
+            case Batch.Absent _ -> Collections.nCopies(rows, null);
+        };
+    }
+
+    private List<String> words(int column) {
+        return opened.computeIfAbsent(
+                Objects.requireNonNull(reader.dictionaries().get(column)),
+                closed -> closed.open(key).words());
+    }
+}

@@ -1,0 +1,125 @@
+package dev.gyre.sql.query.run;
+
+import dev.gyre.IntType;
+import dev.gyre.sql.query.bootstrap.BootstrapMethod;
+import dev.gyre.sql.query.method.Method;
+import dev.gyre.sql.query.method.Offer;
+import dev.gyre.sql.query.method.Partial;
+import dev.gyre.sql.query.method.QueryContext;
+import dev.gyre.sql.query.method.Split;
+import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.result.Batch;
+import dev.gyre.sql.query.result.ColumnRole;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A plan with the methods that compute it. It is immutable, so threads may share it. */
+public final class PhysicalPlan {
+    private final Plan plan;
+    private final QueryContext context;
+    private final @Nullable Method<?> scan;
+    private final List<Method<?>> methods = new ArrayList<>();
+    private final Map<Method<?>, MergeProgram> merges = new LinkedHashMap<>();
+
+    /** @param scan null for none. Bootstraps compute the secret columns that it does not */
+    PhysicalPlan(Plan plan, QueryContext context, @Nullable Method<?> scan) {
+        this.plan = plan;
+        this.context = context;
+        this.scan = scan;
+        List<Integer> rest = new ArrayList<>(secretColumns(plan));
+        if (scan != null) {
+            methods.add(scan);
+            rest.removeAll(new HashSet<>(scan.columns()));
+        }
+        // A plan that gives rows always has one method, which cuts them into batches.
+        if (!rest.isEmpty() || (scan == null && !plan.aggregates())) {
+            methods.add(new BootstrapMethod(plan, rest, context));
+        }
+        if (plan.aggregates()) {
+            methods.stream()
+                    .filter(Method::givesBlocks)
+                    .forEach(method -> merges.put(method, new MergeProgram(plan, method.columns())));
+        }
+    }
+
+    /** Compiles again what another machine chose. */
+    public static PhysicalPlan of(Plan plan, QueryContext context, boolean scans) {
+        return scans && MethodChoice.scan(plan, context) instanceof Offer.Served served
+                ? new PhysicalPlan(served.plan(), context, served.method())
+                : new PhysicalPlan(plan, context, null);
+    }
+
+    public boolean scans() {
+        return scan != null;
+    }
+
+    static List<Integer> secretColumns(Plan plan) {
+        return IntStream.range(0, plan.columns().size())
+                .filter(column -> plan.columns().get(column) instanceof Plan.Output output && output.secret())
+                .boxed()
+                .toList();
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public QueryContext context() {
+        return context;
+    }
+
+    public List<Method<?>> methods() {
+        return methods;
+    }
+
+    public boolean isScan(Method<?> method) {
+        return method.equals(scan);
+    }
+
+    /** For each method that gives aggregates in blocks, the program that merges them. */
+    Map<Method<?>, MergeProgram> merges() {
+        return merges;
+    }
+
+    /** The types of the aggregates that leave as blocks. */
+    List<IntType> mergedTypes() {
+        return merges.keySet().stream()
+                .flatMap(method -> method.columns().stream())
+                .map(column -> Partial.type(plan, column))
+                .toList();
+    }
+
+    /** Whether the server must merge what different machines aggregate. The key holder adds up totals. */
+    public boolean needsMerging() {
+        return plan.aggregates() && !(merges.isEmpty() && givesTotals());
+    }
+
+    private boolean givesTotals() {
+        return scan != null && !scan.givesBlocks();
+    }
+
+    /** How the key holder puts a group together from several batches: nothing, unless some aggregates leave as totals. */
+    public List<ColumnRole> roles() {
+        return plan.aggregates() && givesTotals()
+                ? plan.columns().stream()
+                        .map(column -> column instanceof Plan.Measure measure
+                                ? ColumnRole.of(measure.reducer())
+                                : ColumnRole.KEY)
+                        .toList()
+                : List.of();
+    }
+
+    long splitRows() {
+        return methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS);
+    }
+
+    /** The file that a split's batches name. Aggregates of different files merge only if they hold no codes. */
+    int batchFile(Split split) {
+        return plan.finish().dictionaries().isEmpty() ? 0 : split.file();
+    }
+}
