@@ -13,6 +13,12 @@ module dev.gyre.sql {
     exports dev.gyre.sql.query to
             dev.gyre.spark,
             dev.gyre.cli;
+    exports dev.gyre.sql.query.client to
+            dev.gyre.spark,
+            dev.gyre.cli;
+    exports dev.gyre.sql.query.expr to
+            dev.gyre.spark,
+            dev.gyre.cli;
     exports dev.gyre.sql.query.method to
             dev.gyre.spark,
             dev.gyre.cli;

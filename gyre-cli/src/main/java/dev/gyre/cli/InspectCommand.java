@@ -7,7 +7,7 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.Header;
-import dev.gyre.sql.query.result.Field;
+import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.result.ResultSummary;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.SealedDictionary;
@@ -118,7 +118,8 @@ final class InspectCommand extends Subcommand {
         lines.add(fact("query", result.sql()));
         lines.add(fact(
                 "columns",
-                String.join(", ", result.fields().stream().map(Field::name).toList())));
+                String.join(
+                        ", ", result.fields().stream().map(AnswerColumn::name).toList())));
         lines.add(fact(
                 "rows",
                 result.rows()

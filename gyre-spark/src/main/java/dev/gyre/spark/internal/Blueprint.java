@@ -3,7 +3,7 @@ package dev.gyre.spark.internal;
 import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.sql.query.plan.Planner;
+import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.table.Schema;
 import java.io.Serializable;
@@ -15,7 +15,7 @@ record Blueprint(
         implements Serializable {
     PhysicalPlan steps(Schema schema) {
         return PhysicalPlan.of(
-                Planner.plan(sql, new Catalog(tableNames, schema, rows, dictionarySizes)),
+                QueryPlanner.plan(sql, new Catalog(tableNames, schema, rows, dictionarySizes)),
                 new QueryContext(schema, rows, false, delivery),
                 scans);
     }

@@ -57,7 +57,7 @@ record Worker(
             Map<Integer, TableFile> files = open(task, reader);
             Scratch scratch = new Scratch(
                     Place.of(folder.toString(), folder, hadoop.value()),
-                    planned.steps().plan().finish().columns());
+                    planned.steps().plan().client().columns());
             return ExecutorEngines.with(key, ExecutorEngines.devices(context.resourcesJMap()), memoryLimit, engine -> {
                 Execution execution = new Execution(
                         planned.steps(), file -> Objects.requireNonNull(files.get(file)), engine, listener);

@@ -2,8 +2,7 @@ package dev.gyre.sql.query;
 
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.method.QueryCost;
-import dev.gyre.sql.query.plan.Plan;
-import dev.gyre.sql.query.result.Finish;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.table.Table;
@@ -24,7 +23,7 @@ public record Explanation(List<String> steps, String method, long rows, QueryCos
 
     static Explanation of(PricedPlan priced, Table table, QueryMethod asked) {
         PhysicalPlan physical = priced.physical();
-        Plan plan = physical.plan();
+        QueryPlan plan = physical.plan();
         List<String> steps = new ArrayList<>();
         if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
             steps.add(String.format(
@@ -67,38 +66,22 @@ public record Explanation(List<String> steps, String method, long rows, QueryCos
         if (priced.delivery().bootstraps() > 0) {
             steps.add("Convert the result: " + count(priced.delivery().bootstraps(), "bootstrap"));
         }
-        steps.add("At decryption: " + String.join(", ", finishing(plan)));
+        steps.add("At decryption: " + String.join(", ", plan.finishing()));
         boolean scans = asked == QueryMethod.SCAN || physical.scans();
         return new Explanation(
                 List.copyOf(steps), both ? "both" : scans ? "scan" : "bootstrap", table.rows(), priced.total());
     }
 
-    private static String rowStep(Plan plan, PricedPlan priced) {
+    private static String rowStep(QueryPlan plan, PricedPlan priced) {
         boolean filters = plan.secretFilter().secret();
         String rows = count(priced.rows(), "row");
         if (!plan.aggregates()) {
             return "Compute " + rows + (filters ? ", and blank those that fail the encrypted filter" : "");
         }
-        boolean keyed = plan.columns().stream().anyMatch(column -> !(column instanceof Plan.Measure));
+        boolean keyed = plan.columns().stream().anyMatch(column -> !(column instanceof QueryPlan.Measure));
         return (filters ? "Filter and aggregate " : "Aggregate ")
                 + rows
                 + (keyed ? " into " + count(priced.groups(), "possible group") : "");
-    }
-
-    private static List<String> finishing(Plan plan) {
-        Finish finish = plan.finish();
-        List<String> steps = new ArrayList<>();
-        steps.add(plan.aggregates() ? "finish the aggregates and any HAVING" : "drop blanked rows");
-        if (finish.distinct()) {
-            steps.add("DISTINCT");
-        }
-        if (!finish.order().isEmpty()) {
-            steps.add("ORDER BY");
-        }
-        if (finish.offset() > 0 || finish.limit() < Long.MAX_VALUE) {
-            steps.add("LIMIT");
-        }
-        return steps;
     }
 
     private static String literals(List<String> literals) {

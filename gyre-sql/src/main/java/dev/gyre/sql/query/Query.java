@@ -5,8 +5,8 @@ import dev.gyre.Progress;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.method.EngineKeys;
 import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.sql.query.plan.Plan;
-import dev.gyre.sql.query.plan.Planner;
+import dev.gyre.sql.query.plan.QueryPlan;
+import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.query.run.Execution;
@@ -48,7 +48,7 @@ public final class Query implements Closeable {
     private final Table table;
     private final QueryOptions options;
     private final long splitRows;
-    private final Plan plan;
+    private final QueryPlan plan;
     private final RowCounts counts;
 
     private Query(String sql, Table table, List<String> names, QueryOptions options, long splitRows)
@@ -58,7 +58,7 @@ public final class Query implements Closeable {
         this.table = table;
         this.options = options;
         this.splitRows = splitRows;
-        this.plan = Planner.plan(sql, new Catalog(names, files.schema(), files.rows(), files.dictionarySizes()));
+        this.plan = QueryPlanner.plan(sql, new Catalog(names, files.schema(), files.rows(), files.dictionarySizes()));
         this.counts = new RowCounts(plan, table.files());
     }
 
@@ -68,7 +68,7 @@ public final class Query implements Closeable {
      * @param tableNames what {@code FROM} may call the table, besides {@code t}
      */
     public static void check(String sql, Schema schema, long rows, List<String> tableNames) {
-        Planner.plan(sql, new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)));
+        QueryPlanner.plan(sql, new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)));
     }
 
     /** Opens the files of one table, which {@code FROM} calls {@code t} or by any one's base name. */
@@ -122,7 +122,7 @@ public final class Query implements Closeable {
             PricedPlan priced = choose(engine);
             PhysicalPlan physical = priced.physical();
             ResultWriter writer =
-                    new ResultWriter(result, engine, sql, physical.plan().finish(), physical.roles(), table);
+                    new ResultWriter(result, engine, sql, physical.plan().client(), physical.roles(), table);
             long bootstraps = executor.run(priced, writer::write);
             writer.finish();
             return new Outcome(bootstraps, priced.total().products());

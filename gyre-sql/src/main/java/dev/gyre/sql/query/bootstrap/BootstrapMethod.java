@@ -16,7 +16,7 @@ import dev.gyre.sql.query.method.Session;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.query.method.SplitShape;
 import dev.gyre.sql.query.method.Task;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.ColumnData;
 import dev.gyre.sql.table.Schema;
@@ -59,7 +59,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
 
     private record Run(int partition, int from, int rows) {}
 
-    private final Plan plan;
+    private final QueryPlan plan;
     private final List<Integer> columns;
     private final QueryContext context;
     private final RowProgram program;
@@ -68,7 +68,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     private final List<IntType> copiedTypes;
 
     /** @param columns any of the plan's secret columns */
-    public BootstrapMethod(Plan plan, List<Integer> columns, QueryContext context) {
+    public BootstrapMethod(QueryPlan plan, List<Integer> columns, QueryContext context) {
         Schema schema = context.schema();
         this.plan = plan;
         this.columns = columns;
@@ -90,7 +90,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     }
 
     /** Whether a plan's secret columns are all stored ones, so that the server computes nothing. */
-    public static boolean onlyCopies(Plan plan, List<Integer> columns) {
+    public static boolean onlyCopies(QueryPlan plan, List<Integer> columns) {
         return columns.stream().allMatch(column -> RowProgram.copy(plan, column) != null);
     }
 

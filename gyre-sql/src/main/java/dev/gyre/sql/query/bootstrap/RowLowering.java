@@ -5,11 +5,11 @@ import dev.gyre.EncInt;
 import dev.gyre.EncValue;
 import dev.gyre.IntType;
 import dev.gyre.Tracer;
+import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.method.Partial;
-import dev.gyre.sql.query.result.TextDomain;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Schema;
 import java.math.BigInteger;
@@ -124,6 +124,7 @@ final class RowLowering {
             case GREATEST -> operand(e, 0, work).max(operand(e, 1, work));
             case IF, COALESCE -> choose(e, work);
             case CONSTANT, EQUAL, LESS, NOT, AND, OR, IS_NULL -> flag(e).cast(type);
+            default -> throw new IllegalStateException(e.op() + " is not computed by bootstraps");
         };
         return result.cast(type);
     }

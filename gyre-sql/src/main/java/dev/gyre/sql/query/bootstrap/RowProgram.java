@@ -5,12 +5,12 @@ import dev.gyre.EncInt;
 import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.Tracer;
+import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.method.Partial;
-import dev.gyre.sql.query.plan.Plan;
-import dev.gyre.sql.query.result.TextDomain;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.Schema;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
  * single for each measure of each group.
  */
 final class RowProgram {
-    private final Plan plan;
+    private final QueryPlan plan;
     private final Map<Integer, RowInput.Stored> copies = new HashMap<>();
     private final List<Integer> computed = new ArrayList<>();
     private final List<RowInput> feeds = new ArrayList<>();
     private final @Nullable Program program;
 
-    RowProgram(Plan plan, List<Integer> columns, Schema schema) {
+    RowProgram(QueryPlan plan, List<Integer> columns, Schema schema) {
         this.plan = plan;
         for (int column : columns) {
             RowInput.Stored copy = copy(plan, column);
@@ -83,7 +83,7 @@ final class RowProgram {
     }
 
     /** The stored column that one of the result's is, if it is one. */
-    static RowInput.@Nullable Stored copy(Plan plan, int column) {
+    static RowInput.@Nullable Stored copy(QueryPlan plan, int column) {
         Expr value = plan.columns().get(column).value();
         boolean presence = value.op() == Op.NOT && value.operand(0).op() == Op.IS_NULL;
         Expr source = presence ? value.operand(0).operand(0) : value;
@@ -105,7 +105,7 @@ final class RowProgram {
     private EncBool member(Tracer p, RowLowering lowering, int group) {
         EncBool member = lowering.is(plan.secretFilter(), true);
         for (int column = 0; column < plan.columns().size(); column++) {
-            if (plan.columns().get(column) instanceof Plan.SecretKey key) {
+            if (plan.columns().get(column) instanceof QueryPlan.SecretKey key) {
                 BigInteger candidate = plan.candidate(column, group);
                 EncBool present = lowering.present(key.value());
                 member = member.and(
@@ -129,10 +129,10 @@ final class RowProgram {
     }
 
     private EncInt output(Tracer p, RowLowering lowering, int column, EncBool member) {
-        Plan.Column output = plan.columns().get(column);
+        QueryPlan.Column output = plan.columns().get(column);
         Expr e = output.value();
         IntType type = type(column);
-        Reducer reducer = output instanceof Plan.Measure measure ? measure.reducer() : null;
+        Reducer reducer = output instanceof QueryPlan.Measure measure ? measure.reducer() : null;
         if (!e.text() && e.range().isBoolean()) {
             EncBool hit = member.and(lowering.is(e, reducer != Reducer.MIN)).everyRow();
             return switch (reducer) {

@@ -69,14 +69,14 @@ public final class Expr {
         return operands.get(index);
     }
 
-    /** A constant's {@linkplain Values value}, or an input's index. */
+    /** A constant's {@linkplain Values value}, an input's column id, or a parameter's index. */
     public @Nullable Object payload() {
         return payload;
     }
 
-    /** The index of the input that this node reads. */
+    /** The id of the column that this node reads. */
     public int input() {
-        if (payload instanceof Integer index) {
+        if (op == Op.INPUT && payload instanceof Integer index) {
             return index;
         }
         throw new IllegalStateException(op + " is not an input");

@@ -19,6 +19,16 @@ public final class Exprs {
         return intern(Op.INPUT, List.of(), index, traits);
     }
 
+    /** A secret value of which planning knows the range alone, so that the plan is the same whatever the value. */
+    public Expr parameter(int index, Range range, boolean text) {
+        return intern(Op.PARAMETER, List.of(), index, new Traits(range, false, text, true));
+    }
+
+    /** A node of another graph, rebuilt as it was. */
+    public Expr restore(Op op, List<Expr> operands, @Nullable Object payload, Traits traits) {
+        return intern(op, operands, payload, traits);
+    }
+
     public Expr constant(@Nullable Object value) {
         Range range = Range.only(value instanceof BigInteger number ? number : BigInteger.ZERO);
         return intern(Op.CONSTANT, List.of(), value, new Traits(range, value == null, value instanceof String, false));

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.expr;
 
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -45,13 +46,20 @@ public record Formula(List<Step> steps, List<Integer> outputs) {
     /** The results for one row of inputs. */
     public List<@Nullable Object> evaluate(IntFunction<@Nullable Object> inputs) {
         List<@Nullable Object> values = new ArrayList<>(steps.size());
+        // A sum of quotients grows with the rows, so the limit on widths grows with it.
+        long limit = Values.MAX_EVALUATED_BITS;
         for (Step step : steps) {
-            values.add(
-                    switch (step.op()) {
-                        case INPUT -> inputs.apply(step.operands().getFirst());
-                        case CONSTANT -> step.constant();
-                        default -> step.op().apply(pick(values, step.operands()));
-                    });
+            Object value = switch (step.op()) {
+                case INPUT -> inputs.apply(step.operands().getFirst());
+                case CONSTANT -> step.constant();
+                default -> step.op().apply(pick(values, step.operands()));
+            };
+            if (step.op() == Op.INPUT && value instanceof Fraction sum) {
+                limit += 16L * (sum.numerator().bitLength() + sum.denominator().bitLength());
+            } else if (value instanceof BigInteger number && number.bitLength() > limit) {
+                throw Values.damaged("a number that is too long");
+            }
+            values.add(value);
         }
         return pick(values, outputs);
     }

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 public enum Op {
     INPUT(0),
     CONSTANT(0),
+    /** A value that is the same for all rows, and that is not known when the query is planned. */
+    PARAMETER(0),
     ADD(2),
     SUBTRACT(2),
     MULTIPLY(2),
@@ -30,7 +32,11 @@ public enum Op {
     IS_NULL(1),
     /** The second operand if the first is true, and the third if it is false or NULL. */
     IF(3),
-    COALESCE(2);
+    COALESCE(2),
+    /** The exact quotient, as a {@link Fraction}. Only the key holder computes this and the next two. */
+    FRACTION(2),
+    NUMERATOR(1),
+    DENOMINATOR(1);
 
     private final int arity;
 
@@ -45,13 +51,13 @@ public enum Op {
     /** Whether any NULL operand makes the result NULL. */
     public boolean isStrict() {
         return switch (this) {
-            case INPUT, CONSTANT, AND, OR, IS_NULL, IF, COALESCE -> false;
+            case INPUT, CONSTANT, PARAMETER, AND, OR, IS_NULL, IF, COALESCE -> false;
             default -> true;
         };
     }
 
     public boolean divides() {
-        return this == DIVIDE || this == REMAINDER;
+        return this == DIVIDE || this == REMAINDER || this == FRACTION;
     }
 
     @Nullable
@@ -83,6 +89,9 @@ public enum Op {
             case EQUAL -> Values.of(a.equals(b));
             case LESS -> Values.of(Values.compare(a, b) < 0);
             case NOT -> Values.of(!Values.isTrue(a));
+            case FRACTION -> Fraction.of(Values.number(a), Values.number(b));
+            case NUMERATOR -> Values.fraction(a).numerator();
+            case DENOMINATOR -> Values.fraction(a).denominator();
             default -> arithmetic(Values.number(a), Values.number(b));
         };
     }

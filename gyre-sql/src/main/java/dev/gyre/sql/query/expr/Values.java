@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.expr;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.table.Dictionary;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Clear values as expressions hold them: {@code null} for NULL, a {@code String} for text, and a
  * {@code BigInteger} for all else, just as it would be encrypted. A boolean is 0 or 1, a date its
- * days since 1970, and a decimal its digits; the planner keeps track of the scale.
+ * days since 1970, and a decimal its digits; the planner keeps track of the scale. The key holder also has {@link Fraction}s.
  */
 public final class Values {
     public static final BigInteger TRUE = BigInteger.ONE;
@@ -47,14 +48,25 @@ public final class Values {
 
     /** A planned query passes this check always; a forged result file may not. */
     public static BigInteger number(@Nullable Object value) {
-        if (value instanceof BigInteger number && number.bitLength() <= MAX_EVALUATED_BITS) {
+        if (value instanceof BigInteger number) {
             return number;
         }
-        throw new GyreException("the result is damaged: it computes on a value that is not a number");
+        throw damaged("a value that is not a number");
+    }
+
+    static Fraction fraction(Object value) {
+        return value instanceof Fraction fraction ? fraction : new Fraction(number(value), BigInteger.ONE);
+    }
+
+    static GyreException damaged(String value) {
+        return new GyreException(ErrorCode.DAMAGED_FILE, "the result is damaged: it computes on " + value);
     }
 
     /** The order of two values of one type. Text goes by code point. */
     public static int compare(Object a, Object b) {
+        if (a instanceof Fraction || b instanceof Fraction) {
+            return fraction(a).compareTo(fraction(b));
+        }
         return a instanceof String x && b instanceof String y
                 ? Dictionary.ORDER.compare(x, y)
                 : number(a).compareTo(number(b));

@@ -1,6 +1,6 @@
 package dev.gyre.sql.query.method;
 
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 
 /** A method's answer to a plan. */
 public sealed interface Offer {
@@ -10,7 +10,7 @@ public sealed interface Offer {
      * @param plan the one that was asked for, or one that gives the same answer and has the same clear filter and keys
      * @param rest why it leaves the other secret columns to bootstraps; empty if there are none
      */
-    record Served(Plan plan, Method<?> method, String rest) implements Offer {}
+    record Served(QueryPlan plan, Method<?> method, String rest) implements Offer {}
 
     /** The method cannot serve. The reason completes "a scan cannot run this query: " */
     record Refused(String reason) implements Offer {}

@@ -2,7 +2,7 @@ package dev.gyre.sql.query.method;
 
 import dev.gyre.IntType;
 import dev.gyre.sql.query.expr.Range;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.tfhe.scan.Total;
 import java.util.List;
@@ -24,7 +24,7 @@ public record Partial(List<RowSet> rows, Map<Integer, Batch.Vector> columns, Lis
     }
 
     /** The type of one of a plan's secret columns. */
-    public static IntType type(Plan plan, int column) {
-        return type(((Plan.Output) plan.columns().get(column)).range());
+    public static IntType type(QueryPlan plan, int column) {
+        return type(((QueryPlan.Output) plan.columns().get(column)).range());
     }
 }

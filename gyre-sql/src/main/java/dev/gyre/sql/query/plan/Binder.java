@@ -1,13 +1,13 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Kind;
 import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.expr.Values;
-import dev.gyre.sql.query.result.Field;
 import dev.gyre.sql.query.syntax.Form;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.query.syntax.Syntax;
@@ -78,8 +78,8 @@ final class Binder {
         if (typed.expr().depth() > MAX_DEPTH) {
             throw at.error("this expression is more than " + MAX_DEPTH + " steps deep, the limit");
         }
-        if (typed.scale() > Field.MAX_SCALE) {
-            throw at.error("this has " + typed.scale() + " decimal places; the limit is " + Field.MAX_SCALE);
+        if (typed.scale() > AnswerColumn.MAX_SCALE) {
+            throw at.error("this has " + typed.scale() + " decimal places; the limit is " + AnswerColumn.MAX_SCALE);
         }
         for (Expr node : exprs.takeNew()) {
             int limit = node.secret() ? Width.MAX_BITS : Values.MAX_BITS;
@@ -145,45 +145,45 @@ final class Binder {
     }
 
     private Typed add(Op op, Typed a, Typed b, String name, Position at) {
-        if ((a.kind() == Kind.NULL && isDaysOrDate(b)) || (b.kind() == Kind.NULL && isDaysOrDate(a))) {
+        if ((a.kind() == SqlType.NULL && isDaysOrDate(b)) || (b.kind() == SqlType.NULL && isDaysOrDate(a))) {
             // The NULL could stand for a date or for days, and so could the result.
             return Typed.of(exprs, Cell.NULL);
         }
-        if (a.kind() != Kind.DATE && b.kind() != Kind.DATE) {
+        if (a.kind() != SqlType.DATE && b.kind() != SqlType.DATE) {
             return aligned(op, numbers(List.of(a, b), name, at), name, at);
         }
         boolean difference = op == Op.SUBTRACT && a.kind() == b.kind();
-        boolean shift = b.kind() == Kind.INTEGER || (op == Op.ADD && a.kind() == Kind.INTEGER);
+        boolean shift = b.kind() == SqlType.INTEGER || (op == Op.ADD && a.kind() == SqlType.INTEGER);
         if (!difference && !shift) {
             throw at.error(a.kind().phrase() + " " + name + " " + b.kind().phrase()
                     + " has no meaning; a date moves by an INTERVAL or a whole number of days");
         }
-        return new Typed(exprs.call(op, a.expr(), b.expr()), difference ? Kind.INTEGER : Kind.DATE, 0);
+        return new Typed(exprs.call(op, a.expr(), b.expr()), difference ? SqlType.INTEGER : SqlType.DATE, 0);
     }
 
     private static boolean isDaysOrDate(Typed value) {
-        return value.kind() == Kind.INTEGER || value.kind() == Kind.DATE || value.kind() == Kind.NULL;
+        return value.kind() == SqlType.INTEGER || value.kind() == SqlType.DATE || value.kind() == SqlType.NULL;
     }
 
     private Typed shift(Syntax operand, Syntax.Interval interval, int sign, Position at) {
-        Typed date = conversions.read(bind(operand), Kind.DATE, at);
-        if (date.kind() != Kind.DATE && date.kind() != Kind.NULL) {
+        Typed date = conversions.read(bind(operand), SqlType.DATE, at);
+        if (date.kind() != SqlType.DATE && date.kind() != SqlType.NULL) {
             throw at.error("an INTERVAL moves a date, not " + date.kind().phrase());
         }
         long amount = sign * interval.amount();
         Expr moved = interval.months()
                 ? Months.add(exprs, date.expr(), amount)
                 : exprs.call(Op.ADD, date.expr(), exprs.number(amount));
-        return new Typed(moved, Kind.DATE, 0);
+        return new Typed(moved, SqlType.DATE, 0);
     }
 
     private Typed multiply(Typed a, Typed b) {
-        Kind kind = a.kind() == Kind.DECIMAL ? Kind.DECIMAL : b.kind();
+        SqlType kind = a.kind() == SqlType.DECIMAL ? SqlType.DECIMAL : b.kind();
         return new Typed(exprs.call(Op.MULTIPLY, a.expr(), b.expr()), kind, a.scale() + b.scale());
     }
 
     private Typed divide(Typed a, Typed b) {
-        return a.kind() == Kind.INTEGER && b.kind() == Kind.INTEGER
+        return a.kind() == SqlType.INTEGER && b.kind() == SqlType.INTEGER
                 ? a.with(exprs.call(Op.DIVIDE, a.expr(), b.expr()))
                 : quotient(exprs, a, b);
     }
@@ -192,7 +192,7 @@ final class Binder {
     static Typed quotient(Exprs exprs, Typed a, Typed b) {
         int scale = Math.max(QUOTIENT_SCALE, Math.max(a.scale(), b.scale()));
         Expr dividend = new Conversions(exprs).rescale(a, scale + b.scale());
-        return new Typed(exprs.divideHalfUp(dividend, b.expr()), Kind.DECIMAL, scale);
+        return new Typed(exprs.divideHalfUp(dividend, b.expr()), SqlType.DECIMAL, scale);
     }
 
     private Typed definitely(Expr condition) {

@@ -12,7 +12,7 @@ final class Candidates {
     private Candidates() {}
 
     static List<BigInteger> of(Range range) {
-        return range.size().compareTo(BigInteger.valueOf(Plan.MAX_SECRET_GROUPS)) > 0
+        return range.size().compareTo(BigInteger.valueOf(1 << 16)) > 0
                 ? List.of()
                 : Stream.iterate(range.min(), range::contains, BigInteger.ONE::add)
                         .toList();

@@ -2,8 +2,8 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Kind;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Form;
 import dev.gyre.sql.query.syntax.Position;
 import java.math.BigDecimal;
@@ -32,7 +32,7 @@ record Comparisons(Exprs exprs, Conversions conversions) {
     }
 
     private Expr test(Op op, Typed a, Typed b, Position at) {
-        if (a.kind() == Kind.TEXT) {
+        if (a.kind() == SqlType.TEXT) {
             return text(op, a.expr(), b.expr(), at);
         }
         // Rounding a constant is free, where scaling up the other side would cost a multiplication.

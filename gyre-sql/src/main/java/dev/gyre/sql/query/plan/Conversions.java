@@ -1,10 +1,10 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Kind;
 import dev.gyre.sql.query.expr.Op;
-import dev.gyre.sql.query.result.Field;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Literals;
 import dev.gyre.sql.query.syntax.Position;
 import java.math.BigInteger;
@@ -35,22 +35,22 @@ record Conversions(Exprs exprs) {
 
     /** Values of one kind. A quoted constant takes the others' kind, and so do 0 and 1 among booleans. */
     List<Typed> unify(List<Typed> values, String operation, Position at) {
-        Kind wanted = List.of(Kind.BOOLEAN, Kind.DATE, Kind.DECIMAL, Kind.INTEGER, Kind.TEXT).stream()
+        SqlType wanted = List.of(SqlType.BOOLEAN, SqlType.DATE, SqlType.DECIMAL, SqlType.INTEGER, SqlType.TEXT).stream()
                 .filter(kind -> values.stream().anyMatch(value -> value.kind() == kind))
                 .findFirst()
-                .orElse(Kind.NULL);
+                .orElse(SqlType.NULL);
         List<Typed> read = values.stream().map(value -> read(value, wanted, at)).toList();
-        Kind kind = read.stream().anyMatch(value -> value.kind() == Kind.DECIMAL) && wanted.isNumber()
-                ? Kind.DECIMAL
+        SqlType kind = read.stream().anyMatch(value -> value.kind() == SqlType.DECIMAL) && wanted.isNumber()
+                ? SqlType.DECIMAL
                 : wanted;
         for (Typed value : read) {
-            boolean bit = value.kind() == Kind.INTEGER
+            boolean bit = value.kind() == SqlType.INTEGER
                     && value.expr().isConstant()
                     && value.expr().range().isBoolean();
             boolean fits = value.kind() == kind
-                    || value.kind() == Kind.NULL
+                    || value.kind() == SqlType.NULL
                     || (kind.isNumber() && value.kind().isNumber())
-                    || (kind == Kind.BOOLEAN && bit);
+                    || (kind == SqlType.BOOLEAN && bit);
             if (!fits) {
                 throw at.error(operation + " cannot mix " + kind.phrase() + " and "
                         + value.kind().phrase() + remedy(kind, value.kind()));
@@ -61,18 +61,20 @@ record Conversions(Exprs exprs) {
                 .toList();
     }
 
-    private static String remedy(Kind wanted, Kind found) {
-        if (found == Kind.TEXT) {
+    private static String remedy(SqlType wanted, SqlType found) {
+        if (found == SqlType.TEXT) {
             return "; text is compared with 'quoted' literals";
         }
-        if (wanted == Kind.DATE) {
+        if (wanted == SqlType.DATE) {
             return "; write a date as DATE '2024-12-31'";
         }
-        return wanted == Kind.BOOLEAN && found == Kind.INTEGER ? "; write 1 for TRUE, or use CAST(x AS BOOLEAN)" : "";
+        return wanted == SqlType.BOOLEAN && found == SqlType.INTEGER
+                ? "; write 1 for TRUE, or use CAST(x AS BOOLEAN)"
+                : "";
     }
 
     /** A text constant as what it spells in another kind; anything else as it is. */
-    Typed read(Typed value, Kind kind, Position at) {
+    Typed read(Typed value, SqlType kind, Position at) {
         if (!(value.expr().payload() instanceof String text)) {
             return value;
         }
@@ -86,7 +88,7 @@ record Conversions(Exprs exprs) {
 
     /** The expression of a value that must be a boolean. */
     Expr condition(Typed value, String operation, Position at) {
-        if (value.kind() != Kind.BOOLEAN && value.kind() != Kind.NULL) {
+        if (value.kind() != SqlType.BOOLEAN && value.kind() != SqlType.NULL) {
             throw at.error(operation + " needs a boolean, not " + value.kind().phrase()
                     + (value.kind().isNumber() ? "; compare it, as in x <> 0" : ""));
         }
@@ -95,29 +97,29 @@ record Conversions(Exprs exprs) {
 
     /** A value that must be a number. */
     Typed number(Typed value, String operation, Position at) {
-        if (!value.kind().isNumber() && value.kind() != Kind.NULL) {
+        if (!value.kind().isNumber() && value.kind() != SqlType.NULL) {
             throw at.error(operation + " needs a number, not " + value.kind().phrase()
-                    + (value.kind() == Kind.BOOLEAN ? "; use CAST(x AS INTEGER)" : ""));
+                    + (value.kind() == SqlType.BOOLEAN ? "; use CAST(x AS INTEGER)" : ""));
         }
-        return value.kind() == Kind.NULL ? new Typed(value.expr(), Kind.INTEGER, 0) : value;
+        return value.kind() == SqlType.NULL ? new Typed(value.expr(), SqlType.INTEGER, 0) : value;
     }
 
-    Typed cast(Typed original, Kind kind, OptionalInt places, Position at) {
+    Typed cast(Typed original, SqlType kind, OptionalInt places, Position at) {
         Typed value = read(original, kind, at);
-        boolean numeric = value.kind().isNumber() || value.kind() == Kind.BOOLEAN || value.kind() == Kind.NULL;
+        boolean numeric = value.kind().isNumber() || value.kind() == SqlType.BOOLEAN || value.kind() == SqlType.NULL;
         if (kind.isNumber() && numeric) {
-            int scale = kind == Kind.INTEGER ? 0 : places.orElse(value.scale());
+            int scale = kind == SqlType.INTEGER ? 0 : places.orElse(value.scale());
             return new Typed(rescale(value, scale), kind, scale);
         }
-        if (value.kind() == kind || value.kind() == Kind.NULL) {
+        if (value.kind() == kind || value.kind() == SqlType.NULL) {
             return new Typed(value.expr(), kind, 0);
         }
-        if (kind == Kind.BOOLEAN && numeric) {
+        if (kind == SqlType.BOOLEAN && numeric) {
             return Typed.bool(exprs.not(exprs.call(Op.EQUAL, value.expr(), exprs.number(0))));
         }
-        if (kind == Kind.TEXT && value.expr().isConstant()) {
+        if (kind == SqlType.TEXT && value.expr().isConstant()) {
             Object constant = value.expr().payload();
-            String text = new Field("CAST", value.kind(), value.scale())
+            String text = new AnswerColumn("CAST", value.kind(), value.scale())
                     .cell(constant)
                     .toString();
             return new Typed(exprs.constant(constant == null ? null : text), kind, 0);

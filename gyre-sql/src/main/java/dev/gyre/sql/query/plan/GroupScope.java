@@ -1,13 +1,13 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.sql.query.client.ClientOperator.Fold;
+import dev.gyre.sql.query.client.ClientOperator.Over;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Kind;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
-import dev.gyre.sql.query.result.Finish.Fold;
-import dev.gyre.sql.query.result.Finish.Over;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.query.syntax.Select;
 import dev.gyre.sql.query.syntax.Syntax;
@@ -120,12 +120,12 @@ final class GroupScope implements Binder.Scope {
         Fold fold = new Fold(Reducer.SUM, distinct ? Over.ONE_FOR_EACH_DISTINCT_VALUE : Over.ALL_VALUES);
         Aggregate count = new Aggregate(fold, distinct ? value : exprs.isPresent(value), !distinct, at);
         Expr total = fold(count, Range.of(0, rows.catalog().rows()), false);
-        return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), Kind.INTEGER, 0);
+        return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), SqlType.INTEGER, 0);
     }
 
     private Typed sum(Typed operand, Syntax.Aggregate call) {
-        Typed value = operand.kind() == Kind.BOOLEAN
-                ? new Typed(operand.expr(), Kind.INTEGER, 0)
+        Typed value = operand.kind() == SqlType.BOOLEAN
+                ? new Typed(operand.expr(), SqlType.INTEGER, 0)
                 : new Conversions(exprs).number(operand, call.function().name(), call.at());
         Fold fold = new Fold(Reducer.SUM, call.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
         Range range = value.expr().range().sumOf(rows.catalog().rows());

@@ -1,12 +1,12 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.sql.query.client.ClientOperator.Over;
+import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
-import dev.gyre.sql.query.result.Finish.Over;
-import dev.gyre.sql.query.result.TextDomain;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.table.Width;
 import java.math.BigInteger;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Layout {
     private final Exprs exprs;
     private final Catalog catalog;
-    private final List<Plan.Column> columns = new ArrayList<>();
+    private final int maxGroups;
+    private final List<QueryPlan.Column> columns = new ArrayList<>();
     private final Map<Integer, TextDomain> domains = new HashMap<>();
 
     /** Whether the server cannot tell which rows count, or in which group. */
@@ -31,13 +32,14 @@ final class Layout {
 
     private long groups = 1;
 
-    Layout(Exprs exprs, Catalog catalog, boolean secretFilter) {
+    Layout(Exprs exprs, Catalog catalog, boolean secretFilter, int maxGroups) {
+        this.maxGroups = maxGroups;
         this.exprs = exprs;
         this.catalog = catalog;
         this.masked = secretFilter;
     }
 
-    List<Plan.Column> columns() {
+    List<QueryPlan.Column> columns() {
         return List.copyOf(columns);
     }
 
@@ -47,24 +49,24 @@ final class Layout {
 
     /** Whether a row passed the filter. */
     Expr passed() {
-        return masked ? add(new Plan.Value(exprs.truth(true), true, Range.BOOLEAN), null) : exprs.truth(true);
+        return masked ? add(new QueryPlan.Value(exprs.truth(true), true, Range.BOOLEAN), null) : exprs.truth(true);
     }
 
     /** An expression's value in each row. */
     Expr value(Expr value, Position at) {
         if (!value.secret()) {
-            return value.isConstant() ? value : add(new Plan.Value(value, false, value.range()), null);
+            return value.isConstant() ? value : add(new QueryPlan.Value(value, false, value.range()), null);
         }
         TextDomain domain = domain(value, at);
-        Expr column =
-                add(new Plan.Value(value, true, checked(codes(value, domain).withZero(), at)), domain);
+        Expr column = add(
+                new QueryPlan.Value(value, true, checked(codes(value, domain).withZero(), at)), domain);
         return value.nullable() ? orNull(value(exprs.isPresent(value), at), column) : column;
     }
 
     /** A group's key. All keys must come before any {@link #folded}. */
     Expr key(Expr value, String clause, Position at) {
         if (!value.secret()) {
-            return add(new Plan.ClearKey(value), null);
+            return add(new QueryPlan.ClearKey(value), null);
         }
         TextDomain domain = domain(value, at);
         Range range = codes(value, domain);
@@ -75,11 +77,11 @@ final class Layout {
         if (value.nullable()) {
             candidates.add(null);
         }
-        Plan.SecretKey key = new Plan.SecretKey(value, candidates);
+        QueryPlan.SecretKey key = new QueryPlan.SecretKey(value, candidates);
         BigInteger total = count.multiply(BigInteger.valueOf(groups));
         if (!columns.contains(key)) {
-            if (total.compareTo(BigInteger.valueOf(Plan.MAX_SECRET_GROUPS)) > 0) {
-                throw at.error(clause + " would make " + total + " groups, and the limit is " + Plan.MAX_SECRET_GROUPS
+            if (total.compareTo(BigInteger.valueOf(maxGroups)) > 0) {
+                throw at.error(clause + " would make " + total + " groups, and the limit is " + maxGroups
                         + ": the server cannot see which values occur, so it makes a group for each of the " + count
                         + " that this could have. Bound the column in WHERE, bucket it with CASE or /, or encrypt with"
                         + " --clear for it");
@@ -107,7 +109,7 @@ final class Layout {
             if (aggregate.count()) {
                 done.put(aggregate, measure(Reducer.SUM, aggregate.value(), aggregate.at()));
             } else if (masked && aggregate.value().text() && !aggregate.value().secret()) {
-                done.put(aggregate, add(new Plan.ClearKey(aggregate.value()), null));
+                done.put(aggregate, add(new QueryPlan.ClearKey(aggregate.value()), null));
             }
         }
         return aggregates.stream()
@@ -121,16 +123,16 @@ final class Layout {
 
     /** Whether a group has any rows; only keys can make one that has none. */
     Expr occupied() {
-        boolean keyed = columns.stream().anyMatch(column -> !(column instanceof Plan.Measure));
+        boolean keyed = columns.stream().anyMatch(column -> !(column instanceof QueryPlan.Measure));
         return keyed ? anyRowHas(exprs.truth(true)) : exprs.truth(true);
     }
 
     /** Uses a count if the query has one, and otherwise tells the key's holder only yes or no. */
     private Expr anyRowHas(Expr condition) {
         boolean secret = masked || condition.secret();
-        Plan.Measure count = new Plan.Measure(
+        QueryPlan.Measure count = new QueryPlan.Measure(
                 Reducer.SUM, condition, secret, condition.range().sumOf(catalog.rows()));
-        Plan.Measure any = new Plan.Measure(Reducer.MAX, condition, secret, Range.BOOLEAN);
+        QueryPlan.Measure any = new QueryPlan.Measure(Reducer.MAX, condition, secret, Range.BOOLEAN);
         return exprs.call(Op.LESS, exprs.number(0), add(columns.contains(count) ? count : any, null));
     }
 
@@ -138,7 +140,7 @@ final class Layout {
         boolean secret = masked || value.secret();
         TextDomain domain = domain(value, at);
         Range range = reducer == Reducer.SUM ? value.range().sumOf(catalog.rows()) : codes(value, domain);
-        return add(new Plan.Measure(reducer, value, secret, secret ? checked(range, at) : range), domain);
+        return add(new QueryPlan.Measure(reducer, value, secret, secret ? checked(range, at) : range), domain);
     }
 
     private static Range checked(Range range, Position at) {
@@ -153,7 +155,7 @@ final class Layout {
         return exprs.call(Op.IF, condition, value, exprs.constant(null));
     }
 
-    private Expr add(Plan.Column column, @Nullable TextDomain domain) {
+    private Expr add(QueryPlan.Column column, @Nullable TextDomain domain) {
         if (!columns.contains(column)) {
             columns.add(column);
         }
@@ -161,7 +163,7 @@ final class Layout {
         if (domain != null) {
             domains.put(index, domain);
         }
-        Range range = column instanceof Plan.Output output
+        Range range = column instanceof QueryPlan.Output output
                 ? output.range()
                 : column.value().range();
         return exprs.input(

@@ -2,8 +2,8 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Kind;
 import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
@@ -60,11 +60,11 @@ record RowScope(Exprs exprs, Catalog catalog, Map<Integer, Range> bounds, String
                         index, new Expr.Traits(range, nullable, type instanceof ColumnType.Text, !column.clear()));
         return switch (type) {
             // A header alone makes integers of all its columns, so without rows those suit any use.
-            case ColumnType.Int _ -> new Typed(value, empty ? Kind.NULL : Kind.INTEGER, 0);
-            case ColumnType.Decimal decimal -> new Typed(value, Kind.DECIMAL, decimal.scale());
+            case ColumnType.Int _ -> new Typed(value, empty ? SqlType.NULL : SqlType.INTEGER, 0);
+            case ColumnType.Decimal decimal -> new Typed(value, SqlType.DECIMAL, decimal.scale());
             case ColumnType.Bool _ -> Typed.bool(value);
-            case ColumnType.Date _ -> new Typed(value, Kind.DATE, 0);
-            case ColumnType.Text _ -> new Typed(value, Kind.TEXT, 0);
+            case ColumnType.Date _ -> new Typed(value, SqlType.DATE, 0);
+            case ColumnType.Text _ -> new Typed(value, SqlType.TEXT, 0);
         };
     }
 }

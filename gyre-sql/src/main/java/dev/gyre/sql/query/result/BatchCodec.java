@@ -4,10 +4,9 @@ import dev.gyre.Ciphertext;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
-import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.tfhe.scan.Total;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,16 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BatchCodec {
     /** Enough for any SQL text, and so for any literal, name or cell. */
-    static final int MAX_TEXT_BYTES = 1 << 20;
-
     private static final int CLEAR = 0;
+
     private static final int SECRET = 1;
     private static final int FIELDS = 2;
     private static final int ABSENT = 3;
-
-    private static final int NULL = 0;
-    private static final int NUMBER = 1;
-    private static final int TEXT = 2;
 
     private BatchCodec() {}
 
@@ -47,7 +41,7 @@ public final class BatchCodec {
                 case Batch.Clear clear -> {
                     out.writeByte(CLEAR);
                     for (Object value : clear.values()) {
-                        writeValue(value, out);
+                        ClientPlanCodec.writeValue(value, out);
                     }
                 }
                 case TotalFields fields -> {
@@ -104,34 +98,8 @@ public final class BatchCodec {
     private static Batch.Vector readClear(int rows, SectionReader in) throws IOException {
         List<@Nullable Object> values = new ArrayList<>();
         while (values.size() < rows) {
-            values.add(readValue(in));
+            values.add(ClientPlanCodec.readValue(in));
         }
         return new Batch.Clear(values);
-    }
-
-    static void writeValue(@Nullable Object value, SectionWriter out) throws IOException {
-        switch (value) {
-            case null -> out.writeByte(NULL);
-            case String text -> {
-                out.writeByte(TEXT);
-                out.writeString(text);
-            }
-            default -> {
-                out.writeByte(NUMBER);
-                out.writeBytes(Values.number(value).toByteArray());
-            }
-        }
-    }
-
-    static @Nullable Object readValue(SectionReader in) throws IOException {
-        return switch (in.readByte("a value's form")) {
-            case NULL -> null;
-            case TEXT -> in.readString("a text value", MAX_TEXT_BYTES);
-            case NUMBER -> {
-                byte[] bytes = in.readBytes("a number", Values.MAX_EVALUATED_BITS / Byte.SIZE + 1);
-                yield bytes.length == 0 ? BigInteger.ZERO : new BigInteger(bytes);
-            }
-            default -> throw in.damaged("a value is of no known form");
-        };
     }
 }

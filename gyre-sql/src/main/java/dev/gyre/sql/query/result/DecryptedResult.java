@@ -5,12 +5,14 @@ import dev.gyre.GyreException;
 import dev.gyre.internal.Access;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
+import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.client.ClientPlan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /** The answer in a result file. Each visit reads, decrypts and finishes it anew, a batch at a time. */
 public final class DecryptedResult implements Rows {
@@ -32,8 +34,8 @@ public final class DecryptedResult implements Rows {
         }
     }
 
-    static List<String> names(Finish finish) {
-        return finish.fields().stream().map(Field::name).toList();
+    static List<String> names(ClientPlan finish) {
+        return finish.answer().stream().map(AnswerColumn::name).toList();
     }
 
     @Override
@@ -48,26 +50,14 @@ public final class DecryptedResult implements Rows {
             if (!names(reader.finish()).equals(columns)) {
                 throw new GyreException(file + " was replaced while it was being read; decrypt it again");
             }
-            read(reader, new Answer(reader.finish(), action));
+            List<AnswerColumn> answer = reader.finish().answer();
+            reader.finish()
+                    .run(new ServerRows(reader, key))
+                    .forEachRemaining(row -> action.accept(IntStream.range(0, answer.size())
+                            .mapToObj(i -> answer.get(i).cell(row.get(i)))
+                            .toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private void read(ResultReader reader, Answer answer) {
-        Finish finish = reader.finish();
-        Groups groups = finish.grouping() == null ? null : new Groups(finish.grouping());
-        for (ServerRows rows = new ServerRows(reader, key); !answer.isComplete() && rows.hasNext(); ) {
-            List<@Nullable Object> scanned = finish.scan().evaluate(rows.next()::get);
-            if (groups == null) {
-                answer.offer(scanned);
-            } else {
-                groups.add(scanned);
-            }
-        }
-        if (groups != null) {
-            groups.forEachCandidate(answer::offer);
-        }
-        answer.end();
     }
 }

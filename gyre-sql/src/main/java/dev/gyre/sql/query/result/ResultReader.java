@@ -4,6 +4,8 @@ import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.io.SectionReader;
+import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.table.SealedDictionary;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,7 +18,7 @@ import java.util.Optional;
 
 /** Reads what {@link ResultWriter} wrote, a batch at a time. It needs no key. */
 final class ResultReader implements Closeable {
-    private record Head(String sql, Finish finish, List<ColumnRole> roles) {}
+    private record Head(String sql, ClientPlan finish, List<ColumnRole> roles) {}
 
     private final ContainerReader container;
     private final Head head;
@@ -36,8 +38,8 @@ final class ResultReader implements Closeable {
     }
 
     private Head readHead(SectionReader in) throws IOException {
-        String sql = in.readString("the SQL", BatchCodec.MAX_TEXT_BYTES);
-        Finish finish = FinishCodec.read(in);
+        String sql = in.readString("the SQL", ClientPlanCodec.MAX_TEXT_BYTES);
+        ClientPlan finish = ClientPlanCodec.read(in);
         List<ColumnRole> roles = new ArrayList<>();
         if (container.header().version() > 1 && in.readBoolean("whether groups are spread over batches")) {
             while (roles.size() < finish.columns()) {
@@ -60,7 +62,7 @@ final class ResultReader implements Closeable {
         return head.sql();
     }
 
-    Finish finish() {
+    ClientPlan finish() {
         return head.finish();
     }
 

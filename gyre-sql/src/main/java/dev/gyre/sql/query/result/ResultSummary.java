@@ -3,6 +3,8 @@ package dev.gyre.sql.query.result;
 import dev.gyre.Ciphertext;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.SquashedBlocks;
+import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.client.ClientPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +20,7 @@ import java.util.Optional;
  */
 public record ResultSummary(
         String sql,
-        List<Field> fields,
+        List<AnswerColumn> fields,
         long rows,
         boolean grouped,
         long secretColumns,
@@ -29,7 +31,7 @@ public record ResultSummary(
     /** Reads the whole file, and checks every checksum. */
     public static ResultSummary of(Path file) throws IOException {
         try (ResultReader reader = new ResultReader(file)) {
-            Finish finish = reader.finish();
+            ClientPlan finish = reader.finish();
             long rows = 0;
             long secret = 0;
             boolean squashed = false;
@@ -45,9 +47,9 @@ public record ResultSummary(
             long clear = rows == 0 ? 0 : finish.columns() - secret;
             return new ResultSummary(
                     reader.sql(),
-                    finish.fields(),
+                    finish.answer(),
                     rows,
-                    finish.grouping() != null,
+                    finish.groups(),
                     secret,
                     clear,
                     finish.dictionaries().size(),

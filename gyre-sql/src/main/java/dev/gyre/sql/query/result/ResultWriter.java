@@ -4,6 +4,8 @@ import dev.gyre.Engine;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
@@ -12,7 +14,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /**
- * Writes a result file in one pass. The first section holds the SQL text, the {@link Finish}, and any column roles.
+ * Writes a result file in one pass. The first section holds the SQL text, the {@link ClientPlan}, and any column roles.
  * Each later one starts with a tag: a {@link Batch}; the sealed dictionaries for the batches that
  * follow; or the end.
  */
@@ -28,14 +30,15 @@ public final class ResultWriter {
     private int currentFile = -1;
 
     /** @param roles one for each column if a group's aggregates may be spread over several batches, and else none */
-    public ResultWriter(OutputStream out, Engine engine, String sql, Finish finish, List<ColumnRole> roles, Table table)
+    public ResultWriter(
+            OutputStream out, Engine engine, String sql, ClientPlan finish, List<ColumnRole> roles, Table table)
             throws IOException {
         this.container = new ContainerWriter(out, FileKind.RESULT, table.keyId().and(Access.keyId(engine)));
         this.dictionaries = finish.dictionaries();
         this.files = table.files();
         this.start = container.section(section -> {
             section.writeString(sql);
-            FinishCodec.write(finish, section);
+            ClientPlanCodec.write(finish, section);
             section.writeBoolean(!roles.isEmpty());
             for (ColumnRole role : roles) {
                 section.writeInt(role.ordinal());

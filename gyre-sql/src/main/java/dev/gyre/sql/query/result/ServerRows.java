@@ -1,6 +1,7 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.ClientKey;
+import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.tfhe.scan.IntegerEncoding;

@@ -6,7 +6,7 @@ import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.Session;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.tfhe.scan.Total;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class Aggregation {
     record Key(int file, List<@Nullable Object> values) {}
 
     private final PhysicalPlan physical;
-    private final Plan plan;
+    private final QueryPlan plan;
 
     /** For each key, the clear measures by their columns. A plan that has one has a single secret group. */
     private final Map<Key, Map<Integer, @Nullable Object>> clear = new LinkedHashMap<>();
@@ -39,7 +39,7 @@ final class Aggregation {
         this.physical = physical;
         this.plan = physical.plan();
         this.clearMeasures = IntStream.range(0, plan.columns().size())
-                .filter(column -> plan.columns().get(column) instanceof Plan.Measure measure && !measure.secret())
+                .filter(column -> plan.columns().get(column) instanceof QueryPlan.Measure measure && !measure.secret())
                 .boxed()
                 .toList();
         physical.merges()
@@ -57,7 +57,7 @@ final class Aggregation {
     private void addClear(Key key, IntFunction<List<@Nullable Object>> values) {
         Map<Integer, @Nullable Object> measures = clear.computeIfAbsent(key, _ -> new HashMap<>());
         for (int column : clearMeasures) {
-            Reducer reducer = ((Plan.Measure) plan.columns().get(column)).reducer();
+            Reducer reducer = ((QueryPlan.Measure) plan.columns().get(column)).reducer();
             values.apply(column).forEach(value -> measures.put(column, reducer.combine(measures.get(column), value)));
         }
     }
@@ -116,11 +116,11 @@ final class Aggregation {
         int groups = plan.secretGroups();
         List<Batch.Vector> vectors = new ArrayList<>();
         for (int column = 0, clearKey = 0; column < plan.columns().size(); column++) {
-            if (plan.columns().get(column) instanceof Plan.Measure) {
+            if (plan.columns().get(column) instanceof QueryPlan.Measure) {
                 vectors.add(measures.getOrDefault(column, Batch.ABSENT));
                 continue;
             }
-            boolean isClear = plan.columns().get(column) instanceof Plan.ClearKey;
+            boolean isClear = plan.columns().get(column) instanceof QueryPlan.ClearKey;
             List<@Nullable Object> values = new ArrayList<>();
             for (Key key : keys) {
                 for (int group = 0; group < groups; group++) {
@@ -144,7 +144,7 @@ final class Aggregation {
     private Key key(int file, IntFunction<@Nullable Object> valueOfColumn) {
         List<@Nullable Object> values = new ArrayList<>();
         for (int column = 0; column < plan.columns().size(); column++) {
-            if (plan.columns().get(column) instanceof Plan.ClearKey) {
+            if (plan.columns().get(column) instanceof QueryPlan.ClearKey) {
                 values.add(valueOfColumn.apply(column));
             }
         }

@@ -6,7 +6,7 @@ import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.Split;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.ColumnData;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
@@ -27,9 +27,9 @@ final class ClearPass {
 
     private final boolean constant;
 
-    ClearPass(Plan plan) {
+    ClearPass(QueryPlan plan) {
         List<Expr> wanted = new ArrayList<>(List.of(plan.clearFilter()));
-        plan.columns().stream().filter(Plan.ClearKey.class::isInstance).forEach(key -> wanted.add(key.value()));
+        plan.columns().stream().filter(QueryPlan.ClearKey.class::isInstance).forEach(key -> wanted.add(key.value()));
         formula = Formula.of(wanted);
         constant = wanted.stream().allMatch(Expr::isConstant);
     }

@@ -10,7 +10,7 @@ import dev.gyre.sql.query.method.Session;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.query.method.Task;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
@@ -30,7 +30,7 @@ import java.util.function.LongConsumer;
  */
 public final class Execution {
     private final PhysicalPlan physical;
-    private final Plan plan;
+    private final QueryPlan plan;
     private final IntFunction<TableFile> files;
     private final Session session;
 
@@ -125,7 +125,7 @@ public final class Execution {
     private Batch rows(int file, Partial partial) {
         RowSet rows = partial.rows().getFirst();
         List<Batch.Vector> vectors = new ArrayList<>();
-        for (Plan.Column column : plan.columns()) {
+        for (QueryPlan.Column column : plan.columns()) {
             Batch.Vector secret = partial.columns().get(vectors.size());
             vectors.add(secret != null ? secret : new Batch.Clear(rows.values(column.value())));
         }

@@ -7,7 +7,7 @@ import dev.gyre.Program;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.method.Session;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class MergeProgram {
     private final int columns;
     private final Program program;
 
-    MergeProgram(Plan plan, List<Integer> columns) {
+    MergeProgram(QueryPlan plan, List<Integer> columns) {
         this.groups = plan.secretGroups();
         this.columns = columns.size();
         this.program = Program.trace(p -> {
@@ -30,7 +30,7 @@ final class MergeProgram {
                 EncInt right = p.input("right" + i, left.type());
                 p.output(
                         "merged" + i,
-                        switch (((Plan.Measure) plan.columns().get(columns.get(i))).reducer()) {
+                        switch (((QueryPlan.Measure) plan.columns().get(columns.get(i))).reducer()) {
                             case SUM -> left.add(right);
                             case MIN -> left.min(right);
                             case MAX -> left.max(right);

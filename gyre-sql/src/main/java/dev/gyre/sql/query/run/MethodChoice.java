@@ -10,12 +10,12 @@ import dev.gyre.sql.query.bootstrap.BootstrapMethod;
 import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.Table;
 
 /** Prices the methods that can serve a query on one engine, and takes the cheapest. */
 public final class MethodChoice {
-    private final Plan plan;
+    private final QueryPlan plan;
     private final Table table;
     private final RowCounts counts;
     private final long splitRows;
@@ -24,7 +24,8 @@ public final class MethodChoice {
     private final QueryContext context;
 
     /** @param splitRows the most rows in a split, if the methods would take more */
-    public MethodChoice(Plan plan, Table table, RowCounts counts, long splitRows, QueryOptions options, Engine engine) {
+    public MethodChoice(
+            QueryPlan plan, Table table, RowCounts counts, long splitRows, QueryOptions options, Engine engine) {
         this.plan = plan;
         this.table = table;
         this.counts = counts;
@@ -35,7 +36,7 @@ public final class MethodChoice {
     }
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
-    static Offer scan(Plan plan, QueryContext context) {
+    static Offer scan(QueryPlan plan, QueryContext context) {
         return new Offer.Refused("this release has no scans");
     }
 

@@ -7,7 +7,7 @@ import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.method.Split;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ColumnRole;
 import java.util.ArrayList;
@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A plan with the methods that compute it. It is immutable, so threads may share it. */
 public final class PhysicalPlan {
-    private final Plan plan;
+    private final QueryPlan plan;
     private final QueryContext context;
     private final @Nullable Method<?> scan;
     private final List<Method<?>> methods = new ArrayList<>();
     private final Map<Method<?>, MergeProgram> merges = new LinkedHashMap<>();
 
     /** @param scan null for none. Bootstraps compute the secret columns that it does not */
-    PhysicalPlan(Plan plan, QueryContext context, @Nullable Method<?> scan) {
+    PhysicalPlan(QueryPlan plan, QueryContext context, @Nullable Method<?> scan) {
         this.plan = plan;
         this.context = context;
         this.scan = scan;
@@ -48,7 +48,7 @@ public final class PhysicalPlan {
     }
 
     /** Compiles again what another machine chose. */
-    public static PhysicalPlan of(Plan plan, QueryContext context, boolean scans) {
+    public static PhysicalPlan of(QueryPlan plan, QueryContext context, boolean scans) {
         return scans && MethodChoice.scan(plan, context) instanceof Offer.Served served
                 ? new PhysicalPlan(served.plan(), context, served.method())
                 : new PhysicalPlan(plan, context, null);
@@ -58,14 +58,14 @@ public final class PhysicalPlan {
         return scan != null;
     }
 
-    static List<Integer> secretColumns(Plan plan) {
+    static List<Integer> secretColumns(QueryPlan plan) {
         return IntStream.range(0, plan.columns().size())
-                .filter(column -> plan.columns().get(column) instanceof Plan.Output output && output.secret())
+                .filter(column -> plan.columns().get(column) instanceof QueryPlan.Output output && output.secret())
                 .boxed()
                 .toList();
     }
 
-    public Plan plan() {
+    public QueryPlan plan() {
         return plan;
     }
 
@@ -107,7 +107,7 @@ public final class PhysicalPlan {
     public List<ColumnRole> roles() {
         return plan.aggregates() && givesTotals()
                 ? plan.columns().stream()
-                        .map(column -> column instanceof Plan.Measure measure
+                        .map(column -> column instanceof QueryPlan.Measure measure
                                 ? ColumnRole.of(measure.reducer())
                                 : ColumnRole.KEY)
                         .toList()
@@ -120,6 +120,6 @@ public final class PhysicalPlan {
 
     /** The file that a split's batches name. Aggregates of different files merge only if they hold no codes. */
     int batchFile(Split split) {
-        return plan.finish().dictionaries().isEmpty() ? 0 : split.file();
+        return plan.client().dictionaries().isEmpty() ? 0 : split.file();
     }
 }

@@ -9,7 +9,7 @@ import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.method.Task;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.TableFile;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class PricedPlan {
 
     /** @param splitRows the most rows in a split, if the methods would take more */
     PricedPlan(PhysicalPlan physical, RowCounts counts, List<TableFile> files, long splitRows, Engine engine) {
-        Plan plan = physical.plan();
+        QueryPlan plan = physical.plan();
         this.physical = physical;
         this.splits = counts.splits(Math.min(splitRows, physical.splitRows()));
         this.rows = counts.rows();

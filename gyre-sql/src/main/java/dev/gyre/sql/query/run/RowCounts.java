@@ -5,7 +5,7 @@ import dev.gyre.GyreException;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.method.SplitShape;
-import dev.gyre.sql.query.plan.Plan;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ public final class RowCounts {
     private long rows;
 
     /** Reads the clear columns that the filter and the keys use. */
-    public RowCounts(Plan plan, List<TableFile> files) throws IOException {
+    public RowCounts(QueryPlan plan, List<TableFile> files) throws IOException {
         ClearPass clear = new ClearPass(plan);
         Map<List<@Nullable Object>, Integer> keys = new HashMap<>();
         for (int index = 0; index < files.size(); index++) {

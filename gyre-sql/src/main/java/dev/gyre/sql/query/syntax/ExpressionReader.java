@@ -2,7 +2,7 @@ package dev.gyre.sql.query.syntax;
 
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
-import dev.gyre.sql.query.expr.Kind;
+import dev.gyre.sql.query.expr.SqlType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -286,12 +286,12 @@ final class ExpressionReader {
 
     private Syntax target(Syntax operand, Position at) {
         String name = Tokens.shorten(tokens.peek(0));
-        Kind kind = switch (name) {
-            case "INTEGER", "INT", "BIGINT", "SMALLINT", "TINYINT" -> Kind.INTEGER;
-            case "DECIMAL", "NUMERIC", "DEC" -> Kind.DECIMAL;
-            case "BOOLEAN", "BOOL" -> Kind.BOOLEAN;
-            case "DATE" -> Kind.DATE;
-            case "TEXT", "VARCHAR" -> Kind.TEXT;
+        SqlType kind = switch (name) {
+            case "INTEGER", "INT", "BIGINT", "SMALLINT", "TINYINT" -> SqlType.INTEGER;
+            case "DECIMAL", "NUMERIC", "DEC" -> SqlType.DECIMAL;
+            case "BOOLEAN", "BOOL" -> SqlType.BOOLEAN;
+            case "DATE" -> SqlType.DATE;
+            case "TEXT", "VARCHAR" -> SqlType.TEXT;
             case "DOUBLE", "FLOAT", "REAL" ->
                 throw tokens.at()
                         .error("CAST to " + name + " is not supported, as it is not exact; use DECIMAL(38, 6)");
@@ -299,7 +299,7 @@ final class ExpressionReader {
         };
         tokens.take();
         OptionalInt scale = OptionalInt.empty();
-        if (kind == Kind.DECIMAL && tokens.accept("(")) {
+        if (kind == SqlType.DECIMAL && tokens.accept("(")) {
             tokens.takeCount("a precision", 100_000);
             scale = OptionalInt.of(tokens.accept(",") ? (int) tokens.takeCount("a scale", Literals.MAX_DIGITS) : 0);
             tokens.expect(")");

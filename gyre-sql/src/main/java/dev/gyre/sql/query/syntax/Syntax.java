@@ -1,7 +1,7 @@
 package dev.gyre.sql.query.syntax;
 
 import dev.gyre.sql.Cell;
-import dev.gyre.sql.query.expr.Kind;
+import dev.gyre.sql.query.expr.SqlType;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
@@ -42,7 +42,7 @@ public sealed interface Syntax {
     /** A constant span of the calendar. A year is 12 months. */
     record Interval(long amount, boolean months, Position at) implements Syntax {}
 
-    record Cast(Syntax operand, Kind kind, OptionalInt scale, Position at) implements Syntax {
+    record Cast(Syntax operand, SqlType kind, OptionalInt scale, Position at) implements Syntax {
         @Override
         public List<Syntax> operands() {
             return List.of(operand);

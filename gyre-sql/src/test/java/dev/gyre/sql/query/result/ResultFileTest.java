@@ -11,6 +11,7 @@ import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Workbench;
+import dev.gyre.sql.query.client.AnswerColumn;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -128,7 +129,7 @@ class ResultFileTest {
         String sql = "SELECT city, SUM(a) AS total FROM t GROUP BY city";
         bench.query(sql);
         ResultSummary summary = ResultSummary.of(bench.result());
-        assertThat(summary.fields()).extracting(Field::name).containsExactly("city", "total");
+        assertThat(summary.fields()).extracting(AnswerColumn::name).containsExactly("city", "total");
         assertThat(summary).isEqualTo(new ResultSummary(sql, summary.fields(), 2, true, 2, 1, 1, false));
     }
 }

@@ -1,14 +1,15 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
-import dev.gyre.sql.query.result.Field;
-import dev.gyre.sql.query.result.Finish;
 import dev.gyre.sql.query.syntax.Parser;
 import dev.gyre.sql.query.syntax.Select;
 import dev.gyre.sql.query.syntax.Syntax;
@@ -17,41 +18,65 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** SQL text to a {@link Plan}, clause by clause. */
-public final class Planner {
+/** SQL text to a {@link QueryPlan}, clause by clause. */
+public final class QueryPlanner {
     private final Exprs exprs = new Exprs();
     private final Select select;
     private final List<Expr> conjuncts = new ArrayList<>();
     private final RowScope rows;
     private final Layout layout;
-    private final List<Field> fields = new ArrayList<>();
+    private final List<AnswerColumn> fields = new ArrayList<>();
 
     /** The answer's columns, then the sort keys. */
     private final List<Syntax> wanted = new ArrayList<>();
 
-    private Planner(Select select, Catalog catalog) {
+    private QueryPlanner(Select select, Catalog catalog, int maxGroups) {
         this.select = select;
         Expr filter =
                 new Binder(exprs, new RowScope(exprs, catalog, Map.of(), "WHERE")).condition(select.where(), "WHERE");
         split(filter);
         rows = new RowScope(exprs, catalog, Bounds.of(filter), "SELECT");
-        layout = new Layout(exprs, catalog, filter.secret());
+        layout = new Layout(exprs, catalog, filter.secret(), maxGroups);
         select.items().forEach(item -> wanted.add(item.value()));
         select.orderBy().forEach(sort -> wanted.add(itemOrItself(sort.value(), "ORDER BY", true)));
     }
 
-    public static Plan plan(String sql, Catalog catalog) {
-        return new Planner(Parser.parse(sql, catalog.names(), catalog.schema().names()), catalog).plan();
+    public static QueryPlan plan(String sql, Catalog catalog) {
+        return plan(sql, catalog, QueryPlan.MAX_SECRET_GROUPS);
     }
 
-    private Plan plan() {
+    /** Plans for a method that can make at most so many groups of encrypted keys. */
+    public static QueryPlan plan(String sql, Catalog catalog, int maxGroups) {
+        return new QueryPlanner(
+                        Parser.parse(sql, catalog.names(), catalog.schema().names()), catalog, maxGroups)
+                .plan();
+    }
+
+    private QueryPlan plan() {
         boolean aggregates = !select.groupBy().isEmpty()
                 || select.having() != null
                 || wanted.stream().anyMatch(value -> value.contains(Syntax.Aggregate.class::isInstance));
-        Finish finish = aggregates ? groups() : rowByRow();
-        return new Plan(filter(false), filter(true), layout.columns(), finish);
+        List<ClientOperator.Order> orders = select.orderBy().stream()
+                .map(sort -> new ClientOperator.Order(sort.descending(), sort.nullsFirst()))
+                .toList();
+        ClientOperator client = ClientOperator.ending(
+                aggregates ? groups() : rowByRow(), select.distinct(), orders, select.offset(), select.limit());
+        Relation source = new Relation.Filter(
+                new Relation.Filter(new Relation.TableScan(rows.catalog(), 0), filter(false)), filter(true));
+        if (!aggregates
+                && filter(true).isTrue()
+                && !select.distinct()
+                && orders.isEmpty()
+                && select.limit() < Long.MAX_VALUE) {
+            source = new Relation.Limit(source, select.offset() + select.limit());
+        }
+        int firstId = rows.catalog().schema().size();
+        return new QueryPlan(
+                aggregates
+                        ? new Relation.Aggregate(source, firstId, layout.columns())
+                        : new Relation.Project(source, firstId, layout.columns()),
+                new ClientPlan(layout.domains(), client, List.copyOf(fields)));
     }
 
     private void split(Expr filter) {
@@ -83,7 +108,7 @@ public final class Planner {
                 : value;
     }
 
-    private Finish rowByRow() {
+    private ClientOperator rowByRow() {
         Binder items = rows.binder("SELECT");
         Binder sorts = new Binder(
                 exprs,
@@ -96,10 +121,10 @@ public final class Planner {
         for (int i = 0; i < values.size(); i++) {
             scan.add(layout.value(values.get(i), wanted.get(i).at()));
         }
-        return finish(scan, null);
+        return received(scan);
     }
 
-    private Finish groups() {
+    private ClientOperator groups() {
         List<Expr> keys = new ArrayList<>();
         List<Expr> scan = new ArrayList<>();
         for (Syntax key : select.groupBy()) {
@@ -118,16 +143,17 @@ public final class Planner {
 
         scan.addAll(layout.folded(scope.aggregates()));
         scan.addFirst(layout.occupied());
-        List<Finish.Fold> folds =
+        List<ClientOperator.Fold> folds =
                 scope.aggregates().stream().map(GroupScope.Aggregate::fold).toList();
-        return finish(scan, new Finish.Grouping(keys.size(), folds, Formula.of(candidate)));
+        return new ClientOperator.Compute(
+                new ClientOperator.Group(received(scan), keys.size(), folds), Formula.of(candidate));
     }
 
     private List<Expr> bindItems(Binder binder) {
         List<Expr> values = new ArrayList<>();
         for (Select.Item item : select.items()) {
             Typed value = binder.bind(item.value());
-            fields.add(new Field(item.name(), value.kind(), value.scale()));
+            fields.add(new AnswerColumn(item.name(), value.kind(), value.scale()));
             values.add(value.expr());
         }
         return values;
@@ -144,19 +170,8 @@ public final class Planner {
         return sorts;
     }
 
-    private Finish finish(List<Expr> scan, Finish.@Nullable Grouping grouping) {
-        List<Finish.Order> order = select.orderBy().stream()
-                .map(sort -> new Finish.Order(sort.descending(), sort.nullsFirst()))
-                .toList();
-        return new Finish(
-                layout.columns().size(),
-                layout.domains(),
-                Formula.of(scan),
-                grouping,
-                List.copyOf(fields),
-                select.distinct(),
-                order,
-                select.offset(),
-                select.limit());
+    private ClientOperator received(List<Expr> scan) {
+        return new ClientOperator.Compute(
+                new ClientOperator.Receive(layout.columns().size()), Formula.of(scan));
     }
 }

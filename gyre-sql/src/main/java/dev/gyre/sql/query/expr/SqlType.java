@@ -1,7 +1,7 @@
 package dev.gyre.sql.query.expr;
 
 /** SQL's types, less their widths and scales. */
-public enum Kind {
+public enum SqlType {
     INTEGER("an integer"),
     DECIMAL("a decimal"),
     BOOLEAN("a boolean"),
@@ -12,7 +12,7 @@ public enum Kind {
 
     private final String phrase;
 
-    Kind(String phrase) {
+    SqlType(String phrase) {
         this.phrase = phrase;
     }
 

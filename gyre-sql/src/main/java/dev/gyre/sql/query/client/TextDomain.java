@@ -1,4 +1,4 @@
-package dev.gyre.sql.query.result;
+package dev.gyre.sql.query.client;
 
 import java.math.BigInteger;
 import java.util.List;
@@ -30,8 +30,7 @@ public record TextDomain(List<Part> parts, List<String> literals) {
     }
 
     /** A code's text, given each column's words; null for padding, which only blanked rows and empty groups hold. */
-    @Nullable
-    String text(BigInteger code, IntFunction<List<String>> dictionaries) {
+    public @Nullable String text(BigInteger code, IntFunction<List<String>> dictionaries) {
         if (code.signum() < 0 || code.compareTo(BigInteger.valueOf(size())) >= 0) {
             return null;
         }

@@ -1,0 +1,133 @@
+package dev.gyre.sql.query.plan;
+
+import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.TextDomain;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.Reducer;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked query: what the server computes, and how the key holder finishes. Every tree today is one table, its filters and
+ * one computation, so this also gives the methods those parts directly. The table's column ids are its schema's indexes.
+ */
+public record QueryPlan(Relation.Computation server, ClientPlan client) {
+    /** The most groups that encrypted keys may make at the server, unless a method can take more. */
+    public static final int MAX_SECRET_GROUPS = 1_024;
+
+    /** One column of the server's result. */
+    public sealed interface Column {
+        Expr value();
+    }
+
+    /** A column that a program computes, if it is secret, and otherwise the server in the clear. */
+    public sealed interface Output extends Column {
+        boolean secret();
+
+        /** What its type must hold. */
+        Range range();
+    }
+
+    /** A value for each row. If secret, it is 0 where it would be NULL and where the row is blanked. */
+    public record Value(Expr value, boolean secret, Range range) implements Output {}
+
+    /** A reduction of a group's values that are not NULL. If secret, it is meaningless where there are none. */
+    public record Measure(Reducer reducer, Expr value, boolean secret, Range range) implements Output {}
+
+    /** A key on clear columns. The server sorts the rows by it, at no cost in bootstraps. */
+    public record ClearKey(Expr value) implements Column {}
+
+    /**
+     * An encrypted key. The server makes a group for every value that it could have.
+     *
+     * @param candidates those values, or for text its codes; null stands for NULL
+     */
+    public record SecretKey(Expr value, List<@Nullable BigInteger> candidates) implements Column {}
+
+    /** The columns of the server's result. */
+    public List<Column> columns() {
+        return server.columns();
+    }
+
+    /** Whether the server gives groups, and not rows. */
+    public boolean aggregates() {
+        return server instanceof Relation.Aggregate;
+    }
+
+    /** Rows that fail it are dropped before any work on ciphertexts. */
+    public Expr clearFilter() {
+        return filters().getLast();
+    }
+
+    /** Rows that fail it are blanked, or add nothing to their group. */
+    public Expr secretFilter() {
+        return filters().getFirst();
+    }
+
+    private List<Expr> filters() {
+        return nodes(server, Relation.Filter.class)
+                .map(Relation.Filter::condition)
+                .toList();
+    }
+
+    private static <T> Stream<T> nodes(Relation root, Class<T> type) {
+        return Stream.concat(
+                Stream.of(root).filter(type::isInstance).map(type::cast),
+                root.sources().stream().flatMap(source -> nodes(source, type)));
+    }
+
+    /** The codes of a column that holds encrypted text. */
+    public @Nullable TextDomain domain(int column) {
+        return client.domains().get(column);
+    }
+
+    /** How many groups the encrypted keys make. */
+    public int secretGroups() {
+        return columns().stream()
+                .mapToInt(column ->
+                        column instanceof SecretKey key ? key.candidates().size() : 1)
+                .reduce(1, Math::multiplyExact);
+    }
+
+    /** Which candidate a secret key has in a group. Groups count through the keys like digits, the first fastest. */
+    public @Nullable BigInteger candidate(int column, int group) {
+        int rest = group;
+        for (int i = 0; i <= column; i++) {
+            if (columns().get(i) instanceof SecretKey key) {
+                if (i == column) {
+                    return key.candidates().get(rest % key.candidates().size());
+                }
+                rest /= key.candidates().size();
+            }
+        }
+        throw new IllegalArgumentException("column " + column + " is not a secret key");
+    }
+
+    /** How many rows that pass the clear filter are enough to answer. */
+    public long rowsNeeded() {
+        return nodes(server, Relation.Limit.class)
+                .mapToLong(Relation.Limit::rows)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** A phrase for each thing that the key holder does, in order. */
+    public List<String> finishing() {
+        return client.operators().stream()
+                .flatMap(operator -> switch (operator) {
+                    case ClientOperator.Receive _ ->
+                        aggregates() ? Stream.<String>of() : Stream.of("drop blanked rows");
+                    case ClientOperator.Compute _ -> Stream.<String>of();
+                    case ClientOperator.Group _ ->
+                        Stream.of(aggregates() ? "finish the aggregates and any HAVING" : "aggregate the rows");
+                    case ClientOperator.Distinct _ -> Stream.of("DISTINCT");
+                    case ClientOperator.Sort _ -> Stream.of("ORDER BY");
+                    case ClientOperator.Slice _ -> Stream.of("LIMIT");
+                })
+                .toList();
+    }
+}
