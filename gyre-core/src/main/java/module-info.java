@@ -16,7 +16,7 @@ module dev.gyre.core {
             dev.gyre.sql,
             dev.gyre.tfhers,
             dev.gyre.cli;
-    exports dev.gyre.internal.engine to
+    exports dev.gyre.internal.schedule to
             dev.gyre.sql,
             dev.gyre.cli;
     exports dev.gyre.internal.io to
@@ -29,4 +29,7 @@ module dev.gyre.core {
             dev.gyre.spark,
             dev.gyre.tfhers,
             dev.gyre.cli;
+    exports dev.gyre.internal.squash to
+            dev.gyre.sql,
+            dev.gyre.spark;
 }

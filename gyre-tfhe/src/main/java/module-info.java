@@ -16,6 +16,7 @@ module dev.gyre.tfhe {
             dev.gyre.core,
             dev.gyre.cli;
     exports dev.gyre.tfhe.f128 to
+            dev.gyre.core,
             dev.gyre.cli;
     exports dev.gyre.tfhe.pack to
             dev.gyre.core;

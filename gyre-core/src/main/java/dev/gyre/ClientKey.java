@@ -7,16 +7,15 @@ import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.key.CastingKey;
-import dev.gyre.internal.key.OptionalKey;
+import dev.gyre.internal.key.KeyEntry;
+import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.linear.WideCells;
-import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
-import dev.gyre.tfhe.SecretKeys;
-import dev.gyre.tfhe.SecretRandom;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,7 +24,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,8 +47,7 @@ public final class ClientKey extends EncryptionKey {
 
     private final OwnerSecrets secrets;
     private final Map<Set<ServerKey.Feature>, ServerKey> serverKeys = new HashMap<>();
-    private final Map<ServerKey.Feature, OptionalKey> optional = new EnumMap<>(ServerKey.Feature.class);
-    private @Nullable EvaluationKeys evaluation;
+    private final Map<KeyKind<?>, KeyEntry> entries = new HashMap<>();
     private @Nullable PublicKey publicKey;
 
     ClientKey(OwnerSecrets secrets) {
@@ -80,16 +77,15 @@ public final class ClientKey extends EncryptionKey {
     }
 
     private ServerKey assemble(Set<ServerKey.Feature> features) {
-        SecretKeys keys = secrets.keys();
-        if (evaluation == null && keys != null) {
-            evaluation = keys.evaluationKeys(SecretRandom.create());
+        List<KeyKind<?>> kinds = new ArrayList<>(List.of(BootstrapKeys.KIND));
+        features.stream().sorted().forEach(feature -> kinds.add(feature.kind));
+        if (secrets.dedicated() != null) {
+            kinds.add(CastingKey.KIND);
         }
-        List<OptionalKey> parts = new ArrayList<>();
-        features.stream()
-                .sorted()
-                .forEach(feature -> parts.add(optional.computeIfAbsent(feature, _ -> feature.generate(secrets))));
-        CastingKey.generate(secrets).ifPresent(parts::add);
-        return new ServerKey(new ServerMaterial(secrets.id(), evaluation, parts));
+        List<KeyEntry> table = kinds.stream()
+                .map(kind -> entries.computeIfAbsent(kind, _ -> KeyEntry.generate(kind, secrets)))
+                .toList();
+        return new ServerKey(new ServerMaterial(secrets.id(), secrets.parameters(), table));
     }
 
     /** The key with which others encrypt for this owner. Any that this key ever made works alike. */

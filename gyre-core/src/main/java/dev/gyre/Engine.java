@@ -1,11 +1,12 @@
 package dev.gyre;
 
-import dev.gyre.internal.engine.Collector;
-import dev.gyre.internal.engine.Compression;
-import dev.gyre.internal.engine.Fleet;
-import dev.gyre.internal.engine.Fleets;
-import dev.gyre.internal.engine.SquashRun;
-import dev.gyre.internal.linear.LinearRun;
+import dev.gyre.internal.compress.Compression;
+import dev.gyre.internal.data.BlockColumn;
+import dev.gyre.internal.linear.LinearJob;
+import dev.gyre.internal.program.ProgramRun;
+import dev.gyre.internal.schedule.Collector;
+import dev.gyre.internal.schedule.Scheduler;
+import dev.gyre.internal.squash.SquashJob;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import java.util.List;
@@ -19,11 +20,11 @@ import java.util.concurrent.CompletableFuture;
  * once, with no set-up, and any thread may close it.
  */
 public final class Engine implements AutoCloseable {
-    private final Fleet fleet;
+    private final Scheduler scheduler;
     private final List<Device> devices;
 
-    private Engine(Fleet fleet, List<Device> devices) {
-        this.fleet = fleet;
+    private Engine(Scheduler scheduler, List<Device> devices) {
+        this.scheduler = scheduler;
         this.devices = devices;
     }
 
@@ -39,8 +40,8 @@ public final class Engine implements AutoCloseable {
      */
     public static Engine open(ServerKey key, EngineOptions options) {
         boolean owns = options.shared.isEmpty();
-        List<Device> devices = owns ? Fleets.openDevices(options.names, options.memoryLimit) : options.shared;
-        return new Engine(Fleets.of(key.material(), devices, owns, options.memoryLimit), devices);
+        List<Device> devices = owns ? Scheduler.openDevices(options.names, options.memoryLimit) : options.shared;
+        return new Engine(Scheduler.open(key.material(), devices, owns, options.memoryLimit), devices);
     }
 
     /** The devices that it runs on. */
@@ -62,7 +63,7 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #run(Program, Map)}, telling how far it has come. */
     public Map<String, Ciphertext> run(Program program, Map<String, Ciphertext> inputs, Progress progress) {
-        return fleet.call(prepare(program, inputs, Collector.EXPANDED, progress));
+        return scheduler.call(prepare(program, inputs, Collector.EXPANDED, progress));
     }
 
     /**
@@ -73,23 +74,20 @@ public final class Engine implements AutoCloseable {
      * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
      */
     public WideMatrix run(LinearModel model, WideMatrix features) {
-        return new WideMatrix(LinearRun.run(fleet, model.weights(), features.cells()));
+        return new WideMatrix(LinearJob.run(scheduler, model.weights(), features.cells()));
     }
 
     /** Checks the inputs as {@link #run(Program, Map)} does, and returns. Cancelling the future stops the run. */
     public CompletableFuture<Map<String, Ciphertext>> start(
             Program program, Map<String, Ciphertext> inputs, Progress progress) {
-        return fleet.submit(prepare(program, inputs, Collector.EXPANDED, progress));
+        return scheduler.submit(prepare(program, inputs, Collector.EXPANDED, progress));
     }
 
     private Callable<Map<String, Ciphertext>> prepare(
             Program program, Map<String, Ciphertext> inputs, Collector collector, Progress progress) {
-        return fleet.prepare(
-                program.graph(),
-                Values.mapValues(inputs, Ciphertext::column),
-                collector,
-                progress,
-                outputs -> Values.mapValues(outputs, Ciphertext::new));
+        Callable<Map<String, BlockColumn>> run = ProgramRun.prepare(
+                scheduler, program.graph(), Values.mapValues(inputs, Ciphertext::column), collector, progress);
+        return () -> Values.mapValues(run.call(), Ciphertext::new);
     }
 
     /**
@@ -103,7 +101,7 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #runCompressed(Program, Map)}, telling how far it has come. */
     public Map<String, Ciphertext> runCompressed(Program program, Map<String, Ciphertext> inputs, Progress progress) {
-        return fleet.call(prepare(program, inputs, Compression.with(fleet.key()), progress));
+        return scheduler.call(prepare(program, inputs, Compression.COLLECTOR, progress));
     }
 
     /**
@@ -116,7 +114,7 @@ public final class Engine implements AutoCloseable {
      * @throws CancellationException if the thread is interrupted, or the engine is closed meanwhile
      */
     public Ciphertext compress(Ciphertext values) {
-        return new Ciphertext(Compression.compress(fleet, values.column()));
+        return new Ciphertext(Compression.compress(scheduler, values.column()));
     }
 
     /**
@@ -134,10 +132,14 @@ public final class Engine implements AutoCloseable {
 
     /** As {@link #squash(Ciphertext)}, telling how far it has come. */
     public Ciphertext squash(Ciphertext values, Progress progress) {
-        return new Ciphertext(SquashRun.run(fleet, values.column(), progress));
+        return new Ciphertext(SquashJob.run(scheduler, values.column(), progress));
     }
 
-    /** What a run takes on this engine's devices. The bootstraps are exactly those that it reports as progress. */
+    /**
+     * What a run takes on this engine's devices. The bootstraps are exactly those that it reports as progress.
+     * Compressed inputs and outputs bring keys of their own, which can shorten the chunks under a tight
+     * memory limit, and so change the count.
+     */
     public Cost cost(Program program, long rows) {
         return cost(program, rows, Map.of());
     }
@@ -148,21 +150,24 @@ public final class Engine implements AutoCloseable {
      * @param sizes by name, the value of each scalar and the length of each array
      */
     public Cost cost(Program program, long rows, Map<String, Long> sizes) {
-        return fleet.cost(program.graph(), rows, sizes);
+        return ProgramRun.cost(scheduler, program.graph(), rows, sizes);
     }
 
-    /** Cancels the runs in flight, waits for them to end, and closes the devices that it opened. */
+    /**
+     * Cancels the runs in flight, waits for them to end, and closes the devices that it opened. Called from a
+     * {@link Progress} it returns at once, and the devices are closed when the runs have ended.
+     */
     @Override
     public void close() {
-        fleet.close();
+        scheduler.close();
     }
 
-    Fleet fleet() {
-        return fleet;
+    Scheduler scheduler() {
+        return scheduler;
     }
 
     @Override
     public String toString() {
-        return "Engine[key " + fleet.key().id() + " on " + devices + "]";
+        return "Engine[key " + scheduler.key().id() + " on " + devices + "]";
     }
 }

@@ -17,7 +17,7 @@ public final class EngineOptions {
         this.memoryLimit = memoryLimit;
     }
 
-    /** The best device, and as much of its memory as helps. */
+    /** The best device, and at most 8 GiB of a GPU's memory, unless a program that cannot be cut into chunks needs more. */
     public static EngineOptions defaults() {
         return DEFAULTS;
     }

@@ -2,12 +2,12 @@ package dev.gyre;
 
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.BlockColumn;
-import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.internal.schedule.Scheduler;
 
 /** This package's side of {@link Access}, which finds it by name. */
 final class Internals implements Access.Bridge {
@@ -36,8 +36,8 @@ final class Internals implements Access.Bridge {
     }
 
     @Override
-    public Fleet fleet(Engine engine) {
-        return engine.fleet();
+    public Scheduler scheduler(Engine engine) {
+        return engine.scheduler();
     }
 
     @Override

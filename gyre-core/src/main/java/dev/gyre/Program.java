@@ -4,9 +4,9 @@ import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
-import dev.gyre.internal.engine.Simulation;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
+import dev.gyre.internal.program.Simulation;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;

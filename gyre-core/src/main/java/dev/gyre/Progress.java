@@ -2,7 +2,7 @@ package dev.gyre;
 
 /**
  * Hears how far long work has come. Calls come one at a time, on whichever thread does the work. To stop the work from here,
- * throw: closing the engine would wait for this very call.
+ * throw, or close the engine.
  */
 @FunctionalInterface
 public interface Progress {

@@ -1,46 +1,44 @@
 package dev.gyre;
 
 import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.CompressionKey;
 import dev.gyre.internal.key.DecompressionKey;
-import dev.gyre.internal.key.OptionalKey;
-import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.KeyKind;
+import dev.gyre.internal.key.ServerKeyFile;
 import dev.gyre.internal.key.ServerMaterial;
-import dev.gyre.internal.key.SquashingKey;
+import dev.gyre.internal.squash.SquashingKey;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.function.Function;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** What an {@link Engine} needs to compute on one owner's ciphertexts. It cannot decrypt them, and may be public. */
 public final class ServerKey {
     /** What a server key can do beyond running programs, if {@link ClientKey#serverKey} was asked for it. */
     public enum Feature {
         /** Makes results about 2,000 times smaller. It adds 13 MB to the key. */
-        COMPRESSION(CompressionKey.class, CompressionKey::generate),
+        COMPRESSION(CompressionKey.KIND),
         /** Takes compressed values as inputs. It adds 34 MB to the key, or 134 MB to one tuned for latency. */
-        DECOMPRESSION(DecompressionKey.class, DecompressionKey::generate),
+        DECOMPRESSION(DecompressionKey.KIND),
         /** Allows {@link Engine#squash}. It adds 271 MB to the key. */
-        SQUASHING(SquashingKey.class, SquashingKey::generate);
+        SQUASHING(SquashingKey.KIND);
 
-        private final Class<? extends OptionalKey> kind;
+        @SuppressWarnings("ImmutableEnumChecker") // Each is an enum constant with no state.
+        final KeyKind<?> kind;
 
-        @SuppressWarnings("ImmutableEnumChecker") // Each is a static method.
-        private final Function<OwnerSecrets, OptionalKey> generator;
-
-        Feature(Class<? extends OptionalKey> kind, Function<OwnerSecrets, OptionalKey> generator) {
+        Feature(KeyKind<?> kind) {
             this.kind = kind;
-            this.generator = generator;
-        }
-
-        OptionalKey generate(OwnerSecrets owner) {
-            return generator.apply(owner);
         }
     }
+
+    /** The kinds that a file of version 1 may hold. It has no lengths, so a reader must know them all. */
+    private static final List<KeyKind<?>> OPTIONAL_KINDS = Stream.<KeyKind<?>>concat(
+                    Arrays.stream(Feature.values()).map(feature -> feature.kind), Stream.of(CastingKey.KIND))
+            .toList();
 
     private final ServerMaterial material;
 
@@ -50,7 +48,7 @@ public final class ServerKey {
 
     /** Whether this key was made with the feature. */
     public boolean has(Feature feature) {
-        return material.find(feature.kind).isPresent();
+        return material.has(feature.kind);
     }
 
     /** Writes a file, whole or not at all, in place of any that is there. */
@@ -60,22 +58,22 @@ public final class ServerKey {
 
     /** Writes to a stream, and leaves it open. */
     public void save(OutputStream out) throws IOException {
-        ContainerWriter.write(out, FileKind.SERVER_KEY, material.id(), material::write);
+        ServerKeyFile.write(material, out);
     }
 
     /**
-     * Reads what {@link #save} wrote.
+     * Checks a file that {@link #save} wrote. Each part of the key is read into memory when it is first used, so the file
+     * stays open: it may be deleted or replaced, but not written over in place.
      *
      * @throws GyreException if the file is of another kind, damaged, or from a newer release
      */
     public static ServerKey load(Path file) throws IOException {
-        return new ServerKey(ContainerReader.open(file, FileKind.SERVER_KEY).readWhole(ServerMaterial::read));
+        return new ServerKey(ServerKeyFile.open(file, OPTIONAL_KINDS));
     }
 
     /** Reads one key from a stream, and leaves the stream open just behind it. */
     public static ServerKey load(InputStream in) throws IOException {
-        return new ServerKey(
-                ContainerReader.of("the stream", in, FileKind.SERVER_KEY).readWhole(ServerMaterial::read));
+        return new ServerKey(ServerKeyFile.read(in, OPTIONAL_KINDS));
     }
 
     ServerMaterial material() {

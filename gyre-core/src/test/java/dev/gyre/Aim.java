@@ -1,6 +1,6 @@
 package dev.gyre;
 
-import dev.gyre.internal.engine.Simulation;
+import dev.gyre.internal.program.Simulation;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;

@@ -172,7 +172,7 @@ class CompressionTest {
             Ciphertext packed = compressing.compress(compressing.compress(fresh));
             assertThatThrownBy(() -> compressing.start(DOUBLE, Map.of("x", packed), Progress.NONE))
                     .isInstanceOf(GyreException.class)
-                    .hasMessageContainingAll("the input 'x' is compressed", "Feature.DECOMPRESSION");
+                    .hasMessageContainingAll("the input 'x'", "are compressed", "Feature.DECOMPRESSION");
             assertThatThrownBy(() -> compressing.compress(TestKeys.toy().encrypt(INT8, 1)))
                     .hasMessageContaining("same owner");
         }

@@ -151,7 +151,7 @@ class LinearModelTest {
         refused(() -> client.decryptLongs(foreign), "the matrix", "this client key");
         try (Engine tiny =
                 Engine.open(client.serverKey(), EngineOptions.defaults().withMemoryLimit(100_000))) {
-            refused(() -> tiny.run(SMALL, client.encrypt(type, ROWS)), "the limit is");
+            refused(() -> tiny.run(SMALL, client.encrypt(type, ROWS)), "the memory limit");
         }
     }
 

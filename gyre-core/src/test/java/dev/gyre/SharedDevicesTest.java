@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.internal.Access;
-import dev.gyre.internal.engine.Tasks;
+import dev.gyre.internal.key.BootstrapKeys;
+import dev.gyre.internal.schedule.Tasks;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
@@ -13,6 +14,7 @@ import dev.gyre.runtime.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.stream.LongStream;
@@ -73,7 +75,7 @@ class SharedDevicesTest {
     void ownersTakeTurnsWhenThereIsRoomForOneKey(Device probe) throws InterruptedException {
         long limit;
         try (Engine engine = open(owners.getFirst(), probe)) {
-            limit = Access.fleet(engine).sites().getFirst().capacity().keyBytes()
+            limit = Access.scheduler(engine).devices().getFirst().keyBytes(Set.of(BootstrapKeys.KIND))
                     + engine.cost(SUM, 1).peakMemory();
         }
         try (Device device = Devices.open(probe.name(), DeviceOptions.defaults().withMemoryLimit(limit + 4096))) {

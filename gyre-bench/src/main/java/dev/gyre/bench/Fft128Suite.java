@@ -9,13 +9,13 @@ import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.BinarySecret;
+import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.cpu.CpuKernels;
-import dev.gyre.tfhe.device.DeviceKernels;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.f128.Fft128;
-import dev.gyre.tfhe.squash.RealSquasher;
 import dev.gyre.tfhe.squash.SquashKey;
 import dev.gyre.tfhe.squash.SquashSecret;
 import dev.gyre.tfhe.squash.Squasher;
@@ -39,8 +39,8 @@ final class Fft128Suite implements Suite {
             report.accept(forward(stream, gpu ? 8192 : 1024));
             Owner owner = Owner.create();
             SquashKey key = SquashKey.generate(owner.secret().small(), owner.squash(), owner.random());
-            Squasher squasher =
-                    new RealSquasher(DeviceKernels.of(device), owner.secret().evaluationKeys(owner.random()), key);
+            EvaluationKeys keys = owner.secret().evaluationKeys(owner.random());
+            Squasher squasher = Backend.of(device).squasher(keys.parameters(), () -> keys, () -> key);
             report.accept(convert(stream, squasher));
             for (long batch : gpu ? new long[] {1, 32, squasher.width(), 1024} : new long[] {1, 2 * squasher.width()}) {
                 report.accept(bootstrap(stream, squasher, owner, (int) batch));
@@ -62,7 +62,7 @@ final class Fft128Suite implements Suite {
         long[] words = new SplittableRandom(1)
                 .longs((long) batch * Squashing.SIZE.torusLongs())
                 .toArray();
-        Fft128 fft = Fft128.on(stream, Squashing.SIZE);
+        Fft128 fft = Backend.of(stream.device()).fft128(stream, Squashing.SIZE);
         try (Scratch scratch = stream.scratch()) {
             Span<Long> polynomials = scratch.upload(Span.of(words));
             Span<Double> spectra = scratch.allocate(DOUBLE, words.length);

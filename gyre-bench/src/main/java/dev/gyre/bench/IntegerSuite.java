@@ -10,7 +10,7 @@ import dev.gyre.EngineOptions;
 import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.engine.Site;
+import dev.gyre.internal.schedule.DeviceContext;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.tfhe.cpu.CpuKernels;
@@ -51,7 +51,7 @@ final class IntegerSuite {
 
     private final ClientKey key;
     private final Engine engine;
-    private final Site site;
+    private final DeviceContext site;
     private final String suffix;
     private final Random random = new Random(1);
 
@@ -60,7 +60,7 @@ final class IntegerSuite {
         this.key = key;
         this.engine = engine;
         this.suffix = suffix;
-        site = Access.fleet(engine).sites().getFirst();
+        site = Access.scheduler(engine).devices().getFirst();
     }
 
     static void run(Device device, Consumer<Measurement> report) {

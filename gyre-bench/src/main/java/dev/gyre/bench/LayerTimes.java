@@ -10,7 +10,7 @@ import dev.gyre.internal.compile.Step;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ExpandedBlocks;
-import dev.gyre.internal.engine.Site;
+import dev.gyre.internal.schedule.DeviceContext;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
@@ -24,11 +24,11 @@ import java.util.function.Consumer;
 
 /** Times the layers of a program without control flow one by one, on one row, straight on a device's kernels. */
 final class LayerTimes {
-    private final Site site;
+    private final DeviceContext site;
     private final Routine routine;
     private final int words;
 
-    LayerTimes(Site site, Program program) {
+    LayerTimes(DeviceContext site, Program program) {
         this.site = site;
         routine = Access.routine(program, 1, site.capacity().width());
         words = site.evaluator().blockWords();

@@ -5,12 +5,11 @@ import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.engine.Fleets;
-import dev.gyre.internal.engine.Site;
+import dev.gyre.internal.key.BootstrapKeys;
+import dev.gyre.internal.schedule.Scheduler;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
-import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.device.DeviceKernels;
 import java.util.ArrayList;
@@ -62,7 +61,7 @@ final class PendingEngine implements AutoCloseable {
     private static List<Device> open(String names, long memory, boolean real) {
         List<Device> opened = new ArrayList<>();
         try {
-            opened.addAll(Fleets.openDevices(names, memory));
+            opened.addAll(Scheduler.openDevices(names, memory));
             opened.forEach(DeviceKernels::of);
         } catch (DeviceException e) {
             opened.forEach(Device::close);
@@ -78,14 +77,7 @@ final class PendingEngine implements AutoCloseable {
     private static Engine start(ServerKey key, List<Device> devices, long memory) {
         Engine engine =
                 Engine.open(key, EngineOptions.defaults().withDevices(devices).withMemoryLimit(memory));
-        for (Site site : Access.fleet(engine).sites()) {
-            // If the key does not fit, the run says how much memory it needs.
-            if (site.evaluator().keyBytes() <= site.device().memory().limit() / 2) {
-                try (Stream stream = site.device().stream()) {
-                    site.evaluator().hold(stream).close();
-                }
-            }
-        }
+        Access.scheduler(engine).preload(BootstrapKeys.KIND);
         return engine;
     }
 

@@ -11,7 +11,6 @@ import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.ColumnFormat;
-import dev.gyre.internal.engine.Fleet;
 import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
@@ -19,6 +18,7 @@ import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.internal.schedule.Scheduler;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class Access {
 
         ServerMaterial material(ServerKey key);
 
-        Fleet fleet(Engine engine);
+        Scheduler scheduler(Engine engine);
 
         Graph graph(Program program);
 
@@ -75,8 +75,8 @@ public final class Access {
         return BRIDGE.material(key);
     }
 
-    public static Fleet fleet(Engine engine) {
-        return BRIDGE.fleet(engine);
+    public static Scheduler scheduler(Engine engine) {
+        return BRIDGE.scheduler(engine);
     }
 
     /** The steps of a program without arrays, for so many rows at once on a device of this width. */
@@ -114,7 +114,7 @@ public final class Access {
     }
 
     public static KeyId keyId(Engine engine) {
-        return fleet(engine).key().id();
+        return scheduler(engine).key().id();
     }
 
     /** See {@link OwnerSecrets#derive}. */

@@ -7,7 +7,7 @@ import dev.gyre.ClientKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.key.CompressionKey;
 import dev.gyre.internal.key.OwnerSecrets;
-import dev.gyre.internal.key.SquashingKey;
+import dev.gyre.internal.squash.SquashingKey;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;

@@ -28,7 +28,7 @@ public final class BootstrapKey {
         this.groupSize = groupSize;
         this.rows = rows;
         long[] numbers = {decomposition.baseLog(), decomposition.levels(), groupSize};
-        hash = ContentHash.lazily(() -> ContentHash.of("bootstrap", rows, numbers));
+        hash = new Lazy<>(() -> ContentHash.of("bootstrap", rows, numbers));
     }
 
     public static BootstrapKey generate(

@@ -7,8 +7,6 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** SHA-256 of a key's kind, parameters and material. Equal hashes mean interchangeable keys. */
 public record ContentHash(String hex) {
@@ -35,21 +33,6 @@ public record ContentHash(String hex) {
             digest.update(chunk, 0, length);
         }
         return new ContentHash(HexFormat.of().formatHex(digest.digest()));
-    }
-
-    /** A hash that is computed when first asked for, and only once. */
-    public static Supplier<ContentHash> lazily(Supplier<ContentHash> computation) {
-        return new Supplier<>() {
-            private @Nullable ContentHash hash;
-
-            @Override
-            public synchronized ContentHash get() {
-                if (hash == null) {
-                    hash = computation.get();
-                }
-                return hash;
-            }
-        };
     }
 
     public byte[] bytes() {

@@ -24,7 +24,7 @@ public final class KeyswitchKey {
         this.modulusSwitch = modulusSwitch;
         this.rows = rows;
         String kind = "keyswitch/" + modulusSwitch.name();
-        hash = ContentHash.lazily(() -> ContentHash.of(kind, rows, decomposition.baseLog(), decomposition.levels()));
+        hash = new Lazy<>(() -> ContentHash.of(kind, rows, decomposition.baseLog(), decomposition.levels()));
     }
 
     public static KeyswitchKey generate(

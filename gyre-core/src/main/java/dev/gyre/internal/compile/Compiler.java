@@ -74,8 +74,8 @@ public final class Compiler {
         long width = shape.width();
         Strategy frugal = new Strategy(0);
         Lowered best = schedule(graph, shape, frugal);
-        double waves = Scheduler.waves(best.parts(), width);
-        if (waves * (1 - NEGLIGIBLE_IDLE) <= Scheduler.waves(best.parts(), 1) / (double) width) {
+        double waves = LayerScheduler.waves(best.parts(), width);
+        if (waves * (1 - NEGLIGIBLE_IDLE) <= LayerScheduler.waves(best.parts(), 1) / (double) width) {
             return best;
         }
         long[] limits = LongStream.of(Math.min(1, width / 2), width / 16, width / 4, width / 2)
@@ -85,7 +85,7 @@ public final class Compiler {
                 .toArray();
         for (long limit : limits) {
             Lowered other = schedule(graph, shape, new Strategy(limit));
-            double otherWaves = Scheduler.waves(other.parts(), width);
+            double otherWaves = LayerScheduler.waves(other.parts(), width);
             if (otherWaves < waves) {
                 best = other;
                 waves = otherWaves;
@@ -96,7 +96,8 @@ public final class Compiler {
 
     private static Lowered schedule(Graph graph, Shape shape, Strategy strategy) {
         Lowered circuit = Lowering.lower(graph, shape.rows(), shape.lengths(), strategy);
-        return new Lowered(Scheduler.schedule(circuit.parts(), shape.width()), circuit.inputs(), circuit.outputs());
+        return new Lowered(
+                LayerScheduler.schedule(circuit.parts(), shape.width()), circuit.inputs(), circuit.outputs());
     }
 
     private static long checkRows(long rows) {

@@ -3,14 +3,17 @@ package dev.gyre.internal.data;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.OwnerSecrets;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The inside of a ciphertext: runs of blocks end to end, in which block b of row r is number r · blocks + b. */
@@ -78,6 +81,11 @@ public final class BlockColumn {
 
     public List<BlockData> pieces() {
         return pieces;
+    }
+
+    /** The kinds of key that putting it on a device needs. */
+    public Set<KeyKind<?>> keys() {
+        return pieces.stream().flatMap(piece -> piece.keys().stream()).collect(Collectors.toSet());
     }
 
     public long blocks() {

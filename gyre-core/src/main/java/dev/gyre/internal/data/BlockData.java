@@ -3,10 +3,12 @@ package dev.gyre.internal.data;
 import dev.gyre.IntType;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.Span;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.Set;
 
 /** An immutable run of blocks, in one of the forms that blocks are kept in. */
 public sealed interface BlockData
@@ -24,6 +26,11 @@ public sealed interface BlockData
 
     /** Writes those words. */
     void writePayload(MemorySegment target, int blockWords);
+
+    /** The kinds of key that {@link #expand} needs. */
+    default Set<KeyKind<?>> keys() {
+        return Set.of();
+    }
 
     /** Queues turning the payload into blocks with at most one bootstrap's noise. Both spans are just large enough. */
     void expand(Workplace place, Span<Long> payload, Span<Long> blocks);

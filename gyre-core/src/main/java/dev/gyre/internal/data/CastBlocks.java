@@ -5,6 +5,9 @@ import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 import dev.gyre.GyreException;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.key.BootstrapKeys;
+import dev.gyre.internal.key.CastingKey;
+import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.BinarySecret;
@@ -15,6 +18,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * Blocks in one of TFHE-rs's compact lists that take a bootstrap each to get out: because the list is packed, or lies
@@ -67,6 +71,11 @@ public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int cou
         for (int block = 0; block < count; block++) {
             list.expand(ciphertextOf(block), 1, target.asSlice(block * BLOCK_BYTES));
         }
+    }
+
+    @Override
+    public Set<KeyKind<?>> keys() {
+        return origin.dedicated ? Set.of(BootstrapKeys.KIND, CastingKey.KIND) : Set.of(BootstrapKeys.KIND);
     }
 
     @Override

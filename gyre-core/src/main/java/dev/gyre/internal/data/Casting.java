@@ -3,16 +3,14 @@ package dev.gyre.internal.data;
 import static dev.gyre.runtime.ElementType.LONG;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 
+import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.key.CastingKey;
-import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.EvaluationKeys;
-import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.kernel.Evaluator;
 import dev.gyre.tfhe.kernel.Gate;
-import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.kernel.Layer;
 import dev.gyre.tfhe.kernel.LookupTable;
 import java.util.List;
@@ -24,15 +22,10 @@ public final class Casting {
 
     private Casting() {}
 
-    /** The most device memory that casting adds to a run under a server key. */
-    public static long reservedBytes(ServerMaterial key, Kernels kernels, Parameters parameters) {
-        if (!key.id().imported()) {
-            return 0;
-        }
-        int batch = batch(kernels, parameters);
-        // The casting key is smaller than the keyswitch and bootstrap keys together.
-        long keyBytes = key.find(CastingKey.class).isPresent() ? kernels.keyBytes(parameters) : 0;
-        return keyBytes + LONG.bytes(2L * batch * BLOCK_WORDS) + kernels.scratchBytes(parameters, batch);
+    /** The most device memory that casting takes, beside its keys. */
+    public static long scratchBytes(Evaluator evaluator) {
+        int batch = batch(evaluator);
+        return LONG.bytes(2L * batch * BLOCK_WORDS) + evaluator.scratchBytes(batch);
     }
 
     /** Whether two runs can share batches. */
@@ -44,21 +37,22 @@ public final class Casting {
 
     /** Queues casting runs that go {@link #together}, whose payloads and whose blocks lie end to end. */
     public static void expand(Workplace place, List<CastBlocks> runs, Span<Long> payload, Span<Long> blocks) {
-        Evaluator.Real real = (Evaluator.Real) place.evaluator();
+        EvaluationKeys usual = place.key().key(BootstrapKeys.KIND).get();
         EvaluationKeys keys = runs.getFirst().origin().dedicated()
-                ? CastingKey.in(place.key()).before(real.keys())
-                : real.keys();
+                ? CastingKey.before(place.key().key(CastingKey.KIND).get(), usual)
+                : usual;
+        Evaluator caster = place.backend().evaluator(keys.parameters(), () -> keys);
         List<LookupTable> tables = runs.stream()
                 .flatMap(run -> IntStream.range(0, run.count()).mapToObj(run::tableOf))
                 .toList();
-        int batch = Math.min(tables.size(), batch(real.kernels(), real.keys().parameters()));
+        int batch = Math.min(tables.size(), batch(place.evaluator()));
         Stream stream = place.stream();
         try (Scratch scratch = stream.scratch()) {
             Span<Long> both = scratch.allocate(LONG, 2L * batch * BLOCK_WORDS);
             for (int first = 0; first < tables.size(); first += batch) {
                 int count = Math.min(batch, tables.size() - first);
                 stream.copy(part(payload, first, count), part(both, 0, count));
-                real.kernels().run(stream, keys, both, layer(tables.subList(first, first + count), batch));
+                caster.run(stream, both, layer(tables.subList(first, first + count), batch));
                 stream.copy(part(both, batch, count), part(blocks, first, count));
             }
         }
@@ -70,8 +64,8 @@ public final class Casting {
                 .toList());
     }
 
-    private static int batch(Kernels kernels, Parameters parameters) {
-        int width = Math.toIntExact(kernels.width(parameters));
+    private static int batch(Evaluator evaluator) {
+        int width = Math.toIntExact(evaluator.width());
         return width * Math.ceilDiv(MIN_BATCH, width);
     }
 

@@ -4,15 +4,12 @@ import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.internal.key.CompressionKey;
 import dev.gyre.internal.key.DecompressionKey;
+import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.ElementType;
 import dev.gyre.runtime.Span;
-import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.Pieces;
-import dev.gyre.tfhe.kernel.Evaluator;
-import dev.gyre.tfhe.kernel.SimulatedKernels;
 import dev.gyre.tfhe.pack.Pack;
-import dev.gyre.tfhe.pack.Packing;
 import dev.gyre.tfhe.pack.PackingSecret;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -20,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * Compressed blocks, up to 256 to a {@link Pack}. The owner decrypts them as they are; on a device each takes a blind
@@ -61,36 +59,25 @@ public final class PackedBlocks implements BlockData {
 
     @Override
     public long payloadWords(int blockWords) {
-        return blockWords == SimulatedKernels.BLOCK_WORDS ? count() : Math.ceilDiv(extractedInts(count()), 2);
+        return Math.ceilDiv(extractedInts(count()), 2);
     }
 
     @Override
     public void writePayload(MemorySegment target, int blockWords) {
-        if (blockWords == SimulatedKernels.BLOCK_WORDS) {
-            simulated().writePayload(target, blockWords);
-        } else {
-            for (int i = 0; i < packs.size(); i++) {
-                packs.get(i).extract(target.asSlice(extractedInts(starts[i]) * Integer.BYTES));
-            }
+        for (int i = 0; i < packs.size(); i++) {
+            packs.get(i).extract(target.asSlice(extractedInts(starts[i]) * Integer.BYTES));
         }
     }
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
-        BootstrapKey key = DecompressionKey.in(place.key(), "a ciphertext").key();
-        switch (place.evaluator()) {
-            case SimulatedKernels _ -> simulated().expand(place, payload, blocks);
-            case Evaluator.Real real -> {
-                Span<Integer> extracted = payload.as(ElementType.INT).slice(0, extractedInts(count()));
-                Packing.unpack(real.kernels(), place.stream(), Objects.requireNonNull(key), extracted, blocks);
-            }
-        }
+    public Set<KeyKind<?>> keys() {
+        return Set.of(DecompressionKey.KIND);
     }
 
-    /** What simulated decompression gives: blocks with one bootstrap's noise. Zero masks open under any secret. */
-    private SeededBlocks simulated() {
-        OwnerSecrets anyone = OwnerSecrets.simulated();
-        return SeededBlocks.encrypt(anyone, decrypt(anyone));
+    @Override
+    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+        Span<Integer> extracted = payload.as(ElementType.INT).slice(0, extractedInts(count()));
+        place.backend().packer().unpack(place.stream(), place.key().key(DecompressionKey.KIND), extracted, blocks);
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.internal.key.KnownParameters;
 import dev.gyre.internal.key.OwnerSecrets;
-import dev.gyre.internal.key.SquashingKey;
+import dev.gyre.internal.squash.SquashingKey;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.squash.SimulatedSquasher;
 import dev.gyre.tfhe.squash.SquashSecret;

@@ -4,11 +4,12 @@ import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.kernel.Evaluator;
 import java.lang.foreign.MemorySegment;
 
 /** A stream of a device, with the kernels and the key that work there. */
-public record Workplace(Stream stream, Evaluator evaluator, ServerMaterial key) {
+public record Workplace(Stream stream, Backend backend, Evaluator evaluator, ServerMaterial key) {
     /** Queues expanding a column to the start of {@code blocks}. Its payloads pass through scratch memory. */
     public void load(BlockColumn column, Span<Long> blocks) {
         int words = evaluator.blockWords();

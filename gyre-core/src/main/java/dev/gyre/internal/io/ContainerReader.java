@@ -92,6 +92,11 @@ public final class ContainerReader implements Closeable {
         return indexOffset;
     }
 
+    /** The offset of the section that {@link #section} reads next. */
+    public long position() {
+        return position;
+    }
+
     /** Reads the next section, all of which {@code content} must consume. */
     public <T> T section(IoFunction<SectionReader, T> content) throws IOException {
         SectionReader section = new SectionReader(this, position);

@@ -6,7 +6,7 @@ import java.util.Optional;
 /** What a file holds. Each kind has a code that never changes, and a format version of its own. */
 public enum FileKind {
     CLIENT_KEY(1, 1, "a client key"),
-    SERVER_KEY(2, 1, "a server key"),
+    SERVER_KEY(2, 2, "a server key"),
     PUBLIC_KEY(3, 1, "a public key"),
     CIPHERTEXT(4, 1, "a ciphertext"),
     TABLE(5, 1, "an encrypted table"),

@@ -1,24 +1,21 @@
 package dev.gyre.internal.key;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
-import dev.gyre.tfhe.SecretKeys;
+import dev.gyre.Remedy;
+import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretRandom;
+import dev.gyre.tfhe.SeededRows;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.pack.Pack;
 import dev.gyre.tfhe.pack.PackingKey;
 import dev.gyre.tfhe.pack.PackingSecret;
-import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The part of a server key that packs results.
- *
- * @param key absent for a simulated key
- */
-public record CompressionKey(@Nullable PackingKey key) implements OptionalKey {
-    static final String TAG = "compression";
+/** The kind of key that packs results. */
+public enum CompressionKey implements KeyKind<PackingKey> {
+    KIND;
 
     /** It never changes: stored results depend on it. */
     private static final String SECRET_LABEL = "gyre packing secret 1";
@@ -28,35 +25,41 @@ public record CompressionKey(@Nullable PackingKey key) implements OptionalKey {
         return PackingSecret.generate(SecretRandom.fromSeed(owner.derive(SECRET_LABEL)));
     }
 
-    public static CompressionKey generate(OwnerSecrets owner) {
-        SecretKeys keys = owner.keys();
-        return new CompressionKey(keys == null ? null : secret(owner).packingKey(keys, SecretRandom.create()));
-    }
-
-    /**
-     * The one in a server key.
-     *
-     * @throws GyreException if there is none, saying how to make it
-     */
-    public static CompressionKey in(ServerMaterial material) {
-        return material.find(CompressionKey.class)
-                .orElseThrow(() -> new GyreException("this server key cannot compress results: its owner can make"
-                        + " one that does with 'gyre keygen --from client.key --out DIR', or"
-                        + " client.serverKey(ServerKey.Feature.COMPRESSION)"));
-    }
-
     @Override
     public String tag() {
-        return TAG;
+        return "compression";
     }
 
     @Override
-    public void write(SectionWriter out) throws IOException {
-        SeededRowsFormat.write(Objects.requireNonNull(key).rows(), out);
+    public PackingKey generate(OwnerSecrets owner) {
+        return secret(owner).packingKey(Objects.requireNonNull(owner.keys()), SecretRandom.create());
     }
 
-    static CompressionKey read(SectionReader in) throws IOException {
-        return new CompressionKey(
-                new PackingKey(SeededRowsFormat.read(in, "the packing key", Pack.SHAPE, PackingKey.ROWS)));
+    @Override
+    public List<SeededRows> rows(PackingKey key) {
+        return List.of(key.rows());
+    }
+
+    @Override
+    public List<Long> bodyWords(Parameters p) {
+        return List.of((long) PackingKey.ROWS * Pack.CAPACITY);
+    }
+
+    @Override
+    public PackingKey assemble(Parameters p, List<StoredRows> stored) {
+        return new PackingKey(stored.getFirst().shaped(Pack.SHAPE));
+    }
+
+    @Override
+    public long deviceBytes(Backend backend, ServerMaterial keys) {
+        return backend.packer().keyBytes();
+    }
+
+    @Override
+    public GyreException missing() {
+        return new GyreException(
+                ErrorCode.MISSING_KEY,
+                "this server key cannot compress results",
+                Remedy.of("make one that can", Remedy.Setting.SERVER_KEY, "COMPRESSION"));
     }
 }

@@ -1,57 +1,64 @@
 package dev.gyre.internal.key;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.Remedy;
 import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.Parameters;
-import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.pack.Pack;
-import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The part of a server key that bootstraps packed values back into blocks.
- *
- * @param key absent for a simulated key
- */
-public record DecompressionKey(@Nullable BootstrapKey key) implements OptionalKey {
-    static final String TAG = "decompression";
+/** The kind of key that bootstraps packed values back into blocks. */
+public enum DecompressionKey implements KeyKind<BootstrapKey> {
+    KIND;
 
-    public static DecompressionKey generate(OwnerSecrets owner) {
-        SecretKeys keys = owner.keys();
-        return new DecompressionKey(
-                keys == null ? null : CompressionKey.secret(owner).decompressionKey(keys, SecretRandom.create()));
-    }
-
-    /**
-     * The one in a server key, which is needed for {@code what}.
-     *
-     * @throws GyreException if there is none, saying how to make it
-     */
-    public static DecompressionKey in(ServerMaterial material, String what) {
-        return material.find(DecompressionKey.class)
-                .orElseThrow(() -> new GyreException(what + " is compressed, and this server key cannot decompress:"
-                        + " make one that can with client.serverKey(ServerKey.Feature.DECOMPRESSION)"));
-    }
+    private static final int INPUT_DIMENSION = Pack.SHAPE.maskWords();
 
     @Override
     public String tag() {
-        return TAG;
+        return "decompression";
     }
 
     @Override
-    public void write(SectionWriter out) throws IOException {
-        SeededRowsFormat.write(Objects.requireNonNull(key).rows(), out);
+    public BootstrapKey generate(OwnerSecrets owner) {
+        return CompressionKey.secret(owner)
+                .decompressionKey(Objects.requireNonNull(owner.keys()), SecretRandom.create());
     }
 
-    static DecompressionKey read(SectionReader in, Parameters p) throws IOException {
-        int n = Pack.SHAPE.maskWords();
-        long count = BootstrapKey.rowCount(n, p.glwe(), p.bootstrap(), p.groupSize());
-        SeededRows rows = SeededRowsFormat.read(in, "the decompression key", p.glwe(), count);
-        return new DecompressionKey(new BootstrapKey(n, p.bootstrap(), p.groupSize(), rows));
+    @Override
+    public List<SeededRows> rows(BootstrapKey key) {
+        return List.of(key.rows());
+    }
+
+    @Override
+    public List<Long> bodyWords(Parameters p) {
+        return List.of(BootstrapKey.rowCount(INPUT_DIMENSION, p.glwe(), p.bootstrap(), p.groupSize())
+                * p.glwe().polynomialSize());
+    }
+
+    @Override
+    public BootstrapKey assemble(Parameters p, List<StoredRows> stored) {
+        return new BootstrapKey(
+                INPUT_DIMENSION, p.bootstrap(), p.groupSize(), stored.getFirst().shaped(p.glwe()));
+    }
+
+    /** A bootstrap key for a ninth more bits, which is less than the bootstrap and keyswitch keys together. */
+    @Override
+    public long deviceBytes(Backend backend, ServerMaterial keys) {
+        return BootstrapKeys.KIND.deviceBytes(backend, keys)
+                * INPUT_DIMENSION
+                / keys.parameters().lweDimension();
+    }
+
+    @Override
+    public GyreException missing() {
+        return new GyreException(
+                ErrorCode.MISSING_KEY,
+                "the values are compressed, and this server key cannot decompress",
+                Remedy.of("make one that can", Remedy.Setting.SERVER_KEY, "DECOMPRESSION"));
     }
 }

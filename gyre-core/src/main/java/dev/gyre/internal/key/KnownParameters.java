@@ -1,8 +1,8 @@
 package dev.gyre.internal.key;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.SectionReader;
 import dev.gyre.tfhe.Parameters;
 
 /** The parameter sets that a key file may name: the secure ones, and no others. */
@@ -16,12 +16,13 @@ public final class KnownParameters {
         return key.parameters().equals(SIMULATED);
     }
 
-    static Parameters of(SectionReader in) {
-        String name = in.key().parameters();
+    static Parameters of(KeyId key, String fileName) {
+        String name = key.parameters();
         return Parameters.SECURE.stream()
                 .filter(parameters -> parameters.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new GyreException(
-                        in.fileName() + " has the parameters '" + name + "', which this release does not know"));
+                        ErrorCode.NEWER_FORMAT,
+                        fileName + " has the parameters '" + name + "', which this release does not know"));
     }
 }

@@ -49,6 +49,11 @@ public record OwnerSecrets(
         return new OwnerSecrets(KeyId.random(KnownParameters.SIMULATED), null);
     }
 
+    /** A simulated key stands for a key of the default parameters. */
+    public Parameters parameters() {
+        return keys == null ? Parameters.DEFAULT : keys.parameters();
+    }
+
     /** Refuses {@code what} unless its key is this one, or an imported server key that was made from this one. */
     public void requireOwns(KeyId key, String what) {
         key.require(id, what, "this client key");
@@ -91,7 +96,7 @@ public record OwnerSecrets(
     }
 
     public static OwnerSecrets read(SectionReader in) throws IOException {
-        Parameters parameters = KnownParameters.of(in);
+        Parameters parameters = KnownParameters.of(in.key(), in.fileName());
         BinarySecret small = readSecret(in, "the small secret", parameters.lweDimension());
         BinarySecret large =
                 readSecret(in, "the large secret", parameters.glwe().maskWords());

@@ -5,6 +5,7 @@ import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.tfhe.CompactPublicKey;
 import dev.gyre.tfhe.GlweShape;
+import dev.gyre.tfhe.MaskSeed;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
@@ -41,20 +42,23 @@ public record PublicMaterial(
             out.writeBoolean(dedicated);
             out.writeWords(expanded.words());
         } else if (stored != null) {
-            SeededRowsFormat.write(stored, out);
+            out.writeBytes(stored.seed().encoded());
+            out.writeRaw(stored.bodies());
         } else {
             throw new IllegalStateException("a simulated key cannot be saved");
         }
     }
 
     public static PublicMaterial read(SectionReader in) throws IOException {
-        Parameters parameters = KnownParameters.of(in);
+        Parameters parameters = KnownParameters.of(in.key(), in.fileName());
         GlweShape shape = new GlweShape(1, parameters.glwe().maskWords());
         if (in.key().imported()) {
             boolean dedicated = in.readBoolean("whether the public key is dedicated");
             long[] words = in.readWords("the public key", shape.words());
             return new PublicMaterial(in.key(), null, new CompactPublicKey(words, parameters.glweNoise()), dedicated);
         }
-        return of(in.key(), SeededRowsFormat.read(in, "the public key", shape, 1), parameters.glweNoise());
+        MaskSeed seed = in.readSeed("the public key");
+        long[] body = in.readWords("the public key", shape.polynomialSize());
+        return of(in.key(), new SeededRows(shape, seed, body), parameters.glweNoise());
     }
 }

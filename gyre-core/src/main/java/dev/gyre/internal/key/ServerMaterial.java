@@ -1,77 +1,68 @@
 package dev.gyre.internal.key;
 
-import dev.gyre.GyreException;
 import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.tfhe.EvaluationKeys;
-import dev.gyre.tfhe.MaskSeed;
+import dev.gyre.tfhe.KeyswitchKey;
 import dev.gyre.tfhe.Parameters;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
-/**
- * The inside of a server key.
- *
- * @param evaluation absent for a simulated key
- */
-public record ServerMaterial(KeyId id, @Nullable EvaluationKeys evaluation, List<OptionalKey> optional) {
-    private static final int MAX_OPTIONAL = 16;
-    private static final int MAX_TAG_BYTES = 32;
+/** The inside of a server key: an immutable table with at most one key of each {@link KeyKind}. */
+public final class ServerMaterial {
+    private final KeyId id;
+    private final Parameters parameters;
+    private final Map<String, KeyEntry> entries = new LinkedHashMap<>();
 
-    public ServerMaterial {
-        optional = List.copyOf(optional);
+    public ServerMaterial(KeyId id, Parameters parameters, List<KeyEntry> entries) {
+        this.id = id;
+        this.parameters = parameters;
+        entries.forEach(entry -> this.entries.put(entry.tag(), entry));
     }
 
-    /** Keys that TFHE-rs made. */
-    public static ServerMaterial imported(EvaluationKeys keys, List<OptionalKey> optional) {
-        return new ServerMaterial(
-                KeyId.ofImportedServer(keys.keyswitch(), keys.parameters().name()), keys, optional);
+    /** Keys that TFHE-rs made, with a casting key if their public key has a secret of its own. */
+    public static ServerMaterial imported(EvaluationKeys keys, Optional<KeyswitchKey> casting) {
+        List<KeyEntry> entries = new ArrayList<>(List.of(KeyEntry.of(BootstrapKeys.KIND, keys)));
+        casting.ifPresent(key -> entries.add(KeyEntry.of(CastingKey.KIND, key)));
+        Parameters parameters = keys.parameters();
+        return new ServerMaterial(KeyId.ofImportedServer(keys.keyswitch(), parameters.name()), parameters, entries);
     }
 
-    public <K extends OptionalKey> Optional<K> find(Class<K> kind) {
-        return optional.stream().filter(kind::isInstance).map(kind::cast).findFirst();
+    public KeyId id() {
+        return id;
     }
 
-    public void write(SectionWriter out) throws IOException {
-        if (evaluation == null) {
-            throw new IllegalStateException("a simulated key cannot be saved");
+    /** A simulated key has the parameters of the key that it stands for. */
+    public Parameters parameters() {
+        return parameters;
+    }
+
+    public boolean has(KeyKind<?> kind) {
+        return entries.containsKey(kind.tag());
+    }
+
+    /** Throws {@link KeyKind#missing} unless the table has this kind. It does not read the key. */
+    public void require(KeyKind<?> kind) {
+        if (!has(kind)) {
+            throw kind.missing();
         }
-        SeededRowsFormat.write(evaluation.keyswitch().rows(), out);
-        SeededRowsFormat.write(evaluation.bootstrap().rows(), out);
-        out.writeInt(optional.size());
-        for (OptionalKey key : optional) {
-            out.writeString(key.tag());
-            key.write(out);
-        }
     }
 
-    public static ServerMaterial read(SectionReader in) throws IOException {
-        Parameters parameters = KnownParameters.of(in);
-        MaskSeed keyswitchSeed = in.readSeed("the keyswitch key");
-        long[] keyswitch = in.readWords("the keyswitch key", EvaluationKeys.keyswitchBodyWords(parameters));
-        MaskSeed bootstrapSeed = in.readSeed("the bootstrap key");
-        long[] bootstrap = in.readWords("the bootstrap key", EvaluationKeys.bootstrapBodyWords(parameters));
-        List<OptionalKey> optional = new ArrayList<>();
-        for (int left = in.readInt("the number of optional keys", 0, MAX_OPTIONAL); left > 0; left--) {
-            optional.add(readOptional(in.readString("an optional key's tag", MAX_TAG_BYTES), in, parameters));
-        }
-        return new ServerMaterial(
-                in.key(), EvaluationKeys.of(parameters, keyswitchSeed, keyswitch, bootstrapSeed, bootstrap), optional);
-    }
-
-    private static OptionalKey readOptional(String tag, SectionReader in, Parameters parameters) throws IOException {
-        return switch (tag) {
-            case CastingKey.TAG -> CastingKey.read(in, parameters);
-            case CompressionKey.TAG -> CompressionKey.read(in);
-            case DecompressionKey.TAG -> DecompressionKey.read(in, parameters);
-            case SquashingKey.TAG -> SquashingKey.read(in, parameters);
-            default ->
-                throw new GyreException(
-                        in.fileName() + " holds a kind of key that this release does not know: upgrade Gyre");
+    /** The key of a kind, which is read when the supplier is first asked. */
+    @SuppressWarnings("unchecked") // A tag belongs to one kind.
+    public <K> Supplier<K> key(KeyKind<K> kind) {
+        return () -> {
+            require(kind);
+            return (K) Objects.requireNonNull(entries.get(kind.tag())).key(kind, parameters);
         };
+    }
+
+    Collection<KeyEntry> entries() {
+        return entries.values();
     }
 }

@@ -12,11 +12,15 @@ import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.cuda.KernelImages;
 
 /** Launches the kernels of fft128.cu. */
-final class CudaFft128 extends Fft128 {
+public final class CudaFft128 extends Fft128 {
     private static final long NULL = 0;
 
     private final CudaStream stream;
     private final int sharedLimit;
+
+    public CudaFft128(CudaStream stream, PolynomialSize size) {
+        this(stream, size, stream.device().properties().sharedMemoryPerBlock());
+    }
 
     /** A transform that needs more than {@code sharedLimit} bytes of shared memory works in global scratch instead. */
     CudaFft128(CudaStream stream, PolynomialSize size, int sharedLimit) {

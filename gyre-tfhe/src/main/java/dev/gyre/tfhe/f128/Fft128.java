@@ -1,9 +1,6 @@
 package dev.gyre.tfhe.f128;
 
-import dev.gyre.runtime.CudaStream;
-import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.Span;
-import dev.gyre.runtime.Stream;
 
 /**
  * The negacyclic FFT in double-double arithmetic, on batches of polynomials that lie end to end in a device's memory.
@@ -17,14 +14,6 @@ public abstract sealed class Fft128 permits HostFft128, CudaFft128 {
 
     Fft128(PolynomialSize size) {
         this.size = size;
-    }
-
-    public static Fft128 on(Stream stream, PolynomialSize size) {
-        return switch (stream) {
-            case HostStream host -> new HostFft128(host, size);
-            case CudaStream cuda ->
-                new CudaFft128(cuda, size, cuda.device().properties().sharedMemoryPerBlock());
-        };
     }
 
     /** Transforms polynomials of N signed integers. */

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Shares a batch among the host's threads, each of which copies one polynomial at a time through its own arrays. */
-final class HostFft128 extends Fft128 {
+public final class HostFft128 extends Fft128 {
     private final HostStream stream;
     private final Transform transform;
 
@@ -22,7 +22,7 @@ final class HostFft128 extends Fft128 {
         void run(Buffers buffers, MemorySegment source, MemorySegment target);
     }
 
-    HostFft128(HostStream stream, PolynomialSize size) {
+    public HostFft128(HostStream stream, PolynomialSize size) {
         super(size);
         this.stream = stream;
         transform = Transform.of(size);

@@ -4,6 +4,8 @@ import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.MaskSeed;
+import dev.gyre.tfhe.Parameters;
+import java.util.function.Supplier;
 
 /**
  * What runs layers on one device: real {@link Kernels} with one owner's keys, or the simulated ones. In either, a
@@ -29,7 +31,7 @@ public sealed interface Evaluator permits Evaluator.Real, SimulatedKernels {
 
     void run(Stream stream, Span<Long> blocks, Layer layer);
 
-    record Real(Kernels kernels, EvaluationKeys keys) implements Evaluator {
+    record Real(Kernels kernels, Parameters parameters, Supplier<EvaluationKeys> keys) implements Evaluator {
         @Override
         public int blockWords() {
             return Kernels.BLOCK_WORDS;
@@ -37,22 +39,22 @@ public sealed interface Evaluator permits Evaluator.Real, SimulatedKernels {
 
         @Override
         public long width() {
-            return kernels.width(keys.parameters());
+            return kernels.width(parameters);
         }
 
         @Override
         public long keyBytes() {
-            return kernels.keyBytes(keys.parameters());
+            return kernels.keyBytes(parameters);
         }
 
         @Override
         public long scratchBytes(long bootstraps) {
-            return kernels.scratchBytes(keys.parameters(), bootstraps);
+            return kernels.scratchBytes(parameters, bootstraps);
         }
 
         @Override
         public Kernels.Hold hold(Stream stream) {
-            return kernels.hold(stream, keys);
+            return kernels.hold(stream, keys.get());
         }
 
         @Override
@@ -62,7 +64,7 @@ public sealed interface Evaluator permits Evaluator.Real, SimulatedKernels {
 
         @Override
         public void run(Stream stream, Span<Long> blocks, Layer layer) {
-            kernels.run(stream, keys, blocks, layer);
+            kernels.run(stream, keys.get(), blocks, layer);
         }
     }
 }

@@ -128,7 +128,8 @@ public record SimulatedKernels(long width) implements Evaluator {
         return blocks.getAtIndex(JAVA_LONG, BLOCK_WORDS * block + 1) >> Encoding.DELTA_LOG;
     }
 
-    private static void write(MemorySegment blocks, long block, long noise, long value) {
+    /** Sets one block of a segment. */
+    public static void write(MemorySegment blocks, long block, long noise, long value) {
         blocks.setAtIndex(JAVA_LONG, BLOCK_WORDS * block, noise);
         blocks.setAtIndex(JAVA_LONG, BLOCK_WORDS * block + 1, Encoding.encode(value));
     }

@@ -1,6 +1,7 @@
 package dev.gyre.tfhe.pack;
 
 import dev.gyre.tfhe.ContentHash;
+import dev.gyre.tfhe.Lazy;
 import dev.gyre.tfhe.SeededRows;
 import java.util.function.Supplier;
 
@@ -24,7 +25,7 @@ public final class PackingKey {
         }
         rows.requireCount(ROWS, "packing key");
         this.rows = rows;
-        hash = ContentHash.lazily(() -> ContentHash.of("packing", rows));
+        hash = new Lazy<>(() -> ContentHash.of("packing", rows));
     }
 
     public SeededRows rows() {

@@ -4,6 +4,7 @@ import static dev.gyre.tfhe.ring.Ring.N;
 
 import dev.gyre.tfhe.ContentHash;
 import dev.gyre.tfhe.GlweShape;
+import dev.gyre.tfhe.Lazy;
 import dev.gyre.tfhe.Pieces;
 import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.f128.PolynomialSize;
@@ -75,7 +76,7 @@ public final class ScanKey {
         }
         rows.requireCount(ROWS, "scan key");
         this.rows = rows;
-        hash = ContentHash.lazily(() -> ContentHash.of("scan", rows));
+        hash = new Lazy<>(() -> ContentHash.of("scan", rows));
     }
 
     public SeededRows rows() {

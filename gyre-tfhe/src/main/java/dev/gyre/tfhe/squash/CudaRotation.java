@@ -19,7 +19,7 @@ import dev.gyre.tfhe.f128.CudaTwiddles;
 import dev.gyre.tfhe.f128.Words;
 
 /** Launches the kernels of bootstrap128.cu, whose head describes their two forms, for one key of n GGSWs. */
-record CudaRotation(CudaStream stream, FourierKey key, int n) {
+record CudaRotation(CudaStream stream, FourierSquashKey key, int n) {
     private static final int THREADS = 256;
     private static final int POLYNOMIAL_BYTES = POLYNOMIAL_LONGS * Long.BYTES;
 

@@ -48,7 +48,7 @@ final class HostRotation {
     private HostRotation() {}
 
     /** Queues a bootstrap for every n + 1 keyswitched words, one to a thread. */
-    static void launch(HostStream stream, FourierKey key, int n, Span<Integer> switched, Span<Long> squashed) {
+    static void launch(HostStream stream, FourierSquashKey key, int n, Span<Integer> switched, Span<Long> squashed) {
         stream.launch("bootstrap128", List.of(key.spectra(), switched, squashed), workers -> {
             HostRotation[] rotations = new HostRotation[workers.count()];
             workers.forEach(squashed.count() / BLOCK_LONGS, (worker, i) -> {

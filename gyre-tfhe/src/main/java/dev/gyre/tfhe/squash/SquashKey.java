@@ -14,6 +14,7 @@ import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.ContentHash;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.Keystream;
+import dev.gyre.tfhe.Lazy;
 import dev.gyre.tfhe.MaskSeed;
 import dev.gyre.tfhe.Pieces;
 import dev.gyre.tfhe.SecretRandom;
@@ -39,7 +40,7 @@ public final class SquashKey {
         this.inputDimension = inputDimension;
         rows = new SeededRows(ROW, seed, bodies);
         rows.requireCount((long) inputDimension * ROWS, "squashing key");
-        hash = ContentHash.lazily(() -> ContentHash.of("squash", rows, BASE_LOG, LEVELS));
+        hash = new Lazy<>(() -> ContentHash.of("squash", rows, BASE_LOG, LEVELS));
     }
 
     /** How many longs the bodies of a key have. */

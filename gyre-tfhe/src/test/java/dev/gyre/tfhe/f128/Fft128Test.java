@@ -13,6 +13,7 @@ import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.runtime.TestDevices;
+import dev.gyre.tfhe.device.Backend;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
@@ -34,7 +35,7 @@ class Fft128Test {
 
     /** On a GPU, with shared memory and without. */
     private static List<Fft128> paths(Stream stream, PolynomialSize size) {
-        Fft128 usual = Fft128.on(stream, size);
+        Fft128 usual = Backend.of(stream.device()).fft128(stream, size);
         return stream instanceof CudaStream cuda ? List.of(usual, new CudaFft128(cuda, size, 0)) : List.of(usual);
     }
 
@@ -115,7 +116,7 @@ class Fft128Test {
             long[] singly = IntStream.range(0, 3)
                     .mapToObj(i -> multiply(
                             stream,
-                            Fft128.on(stream, size),
+                            Backend.of(stream.device()).fft128(stream, size),
                             Arrays.copyOfRange(integers, i * 1024, (i + 1) * 1024),
                             Arrays.copyOfRange(torus, i * 2048, (i + 1) * 2048)))
                     .flatMapToLong(Arrays::stream)
@@ -158,7 +159,7 @@ class Fft128Test {
     void anEmptyBatchIsDoneAndARaggedOneRefused(Device device) {
         try (Stream stream = device.stream();
                 Scratch scratch = stream.scratch()) {
-            Fft128 fft = Fft128.on(stream, SMALL);
+            Fft128 fft = Backend.of(stream.device()).fft128(stream, SMALL);
             assertThat(multiply(stream, fft, new long[0], new long[0])).isEmpty();
 
             Span<Long> words = scratch.allocate(LONG, 1024);

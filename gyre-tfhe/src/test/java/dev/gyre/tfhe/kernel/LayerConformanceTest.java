@@ -264,6 +264,10 @@ class LayerConformanceTest {
     }
 
     private static long[] run(Rig rig, TestKeys keys, long[] blocks, Layer layer) {
-        return Rig.run(new Evaluator.Real(rig.kernels(), keys.evaluation()), rig.stream(), blocks, layer);
+        return Rig.run(
+                new Evaluator.Real(rig.kernels(), keys.evaluation().parameters(), keys::evaluation),
+                rig.stream(),
+                blocks,
+                layer);
     }
 }

@@ -24,6 +24,7 @@ import dev.gyre.tfhe.Polynomials;
 import dev.gyre.tfhe.Reference;
 import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhe.cpu.InnerProducts;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Rig;
 import java.lang.foreign.MemorySegment;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,7 +85,7 @@ class PackingTest {
             Span<Long> blocks = scratch.upload(Span.of(words));
             IntFunction<int[]> packed = lanes -> {
                 Span<Integer> glwe = scratch.upload(Span.of(new int[Pack.SHAPE.words()]));
-                CpuPacker.keyswitch(stream, KEY, blocks, glwe, InnerProducts.withLanes(lanes));
+                FourierPackingKey.keyswitch(stream, KEY, blocks, glwe, InnerProducts.withLanes(lanes));
                 return stream.readInts(glwe);
             };
             int[] scalar = packed.apply(1);
@@ -217,7 +219,9 @@ class PackingTest {
         try (Rig rig = Rig.on(device);
                 Scratch scratch = rig.stream().scratch()) {
             Span<Integer> uploaded = scratch.upload(Span.of(extracted));
-            long[] blocks = rig.blocks(count, out -> Packing.unpack(rig.kernels(), rig.stream(), back, uploaded, out));
+            long[] blocks = rig.blocks(
+                    count,
+                    out -> Backend.of(rig.stream().device()).packer().unpack(rig.stream(), () -> back, uploaded, out));
             Moments errors = new Moments();
             for (int i = 0; i < count; i++) {
                 errors.add(keys.secret().large().phase(blocks, i * BLOCK_WORDS) - Encoding.encode(values[i]));
@@ -233,7 +237,8 @@ class PackingTest {
                 HostStream stream = device.stream();
                 Scratch scratch = stream.scratch()) {
             Span<Long> block = scratch.upload(Span.of(new long[] {noise, Encoding.encode(value)}));
-            Packing.simulate(stream, block, scratch.allocate(ElementType.INT, Packing.glweInts(1)));
+            new SimulatedPacker()
+                    .pack(stream, Assertions::fail, block, scratch.allocate(ElementType.INT, Packing.glweInts(1)));
             assertThatThrownBy(stream::synchronize).hasMessageContaining(fault);
         }
     }
@@ -253,7 +258,7 @@ class PackingTest {
         try (Stream stream = device.stream();
                 Scratch scratch = stream.scratch()) {
             Span<Integer> glwes = scratch.allocate(ElementType.INT, Packing.glweInts(blocks.length / BLOCK_WORDS));
-            Packing.keyswitch(stream, key, scratch.upload(Span.of(blocks)), glwes);
+            Backend.of(device).packer().pack(stream, () -> key, scratch.upload(Span.of(blocks)), glwes);
             return stream.readInts(glwes);
         }
     }

@@ -17,8 +17,11 @@ import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.runtime.TestDevices;
 import dev.gyre.tfhe.Encoding;
+import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Moments;
+import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.TestKeys;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.device.DeviceKernels;
 import dev.gyre.tfhe.kernel.Kernels;
 import java.util.Arrays;
@@ -29,8 +32,9 @@ import org.junit.jupiter.api.Test;
 class SquasherTest {
     private static final SquashTestKeys TOY = SquashTestKeys.TOY;
 
-    private static Squasher squasher(Device device, SquashTestKeys keys) {
-        return new RealSquasher(DeviceKernels.of(device), keys.ordinary().evaluation(), keys.key());
+    private static RealSquasher squasher(Device device, SquashTestKeys keys) {
+        EvaluationKeys ordinary = keys.ordinary().evaluation();
+        return (RealSquasher) Backend.of(device).squasher(ordinary.parameters(), () -> ordinary, keys::key);
     }
 
     private static int[] values(int count) {
@@ -109,7 +113,7 @@ class SquasherTest {
         try (CudaDevice device = TestDevices.gpu();
                 CudaStream stream = device.stream();
                 Scratch scratch = stream.scratch();
-                Lease<FourierKey> key = FourierKey.lease(stream, TOY.key())) {
+                Lease<FourierSquashKey> key = squasher(device, TOY).lease(stream)) {
             Span<Long> blocks = scratch.upload(Span.of(TOY.ordinary().encrypt(2, values)));
             Span<Integer> switched = scratch.allocate(INT, values.length * 17L);
             Span<Long> squashed = scratch.allocate(LONG, (long) values.length * Squashing.BLOCK_LONGS);
@@ -151,8 +155,11 @@ class SquasherTest {
                 .isThrownBy(() -> squash(device, squasher, new long[Kernels.BLOCK_WORDS], 2))
                 .withMessageContaining("does not squash to");
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new RealSquasher(
-                        DeviceKernels.of(device), TestKeys.real().evaluation(), TOY.key()))
+                .isThrownBy(() -> squash(
+                        device,
+                        Backend.of(device).squasher(Parameters.DEFAULT, TestKeys.real()::evaluation, TOY::key),
+                        new long[Kernels.BLOCK_WORDS],
+                        1))
                 .withMessageContaining("16 bits does not fit");
     }
 

@@ -62,10 +62,7 @@ public record Inspection(String kind, List<Map.Entry<String, String>> facts) {
     }
 
     private static List<Map.Entry<String, String>> facts(ServerMaterial key) {
-        return keyFacts(
-                key.id(),
-                key.find(CastingKey.class).isPresent(),
-                "it computes on its owner's data, and cannot decrypt");
+        return keyFacts(key.id(), key.has(CastingKey.KIND), "it computes on its owner's data, and cannot decrypt");
     }
 
     private static List<Map.Entry<String, String>> keyFacts(KeyId id, boolean dedicated, String use) {

@@ -80,7 +80,7 @@ public final class PublicKeyFormat {
     }
 
     static void requireCasting(Decoder in, String predicate, ServerMaterial server) {
-        if (server.find(CastingKey.class).isEmpty()) {
+        if (!server.has(CastingKey.KIND)) {
             throw in.refusal(predicate + ", but the server key has no casting key: make both from the same client key");
         }
     }

@@ -2,7 +2,6 @@ package dev.gyre.tfhers.internal;
 
 import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.internal.key.CastingKey;
-import dev.gyre.internal.key.OptionalKey;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.tfhe.BootstrapKey;
 import dev.gyre.tfhe.Decomposition;
@@ -15,6 +14,7 @@ import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.kernel.Gate;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A {@code CompressedServerKey}. Its keyswitch, bootstrap and casting keys stay as they are: bodies, and a seed that
@@ -39,15 +39,15 @@ public final class ServerKeyFormat {
         int version = in.version("the set of keys", OLDEST, 5, 7);
         in.version("the main keys", 2);
         EvaluationKeys keys = main(in, known);
-        List<OptionalKey> optional =
-                in.present("the casting key") ? List.of(casting(in, keys.parameters(), version)) : List.of();
+        Optional<KeyswitchKey> casting =
+                in.present("the casting key") ? Optional.of(casting(in, keys.parameters(), version)) : Optional.empty();
         if (version == 7) {
             skipUnused(in);
         } else {
             in.absent(version == OLDEST ? 2 : 5, "the server key");
         }
         Fields.tag(in);
-        return ServerMaterial.imported(keys, optional);
+        return ServerMaterial.imported(keys, casting);
     }
 
     private static EvaluationKeys main(Decoder in, List<Parameters> known) throws IOException {
@@ -104,10 +104,10 @@ public final class ServerKeyFormat {
         return new BootstrapKey(p.lweDimension(), p.bootstrap(), p.groupSize(), new SeededRows(p.glwe(), seed, bodies));
     }
 
-    private static CastingKey casting(Decoder in, Parameters p, int version) throws IOException {
+    private static KeyswitchKey casting(Decoder in, Parameters p, int version) throws IOException {
         String field = "the casting key";
         in.versions(field, 2, 2, 2);
-        long[] bodies = Fields.array(in, field, CastingKey.rows(p));
+        long[] bodies = Fields.array(in, field, CastingKey.rowCount(p));
         KeyswitchKey key = keyswitch(in, field, bodies, p, CastingKey.DECOMPOSITION);
         Fields.require(in, "the shift of the casting key", in.u8(field), 0);
         PublicKeyFormat.castTarget(in);
@@ -115,7 +115,7 @@ public final class ServerKeyFormat {
             in.version(field, 0);
             in.variant(field, 1);
         }
-        return new CastingKey(key);
+        return key;
     }
 
     /** Encryptions of zero, with which TFHE-rs 1.0 lessens the noise of the switch. Centring does so without them. */

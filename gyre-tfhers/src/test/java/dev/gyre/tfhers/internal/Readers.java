@@ -8,6 +8,7 @@ import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.internal.key.CastingKey;
+import dev.gyre.internal.key.KeyEntry;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.tfhe.GlweShape;
@@ -34,8 +35,8 @@ public final class Readers {
     private static final ClientKey CLIENT = Access.clientKey(OwnerSecrets.imported(SECRETS, SECRETS.large()));
     private static final ServerKey SERVER = Access.serverKey(new ServerMaterial(
             Access.keyId(CLIENT),
-            null,
-            List.of(CastingKey.generate(Access.secrets(CLIENT)).orElseThrow())));
+            Parameters.DEFAULT,
+            List.of(KeyEntry.generate(CastingKey.KIND, Access.secrets(CLIENT)))));
 
     private static final List<IoConsumer<InputStream>> ALL = List.of(
             in -> Inspection.of(Decoder.of(in), TINY),

@@ -6,7 +6,7 @@ import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.ExpandedBlocks;
 import dev.gyre.internal.data.PublicBlocks;
-import dev.gyre.internal.key.SquashingKey;
+import dev.gyre.internal.squash.SquashingKey;
 import dev.gyre.sql.table.Table;
 
 /** What a query must know of an engine's key and of stored forms, and the library's API does not say. */
@@ -19,11 +19,11 @@ public final class EngineKeys {
     }
 
     public static boolean has(Engine engine, ServerKey.Feature feature) {
-        return Access.serverKey(Access.fleet(engine).key()).has(feature);
+        return Access.serverKey(Access.scheduler(engine).key()).has(feature);
     }
 
     static void requireSquashing(Engine engine) {
-        SquashingKey.in(Access.fleet(engine).key());
+        Access.scheduler(engine).key().require(SquashingKey.KIND);
     }
 
     /** A column that is still seeded is already as small as its packs would be. */

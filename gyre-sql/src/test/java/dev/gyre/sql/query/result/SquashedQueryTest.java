@@ -99,7 +99,7 @@ class SquashedQueryTest {
                             bench.result(),
                             SQUASH,
                             (done, _) -> reports.add(done)))
-                    .withMessageContaining("gyre keygen --squash --from");
+                    .withMessageContaining("Feature.SQUASHING");
             assertThat(reports).isEmpty();
             assertThat(bench.result()).doesNotExist();
         }

@@ -1,0 +1,150 @@
+package dev.gyre.tfhe.device;
+
+import dev.gyre.runtime.CudaDevice;
+import dev.gyre.runtime.CudaStream;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.HostStream;
+import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.EvaluationKeys;
+import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.cpu.CpuKernels;
+import dev.gyre.tfhe.cuda.CudaKernels;
+import dev.gyre.tfhe.f128.CudaFft128;
+import dev.gyre.tfhe.f128.Fft128;
+import dev.gyre.tfhe.f128.HostFft128;
+import dev.gyre.tfhe.f128.PolynomialSize;
+import dev.gyre.tfhe.kernel.Evaluator;
+import dev.gyre.tfhe.kernel.Kernels;
+import dev.gyre.tfhe.kernel.SimulatedKernels;
+import dev.gyre.tfhe.pack.CudaPacker;
+import dev.gyre.tfhe.pack.HostPacker;
+import dev.gyre.tfhe.pack.Packer;
+import dev.gyre.tfhe.pack.SimulatedPacker;
+import dev.gyre.tfhe.plane.PlaneKernels;
+import dev.gyre.tfhe.squash.CudaSquasher;
+import dev.gyre.tfhe.squash.HostSquasher;
+import dev.gyre.tfhe.squash.SimulatedSquasher;
+import dev.gyre.tfhe.squash.SquashKey;
+import dev.gyre.tfhe.squash.Squasher;
+import java.util.function.Supplier;
+
+/**
+ * The kernels of one device, with one interface for each feature. There are three back ends: CUDA, the host, and the
+ * simulated one, which computes on clear values. Nothing above this interface asks which of them it has.
+ *
+ * <p>Keys are given as suppliers, and are asked for when a kernel first needs them. So kernels can say how much memory
+ * they take before any key is read, and the simulated ones never ask.
+ */
+public interface Backend {
+    /**
+     * The real kernels of a device.
+     *
+     * @throws DeviceException if this build has none for it
+     */
+    static Backend of(Device device) {
+        return switch (device) {
+            case HostDevice host -> new HostBackend(host, CpuKernels.of(host));
+            case CudaDevice cuda -> new CudaBackend(cuda, CudaKernels.of(cuda));
+        };
+    }
+
+    /** Kernels that run on {@code host}, and count as a device that runs {@code width} bootstraps at once. */
+    static Backend simulated(HostDevice host, long width) {
+        return new SimulatedBackend(host, width);
+    }
+
+    Device device();
+
+    /** Starts, in the background, whatever makes the kernels fast. Calling it is optional. */
+    default void warmUp() {}
+
+    Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys);
+
+    PlaneKernels planes();
+
+    Packer packer();
+
+    Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key);
+
+    /** The 128-bit transform, on a stream of this device. */
+    default Fft128 fft128(Stream stream, PolynomialSize size) {
+        return new HostFft128((HostStream) stream, size);
+    }
+
+    record HostBackend(HostDevice device, Kernels kernels) implements Backend {
+        @Override
+        public void warmUp() {
+            CpuKernels.warmUp();
+        }
+
+        @Override
+        public Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys) {
+            return new Evaluator.Real(kernels, parameters, keys);
+        }
+
+        @Override
+        public PlaneKernels planes() {
+            return PlaneKernels.host();
+        }
+
+        @Override
+        public Packer packer() {
+            return new HostPacker(kernels);
+        }
+
+        @Override
+        public Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key) {
+            return new HostSquasher(new Evaluator.Real(kernels, parameters, keys), key, device);
+        }
+    }
+
+    record CudaBackend(CudaDevice device, Kernels kernels) implements Backend {
+        @Override
+        public Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys) {
+            return new Evaluator.Real(kernels, parameters, keys);
+        }
+
+        @Override
+        public PlaneKernels planes() {
+            return PlaneKernels.cuda();
+        }
+
+        @Override
+        public Packer packer() {
+            return new CudaPacker(kernels);
+        }
+
+        @Override
+        public Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key) {
+            return new CudaSquasher(new Evaluator.Real(kernels, parameters, keys), key, device);
+        }
+
+        @Override
+        public Fft128 fft128(Stream stream, PolynomialSize size) {
+            return new CudaFft128((CudaStream) stream, size);
+        }
+    }
+
+    record SimulatedBackend(HostDevice device, long width) implements Backend {
+        @Override
+        public Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys) {
+            return new SimulatedKernels(width);
+        }
+
+        @Override
+        public PlaneKernels planes() {
+            return PlaneKernels.simulated();
+        }
+
+        @Override
+        public Packer packer() {
+            return new SimulatedPacker();
+        }
+
+        @Override
+        public Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key) {
+            return new SimulatedSquasher(width);
+        }
+    }
+}
