@@ -22,7 +22,11 @@ final class Code {
      * peeling and unrolling these bodies.
      */
     void loop(String end, String step, Runnable body) {
-        block("for (long x = 0; x < %s; x = (x + %s) & 0xFFFF)".formatted(end, step), body);
+        loop("x", end, step, body);
+    }
+
+    void loop(String index, String end, String step, Runnable body) {
+        block("for (long %1$s = 0; %1$s < %2$s; %1$s = (%1$s + %3$s) & 0xFFFF)".formatted(index, end, step), body);
     }
 
     /** The mask changes no argument, but proves to C2 the range of all sums of them: it then drops the bounds checks. */
@@ -42,6 +46,10 @@ final class Code {
 
     String load(String address) {
         return let("DoubleVector.fromMemorySegment(DOUBLES, MEMORY, %s, ORDER)", address);
+    }
+
+    String broadcast(String value) {
+        return let("DoubleVector.broadcast(DOUBLES, %s)", value);
     }
 
     String loadInts(String address) {

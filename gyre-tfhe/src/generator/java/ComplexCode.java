@@ -30,7 +30,12 @@ record ComplexCode(Code code) {
 
     /** The same with one load fewer, for the largest kernels: a load costs C1 ten times what a negation does. */
     Twiddle leanTwiddle(String table, int index) {
-        Complex w = load("%s + %d * TWIDDLE".formatted(table, index));
+        return factor("%s + %d * TWIDDLE".formatted(table, index));
+    }
+
+    /** Any slot, ready to multiply others. */
+    Twiddle factor(String address) {
+        Complex w = load(address);
         return new Twiddle(w.re, w.im, code.neg(w.im));
     }
 
@@ -52,6 +57,14 @@ record ComplexCode(Code code) {
         return new Complex(
                 code.fma(x.im, w.minusSin, code.fma(x.re, w.cos, c.re)),
                 code.fma(x.re, w.sin, code.fma(x.im, w.cos, c.im)));
+    }
+
+    /** Adds w * x to the variables of a sum that a loop carries. Only w needs registers. */
+    void addProduct(Complex sum, Twiddle w, Complex x) {
+        code.line("%s = %s;", sum.re, code.fma(w.cos, x.re, sum.re));
+        code.line("%s = %s;", sum.im, code.fma(w.sin, x.re, sum.im));
+        code.line("%s = %s;", sum.re, code.fma(w.minusSin, x.im, sum.re));
+        code.line("%s = %s;", sum.im, code.fma(w.cos, x.im, sum.im));
     }
 
     /** u * g + v * h. */

@@ -17,11 +17,12 @@ final class GenerateKernels {
             package dev.gyre.tfhe.cpu;
 
             import static dev.gyre.tfhe.cpu.Layout.*;
-            import static dev.gyre.tfhe.cpu.VectorCore.ADDRESS_MASK;
-            import static dev.gyre.tfhe.cpu.VectorCore.MEMORY;
+            import static dev.gyre.tfhe.cpu.VectorTransform.ADDRESS_MASK;
+            import static dev.gyre.tfhe.cpu.VectorTransform.MEMORY;
             import static jdk.incubator.vector.VectorOperators.*;
 
             import dev.gyre.tfhe.ring.Zeta;
+            import java.lang.foreign.ValueLayout;
             import java.nio.ByteOrder;
             import jdk.incubator.vector.DoubleVector;
             import jdk.incubator.vector.IntVector;
@@ -33,6 +34,7 @@ final class GenerateKernels {
                 private static final long VECTOR = 8 * LANES, SLOT = 2 * VECTOR, TWIDDLE = 3 * VECTOR;
                 private static final VectorSpecies<Double> DOUBLES = DoubleVector.SPECIES_%2$d;
                 private static final VectorSpecies<Integer> INTS = IntVector.SPECIES_%2$d;
+                private static final ValueLayout.OfLong WORD = ValueLayout.JAVA_LONG_UNALIGNED;
                 private static final ByteOrder ORDER = ByteOrder.nativeOrder();
                 private static final double[] DIAGONAL = new double[LANES];
 
@@ -68,8 +70,11 @@ final class GenerateKernels {
                 "public void decompose(long data, long from, long signs, long spectrum, long constants)",
                 code -> new TransformCode(code, lanes).decompose());
         kernel(
-                "public void accumulate(long data, long spectrum, long constants)",
+                "public void accumulate(long data, long base, long spectrum, long constants)",
                 code -> new TransformCode(code, lanes).accumulate());
+        kernel(
+                "public void digits(long data, long polynomial, long constants, double scale, double base)",
+                code -> new TransformCode(code, lanes).digits());
         passes("forward", true);
         passes("backward", false);
         kernel("public void multiply(long data, long key)", code -> new KeyProductCode(code, lanes).multiply());
@@ -83,7 +88,19 @@ final class GenerateKernels {
         method(
                 "public void innerProduct(double[] aRe, double[] aIm, double[] bRe, double[] bIm, double[] sum)",
                 code -> new KeyProductCode(code, lanes).innerProduct());
+        pointwise("multiplyAdd(long data, long base, long u, long v)", PointwiseCode::multiplyAdd);
+        pointwise(
+                "tensor(long data, long base, long square, long squareBase, long digits, long leaf)",
+                PointwiseCode::tensor);
+        pointwise("keyswitch(long data, long body, long digits, long key, int levels)", PointwiseCode::keyswitch);
+        pointwise("permute(long data, long source, int[] moves, boolean conjugate)", PointwiseCode::permute);
+        pointwise("children(long data, long parent, long shift1, long shift2, long shift3)", PointwiseCode::children);
+        pointwise("addRotated(long data, long base, long source, long from, double factor)", PointwiseCode::addRotated);
         return text + "}\n";
+    }
+
+    private void pointwise(String signature, Consumer<PointwiseCode> body) {
+        kernel("public void " + signature, code -> body.accept(new PointwiseCode(code)));
     }
 
     /** One method for each pass over a quarter, so that every stride is a constant, and one that chooses. */

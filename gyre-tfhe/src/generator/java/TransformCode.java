@@ -42,6 +42,29 @@ final class TransformCode {
         });
     }
 
+    /**
+     * The first pass, on one balanced digit of a polynomial. Adding the rounder rounds, and the one product by the base
+     * is exact, so the digit is the difference of two roundings and needs no rest from the digit above.
+     */
+    void digits() {
+        code.address("w", "constants");
+        String rounder = code.load("w + ROUNDER * VECTOR"), coarse = code.broadcast("scale");
+        String fine = code.broadcast("scale * base"), minusBase = code.broadcast("-base");
+        String offset = code.broadcast("Digits.ROUNDER * (base - 1)");
+        IntFunction<ComplexCode.Twiddle> twiddles = fixedTwiddles("w");
+        IntFunction<String> digit = eighth -> {
+            String x = code.load("a + %d * EIGHTH".formatted(eighth));
+            return code.add(code.fma(x, fine, rounder), code.fma(code.fma(x, coarse, rounder), minusBase, offset));
+        };
+        code.loop("EIGHTH", "VECTOR", () -> {
+            code.address("a", "polynomial + x");
+            code.address("b", "data + 2 * x");
+            var y = complex.dft(
+                    twiddled(4, k -> new ComplexCode.Complex(digit.apply(k), digit.apply(k + 4)), twiddles));
+            for (int f = 0; f < 4; f++) complex.store(y.get(f), "b + %d * PAIR".formatted(f));
+        });
+    }
+
     /** The inverse of the first pass, added to the accumulator modulo one turn. */
     void accumulate() {
         code.address("w", "constants");
@@ -52,16 +75,17 @@ final class TransformCode {
         IntFunction<ComplexCode.Twiddle> twiddles = fixedTwiddles("w");
         code.loop("EIGHTH", "VECTOR", () -> {
             code.address("a", "data + x");
+            code.address("c", "base + x");
             code.address("b", "spectrum + 2 * x");
             var x = complex.inverseDft(list(4, f -> complex.load("b + %d * PAIR".formatted(f))));
             for (int k = 0; k < 4; k++) {
-                String low = "a + %d * EIGHTH".formatted(k), high = "a + %d * EIGHTH".formatted(k + 4);
-                var old = new ComplexCode.Complex(code.load(low), code.load(high));
+                String low = " + %d * EIGHTH".formatted(k), high = " + %d * EIGHTH".formatted(k + 4);
+                var old = new ComplexCode.Complex(code.load("c" + low), code.load("c" + high));
                 var sum = k == 0
                         ? complex.add(x.get(k), old)
                         : complex.timesPlus(x.get(k), twiddles.apply(k).conjugate(), old);
-                code.store(reduced.apply(sum.re()), low);
-                code.store(reduced.apply(sum.im()), high);
+                code.store(reduced.apply(sum.re()), "a" + low);
+                code.store(reduced.apply(sum.im()), "a" + high);
             }
         });
         code.address("first", "data");

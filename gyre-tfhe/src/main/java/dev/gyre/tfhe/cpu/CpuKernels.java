@@ -47,28 +47,27 @@ public final class CpuKernels implements Kernels {
      * The two round differently, so equal inputs give equal values, but not always equal ciphertexts.
      */
     public static CpuKernels of(HostDevice device) {
-        return new CpuKernels(device, VectorPath::best);
+        return new CpuKernels(device, VectorPath.Work.BOOTSTRAP::best);
     }
 
     /** For tests: kernels that always use 2, 4 or 8 lanes, emulated if need be, or with 1 the scalar path. */
     public static CpuKernels withLanes(HostDevice device, int lanes) {
-        return new CpuKernels(device, VectorPath.forced(lanes));
+        return new CpuKernels(device, VectorPath.Work.BOOTSTRAP.forced(lanes));
     }
 
     /** Starts compiling the vector kernels, which takes a few seconds, and returns at once. Call it before slow I/O. */
     public static void warmUp() {
-        Thread.ofPlatform().name("gyre-jit-start").daemon().start(VectorPath::best);
+        Thread.ofPlatform().name("gyre-jit-start").daemon().start(VectorPath.Work.BOOTSTRAP::best);
     }
 
     /** Whether this JVM can compile vector code. If not, one warning says why. */
     public static boolean hasVectors() {
-        return VectorPath.best().layout().lanes() > 1;
+        return VectorPath.widest() > 1;
     }
 
     /** Waits until {@link #of}'s kernels are as fast as they will get, and returns their lanes: 1 without vectors. */
     public static int awaitFullSpeed() {
-        VectorPath best = VectorPath.best();
-        return best.await() ? best.layout().lanes() : 1;
+        return VectorPath.Work.BOOTSTRAP.best().awaitLanes();
     }
 
     @Override

@@ -20,12 +20,12 @@ public final class InnerProducts {
 
     /** The fastest that this JVM has. */
     public static InnerProducts best() {
-        return new InnerProducts(VectorPath.best());
+        return new InnerProducts(VectorPath.Work.BOOTSTRAP.best());
     }
 
     /** For tests: always 2, 4 or 8 lanes, emulated if need be, or with 1 the scalar path. */
     public static InnerProducts withLanes(int lanes) {
-        return new InnerProducts(VectorPath.forced(lanes));
+        return new InnerProducts(VectorPath.Work.BOOTSTRAP.forced(lanes));
     }
 
     /** Writes the real and then the imaginary part of the sum of a[i] b[i]. Each path rounds in its own way. */

@@ -1,8 +1,12 @@
 package dev.gyre.tfhe.cpu;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+
 import dev.gyre.tfhe.ring.Fft;
 import dev.gyre.tfhe.ring.Ring;
 import dev.gyre.tfhe.ring.Zeta;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntToDoubleFunction;
 
 /**
  * Where numbers lie in memory, for vectors of {@code lanes} doubles. Sizes are in bytes unless they count something.
@@ -28,7 +32,8 @@ record Layout(int lanes) {
 
     /**
      * The two spectra of an accumulator are four pairs of quarters, and a pair stays in the L1 cache between the outer
-     * passes. The padding keeps quarters out of each other's cache sets.
+     * passes. The padding keeps quarters out of each other's cache sets. Those SPECTRA bytes are a <em>cell</em>, which
+     * also has room for an accumulator's two polynomials.
      */
     static final long PITCH = QUARTER + 128, PAIR = 2 * PITCH, SPECTRA = 4 * PAIR;
 
@@ -82,6 +87,25 @@ record Layout(int lanes) {
     /** The index of the double that holds, in this layout, the real part of a scalar spectrum's point. */
     int place(int point) {
         return PLACES[Integer.numberOfTrailingZeros(lanes)][point];
+    }
+
+    /** The same in a cell, in bytes. */
+    int offset(int point) {
+        int at = place(point) * Double.BYTES;
+        return (int) (at / QUARTER * PAIR + at % QUARTER);
+    }
+
+    /** The exponent of the root of unity that the vector transform leaves a point multiplied by: see {@link Twiddles}. */
+    int phase(int point) {
+        return -Fft.root(point) * (place(point) & (lanes - 1));
+    }
+
+    /** Stores a scalar spectrum, given double by double, in the half of a cell that starts at {@code first}. */
+    void store(IntToDoubleFunction pairs, MemorySegment target, long first) {
+        double[] spectrum = new double[N];
+        for (int i = 0; i < N; i++) spectrum[place(i / 2) + i % 2 * lanes] = pairs.applyAsDouble(i);
+        for (int q = 0; q < 4; q++)
+            MemorySegment.copy(spectrum, q * N / 4, target, JAVA_DOUBLE, first + q * PAIR, N / 4);
     }
 
     private int[] places() {

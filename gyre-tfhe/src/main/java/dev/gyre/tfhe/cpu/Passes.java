@@ -3,11 +3,15 @@ package dev.gyre.tfhe.cpu;
 /**
  * The Vector API kernels for one vector width. The build generates the implementations from src/generator/java.
  *
- * <p>Every {@code long} that names data is a raw address, and nothing is checked. Only {@link VectorCore} passes any.
+ * <p>Every {@code long} that names data is a raw address, and nothing is checked.
  */
-interface Passes {
+interface Passes extends Pointwise {
     /** As {@code data}, makes a kernel return at once. The JIT counts such a call, which is all that it is for. */
     long IDLE = 0;
+
+    static long unless(boolean idle, long data) {
+        return idle ? IDLE : data;
+    }
 
     static Passes of(Layout layout) {
         return switch (layout.lanes()) {
@@ -22,13 +26,16 @@ interface Passes {
      * The first forward pass, on the digits of a polynomial plus its rotation.
      *
      * @param from where the rotation starts in the polynomial's negacyclic sequence, in bytes
-     * @param signs what to multiply the rotation by: {@link Twiddles#signs}
+     * @param signs what to multiply the rotation by: {@link Twiddles#minusRotation} or its like
      * @param constants {@link Twiddles#outer}
      */
     void decompose(long data, long from, long signs, long spectrum, long constants);
 
-    /** The last backward pass, added to a polynomial modulo one turn. It renews the polynomial's wrap-around vector. */
-    void accumulate(long data, long spectrum, long constants);
+    /** The first forward pass, into the spectrum {@code data}, on round(x scale base) - base round(x scale). */
+    void digits(long data, long polynomial, long constants, double scale, double base);
+
+    /** The last backward pass, added to a base modulo one turn. It renews the polynomial's wrap-around vector. */
+    void accumulate(long data, long base, long spectrum, long constants);
 
     /** A forward pass over one quarter of a spectrum, in place. */
     void forward(int pass, long data, long twiddles);

@@ -23,14 +23,17 @@ final class Twiddles {
     private final Layout layout;
     private final Arena arena;
     private final MemorySegment[] tables;
-    private final MemorySegment laneSteps;
+    private final MemorySegment first, laneSteps, minusRotation, noRotation;
 
     Twiddles(Layout layout, Arena arena) {
         this.layout = layout;
         this.arena = arena;
         tables = new MemorySegment[layout.passes()];
         Arrays.fill(tables, leaves());
-        for (int before = 1; before < layout.radix4Passes(); before++) tables[before - 1] = radix4(before, 0);
+        for (int before = 1; before < layout.radix4Passes(); before++) tables[before - 1] = radix4(before);
+        first = radix4(0);
+        minusRotation = signs(-1);
+        noRotation = signs(0);
         int period = layout.lanes() * layout.lanes();
         laneSteps = allocate(3 * period);
         for (int power = 0; power < period; power++) {
@@ -50,8 +53,8 @@ final class Twiddles {
     }
 
     /** The first pass's twiddles, with room after them for the constants that {@link #setDigits} writes. */
-    MemorySegment outer() {
-        return radix4(0, Layout.ROUNDER + 1 - Layout.SHIFT);
+    MemorySegment outer(Arena owner) {
+        return owner.allocate((Layout.ROUNDER + 1) * layout.vector(), 64).copyFrom(first);
     }
 
     void setDigits(MemorySegment outer, Digits digits) {
@@ -63,16 +66,26 @@ final class Twiddles {
         fill(outer, Layout.ROUNDER, Digits.ROUNDER);
     }
 
+    /** The {@link #signs} that subtract a rotation. */
+    MemorySegment minusRotation() {
+        return minusRotation;
+    }
+
+    /** Those that leave it out. */
+    MemorySegment noRotation() {
+        return noRotation;
+    }
+
     /** Vector j is {@code factor} times the sign that the negacyclic sequence has in its eighth j of a polynomial. */
-    MemorySegment signs(double factor) {
+    private MemorySegment signs(double factor) {
         MemorySegment signs = allocate(24);
         for (int eighth = 0; eighth < 24; eighth++) fill(signs, eighth, (eighth & 8) == 0 ? factor : -factor);
         return signs;
     }
 
-    private MemorySegment radix4(int passesBefore, int spareVectors) {
+    private MemorySegment radix4(int passesBefore) {
         int blocks = 1 << (2 * passesBefore);
-        MemorySegment table = allocate(9 * blocks + spareVectors);
+        MemorySegment table = allocate(9 * blocks);
         for (int block = 0; block < blocks; block++) {
             for (int k = 1; k < 4; k++) {
                 int exponent = Zeta.modulus(passesBefore, block) / 4 * k;

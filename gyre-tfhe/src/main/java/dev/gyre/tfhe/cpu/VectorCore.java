@@ -8,6 +8,8 @@ import static dev.gyre.tfhe.cpu.Layout.POLYNOMIAL;
 import static dev.gyre.tfhe.cpu.Layout.QUARTER;
 import static dev.gyre.tfhe.cpu.Layout.SPECTRA;
 import static dev.gyre.tfhe.cpu.Layout.WRAPPED;
+import static dev.gyre.tfhe.cpu.Passes.unless;
+import static dev.gyre.tfhe.cpu.VectorTransform.address;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -21,17 +23,12 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * The key loops on {@link Passes}, and the only class that makes raw addresses.
+ * The key loops on {@link Passes}.
  *
  * <p>An address lies either in this object's own memory, whose sizes are constants, or in a key, whose size its record
  * has checked. Ciphertexts arrive in arrays, and move an address only through a mask. The caller keeps keys allocated.
  */
 final class VectorCore implements Core {
-    /** The whole address space as one constant, so that C2 knows its bounds. */
-    static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-
-    static final long ADDRESS_MASK = (1L << 57) - 1;
-
     private static final long ACCUMULATOR = 2 * WRAPPED;
 
     /** Frees everything below once this object is unreachable. */
@@ -42,41 +39,26 @@ final class VectorCore implements Core {
     private final Twiddles twiddles;
     private final MemorySegment outer, sums, accumulators, firstAccumulator;
     private final long constants, minusRotation, noRotation, spectra, laneSteps;
-    private final long[][] quarterTwiddles;
+    private final VectorTransform transform;
     private final int[] roots;
     private final int[][] powers = new int[BATCH][GROUP_GGSWS];
 
     VectorCore(Layout layout) {
         this.layout = layout;
-        passes = Passes.of(layout);
-        twiddles = new Twiddles(layout, arena);
-        outer = twiddles.outer();
+        transform = VectorTransform.of(layout);
+        passes = transform.points();
+        twiddles = transform.twiddles();
+        outer = twiddles.outer(arena);
         constants = address(outer);
-        minusRotation = address(twiddles.signs(-1));
-        noRotation = address(twiddles.signs(0));
+        minusRotation = address(twiddles.minusRotation());
+        noRotation = address(twiddles.noRotation());
         laneSteps = address(twiddles.laneSteps());
-        quarterTwiddles = new long[4][layout.passes()];
-        for (int pass = 0; pass < layout.passes(); pass++) {
-            MemorySegment table = twiddles.pass(pass);
-            for (int q = 0; q < 4; q++) quarterTwiddles[q][pass] = address(table) + q * table.byteSize() / 4;
-        }
         roots = new int[layout.slots()];
         Arrays.setAll(roots, layout::root);
         sums = arena.allocate((long) BATCH * WORDS * Integer.BYTES, 64);
         accumulators = arena.allocate(BATCH * ACCUMULATOR, 64);
         firstAccumulator = accumulators.asSlice(0, ACCUMULATOR);
         spectra = address(arena.allocate(BATCH * SPECTRA, 64));
-    }
-
-    private static long address(MemorySegment segment) {
-        long first = segment.address();
-        if (!segment.isNative()
-                || !segment.scope().isAlive()
-                || first <= 0
-                || first > ADDRESS_MASK - segment.byteSize()) {
-            throw new IllegalArgumentException("the vector kernels need live native memory below 2^57, not " + segment);
-        }
-        return first;
     }
 
     @Override
@@ -184,24 +166,18 @@ final class VectorCore implements Core {
     }
 
     private void accumulate(long accumulator, long pairs) {
-        passes.accumulate(accumulator, pairs, constants);
-        passes.accumulate(accumulator + WRAPPED, pairs + PITCH, constants);
+        passes.accumulate(accumulator, accumulator, pairs, constants);
+        passes.accumulate(accumulator + WRAPPED, accumulator + WRAPPED, pairs + PITCH, constants);
     }
 
     private void forward(long pairs, int quarter) {
-        long[] tables = quarterTwiddles[quarter];
-        for (int pass = 0; pass < tables.length; pass++) {
-            passes.forward(pass, pairs + quarter * PAIR, tables[pass]);
-            passes.forward(pass, pairs + quarter * PAIR + PITCH, tables[pass]);
-        }
+        transform.forward(pairs, quarter);
+        transform.forward(pairs + PITCH, quarter);
     }
 
     private void backward(long pairs, int quarter) {
-        long[] tables = quarterTwiddles[quarter];
-        for (int pass = tables.length - 1; pass >= 0; pass--) {
-            passes.backward(pass, pairs + quarter * PAIR, tables[pass]);
-            passes.backward(pass, pairs + quarter * PAIR + PITCH, tables[pass]);
-        }
+        transform.backward(pairs, quarter);
+        transform.backward(pairs + PITCH, quarter);
     }
 
     private void load(double[] values, int index) {
@@ -225,20 +201,11 @@ final class VectorCore implements Core {
         long accumulator = address(accumulators), key = address(arena.allocate(4 * GROUP_GGSWS * POLYNOMIAL, 64));
         drills.add(idle -> passes.multiplyGroup(unless(idle, spectra), key, powers[0], 1, laneSteps));
         drills.add(idle -> passes.decompose(unless(idle, accumulator), 0, minusRotation, spectra, constants));
-        drills.add(idle -> passes.accumulate(unless(idle, accumulator), spectra, constants));
-        for (int p = 0; p < layout.passes(); p++) {
-            int pass = p;
-            drills.add(idle -> passes.forward(pass, unless(idle, spectra), quarterTwiddles[0][pass]));
-            drills.add(idle -> passes.backward(pass, unless(idle, spectra), quarterTwiddles[0][pass]));
-        }
+        drills.addAll(transform.drills(spectra));
         drills.add(idle -> passes.multiply(unless(idle, spectra), key));
         drills.add(idle -> passes.subtractRows(unless(idle, spectra), QUARTER, key, QUARTER, 1, 2, 3, 4));
         double[] none = {}, some = new double[256];
         drills.add(idle -> passes.innerProduct(idle ? none : some, some, some, some, some));
         return drills;
-    }
-
-    private static long unless(boolean idle, long data) {
-        return idle ? Passes.IDLE : data;
     }
 }

@@ -1,8 +1,10 @@
 package dev.gyre.tfhe.cpu;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.incubator.vector.DoubleVector;
 
 /**
@@ -12,7 +14,36 @@ import jdk.incubator.vector.DoubleVector;
  * starts on the scalar path while a background thread drills the kernels, and moves over once none of them allocates.
  */
 final class VectorPath {
-    private static final Map<Integer, VectorPath> FORCED = new ConcurrentHashMap<>();
+    /** The kernels that are compiled together. A JVM pays only for the kinds of work that it does. */
+    enum Work {
+        BOOTSTRAP,
+        /** Scans and packing. */
+        RING;
+
+        /** The widest path that this JVM has. The first call starts its warm-up, or warns that there is none. */
+        VectorPath best() {
+            return start(widest(), false);
+        }
+
+        /** A path of one width, used whether compiled or not. It returns once warm, where the hardware has it. */
+        VectorPath forced(int lanes) {
+            VectorPath path = start(lanes, true);
+            path.await();
+            return path;
+        }
+
+        private VectorPath start(int lanes, boolean forced) {
+            return STARTED.computeIfAbsent(List.of(this, lanes, forced), _ -> {
+                VectorPath path = new VectorPath(lanes, forced);
+                if (lanes > 1 && lanes <= Hardware.lanes() && hasOptimiser()) path.startWarmUp(this);
+                else path.compiled.complete(false);
+                return path;
+            });
+        }
+    }
+
+    private static final Map<List<Object>, VectorPath> STARTED = new ConcurrentHashMap<>();
+    private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     private final Layout layout;
     private final CompletableFuture<Boolean> compiled = new CompletableFuture<>();
@@ -23,21 +54,9 @@ final class VectorPath {
         this.forced = forced;
     }
 
-    /** The widest path that this JVM has. The first call starts its warm-up, or warns that there is none. */
-    static VectorPath best() {
-        return Best.PATH;
-    }
-
-    /** A path of one width, which is used whether compiled or not. It returns once warm, where the hardware has it. */
-    static VectorPath forced(int lanes) {
-        VectorPath path = FORCED.computeIfAbsent(lanes, _ -> {
-            VectorPath fresh = new VectorPath(lanes, true);
-            if (lanes > 1 && lanes <= Hardware.lanes() && hasOptimiser()) fresh.startWarmUp();
-            else fresh.compiled.complete(false);
-            return fresh;
-        });
-        path.await();
-        return path;
+    /** The lanes of the widest path that this JVM has. If that is 1, the first call warns. */
+    static int widest() {
+        return Widest.LANES;
     }
 
     /** A path whose warm-up has not begun: keys have its layout, and the scalar loops read them. */
@@ -60,10 +79,16 @@ final class VectorPath {
         return compiled.join();
     }
 
-    private void startWarmUp() {
+    /** The same, as the lanes that then run. */
+    int awaitLanes() {
+        return await() ? layout.lanes() : 1;
+    }
+
+    private void startWarmUp(Work work) {
         Thread.ofPlatform().name("gyre-jit-warm-up").daemon().start(() -> {
             try {
-                if (WarmUp.compile(new VectorCore(layout).drills())) compiled.complete(true);
+                var drills = work == Work.RING ? VectorTransform.of(layout).drills() : new VectorCore(layout).drills();
+                if (WarmUp.compile(drills)) compiled.complete(true);
                 else giveUp("the JIT did not compile the vector kernels", "Use HotSpot's C2, on a processor with FMA");
             } catch (InterruptedException | RuntimeException | LinkageError e) {
                 if (e.getCause() instanceof IllegalCallerException) {
@@ -77,12 +102,12 @@ final class VectorPath {
         });
     }
 
-    private void giveUp(String cause, String remedy) {
+    private static void giveUp(String cause, String remedy) {
+        if (WARNED.getAndSet(true)) return;
         System.getLogger("dev.gyre.tfhe.cpu")
                 .log(
                         System.Logger.Level.WARNING,
                         "Gyre computes several times slower on this CPU, because %s. %s.".formatted(cause, remedy));
-        compiled.complete(false);
     }
 
     private static String moduleName() {
@@ -96,25 +121,22 @@ final class VectorPath {
         return !mode.contains("interpreted mode") && !mode.contains("emulated-client");
     }
 
-    private static final class Best {
-        static final VectorPath PATH = choose();
+    private static final class Widest {
+        static final int LANES = choose();
 
-        private static VectorPath choose() {
-            VectorPath scalar = cold(1);
+        private static int choose() {
             if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
-                scalar.giveUp(
+                giveUp(
                         "the Vector API is off",
                         "Start Java with --add-modules jdk.incubator.vector --enable-native-access=" + moduleName());
             } else if (!hasOptimiser()) {
-                scalar.giveUp("the C2 compiler is off", "Start Java without -Xint and -XX:TieredStopAtLevel");
+                giveUp("the C2 compiler is off", "Start Java without -Xint and -XX:TieredStopAtLevel");
             } else if (Hardware.lanes() < 2) {
-                scalar.giveUp("the JVM has no 128-bit vectors", "Remove any -XX:MaxVectorSize or -XX:UseSSE option");
+                giveUp("the JVM has no 128-bit vectors", "Remove any -XX:MaxVectorSize or -XX:UseSSE option");
             } else {
-                VectorPath vector = cold(Math.min(Hardware.lanes(), 8));
-                vector.startWarmUp();
-                return vector;
+                return Math.min(Hardware.lanes(), 8);
             }
-            return scalar;
+            return 1;
         }
     }
 

@@ -9,8 +9,8 @@ import java.util.List;
  * A program, and the device memory that one launch of it works on. The sizes agree.
  *
  * @param rows how many rows each block has, from 1 to N
- * @param planes [block][plane][mask, body][N]. Row r is at the coefficient whose index is r's 11 bits reversed. Only
- *     the bodies of the rows that exist are read.
+ * @param planes [block][plane][mask, body][N]. Row r is at the coefficient whose index is r's 11 bits reversed. The
+ *     body may hold anything where there is no row.
  * @param placements [row][slot, shift], for the rows of all the blocks with no gaps. A row's values go to its slot's
  *     totals, times 2^shift with a shift below N. The slot {@link #LEFT_OUT} drops the row.
  * @param totals [slot][output][mask, body][N], which the rows are added to

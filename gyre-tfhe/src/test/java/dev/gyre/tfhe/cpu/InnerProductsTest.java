@@ -25,7 +25,7 @@ class InnerProductsTest {
                 re += (long) (x[0][i] * x[2][i]) - (long) (x[1][i] * x[3][i]);
                 im += (long) (x[0][i] * x[3][i]) + (long) (x[1][i] * x[2][i]);
             }
-            for (VectorPath path : List.of(VectorPath.cold(lanes), VectorPath.forced(lanes))) {
+            for (VectorPath path : List.of(VectorPath.cold(lanes), VectorPath.Work.BOOTSTRAP.forced(lanes))) {
                 double[] sum = {1, 1};
                 new InnerProducts(path).multiply(x[0], x[1], x[2], x[3], sum);
                 assertThat(sum).containsExactly((double) re, (double) im);

@@ -46,7 +46,9 @@ class JvmOptionsTest {
     static final class Driller {
         public static void main(String[] arguments) {
             for (int lanes = 2; lanes <= 8; lanes *= 2) {
-                for (Consumer<Boolean> kernel : new VectorCore(new Layout(lanes)).drills()) {
+                List<Consumer<Boolean>> kernels = new VectorCore(new Layout(lanes)).drills();
+                kernels.addAll(VectorTransform.of(new Layout(lanes)).drills());
+                for (Consumer<Boolean> kernel : kernels) {
                     for (int call = 0; call < 1000; call++) kernel.accept(call > 0);
                 }
             }

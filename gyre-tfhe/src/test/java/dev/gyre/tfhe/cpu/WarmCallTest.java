@@ -22,7 +22,7 @@ class WarmCallTest {
     @ValueSource(ints = {1, 2, 4, 8})
     void aWarmBatchAllocatesNothing(int lanes) throws InterruptedException {
         assumeTrue(lanes <= DoubleVector.SPECIES_PREFERRED.length(), "this processor only emulates that width");
-        VectorPath path = VectorPath.forced(lanes);
+        VectorPath path = VectorPath.Work.BOOTSTRAP.forced(lanes);
         assertThat(path.await()).as("vector kernels compiled").isEqualTo(lanes > 1);
         // The classes that other tests have loaded since, for other widths, may have cost a kernel its compiled code.
         if (lanes > 1)

@@ -1,0 +1,103 @@
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The kernels that work point by point or coefficient by coefficient. {@code Pointwise} gives their arguments. */
+final class PointwiseCode {
+    private final Code code;
+    private final ComplexCode complex;
+
+    PointwiseCode(Code code) {
+        this.code = code;
+        this.complex = new ComplexCode(code);
+    }
+
+    void multiplyAdd() {
+        code.loop("QUARTER", "2 * SLOT", () -> {
+            for (String at : List.of(" + x", " + x + SLOT")) {
+                var sum =
+                        complex.timesPlus(complex.load("u" + at), complex.factor("v" + at), complex.load("base" + at));
+                complex.store(sum, "data" + at);
+            }
+        });
+    }
+
+    void tensor() {
+        code.loop("QUARTER", "SLOT", () -> {
+            ComplexCode.Complex a = complex.load("leaf + x"), b = complex.load("leaf + x + PITCH");
+            var u = complex.factor("digits + x");
+            complex.store(complex.timesPlus(a, u, complex.load("squareBase + x")), "square + x");
+            var mask = complex.timesPlus(b, u, complex.load("base + x"));
+            var v = complex.factor("digits + x + PITCH");
+            complex.store(complex.timesPlus(a, v, mask), "data + x");
+            complex.store(complex.timesPlus(b, v, complex.load("base + x + PITCH")), "data + x + PITCH");
+        });
+    }
+
+    void keyswitch() {
+        code.line("long step = (levels & 15) * 6L;");
+        code.loop("QUARTER", "SLOT", () -> {
+            List<ComplexCode.Complex> sums = new ArrayList<>();
+            var body = complex.load("body + x");
+            for (int image = 0; image < 3; image++) {
+                sums.add(new ComplexCode.Complex(code.broadcast("0.0"), code.broadcast("0.0")));
+                sums.add(new ComplexCode.Complex(code.let(body.re()), code.let(body.im())));
+            }
+            code.loop("level", "levels", "1", () -> {
+                code.address("k", "key + x * step + level * (6 * SLOT)");
+                var digit = complex.factor("digits + x + level * SPECTRA");
+                for (int i = 0; i < 6; i++) {
+                    complex.addProduct(sums.get(i), digit, complex.load("k + %d * SLOT".formatted(i)));
+                }
+            });
+            for (int i = 0; i < 6; i++) complex.store(sums.get(i), "data + x + %d * PITCH".formatted(i));
+        });
+    }
+
+    /** Scalar, because the points of a slot go to different slots. */
+    void permute() {
+        code.line("long sign = conjugate ? Long.MIN_VALUE : 0;");
+        code.block("for (int i = 0; i < moves.length; i += 2)", () -> {
+            for (int i = 0; i < 2; i++) {
+                code.line("int move%d = moves[i + %1$d];", i);
+                code.line("long from%d = source + (move%1$d >>> 16), to%1$d = data + (move%1$d & 0xFFFF);", i);
+                for (String part : List.of("0", "VECTOR", "PITCH", "PITCH + VECTOR")) {
+                    code.line(
+                            "MEMORY.set(WORD, to%d + %s, MEMORY.get(WORD, from%1$d + %2$s)%s);",
+                            i, part, part.endsWith("VECTOR") ? " ^ sign" : "");
+                }
+            }
+        });
+    }
+
+    void children() {
+        code.loop("QUARTER", "SLOT", () -> {
+            for (String half : List.of(" + x", " + x + PITCH")) {
+                List<String> cells = IntStream.range(0, 4)
+                        .mapToObj(i -> "data%s + %d * SPECTRA".formatted(half, i))
+                        .toList();
+                var sums = complex.inverseDft(IntStream.range(0, 4)
+                        .mapToObj(u -> complex.load(u == 0 ? "parent" + half : cells.get(u)))
+                        .toList());
+                complex.store(sums.getFirst(), cells.getFirst());
+                for (int c = 1; c < 4; c++) {
+                    var child = complex.times(sums.get(c), complex.factor("shift%d + x".formatted(c)));
+                    complex.store(child, cells.get(Integer.reverse(c) >>> 30));
+                }
+            }
+        });
+    }
+
+    void addRotated() {
+        code.line("long bits = Double.doubleToRawLongBits(factor);");
+        code.loop("POLYNOMIAL", "2 * VECTOR", () -> {
+            for (String x : List.of("x", "x + VECTOR")) {
+                String signed = code.broadcast("Double.longBitsToDouble(bits ^ (from + %s) >> 14 << 63)".formatted(x));
+                for (String half : List.of("", " + WRAPPED")) {
+                    String term = code.load("source + ((from + %s) & (POLYNOMIAL - 1))%s".formatted(x, half));
+                    code.store(code.fma(signed, term, code.load("base + " + x + half)), "data + " + x + half);
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,45 @@
+package dev.gyre.tfhe.cpu;
+
+/**
+ * Arithmetic on spectra and polynomials in one {@link Layout}, at addresses. Unless it says otherwise, a method works on
+ * one quarter of a spectrum. A <em>pair</em> is a quarter of a mask's spectrum and, one pitch on, of its body's.
+ */
+interface Pointwise {
+    /** data = base + u v. */
+    void multiplyAdd(long data, long base, long u, long v);
+
+    /**
+     * Multiplies the phases of two pairs, {@code digits} and {@code leaf}. The part that S^2 multiplies is added to
+     * {@code squareBase} and stored in {@code square}; the rest is added to the pair {@code base} and stored in {@code
+     * data}, which may be {@code digits}.
+     */
+    void tensor(long data, long base, long square, long squareBase, long digits, long leaf);
+
+    /**
+     * Writes three pairs, end to end: (0, body) plus the sum over levels of a digit times a key's row.
+     *
+     * @param digits level 0, with each next level one cell further
+     * @param key [slot][level][image][mask, body], for fewer than 16 levels
+     */
+    void keyswitch(long data, long body, long digits, long key, int levels);
+
+    /**
+     * Copies the points of a pair to their places in a whole cell.
+     *
+     * @param moves an even number of them: the point's offset in the pair, times 2^16, plus its offset in the cell
+     */
+    void permute(long data, long source, int[] moves, boolean conjugate);
+
+    /**
+     * Turns the pair {@code parent} and its three images, in the last three of four cells, into four children in those
+     * cells. Child c is multiplied by shift number c. They are stored in the order of their rows: 0, 2, 1, 3.
+     */
+    void children(long data, long parent, long shift1, long shift2, long shift3);
+
+    /**
+     * data = base + factor times a rotation of source, for both whole polynomials of an accumulator.
+     *
+     * @param from where the rotation starts in the source's negacyclic sequence, in bytes
+     */
+    void addRotated(long data, long base, long source, long from, double factor);
+}

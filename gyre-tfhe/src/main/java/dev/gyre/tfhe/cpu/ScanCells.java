@@ -1,0 +1,73 @@
+package dev.gyre.tfhe.cpu;
+
+import static dev.gyre.tfhe.cpu.Layout.N;
+import static dev.gyre.tfhe.cpu.Layout.PITCH;
+import static dev.gyre.tfhe.cpu.Layout.SPECTRA;
+import static dev.gyre.tfhe.cpu.Layout.WRAPPED;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+
+import dev.gyre.tfhe.ring.Fft;
+import dev.gyre.tfhe.ring.Zeta;
+import dev.gyre.tfhe.scan.Gadget;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.function.IntUnaryOperator;
+
+/** The addresses of a scan's scratch cells, and the constants in the first of them. */
+final class ScanCells {
+    private final MemorySegment scratch;
+    private final Layout layout;
+    private final ScanSchedule schedule;
+
+    ScanCells(MemorySegment scratch, Layout layout, ScanSchedule schedule) {
+        this.scratch = scratch;
+        this.layout = layout;
+        this.schedule = schedule;
+        scratch.asSlice(0, ScanMemory.PHASES * SPECTRA).fill((byte) 0);
+        double[] one = new double[(int) (WRAPPED / Double.BYTES)];
+        for (int j = 0; j < Gadget.MAX_SCALE; j++) one[j] = Math.scalb(HostTransform.TURN, -j - 1);
+        for (int j = N; j < one.length; j++) one[j] = -one[j - N];
+        write(one, cell(ScanMemory.ONE) + WRAPPED);
+        storeRoots(layout::phase, cell(ScanMemory.PHASES));
+        for (int power : schedule.monomials().keySet()) storeRoots(point -> power * Fft.root(point), monomial(power));
+    }
+
+    MemorySegment scratch() {
+        return scratch;
+    }
+
+    /** The address of a cell, which is checked to lie in the scratch. */
+    long cell(long index) {
+        return scratch.address() + Objects.checkIndex(index, scratch.byteSize() / SPECTRA) * SPECTRA;
+    }
+
+    /** The address of the plain spectrum of X^exponent. */
+    long monomial(int exponent) {
+        int index = schedule.monomial(exponent);
+        return cell(ScanMemory.MONOMIALS + index / 2) + index % 2 * PITCH;
+    }
+
+    void read(long address, double[] values) {
+        MemorySegment.copy(scratch, JAVA_DOUBLE, address - scratch.address(), values, 0, values.length);
+    }
+
+    void write(double[] values, long address) {
+        MemorySegment.copy(values, 0, scratch, JAVA_DOUBLE, address - scratch.address(), values.length);
+    }
+
+    /** Stores a spectrum of the scalar transform as a plain one. */
+    void writeSpectrum(double[] pairs, long address) {
+        layout.store(i -> pairs[i], scratch, address - scratch.address());
+    }
+
+    void copy(long from, long to) {
+        MemorySegment.copy(scratch, from - scratch.address(), scratch, to - scratch.address(), SPECTRA);
+    }
+
+    private void storeRoots(IntUnaryOperator exponent, long address) {
+        layout.store(
+                i -> i % 2 == 0 ? Zeta.cos(exponent.applyAsInt(i / 2)) : Zeta.sin(exponent.applyAsInt(i / 2)),
+                scratch,
+                address - scratch.address());
+    }
+}

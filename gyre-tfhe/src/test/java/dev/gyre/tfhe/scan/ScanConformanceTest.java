@@ -1,0 +1,118 @@
+package dev.gyre.tfhe.scan;
+
+import static dev.gyre.tfhe.ring.Ring.N;
+import static dev.gyre.tfhe.scan.ScanPrograms.DATE;
+import static dev.gyre.tfhe.scan.ScanPrograms.DISCOUNT;
+import static dev.gyre.tfhe.scan.ScanPrograms.PRICE;
+import static dev.gyre.tfhe.scan.ScanPrograms.QUANTITY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.runtime.CudaDevice;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.OnEveryDevice;
+import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.cpu.HostScanKernels;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** Each device's real scan kernels, under real keys, against the simulated ones. A GPU takes many more rows. */
+class ScanConformanceTest {
+    private static final ScanTestKeys KEYS = ScanTestKeys.SHARED;
+    private static final ScanProgram Q6 = ScanPrograms.q6(Gadget.of(9, 18), Gadget.of(13, 26));
+
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    static ScanKernels kernels(Device device) {
+        HostScanKernels.awaitFullSpeed();
+        return HostScanKernels.of((HostDevice) device, KEYS::key);
+    }
+
+    @OnEveryDevice
+    void q6(Device device) {
+        var scan = new ScanCase(
+                        Q6, blocks(device, List.of(70), List.of(N, N, 1500)), _ -> ScanPrograms.lineItem(random))
+                .placed(row -> row / 1000, _ -> 0);
+        long sum = Arrays.stream(scan.rows())
+                .filter(row -> DATE.of(row) >= 8766 && DATE.of(row) <= 9130 && QUANTITY.of(row) < 24)
+                .filter(row -> DISCOUNT.of(row) >= 5 && DISCOUNT.of(row) <= 7)
+                .map(row -> PRICE.of(row) * DISCOUNT.of(row))
+                .sum();
+        assertThat(scan.expected().stream().reduce(BigInteger.ZERO, BigInteger::add))
+                .isPositive()
+                .isEqualTo(sum);
+        check(device, scan);
+    }
+
+    @OnEveryDevice
+    void q1(Device device) {
+        ScanProgram q1 = ScanPrograms.q1(Gadget.of(7, 14, 20), Gadget.of(9, 18, 26));
+        List<Integer> blocks = blocks(device, List.of(21, 3), List.of(N, 77, N, N));
+        check(device, new ScanCase(q1, blocks, _ -> ScanPrograms.lineItem(random)));
+    }
+
+    @OnEveryDevice
+    void randomProgramsWithPlacementsAndClearPlanes(Device device) {
+        boolean gpu = device instanceof CudaDevice;
+        for (int round = 0; round < (gpu ? 24 : 6); round++) {
+            List<Integer> blocks = random.ints(1 + round % 3, 1, gpu && round % 2 == 0 ? N + 1 : 20)
+                    .boxed()
+                    .toList();
+            var scan = new ScanCase(ScanPrograms.random(random, 10), blocks, _ -> random.nextLong())
+                    .placed(
+                            row -> random.nextInt(5) == 0 ? ScanBatch.LEFT_OUT : row / 24 * 2 + random.nextInt(2),
+                            _ -> random.nextBoolean() ? 0 : random.nextInt(N));
+            check(device, scan.withClearPlanes(round % 2 * random.nextLong()));
+        }
+    }
+
+    /** A row in each corner of the trees, and blocks that end at and beside the edges of their nodes. */
+    @OnEveryDevice
+    void everyPartOfABlock(Device device) {
+        List<Integer> blocks =
+                blocks(device, List.of(1, N, 1025), List.of(1, 2, 4, 5, 16, 17, 256, 257, 1024, 1025, N));
+        int rows = blocks.stream().mapToInt(n -> n).sum(), every = device instanceof CudaDevice ? 1 : 131;
+        var scan = new ScanCase(ScanPrograms.random(random, 3), blocks, _ -> random.nextLong());
+        check(
+                device,
+                scan.placed(
+                        row -> row % every == 0 || row == rows - 1 ? row / every / 20 : ScanBatch.LEFT_OUT, _ -> 0));
+    }
+
+    @OnEveryDevice
+    void aProgramWithNoPlanesCountsAndTotalsAreAddedTo(Device device) {
+        var count = new ScanProgram(0, List.of(), 0, 1, List.of(new ScanStep.Emit(0, LinearForm.of(LinearForm.ONE))));
+        try (Stream stream = device.stream()) {
+            var totals = new ScanCase(count, List.of(N, 5), _ -> 0).run(kernels(device), stream, new long[0], 2);
+            assertThat(KEYS.secret().decrypt(totals.getFirst())).isEqualTo(2 * (N + 5));
+        }
+    }
+
+    /** Exact answers would hide a loss of precision, which the bound on a total's rows could not bear. */
+    @OnEveryDevice
+    void aRowHasTheUsualNoise(Device device) {
+        long row =
+                23L << QUANTITY.first() | 0xFFFFFFL << PRICE.first() | 7L << DISCOUNT.first() | 9129L << DATE.first();
+        List<Total> totals = check(device, new ScanCase(Q6, List.of(16), _ -> row).placed(r -> r, _ -> 0));
+        double variance = totals.stream()
+                        .flatMapToDouble(total -> Arrays.stream(
+                                IntegerEncoding.errors(KEYS.secret().phase(total))))
+                        .map(error -> error * error)
+                        .average()
+                        .orElseThrow()
+                / 5;
+        assertThat(Math.log(variance) / Math.log(2)).isBetween(-24.7, -23.4);
+    }
+
+    private static List<Integer> blocks(Device device, List<Integer> cpu, List<Integer> gpu) {
+        return device instanceof CudaDevice ? gpu : cpu;
+    }
+
+    private static List<Total> check(Device device, ScanCase scan) {
+        try (Stream stream = device.stream()) {
+            return scan.check(kernels(device), stream, KEYS);
+        }
+    }
+}
