@@ -24,6 +24,8 @@ module dev.gyre.core {
             dev.gyre.spark,
             dev.gyre.tfhers,
             dev.gyre.cli;
+    exports dev.gyre.internal.scan.compiler to
+            dev.gyre.sql;
     exports dev.gyre.internal.key to
             dev.gyre.sql,
             dev.gyre.spark,

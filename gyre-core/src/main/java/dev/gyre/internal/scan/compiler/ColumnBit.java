@@ -1,0 +1,13 @@
+package dev.gyre.internal.scan.compiler;
+
+/**
+ * One bit of a column, which a block of rows has as a plane.
+ *
+ * @param column the caller's number for the column
+ * @param bit counted from the lowest, in two's complement; or {@link #PRESENT}
+ * @param clear whether the server knows it
+ */
+public record ColumnBit(int column, int bit, boolean clear) {
+    /** The bit that is set where the column is not NULL. */
+    public static final int PRESENT = -1;
+}

@@ -1,0 +1,147 @@
+package dev.gyre.internal.scan.compiler;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The products of one row, before they have gadgets or registers. Equal products are one node. */
+final class ProductGraph {
+    /** The most products that a row may take. Bootstraps are cheaper well before this. */
+    static final int MAX_PRODUCTS = 1 << 15;
+
+    /** Whole multiples of nodes, by their indexes. */
+    record Mix(SortedMap<Integer, BigInteger> multiples) {
+        static final int CLEAR_ONE = -1;
+        static final Mix ZERO = new Mix(new TreeMap<>());
+        static final Mix ONE = of(CLEAR_ONE);
+
+        static Mix of(int node) {
+            return new Mix(new TreeMap<>(Map.of(node, BigInteger.ONE)));
+        }
+
+        Mix plus(Mix other) {
+            SortedMap<Integer, BigInteger> sum = new TreeMap<>(multiples);
+            other.multiples.forEach((node, multiple) -> sum.merge(node, multiple, BigInteger::add));
+            sum.values().removeIf(multiple -> multiple.signum() == 0);
+            return new Mix(sum);
+        }
+
+        Mix minus(Mix other) {
+            return plus(other.times(BigInteger.ONE.negate()));
+        }
+
+        Mix times(BigInteger factor) {
+            SortedMap<Integer, BigInteger> product = new TreeMap<>(multiples);
+            product.replaceAll((_, multiple) -> multiple.multiply(factor));
+            return factor.signum() == 0 ? ZERO : new Mix(product);
+        }
+
+        Mix shifted(int bits) {
+            return times(BigInteger.ONE.shiftLeft(bits));
+        }
+    }
+
+    sealed interface Operation {
+        /** What it reads. */
+        List<Mix> operands();
+    }
+
+    /** {@code high} where a bit is set, and {@code low} elsewhere. */
+    record Select(ColumnBit bit, Mix low, Mix high) implements Operation {
+        @Override
+        public List<Mix> operands() {
+            return List.of(low, high);
+        }
+    }
+
+    /** A value times a sum of columns, of which only the bits that vary count. */
+    record Scale(List<Factor> by, Mix value) implements Operation {
+        @Override
+        public List<Mix> operands() {
+            return List.of(value);
+        }
+    }
+
+    /** A column times 2^shift, and negated if so marked. */
+    record Factor(ScanColumn column, int shift, boolean negative) {}
+
+    record Output(int output, Mix value) implements Operation {
+        @Override
+        public List<Mix> operands() {
+            return List.of(value);
+        }
+    }
+
+    private final List<Operation> operations = new ArrayList<>();
+    private final Map<Operation, Mix> known = new HashMap<>();
+    private final BitSet read = new BitSet();
+    private int work;
+
+    /** In the order in which they were made, so each comes after its operands. */
+    List<Operation> operations() {
+        return operations;
+    }
+
+    Mix select(ColumnBit bit, Mix low, Mix high) {
+        return low.equals(high) ? low : product(new Select(bit, low, high));
+    }
+
+    Mix times(ColumnSum sum, Mix value) {
+        Mix product = value.times(sum.constant());
+        for (var term : sum.multiples().entrySet()) {
+            ScanColumn column = term.getKey();
+            Mix varying = column.bits() == 0 || value.equals(Mix.ZERO)
+                    ? Mix.ZERO
+                    : product(new Scale(List.of(new Factor(column, 0, false)), value));
+            product = product.plus(varying.plus(value.times(column.base())).times(term.getValue()));
+        }
+        return product;
+    }
+
+    /** The same value, with one product for all the plain columns in it that nothing else reads. */
+    Mix fused(Mix value) {
+        List<Factor> factors = new ArrayList<>();
+        SortedMap<Integer, BigInteger> rest = new TreeMap<>();
+        value.multiples().forEach((node, multiple) -> {
+            if (node != Mix.CLEAR_ONE
+                    && !read.get(node)
+                    && multiple.abs().bitCount() == 1
+                    && operations.get(node) instanceof Scale(List<Factor> by, Mix of)
+                    && of.equals(Mix.ONE)) {
+                factors.add(new Factor(by.getFirst().column(), multiple.getLowestSetBit(), multiple.signum() < 0));
+            } else {
+                rest.put(node, multiple);
+            }
+        });
+        return factors.size() < 2 ? value : new Mix(rest).plus(product(new Scale(factors, Mix.ONE)));
+    }
+
+    void output(int output, Mix value) {
+        if (!value.equals(Mix.ZERO)) operations.add(new Output(output, value));
+    }
+
+    /** Counts a step of a search, so that one which would be long is given up early. */
+    void spend() {
+        if (++work > 8 * MAX_PRODUCTS) throw tooLarge();
+    }
+
+    private Mix product(Operation operation) {
+        return known.computeIfAbsent(operation, _ -> {
+            if (known.size() == MAX_PRODUCTS) throw tooLarge();
+            for (Mix operand : operation.operands()) {
+                operand.multiples().tailMap(0).keySet().forEach(read::set);
+            }
+            operations.add(operation);
+            return Mix.of(operations.size() - 1);
+        });
+    }
+
+    static Unscannable tooLarge() {
+        return new Unscannable("it would take more than " + MAX_PRODUCTS + " products a row");
+    }
+}

@@ -1,0 +1,208 @@
+package dev.gyre.internal.scan.compiler;
+
+import static dev.gyre.tfhe.ring.Ring.N;
+
+import dev.gyre.internal.scan.compiler.ProductGraph.Factor;
+import dev.gyre.internal.scan.compiler.ProductGraph.Mix;
+import dev.gyre.internal.scan.compiler.ProductGraph.Operation;
+import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.Leaf;
+import dev.gyre.tfhe.scan.LinearForm;
+import dev.gyre.tfhe.scan.ScanProgram;
+import dev.gyre.tfhe.scan.ScanStep;
+import dev.gyre.tfhe.scan.Selector;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Gives a graph's products their registers, once, and then their gadgets and leaves for any precision. */
+final class ScanAssembler {
+    /** The most accumulators that a row may need at once. */
+    static final int MAX_REGISTERS = 1_024;
+
+    /** The scale of the second plane that a public key gives each bit. */
+    private static final int COARSE_SCALE = 13;
+
+    /**
+     * What trades speed against noise. A digit is so many bits of a column in one leaf.
+     *
+     * @param choices the gadget of the products that choose by a bit
+     * @param first the gadget of a factor that multiplies the clear 1
+     * @param later the gadget of the other factors
+     */
+    record Precision(Gadget choices, Gadget first, int firstDigit, Gadget later, int laterDigit) {}
+
+    /** A program, and what each of its planes holds. */
+    record Assembly(ScanProgram program, List<CompiledScan.Input> planes) {}
+
+    private record Allocated(Operation operation, int register, List<LinearForm> operands) {}
+
+    private final List<Allocated> steps = new ArrayList<>();
+    private final Set<ColumnBit> tested = new HashSet<>();
+    private final int outputs;
+    private final boolean publicPlanes;
+    private int registers;
+
+    ScanAssembler(ProductGraph graph, int outputs, boolean publicPlanes) {
+        this.outputs = outputs;
+        this.publicPlanes = publicPlanes;
+        List<Operation> operations = graph.operations();
+        int[] lastRead = new int[operations.size()], register = new int[operations.size()];
+        Arrays.fill(lastRead, -1);
+        for (int at = operations.size() - 1; at >= 0; at--) {
+            if (operations.get(at) instanceof ProductGraph.Output) lastRead[at] = at;
+            if (lastRead[at] < 0) continue;
+            for (int node : nodes(operations.get(at))) lastRead[node] = Math.max(lastRead[node], at);
+        }
+        BitSet taken = new BitSet();
+        for (int at = 0; at < operations.size(); at++) {
+            if (lastRead[at] < 0) continue;
+            Operation operation = operations.get(at);
+            List<LinearForm> forms = operation.operands().stream()
+                    .map(mix -> form(mix, register))
+                    .toList();
+            for (int node : nodes(operation)) {
+                if (lastRead[node] == at) taken.clear(register[node]);
+            }
+            if (!(operation instanceof ProductGraph.Output)) {
+                register[at] = taken.nextClearBit(0);
+                taken.set(register[at]);
+                registers = Math.max(registers, register[at] + 1);
+            }
+            if (operation instanceof ProductGraph.Select select) tested.add(select.bit());
+            steps.add(new Allocated(operation, register[at], forms));
+        }
+        if (registers > MAX_REGISTERS) {
+            throw new Unscannable("a row would need more than " + MAX_REGISTERS + " accumulators at once");
+        }
+    }
+
+    Assembly assemble(Precision precision) {
+        Leaves leaves = new Leaves();
+        List<ScanStep> program = new ArrayList<>(steps.size());
+        for (Allocated step : steps) {
+            LinearForm last = step.operands().getLast();
+            program.add(
+                    switch (step.operation()) {
+                        case ProductGraph.Output output -> new ScanStep.Emit(output.output(), last);
+                        case ProductGraph.Select select ->
+                            new ScanStep.Product(
+                                    step.register(),
+                                    step.operands().getFirst(),
+                                    last,
+                                    List.of(new Selector(
+                                            leaves.of(new Digit(select.bit(), 1, false, precision.choices())),
+                                            0,
+                                            false)),
+                                    precision.choices());
+                        case ProductGraph.Scale scale -> {
+                            boolean first = scale.value().equals(Mix.ONE);
+                            Gadget gadget = first ? precision.first() : precision.later();
+                            List<Selector> by = new ArrayList<>();
+                            for (Factor factor : scale.by()) {
+                                int digit = first
+                                        ? precision.firstDigit()
+                                        : gadget.equals(precision.choices()) && isTested(factor.column())
+                                                ? 1
+                                                : precision.laterDigit();
+                                by.addAll(leaves.selectors(factor, digit, gadget));
+                            }
+                            yield new ScanStep.Product(step.register(), LinearForm.ZERO, last, by, gadget);
+                        }
+                    });
+        }
+        return new Assembly(
+                new ScanProgram(leaves.planes.size(), List.copyOf(leaves.trees.keySet()), registers, outputs, program),
+                List.copyOf(leaves.planes.keySet()));
+    }
+
+    /** Whether conditions need every bit of a column, so that a factor can use their leaves. */
+    private boolean isTested(ScanColumn column) {
+        for (int bit = 0; bit < column.bits(); bit++) {
+            if (!tested.contains(column.bit(bit))) return false;
+        }
+        return true;
+    }
+
+    private static List<Integer> nodes(Operation operation) {
+        List<Integer> nodes = new ArrayList<>();
+        operation
+                .operands()
+                .forEach(mix -> nodes.addAll(mix.multiples().tailMap(0).keySet()));
+        return nodes;
+    }
+
+    /** Writes each multiple with the fewest signed powers of two. X^N is -1. */
+    private static LinearForm form(Mix mix, int[] registers) {
+        List<LinearForm.Shifted> terms = new ArrayList<>();
+        mix.multiples().forEach((node, multiple) -> {
+            for (BigInteger rest = multiple; rest.signum() != 0; ) {
+                int shift = rest.getLowestSetBit();
+                boolean negative = rest.testBit(shift + 1);
+                BigInteger power = BigInteger.ONE.shiftLeft(shift);
+                rest = negative ? rest.add(power) : rest.subtract(power);
+                terms.add(new LinearForm.Shifted(
+                        node == Mix.CLEAR_ONE ? LinearForm.ONE : registers[node],
+                        shift % N,
+                        negative ^ (shift / N % 2 == 1)));
+            }
+        });
+        return new LinearForm(terms);
+    }
+
+    /** @param signed whether the top bit has a negative weight */
+    private record Digit(ColumnBit lowest, int bits, boolean signed, Gadget gadget) {}
+
+    /** Numbers the planes and the leaves as they are first needed. */
+    private final class Leaves {
+        final Map<CompiledScan.Input, Integer> planes = new LinkedHashMap<>();
+        final Map<Leaf, Integer> trees = new LinkedHashMap<>();
+        private final Map<Digit, List<Integer>> digits = new HashMap<>();
+
+        /** Cuts a column into as few digits as the width allows, all about as wide. */
+        List<Selector> selectors(Factor factor, int widest, Gadget gadget) {
+            ScanColumn column = factor.column();
+            List<Selector> selectors = new ArrayList<>();
+            for (int low = 0, left = Math.ceilDiv(column.bits(), widest); left > 0; left--) {
+                int bits = Math.ceilDiv(column.bits() - low, left);
+                boolean sign = column.signed() && left == 1;
+                selectors.add(new Selector(
+                        of(new Digit(column.bit(low), bits, sign && bits > 1, gadget)),
+                        (factor.shift() + low) % N,
+                        factor.negative() ^ (sign && bits == 1) ^ ((factor.shift() + low) / N % 2 == 1)));
+                low += bits;
+            }
+            return selectors;
+        }
+
+        List<Integer> of(Digit digit) {
+            return digits.computeIfAbsent(
+                    digit,
+                    _ -> digit.gadget().scales().stream()
+                            .map(scale -> leaf(digit, scale))
+                            .toList());
+        }
+
+        private int leaf(Digit digit, int scale) {
+            ColumnBit lowest = digit.lowest();
+            boolean coarse = publicPlanes && !lowest.clear() && scale <= COARSE_SCALE;
+            List<Leaf.Raised> sum = new ArrayList<>();
+            for (int i = 0; i < digit.bits(); i++) {
+                var input = new CompiledScan.Input(
+                        new ColumnBit(lowest.column(), lowest.bit() + i, lowest.clear()), coarse);
+                sum.add(new Leaf.Raised(
+                        planes.computeIfAbsent(input, _ -> planes.size()),
+                        (coarse ? COARSE_SCALE : Gadget.MAX_SCALE) - scale + i,
+                        digit.signed() && i == digit.bits() - 1));
+            }
+            return trees.computeIfAbsent(new Leaf(sum), _ -> trees.size());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package dev.gyre.internal.scan.compiler;
+
+import java.math.BigInteger;
+
+/**
+ * A column of integers, which is 0 where it is NULL. In the rows that count, it lies from {@code min} to {@code max}, so
+ * only the bits that vary in that range are read. Other rows may hold anything.
+ *
+ * @param id the caller's number for it; one column may be described with several ranges
+ * @param clear whether the server knows it
+ */
+public record ScanColumn(int id, BigInteger min, BigInteger max, boolean nullable, boolean clear) {
+    public ScanColumn {
+        if (nullable) {
+            min = min.min(BigInteger.ZERO);
+            max = max.max(BigInteger.ZERO);
+        }
+    }
+
+    /** Whether the top one of its {@link #bits} has a negative weight. */
+    boolean signed() {
+        return min.signum() < 0 && max.signum() >= 0;
+    }
+
+    /** How many of its low bits vary. */
+    int bits() {
+        return signed()
+                ? Math.max(min.bitLength(), max.bitLength()) + 1
+                : min.xor(max).bitLength();
+    }
+
+    /** What the bits above those are worth. */
+    BigInteger base() {
+        return signed() ? BigInteger.ZERO : min.shiftRight(bits()).shiftLeft(bits());
+    }
+
+    BigInteger weight(int bit) {
+        BigInteger power = BigInteger.ONE.shiftLeft(bit);
+        return signed() && bit == bits() - 1 ? power.negate() : power;
+    }
+
+    ColumnBit bit(int bit) {
+        return new ColumnBit(id, bit, clear);
+    }
+}

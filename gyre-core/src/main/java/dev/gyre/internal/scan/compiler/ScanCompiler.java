@@ -1,0 +1,139 @@
+package dev.gyre.internal.scan.compiler;
+
+import dev.gyre.internal.scan.ScanNoise;
+import dev.gyre.internal.scan.compiler.ScanAssembler.Assembly;
+import dev.gyre.internal.scan.compiler.ScanAssembler.Precision;
+import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.ScanProgram;
+import dev.gyre.tfhe.scan.ScanStep;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Compiles a request at the precision that costs least. Fewer gadget levels and wider digits mean fewer leaves and more
+ * noise, and more noise means fewer rows in a total, and so more totals. Costs are in units of one leaf's expansion.
+ */
+public final class ScanCompiler {
+    private static final double PRODUCT = 0.7;
+    private static final double LEVEL = 0.35;
+    private static final double LEAF_READ = 0.1;
+
+    /** Rounding, storing, sending and decoding a total. */
+    private static final double STORED_TOTAL = 2_000;
+
+    /** One bootstrap to read a bit of a field, and about one more to merge it. */
+    private static final double BIT_AS_BLOCK = 1_500;
+
+    // Each list goes from the least noise to the fewest leaves.
+    private static final List<Gadget> GADGETS =
+            List.of(Gadget.of(6, 12, 18, 23), Gadget.of(7, 14, 20), Gadget.of(9, 18));
+    private static final List<Gadget> FIRST_GADGETS = List.of(Gadget.of(9, 18, 26), Gadget.of(13, 26));
+    private static final List<Integer> FIRST_DIGITS = List.of(1, 2, 4, 6, 8);
+    private static final List<Integer> LATER_DIGITS = List.of(1, 2, 4);
+    private static final List<List<?>> SETTINGS = List.of(GADGETS, FIRST_GADGETS, FIRST_DIGITS, GADGETS, LATER_DIGITS);
+
+    /** @param rows the most that a total would hold; 0 if it is too noisy */
+    private record Trial(Precision precision, Assembly assembly, int rows, double cost) {}
+
+    private final ScanRequest request;
+    private final int rowsWanted;
+    private final FieldLayout layout;
+    private final ScanAssembler assembler;
+    private final Map<Precision, Trial> trials = new HashMap<>();
+
+    private ScanCompiler(ScanRequest request, int rowsInTotal) {
+        FieldPacker packer = new FieldPacker(request, request.rowByRow() ? 1 : rowsInTotal);
+        this.request = request;
+        this.layout = packer.layout();
+        this.rowsWanted = request.rowByRow() ? Math.min(rowsInTotal, layout.places()) : rowsInTotal;
+        this.assembler = new ScanAssembler(packer.graph(), layout.outputs(), request.publicPlanes());
+    }
+
+    /** Throws {@link Unscannable} if the request is too large, or too noisy at every precision. */
+    public static CompiledScan compile(ScanRequest request) {
+        ScanCompiler compiler = new ScanCompiler(request, Math.clamp(request.rows(), 1, request.rowsInTotal()));
+        Trial best = compiler.cheapest();
+        if (best.rows() == 0) throw new Unscannable("its products would be too noisy to decrypt");
+        if (!request.rowByRow() && best.rows() <= compiler.rowsWanted / 2) {
+            // Fields for fewer rows are narrower, and may fill fewer accumulators.
+            ScanCompiler narrower = new ScanCompiler(request, best.rows());
+            Trial trial = narrower.trial(best.precision());
+            if (trial.cost() <= best.cost()) return narrower.result(trial);
+        }
+        return compiler.result(best);
+    }
+
+    /** What a program costs for one row, in leaves. */
+    public static double cost(ScanProgram program) {
+        double cost = program.leaves().size();
+        for (ScanStep step : program.steps()) {
+            if (step instanceof ScanStep.Product product) {
+                cost += PRODUCT
+                        + product.gadget().levels()
+                                * (LEVEL + LEAF_READ * product.by().size());
+            }
+        }
+        return cost;
+    }
+
+    private CompiledScan result(Trial trial) {
+        return new CompiledScan(trial.assembly().program(), trial.assembly().planes(), layout, trial.rows());
+    }
+
+    /** Starts from a precision that suits most queries, or else from the safest, and changes one setting at a time. */
+    private Trial cheapest() {
+        int[] choice = {1, 0, 2, 1, 0};
+        if (trial(choice).rows() == 0) choice = new int[SETTINGS.size()];
+        for (boolean improved = true; improved; ) {
+            improved = false;
+            for (int setting = 0; setting < choice.length; setting++) {
+                for (int step : new int[] {1, -1}) {
+                    int[] other = choice.clone();
+                    for (other[setting] += step;
+                            other[setting] >= 0
+                                    && other[setting] < SETTINGS.get(setting).size();
+                            other[setting] += step) {
+                        double gain = trial(choice).cost() - trial(other).cost();
+                        if (gain < 0) break;
+                        if (gain > 0) {
+                            choice = other.clone();
+                            improved = true;
+                        }
+                    }
+                }
+            }
+        }
+        return trial(choice);
+    }
+
+    private Trial trial(int[] choice) {
+        return trial(new Precision(
+                GADGETS.get(choice[0]),
+                FIRST_GADGETS.get(choice[1]),
+                FIRST_DIGITS.get(choice[2]),
+                GADGETS.get(choice[3]),
+                LATER_DIGITS.get(choice[4])));
+    }
+
+    private Trial trial(Precision precision) {
+        return trials.computeIfAbsent(precision, _ -> {
+            Assembly assembly = assembler.assemble(precision);
+            Set<Integer> clear = new HashSet<>();
+            for (int plane = 0; plane < assembly.planes().size(); plane++) {
+                if (assembly.planes().get(plane).bit().clear()) clear.add(plane);
+            }
+            // No set of totals is empty, so there are no more sets than rows.
+            long totals = Math.multiplyExact(Math.max(1, request.rows()), layout.outputs());
+            var setting = new ScanNoise.Setting(request.publicPlanes(), clear, totals, request.asBlocks());
+            int rows = (int) Math.min(rowsWanted, ScanNoise.mostRows(assembly.program(), setting));
+            return new Trial(precision, assembly, rows, cost(assembly.program()) + closingCost() / rows);
+        });
+    }
+
+    private double closingCost() {
+        return layout.outputs() * (STORED_TOTAL + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
+    }
+}
