@@ -4,6 +4,7 @@ module dev.gyre.sql {
     requires transitive dev.gyre.core;
     requires dev.gyre.tfhe;
     requires de.siegmar.fastcsv;
+    requires org.apache.commons.io;
     requires net.sf.jsqlparser;
 
     exports dev.gyre.sql;

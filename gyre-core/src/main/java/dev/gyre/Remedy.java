@@ -24,6 +24,7 @@ public record Remedy(
         ESCAPE,
         FIRST_YEAR,
         HEADER_LINE,
+        KEEP_LINE,
         KEEP_TOTALS,
         NARROW,
         NULL,

@@ -73,17 +73,39 @@ final class CsvFlags {
     @Option(names = "--skip-line", paramLabel = "N", split = ",", description = "Leave out the rows on these lines.")
     List<Long> skipLines = new ArrayList<>();
 
+    @Option(
+            names = "--keep-line",
+            paramLabel = "N",
+            split = ",",
+            description = "Take the rows on these lines for data.")
+    List<Long> keepLines = new ArrayList<>();
+
+    @Option(
+            names = "--first-year",
+            paramLabel = "YEAR",
+            description = "Years of two digits lie in the hundred from YEAR.")
+    @Nullable
+    Integer firstYear;
+
+    @Option(
+            names = "--escape",
+            paramLabel = "backslash|none",
+            description = "Read \\\" as a quote in a cell, or all quotes as plain characters.")
+    CsvOptions.Escape escape = CsvOptions.Escape.DOUBLED;
+
     @Option(names = "--null", paramLabel = "CELL", description = "Read this cell as NULL, as in --null '?'.")
     List<String> nullMarkers = new ArrayList<>();
 
-    @Option(names = "--keep-totals", description = "Take a last row labelled Total for data.")
+    @Option(names = "--keep-totals", description = "Take rows that look like totals for data.")
     boolean keepTotals;
 
     CsvOptions options(Terminal terminal) {
         CsvOptions.Builder options = CsvOptions.builder()
                 .notes(note -> terminal.say("Note: " + note + "."))
                 .columns(columns)
+                .escape(escape)
                 .ragged(ragged);
+        keepLines.forEach(options::keepLine);
         clear.forEach(options::clear);
         nullMarkers.forEach(options::nullMarker);
         skipLines.forEach(options::skipLine);
@@ -100,6 +122,7 @@ final class CsvFlags {
             types.forEach(type -> declare(type, options));
             Optional.ofNullable(separator).map(CsvFlags::character).ifPresent(options::separator);
             Optional.ofNullable(encoding).map(CsvFlags::charset).ifPresent(options::encoding);
+            Optional.ofNullable(firstYear).ifPresent(options::firstYear);
             Optional.ofNullable(headerLine).ifPresent(options::headerLine);
         } catch (IllegalArgumentException e) {
             throw new ParameterException(command.commandLine(), e.getMessage(), e);

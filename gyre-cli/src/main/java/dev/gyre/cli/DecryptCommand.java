@@ -43,7 +43,7 @@ final class DecryptCommand extends Subcommand {
             return;
         }
         Outputs.requireReplaceable(csv, null, List.of(file, keyFile));
-        CsvOutput form = raw ? CsvOutput.RAW : CsvOutput.SAFE;
+        CsvOutput form = raw ? CsvOutput.RAW : CsvOutput.FILE;
         AtomicFile.replace(csv, out -> form.write(rows, new OutputStreamWriter(out, UTF_8)));
         terminal.say("Wrote " + csv + ", which is not encrypted.");
     }

@@ -60,7 +60,7 @@ final class EncryptCommand extends Subcommand {
             terminal.say(table + " now has " + Format.count(rows, "row") + ".");
         } else {
             Encrypter encrypter = Encrypter.of(key, options);
-            encrypt(read(csv, options, terminal), encrypter, table, terminal);
+            encrypt(describe(CsvTable.open(csv, options), terminal), encrypter, table, terminal);
             terminal.say("Wrote " + table + " (" + Format.bytes(Files.size(table)) + ").");
         }
     }
@@ -74,9 +74,8 @@ final class EncryptCommand extends Subcommand {
     }
 
     /** Reads and checks a CSV file, and shows its types. */
-    static CsvTable read(Path csv, CsvOptions options, Terminal terminal) throws IOException {
-        CsvTable source = CsvTable.open(csv, options);
-        terminal.say(csv + " has " + Format.count(source.rows(), "row") + " of:");
+    static CsvTable describe(CsvTable source, Terminal terminal) {
+        terminal.say(source.name() + " has " + Format.count(source.rows(), "row") + " of:");
         Format.columns(source.schema()).forEach(terminal::say);
         return source;
     }

@@ -9,6 +9,7 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.runtime.Device;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
@@ -58,7 +59,11 @@ final class ExplainCommand extends Subcommand {
         try (Workspace workspace = new Workspace()) {
             Path table = workspace.tableFor(first);
             Encrypter key = Encrypter.of(Access.simulatedKey());
-            EncryptCommand.encrypt(EncryptCommand.read(first, options, terminal), key, table, terminal);
+            EncryptCommand.encrypt(
+                    EncryptCommand.describe(CsvTable.openForQuery(first, options, arguments.sql()), terminal),
+                    key,
+                    table,
+                    terminal);
             explain(List.of(table), terminal);
         }
     }

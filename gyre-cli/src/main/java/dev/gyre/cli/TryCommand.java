@@ -53,7 +53,7 @@ final class TryCommand extends Subcommand {
                         ? devices.startDryRun(() -> key.serverKey(COMPRESSION))
                         : devices.start(() -> key.serverKey(COMPRESSION));
                 Workspace workspace = new Workspace()) {
-            CsvTable source = EncryptCommand.read(csv, options, terminal);
+            CsvTable source = EncryptCommand.describe(CsvTable.openForQuery(csv, options, sql), terminal);
             Path table = workspace.tableFor(csv);
             Query.check(sql, source.schema(), source.rows(), List.of(Catalog.baseName(table.toString())));
             EncryptCommand.encrypt(source, Encrypter.of(key), table, terminal);

@@ -79,11 +79,11 @@ class FourStepsTest extends CommandTest {
         assertThat(gyre("decrypt", table, "--key", client).result()).isEqualTo(PEOPLE + "20,Lyon,false\n");
         assertThat(gyre("encrypt", more, "--key", client, "--out", table, "--append", "--clear", "age")
                         .failure())
-                .contains("--clear age");
+                .contains("age in clear");
         Path old = file("old.csv", "age,city,late\n101,Oslo,no\n");
         assertThat(gyre("encrypt", old, "--key", client, "--out", table, "--append")
                         .failure())
-                .contains("line 2", "--type 'age=uint8'");
+                .contains("line 2", "--type age=uint8");
     }
 
     @Test

@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to read a CSV file, and which of its columns to encrypt as what. Whatever is not set is found from the file. Each
- * setting has the name of the command's flag for it, which is what error messages cite. It is immutable, and
+ * How to read a CSV file, and which of its columns to encrypt as what. Whatever is not set is found from the file. An
+ * error's {@linkplain dev.gyre.Remedy remedies} name the settings that would settle it. It is immutable, and
  * each getter gives what the {@link Builder}'s method for that setting was given.
  */
 public final class CsvOptions {
@@ -43,6 +43,16 @@ public final class CsvOptions {
         FILL,
         /** The row is left out. */
         SKIP
+    }
+
+    /** How a quote is written inside a quoted cell. */
+    public enum Escape {
+        /** As two quotes. */
+        DOUBLED,
+        /** After a backslash, as a backslash itself is. */
+        BACKSLASH,
+        /** No cell is quoted: a quote is a character like any other. */
+        NONE
     }
 
     private final Builder settings;
@@ -76,6 +86,18 @@ public final class CsvOptions {
         return Optional.ofNullable(settings.decimalMark);
     }
 
+    public Optional<Integer> firstYear() {
+        return Optional.ofNullable(settings.firstYear);
+    }
+
+    public Escape escape() {
+        return settings.escape;
+    }
+
+    public Set<Long> keepLines() {
+        return Set.copyOf(settings.keepLines);
+    }
+
     public Ragged ragged() {
         return settings.ragged;
     }
@@ -90,6 +112,10 @@ public final class CsvOptions {
 
     public boolean keepTotals() {
         return settings.keepTotals;
+    }
+
+    public boolean force() {
+        return settings.force;
     }
 
     public boolean narrow() {
@@ -123,11 +149,15 @@ public final class CsvOptions {
         private @Nullable Long headerLine;
         private @Nullable DateOrder dateOrder;
         private @Nullable DecimalMark decimalMark;
+        private @Nullable Integer firstYear;
+        private Escape escape = Escape.DOUBLED;
+        private final Set<Long> keepLines = new TreeSet<>();
         private Ragged ragged = Ragged.REFUSE;
         private final Set<Long> skipLines = new TreeSet<>();
         private final Set<String> nullMarkers = new TreeSet<>();
         private boolean keepTotals;
         private boolean narrow;
+        private boolean force;
         private final List<String> columns = new ArrayList<>();
         private final List<String> clear = new ArrayList<>();
         private final Map<String, String> types = new LinkedHashMap<>();
@@ -173,6 +203,27 @@ public final class CsvOptions {
             return this;
         }
 
+        /** A year of two digits lies in the hundred years that start with this one. */
+        public Builder firstYear(int year) {
+            if (year < 1 || year > 9900) {
+                throw new IllegalArgumentException("the first year must be from 1 to 9900");
+            }
+            this.firstYear = year;
+            return this;
+        }
+
+        /** How a quote is written inside a quoted cell. By default it is doubled. */
+        public Builder escape(Escape escape) {
+            this.escape = escape;
+            return this;
+        }
+
+        /** Takes the row that starts on this line for data, however much it looks like a label, a note or the header. */
+        public Builder keepLine(long line) {
+            keepLines.add(line);
+            return this;
+        }
+
         /** What to do with a row that is short or long. By default it is refused. */
         public Builder ragged(Ragged ragged) {
             this.ragged = ragged;
@@ -185,13 +236,13 @@ public final class CsvOptions {
             return this;
         }
 
-        /** Reads every cell that is exactly this, such as {@code ?} or {@code -999}, as NULL. The flag is {@code --null}. */
+        /** Reads every cell that is exactly this, such as {@code ?} or {@code -999}, as NULL. A number also matches with other places. */
         public Builder nullMarker(String cell) {
             nullMarkers.add(cell);
             return this;
         }
 
-        /** Takes a last row that is labelled as a total for data. */
+        /** Takes rows that look like totals for data. */
         public Builder keepTotals() {
             this.keepTotals = true;
             return this;
@@ -203,6 +254,12 @@ public final class CsvOptions {
          */
         public Builder narrow() {
             this.narrow = true;
+            return this;
+        }
+
+        /** Lets encrypting replace a table that exists, and appending add the same batch again. */
+        public Builder force() {
+            this.force = true;
             return this;
         }
 
@@ -244,11 +301,15 @@ public final class CsvOptions {
             copy.headerLine = headerLine;
             copy.dateOrder = dateOrder;
             copy.decimalMark = decimalMark;
+            copy.firstYear = firstYear;
+            copy.escape = escape;
+            copy.keepLines.addAll(keepLines);
             copy.ragged = ragged;
             copy.skipLines.addAll(skipLines);
             copy.nullMarkers.addAll(nullMarkers);
             copy.keepTotals = keepTotals;
             copy.narrow = narrow;
+            copy.force = force;
             copy.columns.addAll(columns);
             copy.clear.addAll(clear);
             copy.types.putAll(types);

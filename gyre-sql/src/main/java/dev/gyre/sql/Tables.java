@@ -104,7 +104,7 @@ public final class Tables {
                 Engine engine =
                         Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
             Path table = workspace.tableFor(csv);
-            encrypt(csv, key, table, options, Progress.NONE);
+            new Encryption(Progress.NONE).encrypt(CsvTable.openForQuery(csv, options, sql), Encrypter.of(key), table);
             query(List.of(table), sql, engine, workspace.result());
             Rows answer = decrypt(workspace.result(), key);
             return new HeldRows(answer.columns(), answer.toList());

@@ -74,7 +74,7 @@ class TablesTest {
         TableSummary summary = Tables.inspect(table);
         assertThat(summary.rows()).isEqualTo(6);
         assertThat(summary.types()).containsExactly(entry("zip", "text(16) null"), entry("region", "text null clear"));
-        assertThat(summary.dictionarySizes()).containsExactly(entry("zip", 4));
+        assertThat(summary.dictionarySizes()).containsExactly(entry("zip", 16));
         try (Engine engine = Engine.open(client.serverKey())) {
             assertThat(Tables.explain(List.of(table), "SELECT COUNT(*) FROM t WHERE zip = '7'", engine)
                             .getFirst())

@@ -5,6 +5,9 @@ import java.util.Set;
 
 /** The text of cells: what counts as missing, and how it is shown. */
 public final class Cells {
+    /** The most combining marks in a row: normalizing them takes time that grows with the square of their number. */
+    static final int MARKS = 100;
+
     private static final Set<String> MISSING = Set.of("na", "n/a", "#n/a", "n.a.", "null", "nan", "none", "\\n");
     private static final int SHOWN = 40;
 
@@ -20,10 +23,26 @@ public final class Cells {
 
     /** A cell for a message: quoted, short and harmless. */
     static String quote(String cell) {
+        return '"' + shorten(cell) + '"';
+    }
+
+    static String shorten(String cell) {
         String shown = cell.codePointCount(0, cell.length()) <= SHOWN
                 ? cell
                 : cell.substring(0, cell.offsetByCodePoints(0, SHOWN)) + "...";
-        return '"' + escapeControls(shown).replace("\n", "\\n").replace("\r", "") + '"';
+        return escapeControls(shown).replace("\n", "\\n").replace("\r", "");
+    }
+
+    /** Whether more than {@link #MARKS} combining marks follow one another. */
+    static boolean hasTooManyMarks(String cell) {
+        int run = 0;
+        for (int i = 0; i < cell.length() && cell.length() > MARKS && run <= MARKS; ) {
+            int c = cell.codePointAt(i);
+            int type = Character.getType(c);
+            run = type == Character.NON_SPACING_MARK || type == Character.COMBINING_SPACING_MARK ? run + 1 : 0;
+            i += Character.charCount(c);
+        }
+        return run > MARKS;
     }
 
     /** Spells out, as {@code \x1b}, each control character that could steer a terminal. Tabs and line ends stay. */

@@ -9,18 +9,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** The ways to write rows as CSV: a header, commas, NULL as an empty cell, ISO dates, true and false. */
 public enum CsvOutput {
     /** Text that a spreadsheet would run gets an apostrophe before it, and control characters are spelled out. */
     SAFE,
+    /** A spreadsheet runs nothing, as with {@link #SAFE}, and reading the output gives the same cells. */
+    FILE,
     /** Text as it is, but for control characters. */
     RAW_FOR_TERMINAL,
-    /** Text as it is: reading the output gives the same cells. */
+    /** Text as it is. */
     RAW;
-
-    private static final Pattern FORMULA = Pattern.compile("[\t\r\n]|\\s*[-=+@\uff1d\uff0b\uff0d\uff20]");
 
     /** Writes and flushes; the writer stays open. */
     public void write(Rows rows, Writer out) throws IOException {
@@ -50,8 +49,12 @@ public enum CsvOutput {
     }
 
     private String text(String text) {
-        String shown = this == RAW ? text : Cells.escapeControls(text);
-        return this == SAFE && FORMULA.matcher(text).lookingAt() ? "'" + shown : shown;
+        return switch (this) {
+            case SAFE -> Cells.escapeControls(FormulaGuard.add(text));
+            case FILE -> FormulaGuard.add(text);
+            case RAW_FOR_TERMINAL -> Cells.escapeControls(text);
+            case RAW -> text;
+        };
     }
 
     /** Quotes, beyond what the format needs, padding and whatever another dialect would take for a separator. */

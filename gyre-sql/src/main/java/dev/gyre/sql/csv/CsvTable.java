@@ -1,5 +1,6 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
@@ -7,6 +8,7 @@ import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Dictionary;
 import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.TableSource;
 import dev.gyre.sql.table.Vocabulary;
@@ -14,12 +16,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.SequencedMap;
-import java.util.function.BiConsumer;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A CSV file as typed rows. Opening reads the file twice: to find each column's type, and then to check that every cell
@@ -27,59 +32,95 @@ import java.util.function.Consumer;
  */
 public final class CsvTable implements TableSource {
     private final Sheet sheet;
+    private final CsvOptions options;
+    private final Predicate<String> needed;
     private final boolean appending;
-    private final Sizing sizing;
-    private final List<Field> fields = new ArrayList<>();
-    private final Vocabulary vocabulary;
     private final long rows;
+    private final List<CheckedField> fields = new ArrayList<>();
 
     public static CsvTable open(Path path, CsvOptions options) throws IOException {
         Sheet sheet = new Sheet(path, options);
-        return new CsvTable(sheet, Selection.of(sheet, options), options, false);
+        return new CsvTable(sheet, Selection.of(sheet, options), options, _ -> true, false);
+    }
+
+    /** For one query: a column that cannot be read is left out, unless the query may use it. */
+    public static CsvTable openForQuery(Path path, CsvOptions options, String sql) throws IOException {
+        Sheet sheet = new Sheet(path, options);
+        return new CsvTable(sheet, Selection.of(sheet, options), options, new Mentions(sql), false);
     }
 
     /** Reads rows that are to join a table of this schema. */
     public static CsvTable openToAppend(Path path, CsvOptions options, Schema table) throws IOException {
         Sheet sheet = new Sheet(path, options);
-        return new CsvTable(sheet, Selection.toAppend(sheet, options, table), options, true);
+        return new CsvTable(sheet, Selection.toAppend(sheet, options, table), options, _ -> true, true);
     }
 
-    private CsvTable(Sheet sheet, SequencedMap<Integer, Selection.Choice> chosen, CsvOptions options, boolean appending)
+    /**
+     * The {@linkplain Names#fold folded} names of the columns that these options themselves leave in clear. A table that
+     * serves as the schema is not asked, since someone else may have written it.
+     */
+    public static Set<String> declaredClear(CsvOptions options) throws IOException {
+        List<String> names = new ArrayList<>(options.clear());
+        options.types().forEach((name, type) -> {
+            if (Declaration.parse(type, "the type of " + name).clear()) {
+                names.add(name);
+            }
+        });
+        if (options.schema().isPresent() && !SchemaFile.isTable(options.schema().get())) {
+            SchemaFile.read(options.schema().get()).stream()
+                    .filter(choice -> choice.declaration().clear())
+                    .forEach(choice -> names.add(choice.name()));
+        }
+        return names.stream().map(Line::trim).map(Names::fold).collect(Collectors.toSet());
+    }
+
+    private CsvTable(
+            Sheet sheet,
+            SequencedMap<Integer, Selection.Choice> chosen,
+            CsvOptions options,
+            Predicate<String> needed,
+            boolean appending)
             throws IOException {
         this.sheet = sheet;
+        this.options = options;
+        this.needed = needed;
         this.appending = appending;
-        sizing = Sizing.of(options);
-        rows = infer(chosen, options);
-        vocabulary = new Vocabulary(schema());
-        forEachLine((line, row) -> vocabulary.add(row, column -> sheet.place(line.number(), position(column))));
-        for (int i = 0; i < fields.size(); i++) {
-            Field field = fields.get(i);
-            Column column = field.column();
-            if (column.hasDictionary() && field.declaration().type() == null) {
-                ColumnType type = sizing.text(vocabulary.words(i).size());
-                fields.set(i, field.with(new Column(column.name(), type, column.nullable(), false)));
-            }
+        rows = infer(chosen);
+        check();
+        if (fields.isEmpty() && chosen.values().stream().noneMatch(choice -> needed.test(choice.name()))) {
+            // A count of rows needs no column, but a table does. This one lies past the last, so it is all NULL.
+            Column nulls = new Column("nothing", new ColumnType.Bool(), true, false);
+            fields.add(new CheckedField(new Field(Integer.MAX_VALUE, nulls, null, Declaration.NONE, false)));
+        }
+        if (fields.isEmpty() || fields.size() > Limits.COLUMNS) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    sheet.path() + " has " + fields.size() + " columns; the limit is 1 to " + Limits.COLUMNS);
         }
     }
 
-    private long infer(SequencedMap<Integer, Selection.Choice> chosen, CsvOptions options) throws IOException {
+    /** Finds the fields, and returns the number of rows. */
+    private long infer(SequencedMap<Integer, Selection.Choice> chosen) throws IOException {
+        Function<@Nullable Kind, List<Spelling>> spellings = Spelling.candidates(options);
         List<Profile> profiles = new ArrayList<>();
-        for (Map.Entry<Integer, Selection.Choice> choice : chosen.entrySet()) {
-            profiles.add(new Profile(choice.getKey(), choice.getValue().declaration(), options));
-        }
-        OddRows odd = new OddRows(sheet);
-        long ragged = sheet.forEach(line -> {
+        chosen.forEach((position, choice) -> profiles.add(new Profile(
+                position, choice, spellings.apply(choice.declaration().kind()))));
+        Set<Integer> texts = profiles.stream()
+                .filter(profile -> profile.declaration.kind() == Kind.TEXT)
+                .map(profile -> profile.position)
+                .collect(Collectors.toSet());
+        OddRows odd = new OddRows(sheet, texts::contains, options);
+        Sheet.LeftOut leftOut = sheet.forEach(line -> {
             odd.add(line);
             profiles.forEach(profile -> profile.add(line));
         });
-        if (ragged > 0) {
-            options.notes().accept(sheet.path() + ": ragged rows left out: " + ragged);
+        odd.refuse();
+        if (leftOut.ragged() > 0) {
+            options.notes().accept(sheet.path() + ": ragged rows left out: " + leftOut.ragged());
         }
-        if (!options.keepTotals()) {
-            odd.refuseTotals();
+        if (leftOut.headers() > 0) {
+            options.notes().accept(sheet.path() + ": repeats of the header left out: " + leftOut.headers());
         }
-        odd.refuseUnits(profiles);
-        odd.noteRepeatedHeader(options.notes());
 
         Inference inference = new Inference(sheet, profiles, options);
         for (Profile profile : profiles) {
@@ -88,18 +129,43 @@ public final class CsvTable implements TableSource {
                     && !profile.hasMarker
                     && profile.declaration.equals(Declaration.NONE);
             if (!filler || profiles.size() == 1) {
-                Field field = inference.field(profile);
-                Column found = field.column();
-                String name =
-                        Objects.requireNonNull(chosen.get(profile.position)).name();
-                fields.add(field.with(new Column(name, found.type(), found.nullable(), found.clear())));
+                try {
+                    sheet.checkName(profile.position);
+                    fields.add(new CheckedField(inference.field(profile)));
+                } catch (GyreException e) {
+                    leaveOut(profile.name, e);
+                }
             }
         }
-        if (fields.isEmpty() || fields.size() > Limits.COLUMNS) {
-            throw new GyreException(
-                    sheet.path() + " has " + fields.size() + " columns; the limit is 1 to " + Limits.COLUMNS);
-        }
         return odd.rows();
+    }
+
+    private void check() throws IOException {
+        List<CheckedField> doubtful =
+                new ArrayList<>(fields.stream().filter(CheckedField::needsCheck).toList());
+        if (doubtful.isEmpty()) {
+            return;
+        }
+        sheet.forEach(line -> {
+            for (Iterator<CheckedField> each = doubtful.iterator(); each.hasNext(); ) {
+                CheckedField checked = each.next();
+                try {
+                    checked.check(line);
+                } catch (GyreException e) {
+                    leaveOut(checked.field.column().name(), e);
+                    fields.remove(checked);
+                    each.remove();
+                }
+            }
+        });
+        doubtful.forEach(CheckedField::sizeText);
+    }
+
+    private void leaveOut(String column, GyreException problem) {
+        if (needed.test(column)) {
+            throw problem;
+        }
+        options.notes().accept(problem.reason() + "; the query does not use this column");
     }
 
     @Override
@@ -109,7 +175,7 @@ public final class CsvTable implements TableSource {
 
     @Override
     public Schema schema() {
-        return new Schema(fields.stream().map(Field::column).toList());
+        return new Schema(fields.stream().map(checked -> checked.field.column()).toList());
     }
 
     @Override
@@ -120,46 +186,72 @@ public final class CsvTable implements TableSource {
     @Override
     public Dictionary dictionary(int column) {
         // Padded to all that the type holds, a dictionary shows no more than the type. An appended table keeps its own.
-        Field field = fields.get(column);
-        boolean whole =
-                !appending && (sizing == Sizing.STANDARD || field.declaration().type() != null);
+        Field field = fields.get(column).field;
+        boolean whole = !appending && (!options.narrow() || field.declaration().type() != null);
         int least = whole ? ((ColumnType.Text) field.column().type()).capacity() : 0;
-        return new Dictionary(vocabulary.words(column), least);
+        return new Dictionary(fields.get(column).vocabulary.words(0), least);
     }
 
     @Override
     public void forEach(Consumer<? super List<Cell>> action) {
         try {
-            forEachLine((_, row) -> action.accept(row));
+            sheet.forEach(line -> {
+                Cell[] row = new Cell[fields.size()];
+                for (int i = 0; i < row.length; i++) {
+                    row[i] = fields.get(i).read(line);
+                }
+                action.accept(List.of(row));
+            });
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private void forEachLine(BiConsumer<Line, List<Cell>> action) throws IOException {
-        sheet.forEach(line -> {
-            Cell[] row = new Cell[fields.size()];
-            for (int i = 0; i < row.length; i++) {
-                try {
-                    row[i] = fields.get(i).read(line);
-                } catch (Field.Misfit misfit) {
-                    throw refusal(line, fields.get(i), misfit);
-                }
+    /** A field, and what the second reading gathers about it. */
+    private final class CheckedField {
+        Field field;
+        final Vocabulary vocabulary;
+        private final TrailingZeros zeros = new TrailingZeros();
+
+        CheckedField(Field field) {
+            this.field = field;
+            vocabulary = new Vocabulary(new Schema(List.of(field.column())));
+        }
+
+        /** Numbers, dates and truth values always fit the type that was inferred from them. */
+        boolean needsCheck() {
+            return field.spelling() == null || field.declaration().kind() != null || field.mayBeCodes();
+        }
+
+        Cell read(Line line) {
+            try {
+                return field.read(line);
+            } catch (Field.Misfit misfit) {
+                throw refusal(line, misfit);
             }
-            action.accept(line, List.of(row));
-        });
-    }
+        }
 
-    private GyreException refusal(Line line, Field field, Field.Misfit misfit) {
-        String remedy = misfit.betterType.isEmpty()
-                ? "shorten it, or leave the column out with --columns"
-                : (appending ? "a table's schema is fixed, so encrypt all its rows again with " : "correct it, or use ")
-                        + "--type '" + field.column().name() + "=" + misfit.betterType + "' or a wider --schema";
-        return new GyreException(
-                sheet.place(line.number(), field.position()) + ": " + misfit.getMessage() + "; " + remedy);
-    }
+        void check(Line line) {
+            try {
+                vocabulary.add(List.of(field.read(line)), _ -> sheet.place(line.number(), field.position()));
+                if (field.mayBeCodes()) {
+                    zeros.add(field, Line.trim(line.cell(field.position())));
+                }
+            } catch (Field.Misfit misfit) {
+                throw refusal(line, misfit);
+            }
+        }
 
-    private int position(int column) {
-        return fields.get(column).position();
+        void sizeText() {
+            if (field.column().hasDictionary() && field.declaration().type() == null) {
+                field = field.withType(
+                        Sizing.of(options).text(vocabulary.words(0).size()));
+            }
+        }
+
+        private GyreException refusal(Line line, Field.Misfit misfit) {
+            String problem = misfit.getMessage() + (appending ? ", and an append cannot change a table's schema" : "");
+            return sheet.refusal(misfit.code, line.number(), field.position(), problem, misfit.remedies);
+        }
     }
 }

@@ -1,111 +1,141 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.sql.CsvOptions.DateOrder;
+import java.text.Format;
+import java.text.ParsePosition;
 import java.time.LocalDate;
-import java.time.Month;
-import java.time.YearMonth;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
+import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Dates as people write them: 2024-01-31, 31/01/2024, 1/31/24, 31.01.2024, 31-Jan-24, January 31, 2024. */
 final class Dates {
-    /** A year of two digits lies in the hundred years from this one. */
-    static final int FIRST_SHORT_YEAR = 1950;
-
-    private static final String MIDNIGHT = "(?:[ T](?:0?0:00(?::00(?:\\.0+)?)?Z?|12:00(?::00)? ?AM))?";
-    private static final Pattern NUMERIC = Pattern.compile("(\\d{1,4})([-/.])(\\d{1,2})\\2(\\d{1,4})" + MIDNIGHT);
-    private static final Pattern DAY_THEN_NAME = Pattern.compile(
-            "(\\d{1,2})(?:st|nd|rd|th|\\.)?[- /]?([A-Za-z]{3,9})\\.?[- /,]{0,2}(\\d\\d|\\d{4})" + MIDNIGHT);
-    private static final Pattern NAME_THEN_DAY =
-            Pattern.compile("([A-Za-z]{3,9})\\.?[- /](\\d{1,2})(?:st|nd|rd|th)?[- /,]{1,2}(\\d\\d|\\d{4})" + MIDNIGHT);
-    private static final Pattern TIME_OF_DAY = Pattern.compile(
-            "(?i)(?:T|,? )\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?))?$");
-    private static final Pattern FULL_YEAR = Pattern.compile("\\d{4}");
-    private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
-
-    private Dates() {}
+    /** A year of two digits lies in the hundred years from this one, unless the user names another. */
+    static final int FIRST_YEAR = 1950;
 
     /**
-     * The day that a cell spells, or null. In a column {@code declared} as dates, 20240131 and a spreadsheet's serial
-     * number 45322 are dates too, and any time of day is dropped.
+     * What a cell spells.
+     *
+     * @param timed whether a time of day other than midnight follows the date
+     * @param shortYear whether the century was left out
      */
-    static @Nullable LocalDate parse(String cell, DateOrder order, boolean declared) {
-        return parseDay(declared ? withoutTime(cell) : cell, order, declared);
-    }
+    record Day(LocalDate date, boolean timed, boolean shortYear) {}
 
-    /** Whether a cell is a date with a time that is not midnight. */
-    static boolean hasTimeOfDay(String cell) {
-        String day = withoutTime(cell);
-        return day.length() < cell.length()
-                && Stream.of(DateOrder.values())
-                        .anyMatch(order -> parseDay(day, order, false) != null && parseDay(cell, order, false) == null);
-    }
+    private record Form(Format format, boolean shortYear) {}
 
-    private static String withoutTime(String cell) {
-        return cell.indexOf(':') < 0 ? cell : TIME_OF_DAY.matcher(cell).replaceFirst("");
-    }
+    private static final String ORDINAL = "['st']['nd']['rd']['th']";
+    private static final String GAP = "[.][,][-][/][ ]";
+    private static final String WEEKDAY = "[EEEE[,] ][EEE[,] ]";
+    private static final Pattern SERIAL = Pattern.compile("\\d{5}");
+    private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
 
-    private static @Nullable LocalDate parseDay(String cell, DateOrder order, boolean declared) {
-        Matcher m = NUMERIC.matcher(cell);
-        if (m.matches()) {
-            String first = m.group(1);
-            String last = m.group(4);
-            int middle = Integer.parseInt(m.group(3));
-            boolean version = m.group(2).equals(".") && m.end(4) < 8 && !declared;
-            if (version) {
-                return null;
-            }
-            if (first.length() > 2 || (order == DateOrder.YMD && last.length() <= 2)) {
-                return day(first, middle, Integer.parseInt(last));
-            }
-            return switch (order) {
-                case DMY -> day(last, middle, Integer.parseInt(first));
-                case MDY -> day(last, Integer.parseInt(first), middle);
-                case YMD -> null;
+    /** A column repeats few dates many times, and a formatter is slow. */
+    private static final int REMEMBERED = 1 << 14;
+
+    private final List<Form> forms = new ArrayList<>();
+    private final Map<String, Day> known = new HashMap<>();
+    private final boolean declared;
+
+    /** In a column {@code declared} as dates, 20240131 and a spreadsheet's serial number 45322 are dates too. */
+    Dates(DateOrder order, int firstYear, boolean declared) {
+        this.declared = declared;
+        // The year stands at the underscore.
+        List<String> patterns = new ArrayList<>();
+        for (String mark : List.of("-", "/", ".[ ]")) {
+            String ordered = switch (order) {
+                case DMY -> "d-M-_";
+                case MDY -> "M-d-_";
+                case YMD -> "_-M-d";
             };
+            forms.add(form("_-M-d".replace("-", mark), null));
+            patterns.add(ordered.replace("-", mark));
         }
-        if (m.usePattern(DAY_THEN_NAME).matches()) {
-            return day(m.group(3), month(m.group(2)), Integer.parseInt(m.group(1)));
+        patterns.add(WEEKDAY + "d" + ORDINAL + GAP + "[MMMM][MMM['t']]" + GAP + "_");
+        patterns.add(WEEKDAY + "[MMMM][MMM['t']]" + GAP + "d" + ORDINAL + "[,][-][/][ ]_");
+        for (String pattern : patterns) {
+            forms.add(form(pattern, null));
+            forms.add(form(pattern, firstYear));
         }
-        if (m.usePattern(NAME_THEN_DAY).matches()) {
-            return day(m.group(3), month(m.group(1)), Integer.parseInt(m.group(2)));
+        forms.add(form("_-MMM-d", null));
+        forms.add(form("_'年'M'月'd'日'", null));
+        if (declared) {
+            forms.add(form("_MMdd", null));
         }
-        if (declared && cell.matches("\\d{8}")) {
-            return day(cell.substring(0, 4), Integer.parseInt(cell, 4, 6, 10), Integer.parseInt(cell, 6, 8, 10));
-        }
-        return declared && cell.matches("\\d{5}") ? SPREADSHEET_EPOCH.plusDays(Integer.parseInt(cell)) : null;
     }
 
-    /** Whether a cell that spells a date leaves out the century. */
-    static boolean hasShortYear(String cell) {
-        return !FULL_YEAR.matcher(withoutTime(cell)).find();
-    }
-
-    private static @Nullable LocalDate day(String yearDigits, int month, int day) {
-        int year = Integer.parseInt(yearDigits);
-        if (yearDigits.length() == 2) {
-            year = FIRST_SHORT_YEAR + Math.floorMod(year - FIRST_SHORT_YEAR, 100);
-        } else if (yearDigits.length() != 4) {
-            return null;
+    /** A year has two digits if {@code firstYear} is given, and else four. Any time of day may follow the date. */
+    private static Form form(String pattern, @Nullable Integer firstYear) {
+        int year = pattern.indexOf('_');
+        DateTimeFormatterBuilder form =
+                new DateTimeFormatterBuilder().parseCaseInsensitive().appendPattern(pattern.substring(0, year));
+        if (firstYear == null) {
+            form.appendValue(ChronoField.YEAR, 4);
+        } else {
+            form.appendValueReduced(ChronoField.YEAR, 2, 2, firstYear);
         }
-        boolean exists = year >= 1
-                && month >= 1
-                && month <= 12
-                && YearMonth.of(year, month).isValidDay(day);
-        return exists ? LocalDate.of(year, month, day) : null;
+        form.appendPattern(pattern.substring(year + 1))
+                .appendPattern("[['T'][,][ ]h:mm[:ss][ ][\u202f]a][['T'][,][ ]H:mm[:ss][")
+                .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+                .appendPattern("][ ][XXX][XX][X]['UTC']['GMT']]");
+        return new Form(
+                form.toFormatter(Locale.US)
+                        .withResolverStyle(ResolverStyle.STRICT)
+                        .toFormat(),
+                firstYear != null);
     }
 
-    /** The number of the month whose English name starts so, or 0. */
-    private static int month(String name) {
-        String start = name.toUpperCase(Locale.ROOT);
-        for (Month month : Month.values()) {
-            if (month.name().startsWith(start)) {
-                return month.getValue();
+    /** The day that a cell spells, or null. */
+    @Nullable
+    Day parse(String cell) {
+        if (declared && cell.length() == 5 && SERIAL.matcher(cell).matches()) {
+            return new Day(SPREADSHEET_EPOCH.plusDays(Integer.parseInt(cell)), false, false);
+        }
+        Day day = known.get(cell);
+        if (day == null && (declared || couldBeDate(cell))) {
+            day = parseAnew(cell);
+            if (day != null && known.size() < REMEMBERED) {
+                known.put(cell, day);
             }
         }
-        return 0;
+        return day;
+    }
+
+    /** A quick test that most other cells fail. One such as 1.2.10 is more likely a version. */
+    static boolean couldBeDate(String cell) {
+        int runsOfDigits = 0;
+        int others = 0;
+        for (int i = 0; i < cell.length() && cell.length() < 50; i++) {
+            if (!Numbers.isDigit(cell.charAt(i))) {
+                others++;
+            } else if (i == 0 || !Numbers.isDigit(cell.charAt(i - 1))) {
+                runsOfDigits++;
+            }
+        }
+        return runsOfDigits > 1 && others > 1 && cell.length() >= (cell.indexOf('.') < 0 ? 6 : 8);
+    }
+
+    private @Nullable Day parseAnew(String cell) {
+        for (Form form : forms) {
+            ParsePosition end = new ParsePosition(0);
+            if (form.format.parseObject(cell, end) instanceof TemporalAccessor parsed
+                    && end.getIndex() == cell.length()
+                    && parsed.isSupported(ChronoField.EPOCH_DAY)
+                    && parsed.get(ChronoField.YEAR) > 0) {
+                LocalTime time = parsed.query(TemporalQueries.localTime());
+                return new Day(
+                        LocalDate.from(parsed), time != null && !time.equals(LocalTime.MIDNIGHT), form.shortYear);
+            }
+        }
+        return null;
     }
 }

@@ -32,7 +32,7 @@ record Declaration(
         return new Declaration(Kind.of(column.type()), column.type(), column.nullable(), column.clear());
     }
 
-    /** Reads a type as {@code --type} and schema files spell it; {@code where} starts any message. */
+    /** Reads a type as options and schema files spell it; {@code where} starts any message. */
     static Declaration parse(String text, String where) {
         Matcher form = FORM.matcher(text.strip().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT));
         try {

@@ -1,5 +1,8 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ErrorCode;
+import dev.gyre.Remedy;
+import dev.gyre.Remedy.Setting;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
@@ -15,59 +18,93 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position where it stands in the file
  * @param spelling how its values are written; null for text
+ * @param mayBeCodes whether its numbers have varying places, and nobody has said that they are numbers
  */
-record Field(int position, Column column, @Nullable Spelling spelling, Declaration declaration) {
-    /** A cell that does not fit its column, with a {@code --type} under which it would. */
+record Field(int position, Column column, @Nullable Spelling spelling, Declaration declaration, boolean mayBeCodes) {
+    /** A cell that does not fit its column. */
     static final class Misfit extends Exception {
-        final String betterType;
+        final ErrorCode code;
+        final Remedy[] remedies;
 
-        Misfit(String problem, String betterType) {
+        Misfit(ErrorCode code, String problem, Remedy... remedies) {
             super(problem, null, false, false);
-            this.betterType = betterType;
+            this.code = code;
+            this.remedies = remedies;
         }
     }
 
-    Field with(Column changed) {
-        return new Field(position, changed, spelling, declaration);
+    Field withType(ColumnType type) {
+        Column changed = new Column(column.name(), type, column.nullable(), column.clear());
+        return new Field(position, changed, spelling, declaration, mayBeCodes);
     }
 
     Cell read(Line line) throws Misfit {
         String written = line.cell(position);
-        String cell = spelling == null ? written : Line.trim(written);
-        if (spelling == null ? cell.isEmpty() : Cells.isMissing(cell)) {
-            if (!column.nullable()) {
-                throw new Misfit("the value is missing, but the column is \"not null\"", column.type() + " null");
-            }
-            return Cell.NULL;
-        }
         if (spelling == null) {
-            return text(cell);
+            return written.isEmpty() ? missing() : text(written);
         }
-        Cell value = spelling.read(cell, true);
-        if (value == null) {
-            throw new Misfit(Cells.quote(cell) + " is not " + spelling.expected(), Kind.TEXT.word());
+        String cell = Line.trim(written);
+        if (Cells.isMissing(cell)) {
+            return missing();
         }
+        Spelling.Reading reading = spelling.read(cell);
+        if (reading == null) {
+            throw misfit(ErrorCode.INVALID_VALUE, Cells.quote(cell) + " is not " + spelling.expected(), "text");
+        }
+        Cell value = reading.value();
         ColumnType.Scalar type = (ColumnType.Scalar) column.type();
+        if (value instanceof Cell.Null) {
+            return missing();
+        }
+        BigInteger encoded;
         if (value instanceof Cell.Decimal(BigDecimal number)) {
             int scale = type instanceof ColumnType.Decimal decimal ? decimal.scale() : 0;
             if (number.scale() > scale && number.stripTrailingZeros().scale() > scale) {
-                throw new Misfit(Cells.quote(cell) + " has more decimal places than " + type, Kind.DECIMAL.word());
+                throw misfit(
+                        ErrorCode.OUT_OF_RANGE, Cells.quote(cell) + " has more decimal places than " + type, "decimal");
             }
-            value = type.decode(number.setScale(scale).unscaledValue());
+            encoded = number.setScale(scale).unscaledValue();
+            value = type.decode(encoded);
+        } else {
+            encoded = type.encode(value);
         }
-        BigInteger encoded = type.encode(value);
         if (!type.width().holds(encoded)) {
-            throw new Misfit(Cells.quote(cell) + " does not fit " + type, widened(type, encoded));
+            throw misfit(ErrorCode.OUT_OF_RANGE, Cells.quote(cell) + " does not fit " + type, widened(type, encoded));
         }
         return value;
     }
 
+    private Cell missing() throws Misfit {
+        if (!column.nullable()) {
+            throw misfit(
+                    ErrorCode.INVALID_VALUE,
+                    "the value is missing, but the column is \"not null\"",
+                    column.type() + " null");
+        }
+        return Cell.NULL;
+    }
+
     private static Cell text(String cell) throws Misfit {
-        String text = Dictionary.normalize(cell);
-        if (text.length() > Limits.CELL_LENGTH) {
-            throw new Misfit("the cell is longer than the limit of " + Limits.CELL_LENGTH + " characters", "");
+        String text = Cells.hasTooManyMarks(cell) ? null : Dictionary.normalize(cell);
+        if (text == null || text.length() > Limits.CELL_LENGTH) {
+            throw new Misfit(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    text == null
+                            ? "the cell passes the limit of " + Cells.MARKS + " combining marks in a row"
+                            : "the cell is longer than the limit of " + Limits.CELL_LENGTH + " characters",
+                    Remedy.of("leave the column out", Setting.COLUMNS));
         }
         return new Cell.Text(text);
+    }
+
+    private Misfit misfit(ErrorCode code, String problem, String betterType) {
+        return new Misfit(
+                code,
+                problem,
+                Remedy.of(
+                        "encrypt all the rows under a type that holds it",
+                        Setting.TYPE,
+                        column.name() + "=" + betterType));
     }
 
     private static String widened(ColumnType type, BigInteger value) {

@@ -1,193 +1,268 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.Remedy.Setting;
+import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.CsvOptions.DecimalMark;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Width;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.Year;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Settles each column's spelling and type from the profiles of all, and refuses to guess where it would matter. */
 final class Inference {
     private final Sheet sheet;
-    private final Consumer<String> notes;
+    private final CsvOptions options;
     private final Sizing sizing;
 
-    /** The spellings that some column can only be read in: a file is taken to be written in one locale. */
-    private final Set<Spelling> proven;
+    /** The conventions that some column can only be read in: a file is taken to be written in one locale. */
+    private final Set<Enum<?>> proven;
 
     Inference(Sheet sheet, List<Profile> profiles, CsvOptions options) {
         this.sheet = sheet;
-        this.notes = options.notes();
+        this.options = options;
         this.sizing = Sizing.of(options);
         this.proven = profiles.stream()
                 .filter(profile -> profile.values > 0)
                 .map(this::fitting)
                 .filter(fitting -> fitting.size() == 1)
-                .map(fitting -> fitting.getFirst().spelling)
+                .<Enum<?>>map(fitting -> fitting.getFirst().spelling.convention())
                 .collect(Collectors.toSet());
     }
 
-    /** Text comes back with the widest code, since only counting its distinct values gives the narrowest. */
+    /** Text comes back with the widest code, since only counting its distinct values gives the right one. */
     Field field(Profile profile) {
         Declaration declared = profile.declaration;
-        Optional<Tally> chosen = choose(profile);
-        Optional<ColumnType> scalar = chosen.flatMap(tally -> type(profile, tally));
-        ColumnType type = scalar.orElseGet(() ->
-                declared.type() == null || declared.clear() ? new ColumnType.Text(Limits.CODE_BITS) : declared.type());
-        boolean nulls = sizing.nullable(profile.hasEmpty || (scalar.isPresent() && profile.hasMarker));
+        Tally tally = choose(profile);
+        boolean nulls = profile.hasEmpty || (tally != null && (profile.hasMarker || tally.hasNull));
+        ColumnType text =
+                declared.type() == null || declared.clear() ? new ColumnType.Text(Limits.CODE_BITS) : declared.type();
         Column column = new Column(
-                name(profile), type, Objects.requireNonNullElse(declared.nullable(), nulls), declared.clear());
-        if (scalar.isEmpty()) {
-            return new Field(profile.position, column, null, declared);
+                profile.name,
+                tally == null ? text : type(profile, tally),
+                Objects.requireNonNullElse(declared.nullable(), sizing.nullable(nulls)),
+                declared.clear());
+        if (tally == null) {
+            return new Field(profile.position, column, null, declared, false);
         }
-        Tally tally = chosen.orElseThrow();
+        checkCentury(profile, tally);
         if (profile.values == 0 && profile.hasEmpty && declared.kind() == null) {
-            note(
-                    profile,
-                    "it has no values, so it is an integer; --type '" + name(profile)
-                            + "=text' or another type overrides that");
+            note(profile, "it has no values, so it is an integer");
         }
-        if (tally.currency != 0) {
-            note(profile, "the sign " + Character.toString(tally.currency) + " was dropped from its numbers");
+        if (!tally.unit.isEmpty()) {
+            note(profile, "its numbers are in " + tally.unit + ", and are stored without the sign");
         }
-        if (tally.timesOfDay) {
-            note(profile, "times of day were dropped from its dates");
-        }
-        if (tally.shortYears) {
-            note(
-                    profile,
-                    "years of two digits were read as " + Dates.FIRST_SHORT_YEAR + " to "
-                            + (Dates.FIRST_SHORT_YEAR + 99));
-        }
-        return new Field(profile.position, column, tally.spelling, declared);
+        boolean mayBeCodes = declared.kind() == null && tally.unit.isEmpty() && tally.leastScale < tally.scale;
+        return new Field(profile.position, column, tally.spelling, declared, mayBeCodes);
     }
 
+    /** The spellings that fit every cell: none, one, or two of the same kind. Without values, all do. */
     private List<Tally> fitting(Profile profile) {
-        // Between commas, 192.168.100.200 is an address unless the column has a decimal comma to show.
+        // Between commas, 192.168.100.200 is no number unless the column has a decimal comma to show.
         boolean commaUnlikely = sheet.separator() == ','
                 && !profile.hasComma
-                && profile.nearest().stream()
-                        .anyMatch(tally -> tally.spelling.equals(new Spelling.Numeric(DecimalMark.POINT)));
-        return profile.fitting().stream()
-                .filter(tally -> !(commaUnlikely && tally.spelling.equals(new Spelling.Numeric(DecimalMark.COMMA))))
+                && profile.tallies().stream()
+                        .anyMatch(tally -> tally.failed > 0 && tally.spelling.convention() == DecimalMark.POINT);
+        return profile.tallies().stream()
+                .filter(tally -> tally.failed == 0)
+                .filter(tally -> !(commaUnlikely && tally.spelling.convention() == DecimalMark.COMMA))
                 .toList();
     }
 
-    /** The column's spelling, or none for text. */
-    private Optional<Tally> choose(Profile profile) {
+    /** The column's spelling, or null for text. */
+    private @Nullable Tally choose(Profile profile) {
         List<Tally> fitting = fitting(profile);
         if (fitting.isEmpty()) {
-            profile.nearest().ifPresent(nearest -> explainText(profile, nearest));
-            return Optional.empty();
+            requireText(profile);
+            return null;
         }
-        if (profile.values == 0 && profile.hasMarker && profile.declaration.kind() == null) {
-            return Optional.empty();
+        Tally first = fitting.getFirst();
+        if (profile.declaration.kind() == null && isTextAfterAll(profile, first)) {
+            return null;
         }
         if (fitting.size() == 1 || profile.ambiguous == null) {
-            return Optional.of(fitting.getFirst());
+            return first;
         }
         List<Tally> likely = fitting.stream()
-                .filter(tally -> proven.contains(tally.spelling))
+                .filter(tally -> proven.contains(tally.spelling.convention()))
                 .toList();
-        if (likely.size() == 1) {
-            return Optional.of(likely.getFirst());
-        }
-        return Optional.of(settle(profile, profile.ambiguous, fitting, likely.isEmpty()));
+        return likely.size() == 1 ? likely.getFirst() : settle(profile, profile.ambiguous, fitting, likely.isEmpty());
     }
 
-    /** Nothing in the file tells two spellings apart, but its separator may: a comma goes with a decimal point. */
+    /** Whether an undeclared column is text though one spelling fits all its values. */
+    private boolean isTextAfterAll(Profile profile, Tally tally) {
+        if (profile.values == 0) {
+            return profile.hasMarker;
+        }
+        if (tally.spelling instanceof Spelling.Truth) {
+            // NO and NA are also countries, and "none" is a third answer beside yes and no.
+            Set<String> words = profile.truths.stream().map(Names::fold).collect(Collectors.toSet());
+            return !words.contains("true")
+                    && !words.contains("false")
+                    && (profile.hasNone
+                            || (profile.hasMarker && words.size() == 1)
+                            || profile.truths.equals(Set.of("NO")));
+        }
+        if (tally.timed != null && !profile.isoTimes) {
+            throw refusal(
+                    profile,
+                    tally.timed,
+                    "has a time of day, for which there is no type, and as text the column would be out of order",
+                    type(profile, "keep the days alone", Kind.DATE),
+                    type(profile, "take it for text", Kind.TEXT));
+        }
+        if (tally.timed != null) {
+            note(profile, "it is text, because it holds times of day");
+        }
+        return tally.timed != null;
+    }
+
+    /** No cell tells two spellings apart. Between commas, 1.500 is as the format has it, and so is 1,200 beside 950. */
     private Tally settle(Profile profile, Tally.Example example, List<Tally> both, boolean noEvidence) {
         Tally first = both.getFirst();
         boolean numeric = first.spelling instanceof Spelling.Numeric;
-        String cell = Cells.quote(example.cell());
-        String one = String.valueOf(first.spelling.read(example.cell(), true));
-        String other = String.valueOf(both.getLast().spelling.read(example.cell(), true));
-        boolean pointLikely = sheet.separator() == ',' || (sheet.separator() != ';' && !profile.hasComma);
-        if (numeric && pointLikely && (noEvidence || !profile.hasComma)) {
-            if (profile.hasComma || sheet.separator() != ',') {
-                note(profile, cell + " was read as " + one + "; --decimal-mark comma reads it as " + other);
-            }
+        // Decimals are written with all their places or with no zero at the end, and money has fewer than three.
+        boolean money = !first.unit.isEmpty() && !first.unit.equals("%");
+        boolean thousands = noEvidence && (money || (profile.hasCommaless && profile.hasCommaAndZero));
+        if (numeric && sheet.separator() == ',' && (!profile.hasComma || thousands)) {
             return first;
         }
-        throw new GyreException(sheet.place(example.line(), profile.position) + ": " + cell + " could be " + one
-                + " or " + other + "; say which with "
-                + (numeric ? "--decimal-mark point or --decimal-mark comma" : "--date-order dmy or --date-order mdy"));
+        List<String> values = both.stream()
+                .map(tally -> Objects.requireNonNull(tally.spelling.read(example.cell())))
+                .map(reading -> reading.value() instanceof Cell.Null
+                        ? "NULL"
+                        : reading.value().toString())
+                .toList();
+        Remedy[] remedies = new Remedy[2];
+        Arrays.setAll(
+                remedies,
+                i -> Remedy.of(
+                        "read it as " + values.get(i),
+                        numeric ? Setting.DECIMAL_MARK : Setting.DATE_ORDER,
+                        both.get(i).spelling.convention().name().toLowerCase(Locale.ROOT)));
+        throw refusal(profile, example, "could be " + String.join(" or ", values), remedies);
     }
 
-    /** A declared column must parse; an inferred one that nearly does is worth a word. */
-    private void explainText(Profile profile, Tally nearest) {
+    /**
+     * No spelling fits. Refuses unless the column is text by declaration or by its looks: numbers or dates that became
+     * text would be compared in the wrong order.
+     */
+    private void requireText(Profile profile) {
+        Kind declared = profile.declaration.kind();
+        long words = profile.count(Shape.WORD);
+        long codes = profile.count(Shape.CODE);
+        long numbers = profile.count(Shape.NUMBER);
+        long dates = profile.count(Shape.DATE);
+        boolean mostlyDates = dates > 0 && dates >= words + codes + numbers;
+        boolean mostlyNumbers =
+                numbers > 0 && (codes == 0 ? numbers >= words : numbers > words + codes && !profile.oneLength);
+        if (declared == Kind.TEXT || (declared == null && !mostlyDates && !mostlyNumbers)) {
+            return;
+        }
+        Tally nearest = profile.tallies().stream()
+                .filter(tally -> tally.failed > 0)
+                .filter(tally -> declared != null
+                        || (mostlyDates
+                                ? tally.spelling instanceof Spelling.Dated
+                                : tally.spelling instanceof Spelling.Numeric))
+                .max(Comparator.comparingLong(tally -> tally.fitted))
+                .orElse(null);
+        if (nearest == null) {
+            return;
+        }
         Tally.Example failure = Objects.requireNonNull(nearest.firstFailure);
-        String problem = Cells.quote(failure.cell()) + " is not " + nearest.spelling.expected()
-                + (nearest.fitted > 0 ? " like the others" : "");
-        String remedy =
-                "correct it, " + nullHint(failure.cell()) + "or leave the row out with --skip-line " + failure.line();
-        if (profile.declaration.kind() != null) {
-            throw new GyreException(sheet.place(failure.line(), profile.position) + ": " + problem + "; " + remedy
-                    + ". As text the column needs --type '" + name(profile) + "=text'");
+        List<Remedy> remedies = new ArrayList<>();
+        if (declared == null && mostlyNumbers && codes > 0) {
+            remedies.add(type(profile, "drop leading zeros", Kind.DECIMAL));
         }
-        boolean code = nearest.spelling.read(failure.cell(), true) != null && nearest.currency == 0;
-        if (Dates.hasTimeOfDay(failure.cell())) {
-            note(
+        if (declared == null && mostlyDates && options.dateOrder().isEmpty() && nearest.fitted == 0) {
+            remedies.add(Remedy.of("name the order of a date's parts", Setting.DATE_ORDER));
+        }
+        remedies.add(Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(failure.cell())));
+        remedies.add(Remedy.of("leave the row out", Setting.SKIP_LINE, failure.line()));
+        remedies.add(type(profile, "take the column for text", Kind.TEXT));
+        String problem = "is not " + nearest.spelling.expected() + (nearest.fitted > 0 ? " like the others" : "");
+        throw refusal(profile, failure, problem, remedies.toArray(Remedy[]::new));
+    }
+
+    private void checkCentury(Profile profile, Tally tally) {
+        if (tally.latestShort == null || options.firstYear().isPresent()) {
+            return;
+        }
+        int thisYear = Year.now(ZoneId.systemDefault()).getValue();
+        int year = tally.latestShortYear;
+        if (year > thisYear) {
+            throw refusal(
                     profile,
-                    "it is text because it holds times of day; --type '" + name(profile)
-                            + "=date' keeps the days alone");
-        } else if (nearest.fitted >= nearest.failed && !code) {
-            note(profile, "it is text because on line " + failure.line() + " " + problem + "; " + remedy);
+                    tally.latestShort,
+                    "could be in " + (year - 100) + " or " + year,
+                    Remedy.of("read all such years as past", Setting.FIRST_YEAR, thisYear - 99),
+                    Remedy.of("read it as " + year, Setting.FIRST_YEAR, Dates.FIRST_YEAR));
         }
+        note(profile, "years of two digits lie in " + Dates.FIRST_YEAR + " to " + thisYear);
     }
 
-    /** A short cell without digits may well stand for a missing value. */
-    private static String nullHint(String cell) {
-        return cell.matches("[ -~&&[^0-9']]{1,12}|#DIV/0!") ? "read it as NULL with --null '" + cell + "', " : "";
-    }
-
-    /** The type for the values that were seen, or none if they are too long to be numbers. */
-    private Optional<ColumnType> type(Profile profile, Tally tally) {
+    private ColumnType type(Profile profile, Tally tally) {
         Declaration declared = profile.declaration;
         if (declared.type() != null) {
-            return Optional.of(declared.type());
+            return declared.type();
         }
         if (tally.spelling instanceof Spelling.Truth) {
-            return Optional.of(new ColumnType.Bool());
+            return new ColumnType.Bool();
         }
         int scale = declared.kind() == Kind.INTEGER ? 0 : tally.scale;
         BigInteger min = tally.min.setScale(scale, RoundingMode.DOWN).unscaledValue();
         BigInteger max = tally.max.setScale(scale, RoundingMode.DOWN).unscaledValue();
+        if (tally.spelling instanceof Spelling.Dated) {
+            return new ColumnType.Date(sizing.date(min, max));
+        }
         Width widest = new Width(Limits.COLUMN_BITS, min.signum() < 0);
         if (scale > Limits.SCALE || !widest.holds(min) || !widest.holds(max)) {
-            String problem = "its numbers pass the limit of " + Limits.COLUMN_BITS + " bits (38 digits)";
-            if (declared.kind() != null) {
-                throw new GyreException(sheet.path() + ", column " + name(profile) + ": " + problem
-                        + "; round them, or use --type " + name(profile) + "=text");
-            }
-            note(profile, "it is text because " + problem);
-            return Optional.empty();
-        }
-        if (tally.spelling instanceof Spelling.Dated) {
-            return Optional.of(new ColumnType.Date(sizing.date(min, max)));
+            Tally.Example longest = Objects.requireNonNull(tally.longest);
+            throw refusal(
+                    profile,
+                    longest,
+                    "takes the column past the limit of " + Limits.COLUMN_BITS + " bits (38 digits); round its numbers",
+                    Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(longest.cell())),
+                    type(profile, "take the column for text", Kind.TEXT));
         }
         Width width = sizing.number(min, max);
-        return Optional.of(
-                scale > 0 || declared.kind() == Kind.DECIMAL
-                        ? new ColumnType.Decimal(width, scale)
-                        : new ColumnType.Int(width));
+        return scale > 0 || declared.kind() == Kind.DECIMAL
+                ? new ColumnType.Decimal(width, scale)
+                : new ColumnType.Int(width);
     }
 
-    private String name(Profile profile) {
-        return sheet.names().get(profile.position);
+    private static Remedy type(Profile profile, String purpose, Kind kind) {
+        return kind.remedy(purpose, profile.name);
+    }
+
+    private GyreException refusal(Profile profile, Tally.Example example, String problem, Remedy... remedies) {
+        return sheet.refusal(
+                ErrorCode.INVALID_VALUE,
+                example.line(),
+                profile.position,
+                Cells.quote(example.cell()) + " " + problem,
+                remedies);
     }
 
     private void note(Profile profile, String note) {
-        notes.accept(sheet.path() + ", column " + name(profile) + ": " + note);
+        options.notes().accept(sheet.path() + ", column " + profile.name + ": " + note);
     }
 }

@@ -1,5 +1,7 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.Remedy;
+import dev.gyre.Remedy.Setting;
 import dev.gyre.sql.table.ColumnType;
 import java.util.Locale;
 
@@ -21,7 +23,12 @@ enum Kind {
         };
     }
 
-    /** As {@code --type} spells it. */
+    /** Declares a column to be of this kind. */
+    Remedy remedy(String purpose, String column) {
+        return Remedy.of(purpose, Setting.TYPE, column + "=" + word());
+    }
+
+    /** As a declared type spells it. */
     String word() {
         return name().toLowerCase(Locale.ROOT);
     }

@@ -9,8 +9,10 @@ import java.util.Set;
  * @param number the line it starts on, counted from 1
  * @param cells its cells; those that were not quoted have lost their padding
  * @param marked whether the first cell alone was quoted, which is how a row of NULLs differs from a blank line
+ * @param quoted whether any cell was quoted
+ * @param afterBlank whether a blank line, or a row of bare separators, stands before it
  */
-record Line(long number, List<String> cells, boolean marked) {
+record Line(long number, List<String> cells, boolean marked, boolean quoted, boolean afterBlank) {
     int size() {
         return cells.size();
     }
@@ -29,6 +31,30 @@ record Line(long number, List<String> cells, boolean marked) {
         return filled;
     }
 
+    /** The first column that is not empty, or the one past the last. */
+    int firstFilled() {
+        int column = 0;
+        while (column < cells.size() && cells.get(column).isEmpty()) {
+            column++;
+        }
+        return column;
+    }
+
+    Shape shape(int column) {
+        return Shape.of(trim(cell(column)));
+    }
+
+    /** Whether this is a header of several names once more, perhaps after the byte-order mark of a joined file. */
+    boolean repeats(Line header) {
+        for (int i = Math.max(size(), header.size()) - 1; i >= 0; i--) {
+            String cell = cell(i).startsWith("\ufeff") ? cell(i).replaceAll("[\ufeff\"]", "") : cell(i);
+            if (!cell.equalsIgnoreCase(header.cell(i))) {
+                return false;
+            }
+        }
+        return header.filled() > 1;
+    }
+
     /** With these cells made empty. */
     Line without(Set<String> markers) {
         return markers.isEmpty()
@@ -36,9 +62,11 @@ record Line(long number, List<String> cells, boolean marked) {
                 : new Line(
                         number,
                         cells.stream()
-                                .map(cell -> markers.contains(cell) ? "" : cell)
+                                .map(cell -> markers.contains(trim(cell)) ? "" : cell)
                                 .toList(),
-                        marked);
+                        marked,
+                        quoted,
+                        afterBlank);
     }
 
     boolean isBlank() {
@@ -59,6 +87,6 @@ record Line(long number, List<String> cells, boolean marked) {
     }
 
     private static boolean isPadding(char c) {
-        return c == '\t' || Character.isSpaceChar(c);
+        return c <= ' ' ? c == ' ' || c == '\t' : c >= 0xa0 && Character.isSpaceChar(c);
     }
 }

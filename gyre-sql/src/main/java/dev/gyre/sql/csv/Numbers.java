@@ -6,11 +6,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers as spreadsheets write them: 1,234.50, 1.234,50, 1 234, (900), 900-, $12, 1.2E+05. */
+/** Numbers as spreadsheets write them: 1,234.50, 1.234,50, 1 234, (900), 900-, $12, 9.5%, 1.2E+05. */
 final class Numbers {
-    private static final String CURRENCIES = "$€£¥₹";
+    /** A number, and the currency or percent sign beside it, which is empty if there is none. */
+    record Amount(BigDecimal value, String unit) {}
+
     private static final int LONGEST = 120;
-    private static final Pattern TELEPHONE = Pattern.compile("\\+\\d{10,15}");
+    private static final Pattern TELEPHONE = Pattern.compile("\\+\\d{7,15}");
+    private static final Pattern UNIT =
+            Pattern.compile("[A-Z]{0,3}\\p{Sc}|[%\uff05‰円元원]|(?<!\\p{L})(?:kr\\.?|zł|Kč|Ft|Rs\\.?"
+                    + "|Rp|лв|руб|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL)(?!\\p{L})");
     private static final Pattern WITH_POINT = pattern("\\.", ",", "|[1-9]\\d?(?:,\\d\\d)+,\\d{3}");
     private static final Pattern WITH_COMMA = pattern(",", "\\.", "");
 
@@ -25,21 +30,31 @@ final class Numbers {
 
     /**
      * The number that a cell spells, or null. Unless the column is {@code declared} a number, what is more likely a
-     * code (007, 12E3, +4712345678) is not one.
+     * code (007, +4712345678) is not one.
      */
-    static @Nullable BigDecimal parse(String cell, DecimalMark mark, boolean declared) {
-        if (isPlain(cell)) {
-            return BigDecimal.valueOf(Long.parseLong(cell));
+    static @Nullable Amount parse(String cell, DecimalMark mark, boolean declared) {
+        BigDecimal plain = plain(cell, mark == DecimalMark.POINT ? '.' : ',');
+        if (plain != null) {
+            return new Amount(plain, "");
         }
-        if (cell.isEmpty() || cell.length() > LONGEST || Character.isLetter(cell.charAt(0))) {
+        if (cell.isEmpty() || cell.length() > LONGEST || !(hasDigit(cell) || cell.indexOf('-') >= 0)) {
             return null;
         }
-        int symbol = currency(cell);
-        String text = inAscii(symbol == 0 ? cell : withoutCurrency(cell, symbol));
-        if (symbol != 0 && text.equals("-")) {
-            return BigDecimal.ZERO; // A spreadsheet's accounting format.
-        }
-        if (!declared && symbol == 0 && TELEPHONE.matcher(text).matches()) {
+        String text = inAscii(cell);
+        String unit = "";
+        Matcher sign = UNIT.matcher(text);
+        if (sign.find()) {
+            String before = text.substring(0, sign.start());
+            String after = text.substring(sign.end());
+            if (hasDigit(before) && hasDigit(after)) {
+                return null;
+            }
+            unit = sign.group();
+            text = Line.trim(before + after);
+            if (text.equals("-")) {
+                return new Amount(BigDecimal.ZERO, unit); // A spreadsheet's accounting format.
+            }
+        } else if (!declared && TELEPHONE.matcher(text).matches()) {
             return null;
         }
         boolean negative = true;
@@ -54,15 +69,50 @@ final class Numbers {
             text = text.startsWith("+") ? text.substring(1) : text;
         }
         BigDecimal magnitude = magnitude(Line.trim(text), mark, declared);
-        return magnitude != null && negative ? magnitude.negate() : magnitude;
+        return magnitude == null ? null : new Amount(negative ? magnitude.negate() : magnitude, unit);
     }
 
-    /** Replaces the typographic minus, and the full-width digits and signs of East Asian keyboards. */
+    /** The number that a cell spells with either decimal mark, or null. */
+    static @Nullable BigDecimal parse(String cell, boolean declared) {
+        Amount amount = parse(cell, DecimalMark.POINT, declared);
+        amount = amount == null ? parse(cell, DecimalMark.COMMA, declared) : amount;
+        return amount == null ? null : amount.value;
+    }
+
+    /** Reads the form that most numbers have, quickly: a minus, few digits with no leading zero, and one mark. */
+    private static @Nullable BigDecimal plain(String cell, char mark) {
+        int length = cell.length();
+        int first = length > 0 && cell.charAt(0) == '-' ? 1 : 0;
+        if (length == first
+                || length > 18
+                || (length > first + 1 && cell.charAt(first) == '0' && cell.charAt(first + 1) != mark)) {
+            return null;
+        }
+        long digits = 0;
+        int places = 0;
+        for (int i = first; i < length; i++) {
+            char c = cell.charAt(i);
+            if (isDigit(c)) {
+                digits = 10 * digits + (c - '0');
+            } else if (c == mark && places == 0 && i < length - 1) {
+                places = length - 1 - i;
+            } else {
+                return null;
+            }
+        }
+        return BigDecimal.valueOf(first == 0 ? digits : -digits, places);
+    }
+
+    /** Replaces the typographic minus and dash, and the digits and signs of other scripts and keyboards. */
     private static String inAscii(String text) {
-        char[] chars = text.replace('\u2212', '-').toCharArray();
+        char[] chars = text.toCharArray();
         for (int i = 0; i < chars.length; i++) {
-            if (chars[i] >= '\uff0b' && chars[i] <= '\uff19') {
+            if (chars[i] == '\u2212' || chars[i] == '\u2013') {
+                chars[i] = '-';
+            } else if (chars[i] >= '\uff0b' && chars[i] <= '\uff0e') {
                 chars[i] = (char) (chars[i] - '\uff10' + '0');
+            } else if (Character.isDigit(chars[i])) {
+                chars[i] = Character.forDigit(Character.digit(chars[i], 10), 10);
             }
         }
         return new String(chars);
@@ -76,8 +126,7 @@ final class Numbers {
         String whole = parts.group("whole");
         String places = parts.group("places");
         String exponent = parts.group("exponent");
-        boolean code = (whole.length() > 1 && whole.charAt(0) == '0')
-                || (places == null && exponent != null && Character.isDigit(exponent.charAt(0)));
+        boolean code = whole.length() > 1 && whole.charAt(0) == '0';
         if ((whole.isEmpty() && places == null) || (code && !declared)) {
             return null;
         }
@@ -91,37 +140,16 @@ final class Numbers {
         return moved.setScale(Math.max(0, moved.scale()));
     }
 
-    /** The currency symbol in a cell, or 0. */
-    static int currency(String cell) {
-        for (int i = 0; i < cell.length(); i++) {
-            char c = cell.charAt(i);
-            if ((c == '$' || c > 0x7f) && CURRENCIES.indexOf(c) >= 0) {
-                return c;
-            }
-        }
-        return 0;
+    static boolean isDigit(char c) {
+        return c >= '0' && c <= '9';
     }
 
-    /** Drops a symbol that stands before or after the digits; one between them stays, and spoils the number. */
-    private static String withoutCurrency(String cell, int symbol) {
-        String before = cell.substring(0, cell.indexOf(symbol));
-        String after = cell.substring(before.length() + 1);
-        boolean between =
-                before.chars().anyMatch(Character::isDigit) && after.chars().anyMatch(Character::isDigit);
-        return between ? cell : Line.trim(before + after);
-    }
-
-    /** Whether a cell is a short run of digits with no leading zero, which most numbers are. */
-    private static boolean isPlain(String cell) {
-        int length = cell.length();
-        if (length == 0 || length > 18 || (length > 1 && cell.charAt(0) == '0')) {
-            return false;
-        }
-        for (int i = 0; i < length; i++) {
-            if (cell.charAt(i) < '0' || cell.charAt(i) > '9') {
-                return false;
+    static boolean hasDigit(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isDigit(text.charAt(i))) {
+                return true;
             }
         }
-        return true;
+        return false;
     }
 }

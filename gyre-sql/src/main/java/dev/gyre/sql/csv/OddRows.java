@@ -1,39 +1,104 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.Remedy.Setting;
+import dev.gyre.sql.CsvOptions;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Watches for rows that are not data and would silently change an answer: units, totals, a repeated header. */
+/**
+ * Refuses rows that may not be data, and would change an answer unseen: totals, labels and units below the header,
+ * and footers. It looks at every column, since such a row changes a count whichever columns are taken.
+ */
 final class OddRows {
-    private static final Pattern TOTAL = Pattern.compile("(?i)((grand |sub)?totals?|sum|summe|gesamt):?");
+    private static final String TOTAL = "(?:grand |sub[- ]?)?totals?|totale|totaal|totalt|(?:zwischen|gesamt)?summe"
+            + "|(?:ins)?gesamt|sum|suma|razem|итого|всего|合計|合计|总计|小計|小计";
+
+    /** A label that says it all: "Total", "Subtotal:", "Total (3 items)". */
+    private static final Pattern SURELY_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ") ?(?:\\(.*\\))?:?");
+
+    /** A label such as "Total North", which is also how "Total Recall" looks. */
+    private static final Pattern PERHAPS_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ")[ :].*|.* (?:sub)?totals?:?");
+
+    private static final Pattern SUMMARY =
+            Pattern.compile("(?i)(?:average|avg\\.?|mean|median|overall|all|count)(?: .*)?:?");
+    private static final Pattern NOTE = Pattern.compile(
+            "(?is)(?:sources?|notes?|footnotes?|data from|last updated"
+                    + "|generated|exported|downloaded|printed)\\b.*|[©*].*|# .*|\\(?\\d+ (?:rows?|records?)\\b.*|[^:]{1,40}: .*");
+    private static final int LONGEST_LABEL = 60;
+    private static final int MOST_LISTED = 20;
 
     private final Sheet sheet;
-    private @Nullable Line first;
-    private @Nullable Line last;
-    private @Nullable Line repeatedHeader;
-    private long rows;
+    private final Set<Long> kept;
+    private final boolean keepTotals;
 
-    OddRows(Sheet sheet) {
+    /** The columns that hold numbers, dates or codes, as far as the first rows show. */
+    private final int[] valueColumns;
+
+    private final List<Line> labels = new ArrayList<>();
+    private final List<Line> totals = new ArrayList<>();
+    private final List<Line> footers = new ArrayList<>();
+
+    /** The sparse rows since the last blank one, if no other row has followed. */
+    private final List<Line> tail = new ArrayList<>();
+
+    private @Nullable Line last;
+    private long rows;
+    private long blanks;
+    private long summaries;
+    private int leastFilledAbove = Integer.MAX_VALUE;
+    private boolean belowHeader = true;
+    private boolean hasPerhapsTotal;
+
+    OddRows(Sheet sheet, IntPredicate declaredText, CsvOptions options) {
         this.sheet = sheet;
+        kept = options.keepLines();
+        keepTotals = options.keepTotals();
+        valueColumns = IntStream.range(0, sheet.names().size())
+                .filter(column -> !declaredText.test(column) && Layout.holdsValues(sheet.firstRows(), column))
+                .toArray();
     }
 
     void add(Line line) {
-        first = rows++ == 0 ? line : first;
+        rows++;
+        leastFilledAbove = last == null ? leastFilledAbove : Math.min(leastFilledAbove, last.filled());
         last = line;
-        if (repeatedHeader == null && sheet.repeatsHeader(line)) {
-            repeatedHeader = line;
+        blanks += line.afterBlank() && rows > 1 ? 1 : 0;
+        String label = line.cell(line.firstFilled());
+        boolean sparse = line.filled() > 0 && 2 * line.filled() <= sheet.names().size();
+        if (!sparse) {
+            tail.clear();
+        } else if ((line.afterBlank() && rows > 1) || !tail.isEmpty()) {
+            list(tail, line);
         }
-    }
-
-    /** Only a note, since a row may rightly hold its columns' names. */
-    void noteRepeatedHeader(Consumer<String> notes) {
-        if (repeatedHeader != null) {
-            notes.accept(sheet.path() + ": line " + repeatedHeader.number() + " repeats the header, and was taken for"
-                    + " data; --skip-line " + repeatedHeader.number() + " leaves it out");
+        if (isLabel(label)) {
+            summaries += SUMMARY.matcher(label).matches() ? 1 : 0;
+            hasPerhapsTotal = hasPerhapsTotal || PERHAPS_TOTAL.matcher(label).matches();
+        }
+        boolean note = line.filled() == 1
+                ? sparse && !line.cell(0).isEmpty() && NOTE.matcher(label).matches()
+                : line.filled() == 2
+                        && label.endsWith(":")
+                        && NOTE.matcher(label).matches();
+        int words = wordsInPlaceOfValues(line);
+        belowHeader &= words > 0 || line.filled() < 2;
+        if (!keepTotals && totalColumn(line) >= 0) {
+            list(totals, line);
+        } else if (note) {
+            list(footers, line);
+        } else if (words > 1 || (words == 1 && (belowHeader || sparse))) {
+            list(labels, line);
         }
     }
 
@@ -41,46 +106,149 @@ final class OddRows {
         return rows;
     }
 
-    /** Refuses a last row that is labelled as a total and has other cells. */
-    void refuseTotals() {
-        if (last == null || rows < 3 || last.filled() < 2) {
-            return;
+    /** Call after the last row. */
+    void refuse() throws IOException {
+        if (!keepTotals && last != null && rows > 2 && last.filled() > 0) {
+            boolean summary = summaries == 1
+                    && last.filled() > 1
+                    && SUMMARY.matcher(last.cell(last.firstFilled())).matches();
+            if (summary && hasNumber(last)) {
+                list(totals, last);
+            } else if (totals.isEmpty() && (hasPerhapsTotal || last.filled() < leastFilledAbove)) {
+                findSums(last);
+            }
         }
-        int label = 0;
-        while (last.cell(label).isEmpty()) {
-            label++;
+        // Where blank rows are common, one sets nothing apart.
+        if (blanks <= tail.size() && tail.stream().allMatch(line -> line.shape(line.firstFilled()) == Shape.WORD)) {
+            tail.forEach(line -> list(footers, line));
         }
-        if (TOTAL.matcher(last.cell(label)).matches()) {
-            throw new GyreException(sheet.place(last.number(), label) + ": " + Cells.quote(last.cell(label))
-                    + " looks like a row of totals, which would be counted twice; --skip-line " + last.number()
-                    + " leaves it out, and --keep-totals takes it for data");
+        if (!labels.isEmpty()) {
+            Line line = labels.getFirst();
+            int column = IntStream.of(valueColumns)
+                    .filter(i -> line.shape(i) == Shape.WORD)
+                    .findFirst()
+                    .orElseThrow();
+            throw refusal(
+                    labels,
+                    column,
+                    "stands among numbers or dates, so the row may be one of labels, units or notes",
+                    Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(line.cell(column))),
+                    Kind.TEXT.remedy("take the column for text", sheet.names().get(column)),
+                    keep(labels));
+        }
+        if (!totals.isEmpty()) {
+            Line line = totals.getFirst();
+            throw refusal(
+                    totals,
+                    Math.max(totalColumn(line), line.firstFilled()),
+                    "looks like a row of totals, which would be counted twice",
+                    Remedy.of("take totals for data", Setting.KEEP_TOTALS));
+        }
+        if (!footers.isEmpty()) {
+            throw refusal(footers, footers.getFirst().firstFilled(), "looks like a note, not data", keep(footers));
         }
     }
 
-    /** Refuses a first row that holds no value of any column, and is all that keeps two of them from being numbers. */
-    void refuseUnits(List<Profile> profiles) {
-        Line top = first;
-        if (top == null || rows < 3) {
-            return;
+    /** Reads the file again for rows that are a little like totals, and lists those that hold the sum of the rows above. */
+    private void findSums(Line lastRow) throws IOException {
+        double[] all = new double[valueColumns.length];
+        double[] section = new double[valueColumns.length];
+        long[] seen = {0};
+        sheet.forEach(line -> {
+            boolean suspect = PERHAPS_TOTAL
+                            .matcher(line.cell(line.firstFilled()))
+                            .matches()
+                    || (line.number() == lastRow.number() && line.filled() < leastFilledAbove && !isNamed(line));
+            boolean isSum = false;
+            for (int i = 0; i < valueColumns.length; i++) {
+                BigDecimal number = Numbers.parse(Line.trim(line.cell(valueColumns[i])), true);
+                double value = number == null ? 0 : number.doubleValue();
+                isSum |= suspect && seen[0] > 1 && (isAbout(value, all[i]) || isAbout(value, section[i]));
+                all[i] += suspect ? 0 : value;
+                section[i] = suspect ? 0 : section[i] + value;
+            }
+            seen[0]++;
+            if (isSum) {
+                list(totals, line);
+            }
+        });
+    }
+
+    /** A row that starts with a number or a date is an entry; one that starts with a word or nothing may be a total. */
+    private static boolean isNamed(Line line) {
+        return line.shape(0).isValue();
+    }
+
+    /** The rows may have been rounded after they were summed. */
+    private static boolean isAbout(double value, double sum) {
+        return value != 0 && Math.abs(value - sum) <= Math.abs(sum) / 1000;
+    }
+
+    /** How many columns of values have a word in this row; 0 if any has a value. */
+    private int wordsInPlaceOfValues(Line line) {
+        int words = 0;
+        for (int column : valueColumns) {
+            String cell = line.cell(column);
+            boolean plain = !cell.isEmpty()
+                    && Numbers.isDigit(cell.charAt(0))
+                    && Numbers.isDigit(cell.charAt(cell.length() - 1));
+            Shape shape = plain ? Shape.NUMBER : line.shape(column);
+            if (shape.isValue()) {
+                return 0;
+            }
+            words += shape == Shape.WORD ? 1 : 0;
         }
-        List<Profile> spoiled = profiles.stream()
-                .filter(profile ->
-                        profile.declaration.kind() == null && profile.fitting().isEmpty())
-                .filter(profile -> profile.nearest().stream()
-                        .anyMatch(tally -> tally.failed == 1
-                                && tally.fitted > 1
-                                && Objects.requireNonNull(tally.firstFailure).line() == top.number()))
-                .toList();
-        boolean hasValue = profiles.stream()
-                .anyMatch(profile -> !profile.fitting().isEmpty() && !Cells.isMissing(top.cell(profile.position)));
-        boolean hasCode = spoiled.stream()
-                .anyMatch(profile -> top.cell(profile.position).chars().allMatch(Character::isDigit));
-        if (spoiled.size() > 1 && !hasValue && !hasCode) {
-            int position = spoiled.getFirst().position;
-            throw new GyreException(sheet.place(top.number(), position) + ": " + Cells.quote(top.cell(position))
-                    + " looks like a row of units or a second header; --skip-line " + top.number() + " leaves it out,"
-                    + " --header-line " + top.number() + " takes it for the header, and --type "
-                    + sheet.names().get(position) + "=text for data");
+        return words;
+    }
+
+    /** The column in which a row with other cells is labelled as a total, or -1. */
+    private static int totalColumn(Line line) {
+        for (int i = 0; i < line.size(); i++) {
+            if (isLabel(line.cell(i))
+                    && "tgszirивTGSZIRИВ合总小".indexOf(line.cell(i).charAt(0)) >= 0
+                    && SURELY_TOTAL.matcher(line.cell(i)).matches()
+                    && hasNumber(line)) {
+                return i;
+            }
         }
+        return -1;
+    }
+
+    private static boolean isLabel(String cell) {
+        return cell.length() > 1 && cell.length() <= LONGEST_LABEL && Character.isLetter(cell.charAt(0));
+    }
+
+    private static boolean hasNumber(Line line) {
+        return IntStream.range(0, line.size()).anyMatch(i -> line.shape(i) == Shape.NUMBER);
+    }
+
+    private void list(List<Line> list, Line line) {
+        if (list.size() < MOST_LISTED && !kept.contains(line.number())) {
+            list.add(line);
+        }
+    }
+
+    private static Remedy keep(List<Line> lines) {
+        return Remedy.of("take such rows for data", Setting.KEEP_LINE, numbers(lines.stream()));
+    }
+
+    private static String numbers(Stream<Line> lines) {
+        return lines.map(Line::number).distinct().sorted().map(String::valueOf).collect(Collectors.joining(","));
+    }
+
+    /** One remedy leaves out the odd rows of every kind, so that one more try is enough. */
+    private GyreException refusal(List<Line> lines, int column, String problem, Remedy... others) {
+        Line line = lines.getFirst();
+        String all = numbers(Stream.of(labels, totals, footers).flatMap(List::stream));
+        Remedy skip = Remedy.of(
+                all.contains(",") ? "leave out all rows that look like no data" : "leave the row out",
+                Setting.SKIP_LINE,
+                all);
+        return sheet.refusal(
+                ErrorCode.BAD_TEXT_FILE,
+                line.number(),
+                column,
+                Cells.quote(line.cell(column)) + " " + problem,
+                Stream.concat(Stream.of(skip), Stream.of(others)).toArray(Remedy[]::new));
     }
 }

@@ -1,34 +1,61 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.sql.Cell;
-import dev.gyre.sql.CsvOptions;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What one pass over a column's cells shows, in memory that does not grow with the rows. */
 final class Profile {
+    private static final Pattern ISO_TIME =
+            Pattern.compile("\\d{4}-\\d\\d-\\d\\d(?:([T ])\\d\\d:\\d\\d[:.\\d]*+([^AP]*))?");
+
     /** The column's position in the file. */
     final int position;
 
+    final String name;
     final Declaration declaration;
     boolean hasEmpty;
+
+    /** Whether a cell is a word for NULL, such as NA. */
     boolean hasMarker;
+
+    boolean hasNone;
     boolean hasComma;
+
+    /** Whether a cell has no comma, and whether one that has ends in 0: 950 and 1,200. */
+    boolean hasCommaless;
+
+    boolean hasCommaAndZero;
+
+    /** The cells that are neither empty nor a word for NULL. */
     long values;
 
     /** The first cell that two spellings read differently. */
     Tally.@Nullable Example ambiguous;
 
+    /** The distinct truth values, as they are written, while the column may be of them. */
+    final Set<String> truths = new HashSet<>();
+
+    /** Whether the numbers and codes are all of one length, so that as text they are still in order. */
+    boolean oneLength = true;
+
+    /** Whether the dates are all in ISO form and in one time zone, so that as text they are still in order. */
+    boolean isoTimes = true;
+
+    private int length;
+    private @Nullable String timeForm;
+    private final long[] shapes = new long[Shape.values().length];
     private final List<Tally> tallies;
 
-    Profile(int position, Declaration declaration, CsvOptions options) {
+    Profile(int position, Selection.Choice choice, List<Spelling> spellings) {
         this.position = position;
-        this.declaration = declaration;
-        this.tallies = Spelling.candidates(declaration.kind(), options).stream()
-                .map(Tally::new)
-                .toList();
+        this.name = choice.name();
+        this.declaration = choice.declaration();
+        this.tallies = spellings.stream().map(Tally::new).toList();
     }
 
     void add(Line line) {
@@ -37,27 +64,57 @@ final class Profile {
         if (Cells.isMissing(cell)) {
             hasEmpty |= written.isEmpty();
             hasMarker |= !written.isEmpty();
+            hasNone |= cell.equalsIgnoreCase("none");
             return;
         }
         values++;
-        hasComma = hasComma || cell.indexOf(',') >= 0;
+        boolean comma = cell.indexOf(',') >= 0;
+        hasComma |= comma;
+        hasCommaless |= !comma;
+        hasCommaAndZero |= comma && cell.endsWith("0");
         Cell earlier = null;
         for (Tally tally : tallies) {
-            Cell value = tally.add(line.number(), cell, declaration.kind() != null);
+            Cell value = tally.add(line.number(), cell);
             if (value != null && earlier != null && ambiguous == null && !value.equals(earlier)) {
                 ambiguous = new Tally.Example(line.number(), cell);
             }
             earlier = value == null ? earlier : value;
         }
+        if (declaration.kind() == null) {
+            addShape(cell, earlier);
+        }
     }
 
-    /** The spellings that fit every cell: none, one, or two of the same kind. Without values, all do. */
-    List<Tally> fitting() {
-        return tallies.stream().filter(tally -> tally.failed == 0).toList();
+    private void addShape(String cell, @Nullable Cell value) {
+        Shape shape = switch (value) {
+            case null -> Shape.of(cell);
+            case Cell.Date _ -> Shape.DATE;
+            case Cell.Bool _ -> {
+                truths.add(cell);
+                yield Shape.WORD;
+            }
+            default -> Shape.NUMBER;
+        };
+        shapes[shape.ordinal()]++;
+        if (shape == Shape.NUMBER || shape == Shape.CODE) {
+            oneLength = oneLength
+                    && (length == 0 || length == cell.length())
+                    && (shape == Shape.CODE || cell.chars().allMatch(Character::isDigit));
+            length = cell.length();
+        } else if (shape == Shape.DATE && isoTimes && (cell.length() != 10 || cell.charAt(4) != '-')) {
+            Matcher iso = ISO_TIME.matcher(cell);
+            String form = iso.matches() ? iso.group(1) + iso.group(2) : null;
+            isoTimes = form != null && (timeForm == null || timeForm.equals(form));
+            timeForm = form;
+        }
     }
 
-    /** Of the spellings that failed, the one that fitted the most cells. */
-    Optional<Tally> nearest() {
-        return tallies.stream().filter(tally -> tally.failed > 0).max(Comparator.comparingLong(tally -> tally.fitted));
+    /** How many cells of an undeclared column have this shape. */
+    long count(Shape shape) {
+        return shapes[shape.ordinal()];
+    }
+
+    List<Tally> tallies() {
+        return tallies;
     }
 }

@@ -15,19 +15,23 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** What {@code --schema} names: an encrypted table, or lines of {@code column=TYPE} with # before comments. */
+/** A schema: an encrypted table, or lines of {@code column=TYPE} with # before comments. */
 final class SchemaFile {
     private static final long MAX_BYTES = 1 << 20;
 
     private SchemaFile() {}
 
+    static boolean isTable(Path path) throws IOException {
+        return Files.isRegularFile(path) && ContainerReader.isContainer(path);
+    }
+
     static List<Choice> read(Path path) throws IOException {
-        if (Files.isRegularFile(path) && ContainerReader.isContainer(path)) {
+        if (isTable(path)) {
             try (TableFile table = TableFile.open(path)) {
                 return Choice.of(table.schema());
             }
         }
-        TextFile file = TextFile.of(path, Optional.empty(), _ -> {});
+        TextFile file = TextFile.of(path, Optional.empty());
         if (Files.size(path) > MAX_BYTES) {
             throw new GyreException(path + " is over 1 MiB, which is too large for a schema");
         }

@@ -1,6 +1,9 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.Remedy.Setting;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Schema;
@@ -23,6 +26,10 @@ final class Selection {
         }
     }
 
+    private static final String PICKED = "the choice of columns";
+    private static final String CLEAR = "the list of clear columns";
+    private static final String TYPED = "a declared type";
+
     private final Sheet sheet;
     private final CsvOptions options;
     private SequencedMap<Integer, Choice> chosen = new LinkedHashMap<>();
@@ -33,13 +40,20 @@ final class Selection {
     }
 
     /**
-     * The choices for rows that join a table. The flags that made the table may be given again, but cannot change it.
+     * The choices for rows that join a table. The options that made the table may be given again, but cannot change it.
      */
     static SequencedMap<Integer, Choice> toAppend(Sheet sheet, CsvOptions options, Schema table) throws IOException {
         Selection selection = new Selection(sheet, options);
-        selection.take(Choice.of(table), "the table's schema");
+        List<String> others = selection.take(Choice.of(table), "the table's schema");
+        if (!others.isEmpty()) {
+            throw new GyreException(
+                    ErrorCode.BAD_TEXT_FILE,
+                    sheet.path() + " has columns that the table lacks, which an append would lose: "
+                            + String.join(", ", others),
+                    Remedy.of("append the table's columns alone", Setting.COLUMNS, String.join(",", table.names())));
+        }
         if (selection.chosen.size() != table.size()) {
-            throw fixed("--columns");
+            throw fixed("the choice of columns");
         }
         if (options.schema().isPresent()) {
             for (Choice choice : SchemaFile.read(options.schema().get())) {
@@ -51,40 +65,45 @@ final class Selection {
                         && options.types().keySet().stream()
                                 .map(Names::fold)
                                 .noneMatch(Names.fold(choice.name())::equals)) {
-                    throw fixed("the column " + choice.name() + " in --schema");
+                    throw fixed("the column " + choice.name() + " of the given schema");
                 }
             }
         }
         for (String name : options.columns()) {
-            selection.taken(selection.position(name, "--columns"), "--columns");
+            selection.taken(selection.position(name, PICKED), PICKED);
         }
         for (String name : options.clear()) {
             if (!selection
-                    .taken(selection.position(name, "--clear"), "--clear")
+                    .taken(selection.position(name, CLEAR), CLEAR)
                     .declaration()
                     .clear()) {
-                throw fixed("--clear " + name);
+                throw fixed("leaving " + name + " in clear");
             }
         }
         options.types().forEach((name, type) -> {
-            Choice column = selection.taken(selection.position(name, "--type"), "--type");
-            if (!Declaration.parse(type, "--type " + name).allows(column.declaration())) {
-                throw fixed("--type " + name + "=" + type);
+            Choice column = selection.taken(selection.position(name, TYPED), TYPED);
+            if (!Declaration.parse(type, "the type of " + name).allows(column.declaration())) {
+                throw fixed("the type " + type + " of " + name);
             }
         });
         return selection.chosen;
     }
 
-    private static GyreException fixed(String flag) {
-        return new GyreException(flag + " differs from the table's schema, which an append cannot change; leave it out,"
-                + " or encrypt all the rows again with it");
+    private static GyreException fixed(String option) {
+        return new GyreException(
+                option + " differs from the table's schema, which an append cannot change; leave it out,"
+                        + " or encrypt all the rows again with it");
     }
 
     /** The choices, by position in the sheet. */
     static SequencedMap<Integer, Choice> of(Sheet sheet, CsvOptions options) throws IOException {
         Selection selection = new Selection(sheet, options);
         if (options.schema().isPresent()) {
-            selection.take(SchemaFile.read(options.schema().get()), "--schema");
+            List<String> others =
+                    selection.take(SchemaFile.read(options.schema().get()), "the schema");
+            if (!others.isEmpty()) {
+                options.notes().accept(sheet.path() + ": not in the schema, so left out: " + String.join(", ", others));
+            }
         } else {
             for (int i = 0; i < sheet.names().size(); i++) {
                 selection.chosen.put(i, new Choice(sheet.names().get(i), Declaration.NONE));
@@ -94,7 +113,8 @@ final class Selection {
         return selection.chosen;
     }
 
-    private void take(List<Choice> schema, String source) {
+    /** Chooses the columns of a schema, and returns those of the sheet that nothing accounts for. */
+    private List<String> take(List<Choice> schema, String source) {
         for (Choice choice : schema) {
             boolean wanted = options.columns().isEmpty()
                     || options.columns().stream().map(Names::fold).anyMatch(Names.fold(choice.name())::equals);
@@ -102,28 +122,28 @@ final class Selection {
                 throw new GyreException("the schema names the column " + choice.name() + " twice; remove one");
             }
         }
-        List<String> others = IntStream.range(0, sheet.names().size())
-                .filter(i -> !chosen.containsKey(i) && sheet.isNamed(i))
-                .mapToObj(sheet.names()::get)
+        return IntStream.range(0, sheet.names().size())
+                .filter(i -> !chosen.containsKey(i) && options.columns().isEmpty())
+                .filter(i -> sheet.isNamed(i)
+                        || sheet.firstRows().stream()
+                                .anyMatch(row -> !row.cell(i).isEmpty()))
+                .mapToObj(i -> Cells.shorten(sheet.names().get(i)))
                 .toList();
-        if (!others.isEmpty() && options.columns().isEmpty()) {
-            options.notes().accept(sheet.path() + ": not in the schema, so left out: " + String.join(", ", others));
-        }
     }
 
     private void applyOptions(boolean hasSchema) {
         if (!options.columns().isEmpty()) {
             SequencedMap<Integer, Choice> picked = new LinkedHashMap<>();
             for (String name : options.columns()) {
-                int position = position(name, "--columns");
-                picked.put(position, taken(position, "--columns"));
+                int position = position(name, PICKED);
+                picked.put(position, taken(position, PICKED));
             }
             chosen = picked;
         }
         for (Map.Entry<String, String> type : options.types().entrySet()) {
-            int position = position(type.getKey(), "--type");
-            Choice before = taken(position, "--type");
-            String where = "--type " + type.getKey();
+            int position = position(type.getKey(), TYPED);
+            Choice before = taken(position, TYPED);
+            String where = "the type of " + type.getKey();
             Declaration declared = Declaration.parse(type.getValue(), where);
             declared = hasSchema ? declared.completed(where) : declared;
             chosen.put(
@@ -131,17 +151,17 @@ final class Selection {
                     new Choice(before.name(), before.declaration().clear() ? declared.inTheClear() : declared));
         }
         for (String name : options.clear()) {
-            int position = position(name, "--clear");
-            Choice before = taken(position, "--clear");
+            int position = position(name, CLEAR);
+            Choice before = taken(position, CLEAR);
             chosen.put(position, new Choice(before.name(), before.declaration().inTheClear()));
         }
     }
 
-    private Choice taken(int position, String flag) {
+    private Choice taken(int position, String option) {
         Choice choice = chosen.get(position);
         if (choice == null) {
-            throw new GyreException(flag + " names " + sheet.names().get(position)
-                    + ", which --columns or --schema leaves out; add it there");
+            throw new GyreException(option + " names " + sheet.names().get(position)
+                    + ", which the schema or the choice of columns leaves out; add it there");
         }
         return choice;
     }
@@ -153,8 +173,10 @@ final class Selection {
                 return i;
             }
         }
-        throw new GyreException(source + " names the column " + Cells.quote(name) + ", which " + sheet.path()
-                + " does not have; its nearest is "
-                + Cells.quote(Names.nearest(name, sheet.names()).orElse("")));
+        throw new GyreException(
+                ErrorCode.UNDEFINED_COLUMN,
+                source + " names the column " + Cells.quote(name) + ", which " + sheet.path()
+                        + " does not have; its nearest is "
+                        + Cells.quote(Names.nearest(name, sheet.names()).orElse("")));
     }
 }

@@ -1,6 +1,10 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.Remedy.Setting;
+import dev.gyre.TextPosition;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.CsvOptions.Ragged;
 import dev.gyre.sql.table.Dictionary;
@@ -16,38 +20,49 @@ import java.util.function.Consumer;
 
 /** The table in a CSV file, as text: a name for each column, and rows that can be read again and again. */
 final class Sheet {
+    /** The rows that one reading left out. */
+    record LeftOut(long ragged, long headers) {}
+
     private final TextFile file;
     private final CsvOptions options;
     private final Layout layout;
     private final Line header;
     private final List<String> names = new ArrayList<>();
+    private final List<Line> firstRows;
 
     Sheet(Path path, CsvOptions options) throws IOException {
         this.options = options;
-        file = TextFile.of(path, options.encoding(), options.notes());
+        file = TextFile.of(path, options.encoding());
         layout = Layout.find(file, options);
         try (LineReader reader = open()) {
             Line first = reader.next();
             if (first == null) {
-                throw new GyreException(
-                        layout.skipped() == 0
-                                ? path + " is empty; a table needs at least a header that names its columns"
-                                : path + " holds nothing after line " + layout.skipped() + "; see --header-line");
+                throw layout.skipped() == 0
+                        ? new GyreException(
+                                ErrorCode.BAD_TEXT_FILE,
+                                path + " is empty; a table needs at least a header that names its columns")
+                        : new GyreException(
+                                ErrorCode.BAD_TEXT_FILE,
+                                path + " holds nothing after line " + layout.skipped(),
+                                Remedy.of("name the header's line", Setting.HEADER_LINE));
             }
             header = first;
         }
         nameColumns();
+        Set<String> nullMarkers = options.nullMarkers();
+        firstRows = Layout.sample(file, layout.separator(), layout.skipped(), options).stream()
+                .filter(line -> !layout.hasHeader() || !line.repeats(header))
+                .map(line -> line.without(nullMarkers))
+                .toList();
     }
 
     private void nameColumns() {
         Set<String> taken = new HashSet<>();
         for (int i = 0; i < header.size(); i++) {
-            String written = isNamed(i) ? Dictionary.normalize(Line.trim(header.cell(i))) : "column_" + (i + 1);
-            if (written.length() > Limits.NAME_LENGTH) {
-                throw new GyreException(path() + ", line " + header.number() + ", column " + (i + 1)
-                        + ": the name is longer than the limit of " + Limits.NAME_LENGTH
-                        + " characters; if this is not the header, see --header-line and --separator");
-            }
+            // A name past the limit is refused only if its column is taken, and need not be kept whole till then.
+            String cell = Line.trim(header.cell(i));
+            cell = cell.substring(0, Math.min(cell.length(), 4 * Limits.NAME_LENGTH));
+            String written = isNamed(i) ? Dictionary.normalize(cell) : "column_" + (i + 1);
             String name = written;
             for (int copy = 2; !taken.add(Names.fold(name)); copy++) {
                 name = written.substring(0, Math.min(written.length(), Limits.NAME_LENGTH - 5)) + "_" + copy;
@@ -74,30 +89,49 @@ final class Sheet {
         return names;
     }
 
+    /** Up to a hundred rows, to judge the rest by. */
+    List<Line> firstRows() {
+        return firstRows;
+    }
+
     boolean isNamed(int column) {
         return layout.hasHeader() && !Line.trim(header.cell(column)).isEmpty();
     }
 
-    /** Whether a row is the header once more, as where files were joined. */
-    boolean repeatsHeader(Line line) {
-        return layout.hasHeader() && header.filled() > 1 && line.cells().equals(header.cells());
+    void checkName(int column) {
+        if (names.get(column).length() > Limits.NAME_LENGTH) {
+            throw refusal(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    header.number(),
+                    column,
+                    "the name is longer than the limit of " + Limits.NAME_LENGTH + " characters",
+                    Remedy.of("leave the column out", Setting.COLUMNS),
+                    Remedy.of("take another line for the header", Setting.HEADER_LINE));
+        }
     }
 
     /** Where a cell is, to start a message with. */
     String place(long line, int column) {
         return path() + ", line " + line + ", column " + (column + 1)
-                + (column < names.size() ? " (" + names.get(column) + ")" : "");
+                + (column < names.size() ? " (" + Cells.shorten(names.get(column)) + ")" : "");
     }
 
-    /** Visits the data rows, and returns how many ragged ones were left out. */
-    long forEach(Consumer<Line> action) throws IOException {
+    GyreException refusal(ErrorCode code, long line, int column, String problem, Remedy... remedies) {
+        return new GyreException(code, place(line, column) + ": " + problem, remedies)
+                .at(new TextPosition(line, column + 1));
+    }
+
+    /** Visits the data rows. The header, where it stands again because files were joined, is not one. */
+    LeftOut forEach(Consumer<Line> action) throws IOException {
         Set<Long> unwanted = options.skipLines();
+        Set<Long> kept = options.keepLines();
         Set<String> nullMarkers = options.nullMarkers();
         int named = header.size();
         while (layout.hasHeader() && named > 1 && !isNamed(named - 1)) {
             named--;
         }
         long ragged = 0;
+        long headers = 0;
         int usual = 0;
         try (LineReader reader = open()) {
             if (layout.hasHeader()) {
@@ -106,6 +140,13 @@ final class Sheet {
             for (Line line; (line = reader.next()) != null; ) {
                 if (unwanted.contains(line.number())) {
                     continue;
+                }
+                if (layout.hasHeader() && line.repeats(header) && !kept.contains(line.number())) {
+                    headers++;
+                    continue;
+                }
+                if (line.quoted() && !kept.contains(line.number())) {
+                    refuseStrayQuotes(line);
                 }
                 usual = usual == 0 ? line.size() : usual;
                 // A separator may end every row but the header, or the header alone.
@@ -122,7 +163,20 @@ final class Sheet {
                 }
             }
         }
-        return ragged;
+        return new LeftOut(ragged, headers);
+    }
+
+    private void refuseStrayQuotes(Line line) {
+        int column = StrayQuotes.find(line, separator(), header.size());
+        if (column >= 0) {
+            throw refusal(
+                    ErrorCode.BAD_TEXT_FILE,
+                    line.number(),
+                    column,
+                    "a quoted cell holds what looks like whole rows",
+                    Remedy.of("read quotes as plain characters", Setting.ESCAPE, "none"),
+                    Remedy.of("take it for one cell", Setting.KEEP_LINE, line.number()));
+        }
     }
 
     private boolean isEmptyPastHeader(Line line) {
@@ -130,16 +184,26 @@ final class Sheet {
     }
 
     private GyreException ragged(Line line) {
-        String remedy = line.size() < header.size()
-                ? "--skip-line " + line.number()
-                        + " leaves it out, --ragged skip all such rows, and --ragged fill takes missing cells for NULL"
-                : "quote a cell that holds the separator, or leave such rows out with --ragged skip";
-        return new GyreException(place(line.number(), Math.min(line.size(), header.size())) + ": the row has "
-                + line.size() + (line.size() == 1 ? " cell" : " cells") + ", but line " + header.number() + " has "
-                + header.size() + "; " + remedy + " (if the layout was misread, see --separator and --header-line)");
+        Remedy other;
+        if (line.size() < header.size()) {
+            other = Remedy.of("take missing cells for NULL", Setting.RAGGED, "fill");
+        } else if (header.size() == 1) {
+            other = Remedy.of("read whole lines as one column", Setting.HEADER_LINE, header.number());
+        } else {
+            other = Remedy.of("name another separator", Setting.SEPARATOR);
+        }
+        return refusal(
+                ErrorCode.BAD_TEXT_FILE,
+                line.number(),
+                Math.min(line.size(), header.size()),
+                "the row has " + line.size() + (line.size() == 1 ? " cell" : " cells") + ", but line " + header.number()
+                        + " has " + header.size(),
+                Remedy.of("leave the row out", Setting.SKIP_LINE, line.number()),
+                Remedy.of("leave out all such rows", Setting.RAGGED, "skip"),
+                other);
     }
 
     private LineReader open() throws IOException {
-        return new LineReader(file, layout.separator(), layout.skipped());
+        return new LineReader(file, layout.separator(), layout.skipped(), options.escape());
     }
 }

@@ -5,47 +5,85 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.CsvOptions.DateOrder;
 import dev.gyre.sql.CsvOptions.DecimalMark;
 import java.math.BigDecimal;
-import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One way in which a whole column may write its values. */
 sealed interface Spelling {
-    /** The value of a trimmed cell, or null if it is not spelled this way. Numbers are decimals. */
+    /**
+     * What a cell spells. Numbers are decimals.
+     *
+     * @param unit the currency or percent sign of a number, or empty
+     * @param day more about a date
+     */
+    record Reading(Cell value, String unit, Dates.@Nullable Day day) {}
+
+    /** Reads a cell without padding; null if it is not spelled this way. */
     @Nullable
-    Cell read(String cell, boolean declared);
+    Reading read(String cell);
+
+    /** The decimal mark or the order of a date, which the columns of one file are taken to share. */
+    Enum<?> convention();
 
     /** What a cell should have been, for a message. */
     String expected();
 
-    /** The spellings that a column of this kind, or of any kind, may have. */
-    static List<Spelling> candidates(@Nullable Kind kind, CsvOptions options) {
+    /** Gives the spellings that a column of each kind may have; those of an undeclared column are under null. */
+    static Function<@Nullable Kind, List<Spelling>> candidates(CsvOptions options) {
+        Map<Optional<Kind>, List<Spelling>> made = new HashMap<>();
+        return kind -> made.computeIfAbsent(Optional.ofNullable(kind), _ -> candidates(kind, options));
+    }
+
+    private static List<Spelling> candidates(@Nullable Kind kind, CsvOptions options) {
+        boolean declared = kind != null;
         Stream<Spelling> numbers = options.decimalMark()
                 .map(Stream::of)
                 .orElse(Stream.of(DecimalMark.POINT, DecimalMark.COMMA))
-                .map(Numeric::new);
+                .map(mark -> Numeric.of(mark, declared, options.nullMarkers()));
+        int firstYear = options.firstYear().orElse(Dates.FIRST_YEAR);
         Stream<Spelling> dates = options.dateOrder()
                 .map(Stream::of)
                 .orElse(Stream.of(DateOrder.DMY, DateOrder.MDY))
-                .map(Dated::new);
+                .map(order -> new Dated(order, new Dates(order, firstYear, declared)));
         return switch (kind) {
             case null ->
-                Stream.concat(Stream.concat(numbers, dates), Stream.of(new Truth()))
+                Stream.concat(Stream.concat(numbers, dates), Stream.of(new Truth(false)))
                         .toList();
             case INTEGER, DECIMAL -> numbers.toList();
             case DATE -> dates.toList();
-            case BOOLEAN -> List.of(new Truth());
+            case BOOLEAN -> List.of(new Truth(true));
             case TEXT -> List.of();
         };
     }
 
-    record Numeric(DecimalMark mark) implements Spelling {
+    /** Numbers. Those in {@code nulls} stand for NULL, however many places they are written with */
+    record Numeric(DecimalMark convention, boolean declared, Set<BigDecimal> nulls) implements Spelling {
+        static Numeric of(DecimalMark mark, boolean declared, Set<String> nullMarkers) {
+            Set<BigDecimal> nulls = new TreeSet<>();
+            for (String marker : nullMarkers) {
+                Numbers.Amount amount = Numbers.parse(marker, mark, false);
+                Optional.ofNullable(amount == null ? Numbers.parse(marker, false) : amount.value())
+                        .ifPresent(nulls::add);
+            }
+            return new Numeric(mark, declared, nulls);
+        }
+
         @Override
-        public @Nullable Cell read(String cell, boolean declared) {
-            BigDecimal value = Numbers.parse(cell, mark, declared);
-            return value == null ? null : new Cell.Decimal(value);
+        public @Nullable Reading read(String cell) {
+            Numbers.Amount amount = Numbers.parse(cell, convention, declared);
+            if (amount == null) {
+                return null;
+            }
+            Cell value = nulls.contains(amount.value()) ? Cell.NULL : new Cell.Decimal(amount.value());
+            return new Reading(value, amount.unit(), null);
         }
 
         @Override
@@ -54,11 +92,11 @@ sealed interface Spelling {
         }
     }
 
-    record Dated(DateOrder order) implements Spelling {
+    record Dated(DateOrder convention, Dates dates) implements Spelling {
         @Override
-        public @Nullable Cell read(String cell, boolean declared) {
-            LocalDate value = Dates.parse(cell, order, declared);
-            return value == null ? null : new Cell.Date(value);
+        public @Nullable Reading read(String cell) {
+            Dates.Day day = dates.parse(cell);
+            return day == null ? null : new Reading(new Cell.Date(day.date()), "", day);
         }
 
         @Override
@@ -68,16 +106,24 @@ sealed interface Spelling {
     }
 
     /** Single letters are as often codes (F for female), so they count only in a declared column. */
-    record Truth() implements Spelling {
+    record Truth(boolean declared) implements Spelling {
+        private static final Reading TRUE = new Reading(new Cell.Bool(true), "", null);
+        private static final Reading FALSE = new Reading(new Cell.Bool(false), "", null);
+
         @Override
-        public @Nullable Cell read(String cell, boolean declared) {
+        public @Nullable Reading read(String cell) {
             return switch (cell.toLowerCase(Locale.ROOT)) {
-                case "true", "yes" -> new Cell.Bool(true);
-                case "false", "no" -> new Cell.Bool(false);
-                case "t", "y", "1" -> declared ? new Cell.Bool(true) : null;
-                case "f", "n", "0" -> declared ? new Cell.Bool(false) : null;
+                case "true", "yes" -> TRUE;
+                case "false", "no" -> FALSE;
+                case "t", "y", "1" -> declared ? TRUE : null;
+                case "f", "n", "0" -> declared ? FALSE : null;
                 default -> null;
             };
+        }
+
+        @Override
+        public Kind convention() {
+            return Kind.BOOLEAN;
         }
 
         @Override

@@ -2,7 +2,6 @@ package dev.gyre.sql.csv;
 
 import dev.gyre.sql.Cell;
 import java.math.BigDecimal;
-import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /** How a column's cells have fared under one spelling, and the range of their values. */
@@ -16,16 +15,38 @@ final class Tally {
     final Spelling spelling;
     long fitted;
     long failed;
+    boolean hasNull;
 
     @Nullable
     Example firstFailure;
 
+    /** Of numbers, or of days since 1970-01-01. */
     BigDecimal min = BigDecimal.ZERO;
+
     BigDecimal max = BigDecimal.ZERO;
     int scale;
-    int currency;
-    boolean shortYears;
-    boolean timesOfDay;
+    int leastScale = Integer.MAX_VALUE;
+
+    /** The number with the most digits before or after its mark. */
+    @Nullable
+    Example longest;
+
+    private int longestDigits = -1;
+
+    /** The currency or percent sign of the numbers, or empty. */
+    String unit = "";
+
+    private boolean hasBareNumber;
+
+    /** The first date with a time of day. */
+    @Nullable
+    Example timed;
+
+    /** The last of the dates whose year has two digits, and that year. */
+    @Nullable
+    Example latestShort;
+
+    int latestShortYear;
 
     Tally(Spelling spelling) {
         this.spelling = spelling;
@@ -33,36 +54,53 @@ final class Tally {
 
     /** Counts a cell, and returns its value if it has one under this spelling. */
     @Nullable
-    Cell add(long line, String cell, boolean declared) {
+    Cell add(long line, String cell) {
         if (failed > PATIENCE && failed > fitted) {
             return null;
         }
-        Cell value = spelling.read(cell, declared);
-        if (value == null || !hasSameCurrency(cell)) {
+        Spelling.Reading reading = spelling.read(cell);
+        if (reading == null || !agreesInUnit(reading)) {
             firstFailure = failed++ == 0 ? new Example(line, cell) : firstFailure;
             return null;
         }
         fitted++;
-        if (value instanceof Cell.Decimal(BigDecimal number)) {
+        Dates.Day day = reading.day();
+        hasNull |= reading.value() instanceof Cell.Null;
+        if (reading.value() instanceof Cell.Decimal(BigDecimal number)) {
             include(number);
-        } else if (value instanceof Cell.Date(LocalDate day)) {
-            include(BigDecimal.valueOf(day.toEpochDay()));
-            shortYears = shortYears || Dates.hasShortYear(cell);
-            timesOfDay = timesOfDay || (declared && Dates.hasTimeOfDay(cell));
+            int digits = Math.max(number.scale(), number.precision() - number.scale());
+            if (digits > longestDigits) {
+                longestDigits = digits;
+                longest = new Example(line, cell);
+            }
+        } else if (day != null) {
+            include(BigDecimal.valueOf(day.date().toEpochDay()));
+            timed = timed == null && day.timed() ? new Example(line, cell) : timed;
+            if (day.shortYear() && day.date().getYear() > latestShortYear) {
+                latestShortYear = day.date().getYear();
+                latestShort = new Example(line, cell);
+            }
         }
-        return value;
+        return reading.value();
     }
 
-    /** Dollars and euros in one column do not add up. */
-    private boolean hasSameCurrency(String cell) {
-        int symbol = Numbers.currency(cell);
-        currency = currency == 0 ? symbol : currency;
-        return symbol == 0 || symbol == currency;
+    /** Dollars and euros in one column do not add up, and 0.5 beside 9.5% may be a half or half a percent. */
+    private boolean agreesInUnit(Spelling.Reading reading) {
+        if (!(reading.value() instanceof Cell.Decimal(BigDecimal number))) {
+            return true;
+        }
+        if (reading.unit().isEmpty()) {
+            hasBareNumber |= number.signum() != 0;
+            return number.signum() == 0 || !unit.equals("%");
+        }
+        unit = unit.isEmpty() ? reading.unit() : unit;
+        return unit.equals(reading.unit()) && !(hasBareNumber && unit.equals("%"));
     }
 
     private void include(BigDecimal value) {
         min = min.min(value);
         max = max.max(value);
         scale = Math.max(scale, value.scale());
+        leastScale = Math.min(leastScale, value.scale());
     }
 }

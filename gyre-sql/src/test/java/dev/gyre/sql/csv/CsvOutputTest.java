@@ -2,6 +2,7 @@ package dev.gyre.sql.csv;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import de.siegmar.fastcsv.reader.CsvReader;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.table.Dictionary;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -46,22 +48,37 @@ class CsvOutputTest extends CsvTest {
     }
 
     @Test
-    void rawOutputReadsBackExactly() throws IOException {
+    void aFileRunsNothingAndReadsBackExactly() throws IOException {
         Random random = new Random(1);
+        // Cells of nothing but separators and line ends can look like rows.
+        IntStream.range(2, 80).forEach(options::keepLine);
         for (int round = 0; round < 200; round++) {
             List<String> names = List.of("a", "b", "c").subList(0, 1 + round % 3);
             List<List<Cell>> rows = Stream.generate(
                             () -> names.stream().map(_ -> awkward(random)).toList())
                     .limit(6)
                     .toList();
-            String text = write(new HeldRows(names, rows), CsvOutput.RAW);
+            String text = write(new HeldRows(names, rows), CsvOutput.FILE);
+            assertThat(CsvReader.builder().ofCsvRecord(text).stream().flatMap(row -> row.getFields().stream()))
+                    .noneMatch(cell -> cell.matches("(?s)[\t\r\n].*|\\s*[-=+@].*"));
             assertThat(read(text).toList()).as(text).isEqualTo(rows);
         }
     }
 
+    @Test
+    void guardedTextComesBackAsItWas() throws IOException {
+        String text = "=phone,test\n+4712345678,+ve\n+4798765432,-ve\n\"\",\n";
+        CsvTable table = read(text);
+        List<List<Cell>> rows = table.toList();
+        String saved = write(table, CsvOutput.FILE);
+        assertThat(saved).startsWith("'=phone,test\n'+4712345678,'+ve\n");
+        assertThat(read(saved).toList()).hasSize(3).isEqualTo(rows);
+        assertThat(clean(saved)).isEqualTo(text);
+    }
+
     private static Cell awkward(Random random) {
         List<String> pieces =
-                List.of(",", ";", "\t", "|", "\"", "\n", "\r", " ", "=", "'", "\033", "é", "😀", "x", "#");
+                List.of(",", ";", "\t", "|", "\"", "\n", "\r", " ", "=", "+", "'", "\033", "é", "😀", "x", "#");
         StringBuilder text = new StringBuilder();
         random.ints(random.nextInt(5), 0, pieces.size()).forEach(i -> text.append(pieces.get(i)));
         return text.isEmpty() ? Cell.NULL : new Cell.Text(Dictionary.normalize(text.toString()));

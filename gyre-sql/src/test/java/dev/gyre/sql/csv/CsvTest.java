@@ -1,7 +1,8 @@
 package dev.gyre.sql.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.gyre.GyreException;
 import dev.gyre.sql.CsvOptions;
@@ -42,7 +43,15 @@ abstract class CsvTest {
     }
 
     AbstractThrowableAssert<?, ?> assertRefused(String text) {
-        return assertThatThrownBy(() -> read(text)).isInstanceOf(GyreException.class);
+        return assertRefused(text.getBytes(UTF_8));
+    }
+
+    /** Asserts on the reason, followed by each remedy as {@code --setting value}. */
+    AbstractThrowableAssert<?, ?> assertRefused(byte[] bytes) {
+        GyreException refusal = assertThrows(GyreException.class, () -> read(bytes));
+        assertThat(refusal.reason()).doesNotContain(" --");
+        return assertThat(
+                new Throwable(refusal.message(remedy -> "--" + remedy.setting().label() + " " + remedy.value())));
     }
 
     static String write(Rows rows, CsvOutput style) throws IOException {

@@ -1,14 +1,13 @@
 package dev.gyre.sql.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.sql.CsvOptions.Escape;
 import dev.gyre.sql.CsvOptions.Ragged;
 import dev.gyre.sql.table.Limits;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,24 +80,42 @@ class DialectTest extends CsvTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"UTF-8,true", "UTF-16LE,true", "UTF-16BE,true", "UTF-16LE,false", "UTF-16BE,false", "cp1252,false"})
-    void readsEachEncoding(Charset charset, boolean marked) throws IOException {
+    @CsvSource({
+        "UTF-8,true",
+        "UTF-16LE,true",
+        "UTF-16BE,true",
+        "UTF-32LE,true",
+        "UTF-16LE,false",
+        "UTF-16BE,false",
+        "cp1250,false"
+    })
+    void readsTheEncodingThatIsMarkedOrNamed(Charset charset, boolean marked) throws IOException {
         byte[] bytes = ((marked ? "\ufeff" : "") + CLEAN).getBytes(charset);
+        if (!marked) {
+            assertRefused(bytes).hasMessageContaining("--encoding");
+            options.encoding(charset);
+        }
         assertThat(write(read(bytes), CsvOutput.RAW)).isEqualTo(CLEAN);
     }
 
     @Test
-    void findsWindowsTextFarIntoTheFile() throws IOException {
-        byte[] bytes = ("a\n" + "x\n".repeat(50_000) + "5€ é\n").getBytes(Charset.forName("cp1252"));
-        assertThat(write(read(bytes), CsvOutput.RAW)).endsWith("5€ é\n");
+    void namesTheLineOfAStrayByte() {
+        assertRefused(("a\r\n" + "x\r\n".repeat(50_000) + "Łódź\n").getBytes(Charset.forName("cp1250")))
+                .hasMessageContainingAll("line 50002", "--encoding");
     }
 
     @Test
-    void refusesUtf8WithAStrayByteRatherThanGarblingTheRest() {
-        byte[] good = CLEAN.getBytes(UTF_8);
-        byte[] bytes =
-                ByteBuffer.allocate(good.length + 1).put(good).put((byte) 0xe9).array();
-        assertThatThrownBy(() -> read(bytes)).hasMessageContainingAll("line 5", "--encoding");
+    void readsBackslashEscapesIfTold() throws IOException {
+        String text = "n,size\n1,\"3\\\" wide, c:\\\\\"\n";
+        assertRefused(text).hasMessageContaining("--escape backslash");
+        options.escape(Escape.BACKSLASH);
+        assertThat(clean(text)).endsWith("1,\"3\"\" wide, c:\\\"\n");
+    }
+
+    @Test
+    void judgesOnlyTheNamesThatAreTaken() throws IOException {
+        options.columns(List.of("b"));
+        assertThat(clean("a".repeat(300) + ",b\n1,2\n")).isEqualTo("b\n2\n");
     }
 
     @Test
@@ -130,17 +147,9 @@ class DialectTest extends CsvTest {
     }
 
     @Test
-    void notesAHeaderThatMayBeData() throws IOException {
-        clean("name,2023\nx,1\n");
-        assertThat(notes).isEmpty();
-        clean("x,10\ny,20\nz,30\n");
-        assertThat(notes).singleElement().asString().contains("line 1", "--header-line 0");
-    }
-
-    @Test
     void notesAColumnWithoutValues() throws IOException {
         clean("a,remark\n1,\n2,\n");
-        assertThat(notes).singleElement().asString().contains("no values", "--type 'remark=text'");
+        assertThat(notes).singleElement().asString().contains("remark", "no values");
     }
 
     @Test
@@ -187,13 +196,7 @@ class DialectTest extends CsvTest {
         assertRefused("[\n  {\"a\": 1}\n]").hasMessageContaining("JSON");
         assertRefused("<html><table>").hasMessageContaining("HTML");
         assertRefused("PAR1\25\4").hasMessageContaining("Parquet");
-        assertRefused("SQLite format 3\0\20").hasMessageContaining("not a text file");
-    }
-
-    @Test
-    void notesARepeatedHeader() throws IOException {
-        assertThat(read("a,b\nx,y\na,b\nz,w\n").rows()).isEqualTo(3);
-        assertThat(notes).singleElement().asString().contains("repeats the header", "--skip-line 3");
+        assertRefused("SQLite format 3\0\20").hasMessageContaining("--encoding");
     }
 
     @Test
@@ -207,6 +210,7 @@ class DialectTest extends CsvTest {
         assertRefused("a\n" + "x".repeat(Limits.CELL_LENGTH + 1)).hasMessageContainingAll("line 2", "32768");
         assertRefused("a\n\"" + "x".repeat(20 * Limits.CELL_LENGTH)).hasMessageContainingAll("line 2", "32768");
         assertRefused("a,".repeat(5_000) + "\n").hasMessageContaining("1024 columns");
+        assertRefused("a\nx" + "\u0301\u0323".repeat(16_000)).hasMessageContainingAll("line 2", "combining marks");
         assertRefused("a".repeat(300) + "\n1\n").hasMessageContaining("256");
     }
 }

@@ -2,13 +2,17 @@ package dev.gyre.sql.csv;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.sql.CsvOptions.DateOrder;
 import dev.gyre.sql.CsvOptions.DecimalMark;
+import dev.gyre.sql.table.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,26 +31,125 @@ class InferenceTest extends CsvTest {
             1.5 2.25                     | decimal(uint8,2) not null
             .5 -1e-3                     | decimal(int10,3) not null
             7 NA                         | uint4 null
-            NO NA                        | boolean null
+            NO NA                        | text(4) not null
+            NO NO                        | text(4) not null
+            yes none none yes            | text(4) not null
+            yes no none                  | text(4) not null
+            yes no NA                    | boolean null
+            TRUE NA                      | boolean null
+            02134 90210 10001            | text(4) not null
+            12A 14C 7                    | text(4) not null
+            1st 2nd 3rd                  | text(4) not null
+            S M L 38                     | text(4) not null
             NA NA                        | text(4) not null
             Oslo NA                      | text(4) not null
             007 120                      | text(4) not null
-            12E3 120                     | text(4) not null
             +4712345678 +4798765432      | text(4) not null
             F F                          | text(4) not null
             1.2.10 1.3.11                | text(4) not null
-            192.168.100.200              | text(4) not null
-            $5 €5                        | text(4) not null
+            192.168.100.200 10.0.0.1 10.0.0.2 | text(4) not null
             a b c d e                    | text(16) not null
             1998-12-01                   | date(uint14) not null
             1969-12-31 2024-02-29        | date(int16) not null
-            2023-02-29                   | text(4) not null
             2024-01-01T10:30:00          | text(4) not null
-            1e+50                        | text(4) not null
             １２ －１．５                | decimal(int8,1) not null
             """)
     void infers(String cells, String type) throws IOException {
         assertThat(types("a,b\n" + cells.replace(" ", ",x\n") + ",x\n")).startsWith(type);
+    }
+
+    private static String column(String cells) {
+        return Stream.of(cells.split(" / ")).map(cell -> "x,\"" + cell + "\"\n").collect(joining("", "k,a\n", ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2999 / 3e3 / 12500                      | 2999 3000 12500
+            0.5 / 4.2e-3                            | 0.5000 0.0042
+            ₦9,500.00 / ₦12.50                      | 9500.00 12.50
+            R$ 1.234,56 / -R$ 2,00                  | 1234.56 -2.00
+            12,50 zł / 9 zł                         | 12.50 9.00
+            9.5% / 12.0 % / 0                       | 9.5 12.0 0.0
+            0 / 0.00 / 2.5 / 2.25                   | 0.00 0.00 2.50 2.25
+            03/25/55 / 03/25/20                     | 1955-03-25 2020-03-25
+            Mon, 2 Sept 2024 / March 3rd, 2024      | 2024-09-02 2024-03-03
+            2024年1月31日 / 1/31/2024 12:00:00 AM    | 2024-01-31 2024-01-31
+            2024-01-02T09:00:00Z / 2024-01-02T10:00:00Z | 2024-01-02T09:00:00Z 2024-01-02T10:00:00Z
+            """)
+    void reads(String cells, String values) throws IOException {
+        assertThat(read(column(cells)).toList().stream().map(row -> row.get(1).toString()))
+                .containsExactly(values.split(" "));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0.5 / 4.2e-61                           | 3
+            9.00 DR / 1500.00 CR                    | 2
+            1010 p / : / 998                        | 2
+            . / . / . / 5 / 12                      | 2
+            5.1 / <4.0 / <4.0                       | 3
+            1 / #DIV/0! / 3                         | 3
+            1 / inf                                 | 3
+            inf / 1 / 2                             | 2
+            9 / about 12 / 30                       | 3
+            $5 / €5                                 | 3
+            9.5% / 0.12                             | 3
+            5kg / 12kg                              | 2
+            5 / 120 / 007                           | 4
+            2023-02-28 / 2023-02-29                 | 3
+            31/01/2024 / unknown / 01/02/2023       | 3
+            """)
+    void numbersAndDatesNeverBecomeTextUnasked(String cells, int line) throws IOException {
+        assertRefused(column(cells)).hasMessageContainingAll("line " + line + ",", "--null", "--type a=text");
+        options.type("a", "text");
+        assertThat(read(column(cells)).rows()).isEqualTo(cells.split(" / ").length);
+    }
+
+    @Test
+    void seesNumbersBelowManyWords() {
+        assertRefused(column("5 / " + "none yet / ".repeat(200) + "7 / ".repeat(300) + "8"))
+                .hasMessageContainingAll("line 3", "--null");
+    }
+
+    @Test
+    void asksAboutCodesThatAreOneNumber() throws IOException {
+        String text = column("250.1 / 401.9 / 250.10");
+        assertRefused(text).hasMessageContainingAll("line 4", "--type a=text", "--type a=decimal");
+        options.type("a", "decimal");
+        assertThat(clean(text)).endsWith("x,250.10\nx,401.90\nx,250.10\n");
+    }
+
+    @Test
+    void asksAboutAShortYearInTheFuture() throws IOException {
+        assertRefused(column("03/25/49")).hasMessageContainingAll("1949 or 2049", "--first-year");
+        options.firstYear(1930);
+        assertThat(clean(column("03/25/49 / 03/25/41"))).endsWith("x,1949-03-25\nx,1941-03-25\n");
+    }
+
+    @Test
+    void leavesOutAnUnreadableColumnThatIsNotNeeded() throws IOException {
+        Path file = Files.writeString(folder.resolve("t.csv"), "a,b,c\n1,01/02/2024,250.1\n2,03/04/2024,250.10\n");
+        assertThat(CsvTable.openForQuery(file, options.build(), "SELECT COUNT(*), SUM(a * 2) FROM t")
+                        .columns())
+                .containsExactly("a");
+        assertThatThrownBy(() -> CsvTable.openForQuery(file, options.build(), "SELECT MAX(C) FROM t"))
+                .hasMessageContaining("250.10");
+        assertThatThrownBy(() -> CsvTable.openForQuery(file, options.build(), "SELECT t.* FROM t"))
+                .hasMessageContaining("01/02/2024");
+        options.columns(List.of("b"));
+        assertThat(CsvTable.openForQuery(file, options.build(), "SELECT COUNT(*) FROM t")
+                        .toList())
+                .hasSize(2);
+    }
+
+    @Test
+    void refusesToAppendAColumnThatWouldBeLost() throws IOException {
+        Schema table = read("a\n1\n").schema();
+        Path more = Files.writeString(folder.resolve("more.csv"), "a,b\n1,2\n");
+        assertThatThrownBy(() -> CsvTable.openToAppend(more, options.build(), table))
+                .hasMessageContainingAll("would lose: b", "columns");
+        options.columns(List.of("a"));
+        assertThat(CsvTable.openToAppend(more, options.build(), table).rows()).isEqualTo(1);
     }
 
     @Test
@@ -71,23 +174,17 @@ class InferenceTest extends CsvTest {
     @Test
     void asksWhenAMarkCouldBeEither() throws IOException {
         assertRefused("a;b\n1;1.500\n").hasMessageContainingAll("line 2", "column 2", "--decimal-mark");
-        assertThat(clean("a,b\n1.500,\"2,500\"\n")).endsWith("1.500,2500\n");
-        assertThat(notes).singleElement().asString().contains("--decimal-mark comma");
+        assertRefused("a\tb\n1\t1.500\n").hasMessageContaining("--decimal-mark");
+        assertRefused("a,b\n1,\"2,500\"\n").hasMessageContainingAll("--decimal-mark point", "--decimal-mark comma");
+        assertThat(clean("a,b\n1.500,\"2,500\"\n1.125,950\n")).endsWith("1.500,2500\n1.125,950\n");
         options.decimalMark(DecimalMark.COMMA);
         assertThat(clean("a;b\n1;1.500\n")).endsWith("1,1500\n");
     }
 
     @Test
-    void saysWhyANearlyNumericColumnIsText() throws IOException {
-        assertThat(types("a\n1\n#DIV/0!\n3\n")).containsExactly("text(4) not null");
-        assertThat(notes).singleElement().asString().contains("line 3", "#DIV/0!", "--skip-line 3");
-    }
-
-    @Test
     void readsAGivenMarkerAsNull() throws IOException {
-        String text = "age,job\n39,?\n?,cook\n-999,?\n";
-        read(text);
-        assertThat(notes).singleElement().asString().contains("--null '?'");
+        String text = "age,job\n39,?\n?,cook\n-999.0,?\n";
+        assertRefused(text).hasMessageContaining("--null ?");
         options.nullMarker("?").nullMarker("-999");
         assertThat(clean(text)).isEqualTo("age,job\n39,\n,cook\n\"\",\n");
         assertThat(types(text)).containsExactly("uint6 null", "text(4) null");
@@ -96,11 +193,9 @@ class InferenceTest extends CsvTest {
     @Test
     void dropsTimesOfDayOnlyIfTold() throws IOException {
         String text = "n,at\n1,2024-01-31T23:59:59.5+02:00\n2,1/13/2024 9:05 PM\n";
-        assertThat(clean(text)).isEqualTo(text);
-        assertThat(notes).singleElement().asString().contains("--type 'at=date'");
+        assertRefused(text).hasMessageContainingAll("--type at=date", "--type at=text");
         options.type("at", "date");
         assertThat(clean(text)).isEqualTo("n,at\n1,2024-01-31\n2,2024-01-13\n");
-        assertThat(notes).last().asString().contains("times of day were dropped");
     }
 
     @Test
@@ -148,7 +243,7 @@ class InferenceTest extends CsvTest {
     @ValueSource(strings = {"float", "uint0", "int129", "decimal(39,2)", "decimal(2,3)", "text(70000)", "", "date(3)"})
     void refusesABadType(String type) {
         options.type("a", type);
-        assertRefused("a\n1\n").hasMessageContainingAll("--type a", "is not a type");
+        assertRefused("a\n1\n").hasMessageContainingAll("type of a", "is not a type");
     }
 
     @Test
@@ -156,7 +251,7 @@ class InferenceTest extends CsvTest {
         options.columns(List.of("CITY", "age")).clear("city");
         assertThat(types("age,day,city\n4,01/02/2024,Oslo\n")).containsExactly("text not null clear", "uint4 not null");
         options.clear("agr");
-        assertRefused("age,day,city\n").hasMessageContainingAll("--clear", "\"agr\"", "nearest is \"age\"");
+        assertRefused("age,day,city\n").hasMessageContainingAll("clear columns", "\"agr\"", "nearest is \"age\"");
     }
 
     @Test
@@ -171,7 +266,7 @@ class InferenceTest extends CsvTest {
         assertThat(types(text)).containsExactly("text(16) not null", "int32 null", "date(int24) null clear");
         assertThat(read(text).dictionary(0).size()).isEqualTo(16);
         assertThat(notes).anyMatch(note -> note.endsWith("left out: extra"));
-        assertRefused("age,day\n4,2024-01-01\n").hasMessageContainingAll("--schema", "\"city\"");
+        assertRefused("age,day\n4,2024-01-01\n").hasMessageContainingAll("the schema", "\"city\"");
     }
 
     @Test
@@ -188,7 +283,7 @@ class InferenceTest extends CsvTest {
     @Test
     void refusesTooManyDistinctTextsUnlessClear() throws IOException {
         String text = IntStream.rangeClosed(0, 65_536).mapToObj(i -> "w" + i).collect(joining("\n", "a\n", "\n"));
-        assertRefused(text).hasMessageContainingAll("line 65538", "65536", "--clear a");
+        assertThatThrownBy(() -> read(text)).hasMessageContainingAll("line 65538", "65536", "clear");
         options.clear("a");
         assertThat(read(text).rows()).isEqualTo(65_537);
     }

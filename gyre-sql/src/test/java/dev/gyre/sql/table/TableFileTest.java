@@ -139,7 +139,7 @@ class TableFileTest {
         Path table = encrypt(HEADER + ROWS, 3);
         byte[] before = Files.readAllBytes(table);
         assertThatThrownBy(() -> append(HEADER + "1,500,,,,\n", table, Progress.NONE))
-                .hasMessageContainingAll("line 2", "price", "--type 'price=decimal(uint16,2)'");
+                .hasMessageContainingAll("line 2", "price", "price=decimal(uint16,2)");
         String words = IntStream.range(0, 3).mapToObj(i -> "1,,,,w" + i + ",\n").collect(joining());
         assertThatThrownBy(() -> append(HEADER + words, table, Progress.NONE))
                 .hasMessageContaining("--type 'city=text(16)'");
