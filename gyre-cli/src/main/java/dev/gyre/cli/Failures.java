@@ -1,5 +1,7 @@
 package dev.gyre.cli;
 
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import dev.gyre.GyreException;
 import dev.gyre.Remedy;
 import dev.gyre.runtime.DeviceException;
@@ -27,9 +29,9 @@ final class Failures {
                 e.getFile() + ": " + Objects.requireNonNullElse(e.getReason(), "no such file") + "; check the path";
             case AccessDeniedException e -> e.getFile() + ": permission denied; check who may use it and its folder";
             case FileAlreadyExistsException e -> e.getFile() + " already exists; name another path";
-            case IOException e
-            when says(e, "No space left") || says(e, "File too large") || says(e, "quota") ->
-                "cannot write " + e.getMessage() + ". Free some space, or write elsewhere";
+            // A write to an open file failed, and the stream added its name.
+case FileSystemException e when e.getCause() instanceof IOException ->
+    "cannot write " + e.getMessage() + ". Free some space, or write elsewhere";
             case FileSystemException e -> e.getMessage() + "; check the path";
             case IOException e -> "cannot read or write: " + e.getMessage();
             case OutOfMemoryError _ ->
@@ -58,12 +60,21 @@ final class Failures {
 
     /** Whether the reader of the output has had enough, as {@code head} does. */
     static boolean isClosedPipe(Throwable failure) {
-        return unwrap(failure) instanceof IOException e && says(e, "Broken pipe");
+        if (!(unwrap(failure) instanceof FileSystemException failed)) {
+    return false;
+}
+// Java gives the system's words and no error number, so this closes a pipe of its own to learn the words.
+try {
+    Pipe pipe = Pipe.open();
+    pipe.source().close();
+    try (Pipe.SinkChannel sink = pipe.sink()) {
+        sink.write(ByteBuffer.allocate(1));
     }
-
-    private static boolean says(IOException e, String words) {
-        return String.valueOf(e.getMessage()).contains(words);
-    }
+    return false;
+} catch (IOException closed) {
+    return Objects.equals(closed.getMessage(), failed.getReason());
+}
+}
 
     private static Throwable unwrap(Throwable failure) {
         boolean wrapper = failure instanceof UncheckedIOException

@@ -15,12 +15,21 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.fs.Path;
 
-/** A result that is yet to be written, and a hidden folder beside it, which goes when this closes or the JVM ends. */
+/**
+ * A result that is yet to be written, and a hidden folder beside it, which goes when this closes or the JVM ends.
+ *
+ * <p>Executors may run as any user, so anyone may write in the scratch folder. It has a random name and lies in the
+ * hidden folder, which only the driver can list, so that nobody but the executors can find it.
+ */
 final class Destination implements Closeable {
-    private final Place result;
+private final Place result;
+private final Path hidden;
     private final Place scratch;
 
     /** Refuses a result that could not be written, or that would destroy anything but an older result. */
@@ -34,12 +43,14 @@ final class Destination implements Closeable {
                 || !result.system().getFileStatus(parent).isDirectory()) {
             throw new NoSuchFileException(result.name(), null, "its folder does not exist");
         }
-        Path folder = new Path(parent, ".gyre-" + UUID.randomUUID() + ".tmp");
-        scratch = new Place(folder.toString(), result.system(), folder);
-        if (!scratch.system().mkdirs(folder)) {
-            throw new AccessDeniedException(result.name(), null, "its folder cannot be written");
-        }
-        scratch.system().deleteOnExit(folder);
+        hidden = new Path(parent, ".gyre-" + UUID.randomUUID() + ".tmp");
+Path folder = new Path(hidden, UUID.randomUUID().toString());
+scratch = new Place(folder.toString(), result.system(), folder);
+if (!FileSystem.mkdirs(result.system(), hidden, new FsPermission("711"))) {
+    throw new AccessDeniedException(result.name(), null, "its folder cannot be written");
+}
+result.system().deleteOnExit(hidden);
+FileSystem.mkdirs(result.system(), folder, new FsPermission("777"));
     }
 
     private void requireReplaceable(List<Part> table, Configuration hadoop) throws IOException {
@@ -68,22 +79,38 @@ final class Destination implements Closeable {
         if (local != null) {
             AtomicFile.replace(local, content);
         } else {
-            Path whole = new Path(scratch.path(), "result");
+            Path whole = new Path(hidden, "result");
             try (OutputStream out = scratch.system().create(whole, false)) {
                 content.accept(out);
             }
             if (result.system().exists(result.path()) || !result.system().rename(whole, result.path())) {
-                // Only this can replace a file in one step, but not every file system has it.
-                FileContext.getFileContext(whole.toUri(), result.system().getConf())
-                        .rename(whole, result.path(), Options.Rename.OVERWRITE);
+                replaceWith(whole);
             }
         }
         return result.status().getLen();
     }
 
-    @Override
-    public void close() throws IOException {
-        scratch.system().delete(scratch.path(), true);
-        scratch.system().cancelDeleteOnExit(scratch.path());
+    private void replaceWith(Path whole) throws IOException {
+    FileSystem system = result.system();
+    try {
+        FileContext.getFileContext(whole.toUri(), system.getConf()).rename(whole, result.path(), Options.Rename.OVERWRITE);
+    } catch (UnsupportedFileSystemException _) {
+        // This store cannot replace a file in one step. The old result is kept until the new one is in its place.
+        Path old = new Path(hidden.getParent(), hidden.getName() + ".old");
+        boolean movedAside = system.exists(result.path()) && system.rename(result.path(), old);
+        if (!system.rename(whole, result.path())) {
+            if (movedAside) {
+                system.rename(old, result.path());
+            }
+            throw new FileSystemException(result.name(), null, "cannot be replaced");
+        }
+        system.delete(old, false);
+    }
+}
+
+@Override
+public void close() throws IOException {
+result.system().delete(hidden, true);
+result.system().cancelDeleteOnExit(hidden);
     }
 }

@@ -23,8 +23,7 @@ import org.apache.spark.util.SerializableConfiguration;
 
 /** The driver's side of a query: it checks and plans, has the executors compute, and joins what they wrote. */
 public final class Driver {
-    /** The most memory that an executor's engine takes on each device. */
-    static final String MEMORY = "spark.gyre.memory";
+    
 
     private final JavaSparkContext spark;
     private final ServerKey key;
@@ -39,7 +38,8 @@ public final class Driver {
     /** Progress is in tasks. */
     public Cluster.Written run(Request request, Progress progress) throws IOException {
         Configuration hadoop = spark.hadoopConfiguration();
-        long memoryLimit = memoryLimit();
+        long memoryLimit = SparkSettings.memoryLimit(spark.getConf());
+SparkSettings.requireSchedulable(spark.getConf());
         List<Part> parts = Part.list(request.table(), hadoop);
         // A folder's parts go by the folder's name.
         List<String> names =
@@ -48,7 +48,7 @@ public final class Driver {
                 PartReader reader = new PartReader(hadoop);
                 Table table = Table.open(parts, reader::table);
                 Query query = Query.prepare(
-                        request.sql(), table, names, request.options(), table.rows() / Jobs.wanted(spark));
+                        request.sql(), table, names, request.options());
                 Engine pricing = Engine.open(key, EngineOptions.defaults().withDevices("cpu"))) {
             Query.Executor executors = (priced, sink) -> {
                 PhysicalPlan plan = priced.physical();
@@ -71,7 +71,7 @@ public final class Driver {
                         bootstraps);
                 if (!priced.splits().isEmpty()) {
                     for (String file :
-                            new Jobs(spark, worker, progress).run(priced.splits(), plan.needsMerging(), scratch)) {
+                            new Jobs(spark, worker, progress).run(priced, scratch)) {
                         scratch.read(file, sink);
                         scratch.delete(file);
                     }
@@ -84,17 +84,5 @@ public final class Driver {
         }
     }
 
-    private long memoryLimit() {
-        String size = spark.getConf().get(MEMORY, String.valueOf(Long.MAX_VALUE));
-        long bytes;
-        try {
-            bytes = spark.getConf().getSizeAsBytes(MEMORY, size);
-        } catch (IllegalArgumentException _) {
-            bytes = 0;
-        }
-        if (bytes <= 0) {
-            throw new GyreException(MEMORY + " is '" + size + "', which is not a size such as 512m or 8g");
-        }
-        return bytes;
-    }
+    
 }

@@ -1,5 +1,6 @@
 package dev.gyre.spark.internal;
 
+import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.runtime.DeviceException;
@@ -19,11 +20,13 @@ import org.apache.spark.util.LongAccumulator;
 
 /** A query's Spark jobs: one over the table, and then one for each level of the tree that merges its aggregates. */
 final class Jobs {
-    /** So many tasks for each core let faster executors take more. */
-    private static final int TASKS_PER_CORE = 4;
+    /** The most work in a task, in bootstraps: some seconds of a GPU's. No more is lost with an executor. */
+private static final long TASK_WORK = 1 << 19;
 
-    /** The most splits in a task, and so the most that is lost with one. */
-    private static final int MOST_SPLITS = 16;
+private static final long TASK_ROWS = 1 << 20;
+
+/** Even little work is cut so fine, if it has row groups enough, so that a cluster can share it. */
+private static final long LEAST_TASKS = 64;
 
     /** The partials that one task merges. */
     private static final int FAN_IN = 4;
@@ -42,15 +45,18 @@ final class Jobs {
         spark.sc().register(done);
     }
 
-    /** How many tasks keep the cluster busy. */
-    static long wanted(JavaSparkContext spark) {
-        return (long) TASKS_PER_CORE * spark.defaultParallelism();
-    }
+    /** About how many rows a task takes. It follows the work alone, since executors may yet come and go. */
+static long taskRows(long rows, long work) {
+    return Math.clamp(rows / Math.max(LEAST_TASKS, work / TASK_WORK), 1, TASK_ROWS);
+}
 
-    /** Returns the names of the files that hold the result's batches, in order. */
-    List<String> run(List<Split> splits, boolean aggregates, Scratch scratch) throws IOException {
-        int each = Math.clamp(splits.size() / wanted(spark), 1, MOST_SPLITS);
-        List<SparkTask> scans = tasks(splits, each, (some, all) -> new SparkTask.Scan(some, all || !aggregates));
+/** Returns the names of the files that hold the result's batches, in order. */
+List<String> run(PricedPlan plan, Scratch scratch) throws IOException {
+    boolean aggregates = plan.physical().needsMerging();
+    long taskRows = taskRows(plan.rows(), plan.total().work());
+    List<Split> splits = plan.splits(taskRows);
+    int each = Math.clamp(splits.size() * taskRows / plan.rows(), 1, splits.size());
+    List<SparkTask> scans = tasks(splits, each, (some, all) -> new SparkTask.Scan(some, all || !aggregates));
         total = scans.size() + (aggregates ? merges(scans.size()) : 0);
         List<String> files = job(scans);
         while (aggregates && files.size() > 1) {

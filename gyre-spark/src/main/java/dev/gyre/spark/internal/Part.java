@@ -53,7 +53,8 @@ record Part(String name, Path path, long length, long modified) implements Seria
                 throw new GyreException(
                         name + " is a folder inside a table's folder; name each folder of parts itself");
             }
-            parts.add(of(name, file));
+            // Some stores list a time more finely than they give it in a file's status, which is what tasks compare.
+parts.add(of(name, folder.system().getFileStatus(file.getPath())));
         }
         return parts;
     }

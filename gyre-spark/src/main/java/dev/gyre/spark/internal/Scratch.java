@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * The folder through which a query's tasks pass their batches, so that none need fit in memory or is lost with an
@@ -29,7 +30,7 @@ record Scratch(Place folder, int columns) {
     String write(KeyId key, Batch.Source source) throws IOException {
         if (!folder.system().exists(folder.path())) {
             throw new GyreException("an executor cannot see the folder "
-                    + folder.path().getParent() + "; write the result to a file system that all machines share");
+                    + folder.path().getParent().getParent() + "; write the result to a file system that all machines share");
         }
         String name = UUID.randomUUID().toString();
         Path file = new Path(folder.path(), name);
@@ -42,7 +43,9 @@ record Scratch(Place folder, int columns) {
             }));
             container.finish(container.section(section -> section.writeBoolean(false)));
         }
-        return name;
+        // Whatever this executor's umask, the driver and other executors must read it.
+folder.system().setPermission(file, new FsPermission("644"));
+return name;
     }
 
     /** Gives a file's batches in order, holding one at a time. */

@@ -26,7 +26,8 @@ final class Sessions {
     /** Unless the settings say otherwise, a local master listens on loopback alone and has no web pages. */
     static SparkSession start(SparkConf conf) {
         String master = conf.get("spark.master", "");
-        if (master.startsWith("local")) {
+        SparkSettings.dropResourcesIfLocal(conf);
+if (master.startsWith("local")) {
             String loopback = InetAddress.getLoopbackAddress().getHostAddress();
             conf.setIfMissing("spark.driver.host", loopback)
                     .setIfMissing("spark.driver.bindAddress", loopback)

@@ -22,9 +22,10 @@ public final class SparkCluster implements Cluster {
             conf.setIfMissing(name, defaults.getProperty(name).strip());
         }
         if (memoryLimit < Long.MAX_VALUE) {
-            conf.set(Driver.MEMORY, String.valueOf(memoryLimit));
+            conf.set(SparkSettings.MEMORY, String.valueOf(memoryLimit));
         }
-        if (!master.matches("local(\\[.*)?")) {
+        SparkSettings.requireNoneForSparkSubmit(conf, Runtime.getRuntime().maxMemory());
+if (!SparkSettings.isLocal(conf)) {
             String jar = SparkCluster.class
                     .getProtectionDomain()
                     .getCodeSource()

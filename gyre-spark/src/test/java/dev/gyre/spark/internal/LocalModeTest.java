@@ -1,5 +1,9 @@
 package dev.gyre.spark.internal;
 
+import java.io.UncheckedIOException;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -76,6 +80,10 @@ class LocalModeTest {
     static void start() {
         spark = Sessions.start(new SparkConf()
                 .setMaster("local[2,2]")
+// A cluster's settings, under which a local master would never start a task.
+.set("spark.executor.resource.gpu.amount", "1")
+.set("spark.task.resource.gpu.amount", "0.5")
+.set("spark.hadoop.fs.odd.impl", SharedFileSystem.Odd.class.getName())
                 .set("spark.hadoop.fs.shared.impl", SharedFileSystem.class.getName())
                 .set("spark.hadoop.fs.AbstractFileSystem.shared.impl", SharedFileSystem.Context.class.getName()));
     }
@@ -173,7 +181,33 @@ class LocalModeTest {
     }
 
     @Test
-    void aFolderIsItsPartsInOrderWithoutHadoopsMarkers() throws IOException {
+void aStoreWithUnevenTimesAndNoFileContextServesAndReplaces() throws IOException {
+    Path sales = Files.createDirectory(folder.resolve("sales"));
+    Files.copy(bench.files().get(0), sales.resolve("a.gyre"));
+    Files.copy(bench.files().get(1), sales.resolve("b.gyre"));
+    for (String sql : List.of(SUMS, ROWS)) {
+        run(new Request(List.of("odd:" + sales), sql, "odd:" + result, QueryOptions.defaults()), Progress.NONE);
+        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+    }
+}
+
+@Test
+void anyUserWhoKnowsTheScratchFoldersNameCanUseItAndNoOtherCanFindIt() throws IOException {
+    Set<String> modes = new HashSet<>();
+    run(onSharedDisk(ROWS), (done, total) -> {
+        try (Stream<Path> files = done == total ? Files.walk(folder) : Stream.empty()) {
+            for (Path file : files.map(folder::relativize).filter(file -> file.toString().startsWith(".gyre-")).toList()) {
+                modes.add(file.getNameCount() + " " + PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(file))));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    });
+    assertThat(modes).containsExactlyInAnyOrder("1 rwx--x--x", "2 rwxrwxrwx", "3 rw-r--r--");
+}
+
+@Test
+void aFolderIsItsPartsInOrderWithoutHadoopsMarkers() throws IOException {
         Path sales = Files.createDirectory(folder.resolve("sales"));
         Files.copy(bench.files().get(1), sales.resolve("b.gyre"));
         Files.copy(bench.files().get(0), sales.resolve("a.gyre"));

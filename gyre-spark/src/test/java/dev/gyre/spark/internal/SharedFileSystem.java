@@ -1,5 +1,7 @@
 package dev.gyre.spark.internal;
 
+import java.util.Arrays;
+import org.apache.hadoop.fs.FileStatus;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -12,7 +14,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /** The local disk under the scheme {@code shared}, which Gyre can reach only through Hadoop. */
-public final class SharedFileSystem extends RawLocalFileSystem {
+public class SharedFileSystem extends RawLocalFileSystem {
     /** Asked when a file has been written in full and closed; true makes the writer hear that it failed. */
     static volatile BooleanSupplier fails = () -> false;
 
@@ -41,7 +43,22 @@ public final class SharedFileSystem extends RawLocalFileSystem {
                 null);
     }
 
-    /** The same, for Hadoop's FileContext. */
+    /** Under the scheme {@code odd}, a store that has no FileContext, and lists times more finely than its status has them. */
+public static final class Odd extends SharedFileSystem {
+    @Override
+    public URI getUri() {
+        return URI.create("odd:///");
+    }
+
+    @Override
+    public FileStatus[] listStatus(Path folder) throws IOException {
+        return Arrays.stream(super.listStatus(folder))
+                .map(file -> new FileStatus(file.getLen(), file.isDirectory(), 1, 1, file.getModificationTime() + 1, file.getPath()))
+                .toArray(FileStatus[]::new);
+    }
+}
+
+/** The same, for Hadoop's FileContext. */
     public static final class Context extends DelegateToFileSystem {
         public Context(URI uri, Configuration hadoop) throws IOException, URISyntaxException {
             super(uri, new SharedFileSystem(), hadoop, "shared", false);

@@ -74,16 +74,20 @@ public final class Query implements Closeable {
     /** Opens the files of one table, which {@code FROM} calls {@code t} or by any one's base name. */
     public static Query prepare(String sql, List<Path> files, QueryOptions options) throws IOException {
         List<String> names = files.stream().map(Path::toString).toList();
-        return prepare(sql, cancellable(() -> Table.open(files)), names, options, Long.MAX_VALUE);
+        return prepare(sql, cancellable(() -> Table.open(files)), names, options);
     }
 
     /**
      * Takes over a table, whose files may be on any channels, and closes it if the query is refused.
      *
      * @param paths {@code FROM} calls the table {@code t}, or by the base name of any of these
-     * @param splitRows the most rows in a split, where the work must be cut finer than one machine would cut it
      */
-    public static Query prepare(String sql, Table table, List<String> paths, QueryOptions options, long splitRows)
+public static Query prepare(String sql, Table table, List<String> paths, QueryOptions options) throws IOException {
+    return prepare(sql, table, paths, options, Long.MAX_VALUE);
+}
+
+/** Tests make splits small, so that a few rows cross their edges. */
+static Query prepare(String sql, Table table, List<String> paths, QueryOptions options, long splitRows)
             throws IOException {
         List<String> names = paths.stream().map(Catalog::baseName).distinct().toList();
         try {

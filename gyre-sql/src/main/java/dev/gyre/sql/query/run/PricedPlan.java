@@ -33,8 +33,9 @@ public final class PricedPlan {
     private static final long CLEAR_BYTES = 8;
 
     private final PhysicalPlan physical;
-    private final List<RowCounts.Counted> splits;
-    private final long rows;
+    private final RowCounts counts;
+private final List<RowCounts.Counted> splits;
+    
     private final long groups;
     private final Map<DictionaryLookup, QueryCost> lookups = new LinkedHashMap<>();
     private final Map<Method<?>, QueryCost> methods = new LinkedHashMap<>();
@@ -47,7 +48,7 @@ public final class PricedPlan {
         QueryPlan plan = physical.plan();
         this.physical = physical;
         this.splits = counts.splits(Math.min(splitRows, physical.splitRows()));
-        this.rows = counts.rows();
+        this.counts = counts;
         long keys = splits.stream()
                 .flatMap(split -> IntStream.range(0, split.keys().size()).mapToObj(partition -> key(split, partition)))
                 .distinct()
@@ -66,7 +67,7 @@ public final class PricedPlan {
             methods.put(method, price(method, engine));
         }
         long clearValues =
-                (plan.columns().size() - PhysicalPlan.secretColumns(plan).size()) * (plan.aggregates() ? groups : rows);
+                (plan.columns().size() - PhysicalPlan.secretColumns(plan).size()) * (plan.aggregates() ? groups : rows());
         this.delivery = physical.context()
                 .delivery()
                 .cost(physical.mergedTypes(), List.of(), groups)
@@ -124,14 +125,19 @@ public final class PricedPlan {
         return splits.stream().map(RowCounts.Counted::split).toList();
     }
 
-    /** The places in the table of the files that are read. */
+    /** The same rows in splits of at most so many, as far as row groups allow, for several machines to share. */
+public List<Split> splits(long mostRows) {
+    return counts.splits(Math.min(mostRows, physical.splitRows())).stream().map(RowCounts.Counted::split).toList();
+}
+
+/** The places in the table of the files that are read. */
     public List<Integer> files() {
         return splits().stream().map(Split::file).distinct().toList();
     }
 
     /** The rows that pass the clear filter, and are needed. */
     public long rows() {
-        return rows;
+        return counts.rows();
     }
 
     /** The groups that could exist. */
