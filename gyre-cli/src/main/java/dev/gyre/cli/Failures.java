@@ -1,12 +1,12 @@
 package dev.gyre.cli;
 
-import java.nio.ByteBuffer;
-import java.nio.channels.Pipe;
 import dev.gyre.GyreException;
 import dev.gyre.Remedy;
 import dev.gyre.runtime.DeviceException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -30,8 +30,9 @@ final class Failures {
             case AccessDeniedException e -> e.getFile() + ": permission denied; check who may use it and its folder";
             case FileAlreadyExistsException e -> e.getFile() + " already exists; name another path";
             // A write to an open file failed, and the stream added its name.
-case FileSystemException e when e.getCause() instanceof IOException ->
-    "cannot write " + e.getMessage() + ". Free some space, or write elsewhere";
+            case FileSystemException e
+            when e.getCause() instanceof IOException ->
+                "cannot write " + e.getMessage() + ". Free some space, or write elsewhere";
             case FileSystemException e -> e.getMessage() + "; check the path";
             case IOException e -> "cannot read or write: " + e.getMessage();
             case OutOfMemoryError _ ->
@@ -61,20 +62,20 @@ case FileSystemException e when e.getCause() instanceof IOException ->
     /** Whether the reader of the output has had enough, as {@code head} does. */
     static boolean isClosedPipe(Throwable failure) {
         if (!(unwrap(failure) instanceof FileSystemException failed)) {
-    return false;
-}
-// Java gives the system's words and no error number, so this closes a pipe of its own to learn the words.
-try {
-    Pipe pipe = Pipe.open();
-    pipe.source().close();
-    try (Pipe.SinkChannel sink = pipe.sink()) {
-        sink.write(ByteBuffer.allocate(1));
+            return false;
+        }
+        // Java gives the system's words and no error number, so this closes a pipe of its own to learn the words.
+        try {
+            Pipe pipe = Pipe.open();
+            pipe.source().close();
+            try (Pipe.SinkChannel sink = pipe.sink()) {
+                sink.write(ByteBuffer.allocate(1));
+            }
+            return false;
+        } catch (IOException closed) {
+            return Objects.equals(closed.getMessage(), failed.getReason());
+        }
     }
-    return false;
-} catch (IOException closed) {
-    return Objects.equals(closed.getMessage(), failed.getReason());
-}
-}
 
     private static Throwable unwrap(Throwable failure) {
         boolean wrapper = failure instanceof UncheckedIOException

@@ -12,7 +12,8 @@ public enum FileKind {
     TABLE(5, 1, "an encrypted table"),
     RESULT(6, 2, "a query result"),
     PARTIAL_RESULT(7, 2, "part of a query result"),
-    WIDE(9, 1, "a matrix of wide ciphertexts");
+    WIDE(9, 1, "a matrix of wide ciphertexts"),
+    PLAN(10, 1, "a query's plan");
 
     final int code;
     final int version;

@@ -17,9 +17,9 @@ import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.fs.Path;
 
 /**
  * A result that is yet to be written, and a hidden folder beside it, which goes when this closes or the JVM ends.
@@ -28,8 +28,8 @@ import org.apache.hadoop.fs.Path;
  * hidden folder, which only the driver can list, so that nobody but the executors can find it.
  */
 final class Destination implements Closeable {
-private final Place result;
-private final Path hidden;
+    private final Place result;
+    private final Path hidden;
     private final Place scratch;
 
     /** Refuses a result that could not be written, or that would destroy anything but an older result. */
@@ -44,13 +44,13 @@ private final Path hidden;
             throw new NoSuchFileException(result.name(), null, "its folder does not exist");
         }
         hidden = new Path(parent, ".gyre-" + UUID.randomUUID() + ".tmp");
-Path folder = new Path(hidden, UUID.randomUUID().toString());
-scratch = new Place(folder.toString(), result.system(), folder);
-if (!FileSystem.mkdirs(result.system(), hidden, new FsPermission("711"))) {
-    throw new AccessDeniedException(result.name(), null, "its folder cannot be written");
-}
-result.system().deleteOnExit(hidden);
-FileSystem.mkdirs(result.system(), folder, new FsPermission("777"));
+        Path folder = new Path(hidden, UUID.randomUUID().toString());
+        scratch = new Place(folder.toString(), result.system(), folder);
+        if (!FileSystem.mkdirs(result.system(), hidden, new FsPermission("711"))) {
+            throw new AccessDeniedException(result.name(), null, "its folder cannot be written");
+        }
+        result.system().deleteOnExit(hidden);
+        FileSystem.mkdirs(result.system(), folder, new FsPermission("777"));
     }
 
     private void requireReplaceable(List<Part> table, Configuration hadoop) throws IOException {
@@ -91,26 +91,27 @@ FileSystem.mkdirs(result.system(), folder, new FsPermission("777"));
     }
 
     private void replaceWith(Path whole) throws IOException {
-    FileSystem system = result.system();
-    try {
-        FileContext.getFileContext(whole.toUri(), system.getConf()).rename(whole, result.path(), Options.Rename.OVERWRITE);
-    } catch (UnsupportedFileSystemException _) {
-        // This store cannot replace a file in one step. The old result is kept until the new one is in its place.
-        Path old = new Path(hidden.getParent(), hidden.getName() + ".old");
-        boolean movedAside = system.exists(result.path()) && system.rename(result.path(), old);
-        if (!system.rename(whole, result.path())) {
-            if (movedAside) {
-                system.rename(old, result.path());
+        FileSystem system = result.system();
+        try {
+            FileContext.getFileContext(whole.toUri(), system.getConf())
+                    .rename(whole, result.path(), Options.Rename.OVERWRITE);
+        } catch (UnsupportedFileSystemException _) {
+            // This store cannot replace a file in one step. The old result is kept until the new one is in its place.
+            Path old = new Path(hidden.getParent(), hidden.getName() + ".old");
+            boolean movedAside = system.exists(result.path()) && system.rename(result.path(), old);
+            if (!system.rename(whole, result.path())) {
+                if (movedAside) {
+                    system.rename(old, result.path());
+                }
+                throw new FileSystemException(result.name(), null, "cannot be replaced");
             }
-            throw new FileSystemException(result.name(), null, "cannot be replaced");
+            system.delete(old, false);
         }
-        system.delete(old, false);
     }
-}
 
-@Override
-public void close() throws IOException {
-result.system().delete(hidden, true);
-result.system().cancelDeleteOnExit(hidden);
+    @Override
+    public void close() throws IOException {
+        result.system().delete(hidden, true);
+        result.system().cancelDeleteOnExit(hidden);
     }
 }

@@ -2,14 +2,13 @@ package dev.gyre.spark.internal;
 
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
-import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Cluster.Request;
 import dev.gyre.sql.query.Query;
-import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.run.PhysicalPlan;
+import dev.gyre.sql.query.run.PlanFile;
 import dev.gyre.sql.table.Table;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,7 +22,6 @@ import org.apache.spark.util.SerializableConfiguration;
 
 /** The driver's side of a query: it checks and plans, has the executors compute, and joins what they wrote. */
 public final class Driver {
-    
 
     private final JavaSparkContext spark;
     private final ServerKey key;
@@ -39,7 +37,7 @@ public final class Driver {
     public Cluster.Written run(Request request, Progress progress) throws IOException {
         Configuration hadoop = spark.hadoopConfiguration();
         long memoryLimit = SparkSettings.memoryLimit(spark.getConf());
-SparkSettings.requireSchedulable(spark.getConf());
+        SparkSettings.requireSchedulable(spark.getConf());
         List<Part> parts = Part.list(request.table(), hadoop);
         // A folder's parts go by the folder's name.
         List<String> names =
@@ -47,8 +45,7 @@ SparkSettings.requireSchedulable(spark.getConf());
         try (Destination result = new Destination(Place.of(request.result(), hadoop), parts, hadoop);
                 PartReader reader = new PartReader(hadoop);
                 Table table = Table.open(parts, reader::table);
-                Query query = Query.prepare(
-                        request.sql(), table, names, request.options());
+                Query query = Query.prepare(request.sql(), table, names, request.options());
                 Engine pricing = Engine.open(key, EngineOptions.defaults().withDevices("cpu"))) {
             Query.Executor executors = (priced, sink) -> {
                 PhysicalPlan plan = priced.physical();
@@ -56,13 +53,7 @@ SparkSettings.requireSchedulable(spark.getConf());
                         new Scratch(result.scratch(), plan.plan().columns().size());
                 LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
                 Worker worker = new Worker(
-                        new Blueprint(
-                                request.sql(),
-                                plan.context().delivery(),
-                                plan.scans(),
-                                names.stream().map(Catalog::baseName).toList(),
-                                table.rows(),
-                                Catalog.of(table.files()).dictionarySizes()),
+                        PlanFile.write(plan, table.files().getFirst()),
                         parts,
                         result.scratch().path(),
                         shared.share(),
@@ -70,8 +61,7 @@ SparkSettings.requireSchedulable(spark.getConf());
                         new SerializableConfiguration(hadoop),
                         bootstraps);
                 if (!priced.splits().isEmpty()) {
-                    for (String file :
-                            new Jobs(spark, worker, progress).run(priced, scratch)) {
+                    for (String file : new Jobs(spark, worker, progress).run(priced, scratch)) {
                         scratch.read(file, sink);
                         scratch.delete(file);
                     }
@@ -83,6 +73,4 @@ SparkSettings.requireSchedulable(spark.getConf());
             return new Cluster.Written(outcome.getFirst(), bytes);
         }
     }
-
-    
 }

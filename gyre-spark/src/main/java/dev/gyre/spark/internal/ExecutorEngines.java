@@ -3,7 +3,6 @@ package dev.gyre.spark.internal;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.IoFunction;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -52,10 +51,15 @@ final class ExecutorEngines {
         return "cuda:" + address;
     }
 
-    static <T> T with(SharedKey key, String devices, long memoryLimit, IoFunction<Engine, T> work) throws IOException {
+    /** A task's work on an engine. It gives the name of the file that it wrote. */
+    interface Work {
+        String run(Engine engine) throws IOException;
+    }
+
+    static String with(SharedKey key, String devices, long memoryLimit, Work work) throws IOException {
         Shared shared = take(new Use(key, devices), memoryLimit);
         try {
-            return work.apply(shared.engine);
+            return work.run(shared.engine);
         } finally {
             giveBack(shared);
         }

@@ -1,10 +1,10 @@
 package dev.gyre.spark.internal;
 
-import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.sql.query.method.Split;
+import dev.gyre.sql.query.run.PricedPlan;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -21,12 +21,12 @@ import org.apache.spark.util.LongAccumulator;
 /** A query's Spark jobs: one over the table, and then one for each level of the tree that merges its aggregates. */
 final class Jobs {
     /** The most work in a task, in bootstraps: some seconds of a GPU's. No more is lost with an executor. */
-private static final long TASK_WORK = 1 << 19;
+    private static final long TASK_WORK = 1 << 19;
 
-private static final long TASK_ROWS = 1 << 20;
+    private static final long TASK_ROWS = 1 << 20;
 
-/** Even little work is cut so fine, if it has row groups enough, so that a cluster can share it. */
-private static final long LEAST_TASKS = 64;
+    /** Even little work is cut so fine, if it has row groups enough, so that a cluster can share it. */
+    private static final long LEAST_TASKS = 64;
 
     /** The partials that one task merges. */
     private static final int FAN_IN = 4;
@@ -46,17 +46,17 @@ private static final long LEAST_TASKS = 64;
     }
 
     /** About how many rows a task takes. It follows the work alone, since executors may yet come and go. */
-static long taskRows(long rows, long work) {
-    return Math.clamp(rows / Math.max(LEAST_TASKS, work / TASK_WORK), 1, TASK_ROWS);
-}
+    static long taskRows(long rows, long work) {
+        return Math.clamp(rows / Math.max(LEAST_TASKS, work / TASK_WORK), 1, TASK_ROWS);
+    }
 
-/** Returns the names of the files that hold the result's batches, in order. */
-List<String> run(PricedPlan plan, Scratch scratch) throws IOException {
-    boolean aggregates = plan.physical().needsMerging();
-    long taskRows = taskRows(plan.rows(), plan.total().work());
-    List<Split> splits = plan.splits(taskRows);
-    int each = Math.clamp(splits.size() * taskRows / plan.rows(), 1, splits.size());
-    List<SparkTask> scans = tasks(splits, each, (some, all) -> new SparkTask.Scan(some, all || !aggregates));
+    /** Returns the names of the files that hold the result's batches, in order. */
+    List<String> run(PricedPlan plan, Scratch scratch) throws IOException {
+        boolean aggregates = plan.physical().needsMerging();
+        long taskRows = taskRows(plan.rows(), plan.total().work());
+        List<Split> splits = plan.splits(taskRows);
+        int each = Math.clamp(splits.size() * taskRows / plan.rows(), 1, splits.size());
+        List<SparkTask> scans = tasks(splits, each, (some, all) -> new SparkTask.Scan(some, all || !aggregates));
         total = scans.size() + (aggregates ? merges(scans.size()) : 0);
         List<String> files = job(scans);
         while (aggregates && files.size() > 1) {

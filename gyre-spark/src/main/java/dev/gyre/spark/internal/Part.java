@@ -54,7 +54,7 @@ record Part(String name, Path path, long length, long modified) implements Seria
                         name + " is a folder inside a table's folder; name each folder of parts itself");
             }
             // Some stores list a time more finely than they give it in a file's status, which is what tasks compare.
-parts.add(of(name, folder.system().getFileStatus(file.getPath())));
+            parts.add(of(name, folder.system().getFileStatus(file.getPath())));
         }
         return parts;
     }

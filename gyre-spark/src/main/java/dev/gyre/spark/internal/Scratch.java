@@ -1,13 +1,10 @@
 package dev.gyre.spark.internal;
 
+import dev.gyre.Engine;
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.NamedOutput;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.BatchCodec;
+import dev.gyre.sql.table.TableFile;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,49 +18,32 @@ import org.apache.hadoop.fs.permission.FsPermission;
  * executor. Each attempt at a task writes a file of its own, and a file is read only if Spark gave its name as the task's
  * result. So a task that runs twice counts once.
  *
- * <p>A file has a section for each batch, which starts with a true flag, and a last one with a false flag.
  *
  * @param columns how many each batch has
  */
 record Scratch(Place folder, int columns) {
     /** Writes the batches that {@code source} gives to its sink, and returns the new file's name. */
-    String write(KeyId key, Batch.Source source) throws IOException {
+    String write(TableFile table, Engine engine, Batch.Source source) throws IOException {
         if (!folder.system().exists(folder.path())) {
             throw new GyreException("an executor cannot see the folder "
-                    + folder.path().getParent().getParent() + "; write the result to a file system that all machines share");
+                    + folder.path().getParent().getParent()
+                    + "; write the result to a file system that all machines share");
         }
         String name = UUID.randomUUID().toString();
         Path file = new Path(folder.path(), name);
         try (OutputStream out = folder.system().create(file, false)) {
-            ContainerWriter container =
-                    new ContainerWriter(new NamedOutput(file.toString(), out), FileKind.PARTIAL_RESULT, key);
-            source.forEach(batch -> container.section(section -> {
-                section.writeBoolean(true);
-                BatchCodec.write(batch, section);
-            }));
-            container.finish(container.section(section -> section.writeBoolean(false)));
+            BatchCodec.writeFile(file.toString(), out, table, engine, source);
         }
         // Whatever this executor's umask, the driver and other executors must read it.
-folder.system().setPermission(file, new FsPermission("644"));
-return name;
+        folder.system().setPermission(file, new FsPermission("644"));
+        return name;
     }
 
     /** Gives a file's batches in order, holding one at a time. */
     void read(String name, Batch.Sink sink) throws IOException {
         Path file = new Path(folder.path(), name);
         try (InputStream in = new BufferedInputStream(folder.system().open(file))) {
-            ContainerReader container = ContainerReader.of(file.toString(), in, FileKind.PARTIAL_RESULT);
-            boolean more = true;
-            while (more) {
-                more = container.section(section -> {
-                    boolean batch = section.readBoolean("whether a batch follows");
-                    if (batch) {
-                        sink.accept(BatchCodec.read(columns, container.header().version(), section));
-                    }
-                    return batch;
-                });
-            }
-            container.finish();
+            BatchCodec.readFile(file.toString(), in, columns, sink);
         }
     }
 

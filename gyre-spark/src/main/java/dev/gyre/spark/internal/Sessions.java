@@ -27,7 +27,7 @@ final class Sessions {
     static SparkSession start(SparkConf conf) {
         String master = conf.get("spark.master", "");
         SparkSettings.dropResourcesIfLocal(conf);
-if (master.startsWith("local")) {
+        if (master.startsWith("local")) {
             String loopback = InetAddress.getLoopbackAddress().getHostAddress();
             conf.setIfMissing("spark.driver.host", loopback)
                     .setIfMissing("spark.driver.bindAddress", loopback)

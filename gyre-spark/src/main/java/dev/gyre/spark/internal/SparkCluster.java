@@ -25,7 +25,7 @@ public final class SparkCluster implements Cluster {
             conf.set(SparkSettings.MEMORY, String.valueOf(memoryLimit));
         }
         SparkSettings.requireNoneForSparkSubmit(conf, Runtime.getRuntime().maxMemory());
-if (!SparkSettings.isLocal(conf)) {
+        if (!SparkSettings.isLocal(conf)) {
             String jar = SparkCluster.class
                     .getProtectionDomain()
                     .getCodeSource()

@@ -59,22 +59,29 @@ final class SparkSettings {
             }
         }
         if (conf.get("spark.submit.deployMode", "").equals("cluster")) {
-            throw onlySparkSubmit("spark.submit.deployMode=cluster", "set GYRE_JAVA_OPTS=-Dspark.submit.deployMode=client");
+            throw onlySparkSubmit(
+                    "spark.submit.deployMode=cluster", "set GYRE_JAVA_OPTS=-Dspark.submit.deployMode=client");
         }
         // Java does not count the survivor space, up to a ninth of the heap, that a collector keeps empty.
         if (conf.contains(DRIVER_MEMORY) && size(conf, DRIVER_MEMORY, "m") / 8 * 7 > heapBytes) {
-            throw onlySparkSubmit(DRIVER_MEMORY, "set GYRE_JAVA_OPTS=-Xmx" + (size(conf, DRIVER_MEMORY, "m") >> 20) + "m");
+            throw onlySparkSubmit(
+                    DRIVER_MEMORY, "set GYRE_JAVA_OPTS=-Xmx" + (size(conf, DRIVER_MEMORY, "m") >> 20) + "m");
         }
     }
 
     private static GyreException onlySparkSubmit(String setting, String otherwise) {
         return new GyreException(
                 ErrorCode.NOT_SUPPORTED,
-                setting + " takes effect only under spark-submit; run gyre-spark-submit.jar with that, or, " + otherwise);
+                setting + " takes effect only under spark-submit; run gyre-spark-submit.jar with that, or, "
+                        + otherwise);
     }
 
     private static List<String> names(SparkConf conf, String pattern) {
-        return Arrays.stream(conf.getAll()).map(setting -> setting._1()).filter(name -> name.matches(pattern)).sorted().toList();
+        return Arrays.stream(conf.getAll())
+                .map(setting -> setting._1())
+                .filter(name -> name.matches(pattern))
+                .sorted()
+                .toList();
     }
 
     private static long size(SparkConf conf, String name, String defaultUnit) {

@@ -1,11 +1,10 @@
 package dev.gyre.spark.internal;
 
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.PhysicalPlan;
+import dev.gyre.sql.query.run.PlanFile;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.Serializable;
@@ -25,11 +24,13 @@ import org.apache.spark.util.SerializableConfiguration;
 /**
  * The executors' side of a query.
  *
+ * @param plan as {@link PlanFile} stores it
  * @param folder that of its {@link Scratch}, which no other query has
  * @param bootstraps what each task took; Spark adds up one attempt of each
  */
+@SuppressWarnings("ArrayRecordComponent") // It is only sent, never compared.
 record Worker(
-        Blueprint blueprint,
+        byte[] plan,
         List<Part> parts,
         Path folder,
         SharedKey key,
@@ -37,12 +38,11 @@ record Worker(
         SerializableConfiguration hadoop,
         LongAccumulator bootstraps)
         implements Serializable {
-    private record Planned(PhysicalPlan steps, KeyId tableKey) {}
 
     private static final int PLANS_KEPT = 4;
 
-    /** The latest queries, by their folders. Their compiled programs hang on the steps. */
-    private static final SequencedMap<Path, Planned> PLANS = new LinkedHashMap<>();
+    /** The latest queries, by their folders. An engine keeps its compiled programs only while their plans live. */
+    private static final SequencedMap<Path, PhysicalPlan> PLANS = new LinkedHashMap<>();
 
     /** Returns the name of the file that it wrote. */
     String run(SparkTask task) throws IOException {
@@ -53,16 +53,16 @@ record Worker(
             }
         };
         try (PartReader reader = new PartReader(hadoop.value())) {
-            Planned planned = plan(reader);
+            TableFile first = reader.table(parts.getFirst());
+            PhysicalPlan physical = compiled(first);
             Map<Integer, TableFile> files = open(task, reader);
             Scratch scratch = new Scratch(
                     Place.of(folder.toString(), folder, hadoop.value()),
-                    planned.steps().plan().client().columns());
+                    physical.plan().columns().size());
             return ExecutorEngines.with(key, ExecutorEngines.devices(context.resourcesJMap()), memoryLimit, engine -> {
-                Execution execution = new Execution(
-                        planned.steps(), file -> Objects.requireNonNull(files.get(file)), engine, listener);
-                String written = scratch.write(
-                        planned.tableKey().and(Access.keyId(engine)), sink -> compute(task, execution, scratch, sink));
+                Execution execution =
+                        new Execution(physical, file -> Objects.requireNonNull(files.get(file)), engine, listener);
+                String written = scratch.write(first, engine, sink -> compute(task, execution, scratch, sink));
                 bootstraps.add(execution.bootstraps());
                 return written;
             });
@@ -97,12 +97,11 @@ record Worker(
         return files;
     }
 
-    private Planned plan(PartReader reader) throws IOException {
+    private PhysicalPlan compiled(TableFile first) throws IOException {
         synchronized (PLANS) {
-            Planned planned = PLANS.get(folder);
+            PhysicalPlan planned = PLANS.get(folder);
             if (planned == null) {
-                TableFile first = reader.table(parts.getFirst());
-                planned = new Planned(blueprint.steps(first.schema()), first.keyId());
+                planned = PlanFile.read(plan, first);
             }
             PLANS.putLast(folder, planned);
             if (PLANS.size() > PLANS_KEPT) {

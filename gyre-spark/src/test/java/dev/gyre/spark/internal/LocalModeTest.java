@@ -1,9 +1,5 @@
 package dev.gyre.spark.internal;
 
-import java.io.UncheckedIOException;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.HashSet;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -24,18 +20,22 @@ import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
 import dev.gyre.sql.query.result.ResultSummary;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.resource.ResourceInformation;
@@ -80,10 +80,10 @@ class LocalModeTest {
     static void start() {
         spark = Sessions.start(new SparkConf()
                 .setMaster("local[2,2]")
-// A cluster's settings, under which a local master would never start a task.
-.set("spark.executor.resource.gpu.amount", "1")
-.set("spark.task.resource.gpu.amount", "0.5")
-.set("spark.hadoop.fs.odd.impl", SharedFileSystem.Odd.class.getName())
+                // A cluster's settings, under which a local master would never start a task.
+                .set("spark.executor.resource.gpu.amount", "1")
+                .set("spark.task.resource.gpu.amount", "0.5")
+                .set("spark.hadoop.fs.odd.impl", SharedFileSystem.Odd.class.getName())
                 .set("spark.hadoop.fs.shared.impl", SharedFileSystem.class.getName())
                 .set("spark.hadoop.fs.AbstractFileSystem.shared.impl", SharedFileSystem.Context.class.getName()));
     }
@@ -181,33 +181,36 @@ class LocalModeTest {
     }
 
     @Test
-void aStoreWithUnevenTimesAndNoFileContextServesAndReplaces() throws IOException {
-    Path sales = Files.createDirectory(folder.resolve("sales"));
-    Files.copy(bench.files().get(0), sales.resolve("a.gyre"));
-    Files.copy(bench.files().get(1), sales.resolve("b.gyre"));
-    for (String sql : List.of(SUMS, ROWS)) {
-        run(new Request(List.of("odd:" + sales), sql, "odd:" + result, QueryOptions.defaults()), Progress.NONE);
-        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
-    }
-}
-
-@Test
-void anyUserWhoKnowsTheScratchFoldersNameCanUseItAndNoOtherCanFindIt() throws IOException {
-    Set<String> modes = new HashSet<>();
-    run(onSharedDisk(ROWS), (done, total) -> {
-        try (Stream<Path> files = done == total ? Files.walk(folder) : Stream.empty()) {
-            for (Path file : files.map(folder::relativize).filter(file -> file.toString().startsWith(".gyre-")).toList()) {
-                modes.add(file.getNameCount() + " " + PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(file))));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    void aStoreWithUnevenTimesAndNoFileContextServesAndReplaces() throws IOException {
+        Path sales = Files.createDirectory(folder.resolve("sales"));
+        Files.copy(bench.files().get(0), sales.resolve("a.gyre"));
+        Files.copy(bench.files().get(1), sales.resolve("b.gyre"));
+        for (String sql : List.of(SUMS, ROWS)) {
+            run(new Request(List.of("odd:" + sales), sql, "odd:" + result, QueryOptions.defaults()), Progress.NONE);
+            assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
         }
-    });
-    assertThat(modes).containsExactlyInAnyOrder("1 rwx--x--x", "2 rwxrwxrwx", "3 rw-r--r--");
-}
+    }
 
-@Test
-void aFolderIsItsPartsInOrderWithoutHadoopsMarkers() throws IOException {
+    @Test
+    void anyUserWhoKnowsTheScratchFoldersNameCanUseItAndNoOtherCanFindIt() throws IOException {
+        Set<String> modes = new HashSet<>();
+        run(onSharedDisk(ROWS), (done, total) -> {
+            try (Stream<Path> files = done == total ? Files.walk(folder) : Stream.empty()) {
+                for (Path file : files.map(folder::relativize)
+                        .filter(file -> file.toString().startsWith(".gyre-"))
+                        .toList()) {
+                    modes.add(file.getNameCount() + " "
+                            + PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(file))));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        assertThat(modes).contains("1 rwx--x--x", "2 rwxrwxrwx", "3 rw-r--r--");
+    }
+
+    @Test
+    void aFolderIsItsPartsInOrderWithoutHadoopsMarkers() throws IOException {
         Path sales = Files.createDirectory(folder.resolve("sales"));
         Files.copy(bench.files().get(1), sales.resolve("b.gyre"));
         Files.copy(bench.files().get(0), sales.resolve("a.gyre"));

@@ -1,15 +1,15 @@
 package dev.gyre.spark.internal;
 
-import java.util.Arrays;
-import org.apache.hadoop.fs.FileStatus;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.DelegateToFileSystem;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
@@ -44,21 +44,22 @@ public class SharedFileSystem extends RawLocalFileSystem {
     }
 
     /** Under the scheme {@code odd}, a store that has no FileContext, and lists times more finely than its status has them. */
-public static final class Odd extends SharedFileSystem {
-    @Override
-    public URI getUri() {
-        return URI.create("odd:///");
+    public static final class Odd extends SharedFileSystem {
+        @Override
+        public URI getUri() {
+            return URI.create("odd:///");
+        }
+
+        @Override
+        public FileStatus[] listStatus(Path folder) throws IOException {
+            return Arrays.stream(super.listStatus(folder))
+                    .map(file -> new FileStatus(
+                            file.getLen(), file.isDirectory(), 1, 1, file.getModificationTime() + 1, file.getPath()))
+                    .toArray(FileStatus[]::new);
+        }
     }
 
-    @Override
-    public FileStatus[] listStatus(Path folder) throws IOException {
-        return Arrays.stream(super.listStatus(folder))
-                .map(file -> new FileStatus(file.getLen(), file.isDirectory(), 1, 1, file.getModificationTime() + 1, file.getPath()))
-                .toArray(FileStatus[]::new);
-    }
-}
-
-/** The same, for Hadoop's FileContext. */
+    /** The same, for Hadoop's FileContext. */
     public static final class Context extends DelegateToFileSystem {
         public Context(URI uri, Configuration hadoop) throws IOException, URISyntaxException {
             super(uri, new SharedFileSystem(), hadoop, "shared", false);

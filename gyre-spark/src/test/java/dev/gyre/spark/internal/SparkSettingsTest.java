@@ -1,12 +1,13 @@
 package dev.gyre.spark.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.gyre.GyreException;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SparkSettingsTest {
     private static final long HEAP = 4L << 30;
@@ -18,7 +19,8 @@ class SparkSettingsTest {
     @ParameterizedTest
     @ValueSource(strings = {"spark.jars.packages", "spark.driver.extraClassPath", "spark.driver.extraJavaOptions"})
     void whatOnlySparkSubmitReadsIsRefusedByNameUnlessItIsEmpty(String name) {
-        assertThatThrownBy(() -> SparkSettings.requireNoneForSparkSubmit(conf("yarn").set(name, "x"), HEAP))
+        assertThatThrownBy(() ->
+                        SparkSettings.requireNoneForSparkSubmit(conf("yarn").set(name, "x"), HEAP))
                 .isInstanceOf(GyreException.class)
                 .hasMessageContaining(name + " takes effect only under spark-submit");
         SparkSettings.requireNoneForSparkSubmit(conf("yarn").set(name, ""), HEAP);
@@ -27,7 +29,8 @@ class SparkSettingsTest {
     @Test
     void theDriversMemoryIsRefusedOnlyIfTheHeapIsSmaller() {
         SparkSettings.requireNoneForSparkSubmit(conf("yarn").set("spark.driver.memory", "4g"), HEAP * 8 / 9);
-        assertThatThrownBy(() -> SparkSettings.requireNoneForSparkSubmit(conf("yarn").set("spark.driver.memory", "8192"), HEAP))
+        assertThatThrownBy(() ->
+                        SparkSettings.requireNoneForSparkSubmit(conf("yarn").set("spark.driver.memory", "8192"), HEAP))
                 .hasMessageContainingAll("spark.driver.memory", "-Xmx8192m");
     }
 

@@ -5,7 +5,6 @@ import dev.gyre.Progress;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.method.EngineKeys;
 import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ResultWriter;
@@ -13,7 +12,6 @@ import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.MethodChoice;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
-import dev.gyre.sql.query.run.RowCounts;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.Table;
 import java.io.Closeable;
@@ -47,9 +45,7 @@ public final class Query implements Closeable {
     private final String sql;
     private final Table table;
     private final QueryOptions options;
-    private final long splitRows;
-    private final QueryPlan plan;
-    private final RowCounts counts;
+    private final MethodChoice choice;
 
     private Query(String sql, Table table, List<String> names, QueryOptions options, long splitRows)
             throws IOException {
@@ -57,9 +53,9 @@ public final class Query implements Closeable {
         this.sql = sql;
         this.table = table;
         this.options = options;
-        this.splitRows = splitRows;
-        this.plan = QueryPlanner.plan(sql, new Catalog(names, files.schema(), files.rows(), files.dictionarySizes()));
-        this.counts = new RowCounts(plan, table.files());
+        Catalog catalog = new Catalog(names, files.schema(), files.rows(), files.dictionarySizes());
+        this.choice =
+                new MethodChoice(maxGroups -> QueryPlanner.plan(sql, catalog, maxGroups), table, options, splitRows);
     }
 
     /**
@@ -68,7 +64,10 @@ public final class Query implements Closeable {
      * @param tableNames what {@code FROM} may call the table, besides {@code t}
      */
     public static void check(String sql, Schema schema, long rows, List<String> tableNames) {
-        QueryPlanner.plan(sql, new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)));
+        QueryPlanner.plan(
+                sql,
+                new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)),
+                MethodChoice.SCAN_GROUPS);
     }
 
     /** Opens the files of one table, which {@code FROM} calls {@code t} or by any one's base name. */
@@ -82,12 +81,12 @@ public final class Query implements Closeable {
      *
      * @param paths {@code FROM} calls the table {@code t}, or by the base name of any of these
      */
-public static Query prepare(String sql, Table table, List<String> paths, QueryOptions options) throws IOException {
-    return prepare(sql, table, paths, options, Long.MAX_VALUE);
-}
+    public static Query prepare(String sql, Table table, List<String> paths, QueryOptions options) throws IOException {
+        return prepare(sql, table, paths, options, Long.MAX_VALUE);
+    }
 
-/** Tests make splits small, so that a few rows cross their edges. */
-static Query prepare(String sql, Table table, List<String> paths, QueryOptions options, long splitRows)
+    /** Tests make splits small, so that a few rows cross their edges. */
+    static Query prepare(String sql, Table table, List<String> paths, QueryOptions options, long splitRows)
             throws IOException {
         List<String> names = paths.stream().map(Catalog::baseName).distinct().toList();
         try {
@@ -99,8 +98,8 @@ static Query prepare(String sql, Table table, List<String> paths, QueryOptions o
     }
 
     /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
-    public Explanation explain(Engine engine) {
-        return Explanation.of(choose(engine), table, options.method());
+    public Explanation explain(Engine engine) throws IOException {
+        return Explanation.of(cancellable(() -> choice.choose(engine)), table, options.method());
     }
 
     /**
@@ -123,7 +122,7 @@ static Query prepare(String sql, Table table, List<String> paths, QueryOptions o
     public Outcome runWith(Engine engine, OutputStream result, Executor executor) throws IOException {
         return cancellable(() -> {
             EngineKeys.requireKey(engine, table);
-            PricedPlan priced = choose(engine);
+            PricedPlan priced = choice.choose(engine);
             PhysicalPlan physical = priced.physical();
             ResultWriter writer =
                     new ResultWriter(result, engine, sql, physical.plan().client(), physical.roles(), table);
@@ -131,10 +130,6 @@ static Query prepare(String sql, Table table, List<String> paths, QueryOptions o
             writer.finish();
             return new Outcome(bootstraps, priced.total().products());
         });
-    }
-
-    private PricedPlan choose(Engine engine) {
-        return new MethodChoice(plan, table, counts, splitRows, options, engine).choose();
     }
 
     /** An interrupt closes the channel that a thread is using. That is a cancellation, and no fault of the file's. */

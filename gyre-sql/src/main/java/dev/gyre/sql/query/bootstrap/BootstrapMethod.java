@@ -35,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the row program over each partition, in runs that are short enough to deliver or to merge. */
 public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
-    /** The most groups that encrypted keys may make. Every row is tested against each. */
-    public static final int MAX_GROUPS = 1_024;
 
     /** A split grows until it has this many blocks to read, which is 48 MiB as they are stored. */
     private static final long SPLIT_BLOCKS = 1 << 22;

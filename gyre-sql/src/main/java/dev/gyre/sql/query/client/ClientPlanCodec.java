@@ -274,15 +274,15 @@ public final class ClientPlanCodec {
         return indexes;
     }
 
-    private static <T> void writeList(List<T> items, SectionWriter out, IoConsumer<T> writer) throws IOException {
+    public static <T> void writeList(List<T> items, SectionWriter out, IoConsumer<T> writer) throws IOException {
         out.writeInt(items.size());
         for (T item : items) {
             writer.accept(item);
         }
     }
 
-    /** @param reader is given the number of items before its own */
-    private static <T> List<T> readList(String field, int max, SectionReader in, IoFunction<Integer, T> reader)
+    /** Reads a list. The reader is given the number of items before its own */
+    public static <T> List<T> readList(String field, int max, SectionReader in, IoFunction<Integer, T> reader)
             throws IOException {
         int count = in.readInt("the length of " + field, 0, max);
         List<T> items = new ArrayList<>();
@@ -292,7 +292,7 @@ public final class ClientPlanCodec {
         return items;
     }
 
-    private static <E extends Enum<E>> E readName(String field, E[] known, SectionReader in) throws IOException {
+    public static <E extends Enum<E>> E readName(String field, E[] known, SectionReader in) throws IOException {
         String name = in.readString(field, 64);
         return Arrays.stream(known)
                 .filter(constant -> constant.name().equals(name))

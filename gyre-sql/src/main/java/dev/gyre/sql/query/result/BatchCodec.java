@@ -1,12 +1,20 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.Ciphertext;
+import dev.gyre.Engine;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.ContainerWriter;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.NamedOutput;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.sql.query.client.ClientPlanCodec;
+import dev.gyre.sql.table.TableFile;
 import dev.gyre.tfhe.scan.Total;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * its form. Version 1 has no totals, and only the first two forms.
  */
 public final class BatchCodec {
-    /** Enough for any SQL text, and so for any literal, name or cell. */
+
     private static final int CLEAR = 0;
 
     private static final int SECRET = 1;
@@ -25,7 +33,40 @@ public final class BatchCodec {
 
     private BatchCodec() {}
 
-    public static void write(Batch batch, SectionWriter out) throws IOException {
+    /**
+     * Writes batches as a file of their own, for a table's query to pass between machines. It has a section for each
+     * batch, which starts with a true flag, and a last one with a false flag.
+     */
+    public static void writeFile(String name, OutputStream out, TableFile table, Engine engine, Batch.Source batches)
+            throws IOException {
+        ContainerWriter container = new ContainerWriter(
+                new NamedOutput(name, out),
+                FileKind.PARTIAL_RESULT,
+                table.keyId().and(Access.keyId(engine)));
+        batches.forEach(batch -> container.section(section -> {
+            section.writeBoolean(true);
+            write(batch, section);
+        }));
+        container.finish(container.section(section -> section.writeBoolean(false)));
+    }
+
+    /** Gives the batches of such a file in order, holding one at a time. Each has so many columns. */
+    public static void readFile(String name, InputStream in, int columns, Batch.Sink sink) throws IOException {
+        ContainerReader container = ContainerReader.of(name, in, FileKind.PARTIAL_RESULT);
+        boolean more = true;
+        while (more) {
+            more = container.section(section -> {
+                boolean batch = section.readBoolean("whether a batch follows");
+                if (batch) {
+                    sink.accept(read(columns, container.header().version(), section));
+                }
+                return batch;
+            });
+        }
+        container.finish();
+    }
+
+    static void write(Batch batch, SectionWriter out) throws IOException {
         out.writeInt(batch.file());
         out.writeInt(batch.rows());
         out.writeInt(batch.totals().size());
@@ -55,7 +96,7 @@ public final class BatchCodec {
         }
     }
 
-    public static Batch read(int columns, int version, SectionReader in) throws IOException {
+    static Batch read(int columns, int version, SectionReader in) throws IOException {
         int file = in.readInt("a batch's file", 0, Integer.MAX_VALUE);
         int rows = in.readInt("a batch's row count", 1, Batch.MAX_ROWS);
         List<Total> totals = new ArrayList<>();

@@ -12,27 +12,40 @@ import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.Table;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntFunction;
 
-/** Prices the methods that can serve a query on one engine, and takes the cheapest. */
+/**
+ * Plans a query for each method that could serve, prices the plans on an engine, and takes the cheapest. The methods
+ * have plans of their own, since a scan can make many more groups at the server.
+ */
 public final class MethodChoice {
-    private final QueryPlan plan;
-    private final Table table;
-    private final RowCounts counts;
-    private final long splitRows;
-    private final QueryOptions options;
-    private final Engine engine;
-    private final QueryContext context;
+    /** The most groups that a scan's encrypted keys may make. */
+    public static final int SCAN_GROUPS = 1 << 16;
 
-    /** @param splitRows the most rows in a split, if the methods would take more */
-    public MethodChoice(
-            QueryPlan plan, Table table, RowCounts counts, long splitRows, QueryOptions options, Engine engine) {
-        this.plan = plan;
+    private record Planned(QueryPlan plan, RowCounts counts) {}
+
+    private final IntFunction<QueryPlan> planner;
+    private final Table table;
+    private final QueryOptions options;
+    private final long splitRows;
+    private final Map<Integer, Planned> plans = new HashMap<>();
+
+    /**
+     * Makes the likelier plan at once, and reads the clear columns that it needs.
+     *
+     * @param planner gives a plan in which encrypted keys make at most so many groups
+     * @param splitRows the most rows in a split, if the methods would take more
+     */
+    public MethodChoice(IntFunction<QueryPlan> planner, Table table, QueryOptions options, long splitRows)
+            throws IOException {
+        this.planner = planner;
         this.table = table;
-        this.counts = counts;
-        this.splitRows = splitRows;
         this.options = options;
-        this.engine = engine;
-        this.context = new QueryContext(table.schema(), table.rows(), false, Delivery.of(options, engine));
+        this.splitRows = splitRows;
+        planned(options.method() == QueryMethod.BOOTSTRAP ? QueryPlan.MAX_SECRET_GROUPS : SCAN_GROUPS);
     }
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
@@ -40,62 +53,75 @@ public final class MethodChoice {
         return new Offer.Refused("this release has no scans");
     }
 
-    public PricedPlan choose() {
-        if (options.method() == QueryMethod.BOOTSTRAP
-                || BootstrapMethod.onlyCopies(plan, PhysicalPlan.secretColumns(plan))) {
-            return byBootstraps();
+    public PricedPlan choose(Engine engine) throws IOException {
+        QueryContext context = new QueryContext(table.schema(), table.rows(), false, Delivery.of(options, engine));
+        if (options.method() == QueryMethod.BOOTSTRAP) {
+            return byBootstraps(context, engine);
+        }
+        Planned planned = planned(SCAN_GROUPS);
+        QueryPlan plan = planned.plan();
+        if (BootstrapMethod.onlyCopies(plan, PhysicalPlan.secretColumns(plan))) {
+            return price(PhysicalPlan.byBootstraps(plan, context), planned, engine);
         }
         boolean forced = options.method() == QueryMethod.SCAN;
-        return switch (scan(plan, context)) {
-            case Offer.Refused(String reason) when forced -> throw cannotScan(reason);
-            case Offer.Refused _ -> byBootstraps();
-            case Offer.Served served when forced && !served.rest().isEmpty() -> throw cannotScan(served.rest());
-            case Offer.Served served -> forced ? byScan(served) : cheaper(served);
+        Offer offer = scan(plan, context);
+        if (offer instanceof Offer.Served part
+                && !part.rest().isEmpty()
+                && (forced || part.plan().secretGroups() > QueryPlan.MAX_SECRET_GROUPS)) {
+            offer = new Offer.Refused(part.rest());
+        }
+        return switch (offer) {
+            case Offer.Refused(String reason)
+            when forced ->
+                throw new GyreException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "a scan cannot run this query: " + reason,
+                        Remedy.of("use bootstraps where they are needed", Remedy.Setting.METHOD, "auto"));
+            case Offer.Refused _ -> byBootstraps(context, engine);
+            case Offer.Served served -> {
+                PhysicalPlan scan = PhysicalPlan.byScan(plan, served, context);
+                yield forced ? price(scan, planned, engine) : cheaper(scan, planned, engine);
+            }
         };
     }
 
-    private PricedPlan cheaper(Offer.Served served) {
+    private PricedPlan cheaper(PhysicalPlan physical, Planned planned, Engine engine) throws IOException {
         PricedPlan scan;
         try {
-            scan = byScan(served);
-        } catch (GyreException e) {
-            if (e.code() != ErrorCode.LIMIT_EXCEEDED) {
-                throw e;
-            }
-            return byBootstraps();
+            scan = price(physical, planned, engine);
+        } catch (GyreException _) {
+            return byBootstraps(physical.context(), engine);
         }
         // Pricing bootstraps compiles their circuit, which can take longer than the whole scan. The least of all
         // aggregates, a count of a stored boolean, takes more than a bootstrap for every four rows of each group.
-        if (scan.total().work() <= counts.rows() * plan.secretGroups() / 4) {
+        if (scan.total().work() <= scan.rows() * planned.plan().secretGroups() / 4) {
             return scan;
         }
         try {
-            PricedPlan bootstraps = byBootstraps();
+            PricedPlan bootstraps = byBootstraps(physical.context(), engine);
             return bootstraps.total().work() < scan.total().work() ? bootstraps : scan;
-        } catch (GyreException e) {
-            if (e.code() != ErrorCode.LIMIT_EXCEEDED) {
-                throw e;
-            }
+        } catch (GyreException _) {
+            // The query is beyond one of the limits of bootstraps.
             return scan;
         }
     }
 
-    private PricedPlan byScan(Offer.Served served) {
-        return price(new PhysicalPlan(served.plan(), context, served.method()));
+    private PricedPlan byBootstraps(QueryContext context, Engine engine) throws IOException {
+        Planned planned = planned(QueryPlan.MAX_SECRET_GROUPS);
+        return price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
     }
 
-    private PricedPlan byBootstraps() {
-        return price(new PhysicalPlan(plan, context, null));
+    private Planned planned(int maxGroups) throws IOException {
+        Planned planned = plans.get(maxGroups);
+        if (planned == null) {
+            QueryPlan plan = planner.apply(maxGroups);
+            planned = new Planned(plan, new RowCounts(plan, table.files()));
+            plans.put(maxGroups, planned);
+        }
+        return planned;
     }
 
-    private PricedPlan price(PhysicalPlan physical) {
-        return new PricedPlan(physical, counts, table.files(), splitRows, engine);
-    }
-
-    private static GyreException cannotScan(String reason) {
-        return new GyreException(
-                ErrorCode.NOT_SUPPORTED,
-                "a scan cannot run this query: " + reason,
-                Remedy.of("use bootstraps where they are needed", Remedy.Setting.METHOD, "auto"));
+    private PricedPlan price(PhysicalPlan physical, Planned planned, Engine engine) {
+        return new PricedPlan(physical, planned.counts(), table.files(), splitRows, engine);
     }
 }

@@ -20,14 +20,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A plan with the methods that compute it. It is immutable, so threads may share it. */
 public final class PhysicalPlan {
+    private final QueryPlan asked;
     private final QueryPlan plan;
     private final QueryContext context;
     private final @Nullable Method<?> scan;
     private final List<Method<?>> methods = new ArrayList<>();
     private final Map<Method<?>, MergeProgram> merges = new LinkedHashMap<>();
 
-    /** @param scan null for none. Bootstraps compute the secret columns that it does not */
-    PhysicalPlan(QueryPlan plan, QueryContext context, @Nullable Method<?> scan) {
+    /** Bootstraps compute the secret columns that the scan, if there is one, does not. */
+    private PhysicalPlan(QueryPlan asked, QueryPlan plan, QueryContext context, @Nullable Method<?> scan) {
+        this.asked = asked;
         this.plan = plan;
         this.context = context;
         this.scan = scan;
@@ -47,11 +49,17 @@ public final class PhysicalPlan {
         }
     }
 
-    /** Compiles again what another machine chose. */
-    public static PhysicalPlan of(QueryPlan plan, QueryContext context, boolean scans) {
-        return scans && MethodChoice.scan(plan, context) instanceof Offer.Served served
-                ? new PhysicalPlan(served.plan(), context, served.method())
-                : new PhysicalPlan(plan, context, null);
+    static PhysicalPlan byBootstraps(QueryPlan plan, QueryContext context) {
+        return new PhysicalPlan(plan, plan, context, null);
+    }
+
+    static PhysicalPlan byScan(QueryPlan asked, Offer.Served offer, QueryContext context) {
+        return new PhysicalPlan(asked, offer.plan(), context, offer.method());
+    }
+
+    /** The planner's plan, before a method rewrote it. */
+    QueryPlan asked() {
+        return asked;
     }
 
     public boolean scans() {
@@ -69,7 +77,7 @@ public final class PhysicalPlan {
         return plan;
     }
 
-    public QueryContext context() {
+    QueryContext context() {
         return context;
     }
 

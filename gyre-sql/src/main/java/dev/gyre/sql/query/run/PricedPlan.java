@@ -34,8 +34,8 @@ public final class PricedPlan {
 
     private final PhysicalPlan physical;
     private final RowCounts counts;
-private final List<RowCounts.Counted> splits;
-    
+    private final List<RowCounts.Counted> splits;
+
     private final long groups;
     private final Map<DictionaryLookup, QueryCost> lookups = new LinkedHashMap<>();
     private final Map<Method<?>, QueryCost> methods = new LinkedHashMap<>();
@@ -67,7 +67,8 @@ private final List<RowCounts.Counted> splits;
             methods.put(method, price(method, engine));
         }
         long clearValues =
-                (plan.columns().size() - PhysicalPlan.secretColumns(plan).size()) * (plan.aggregates() ? groups : rows());
+                (plan.columns().size() - PhysicalPlan.secretColumns(plan).size())
+                        * (plan.aggregates() ? groups : rows());
         this.delivery = physical.context()
                 .delivery()
                 .cost(physical.mergedTypes(), List.of(), groups)
@@ -126,11 +127,13 @@ private final List<RowCounts.Counted> splits;
     }
 
     /** The same rows in splits of at most so many, as far as row groups allow, for several machines to share. */
-public List<Split> splits(long mostRows) {
-    return counts.splits(Math.min(mostRows, physical.splitRows())).stream().map(RowCounts.Counted::split).toList();
-}
+    public List<Split> splits(long mostRows) {
+        return counts.splits(Math.min(mostRows, physical.splitRows())).stream()
+                .map(RowCounts.Counted::split)
+                .toList();
+    }
 
-/** The places in the table of the files that are read. */
+    /** The places in the table of the files that are read. */
     public List<Integer> files() {
         return splits().stream().map(Split::file).distinct().toList();
     }

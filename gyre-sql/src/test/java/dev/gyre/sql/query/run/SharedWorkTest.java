@@ -11,6 +11,7 @@ import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.table.Table;
+import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A query whose splits go to workers that share nothing. */
+/** A query whose splits go to workers that have only its stored plan. */
 class SharedWorkTest {
     @TempDir
     Path folder;
@@ -50,8 +51,9 @@ class SharedWorkTest {
                     OutputStream out = Files.newOutputStream(result)) {
                 query.runWith(bench.engine(), out, (priced, sink) -> {
                     assertThat(priced.splits()).hasSize(6);
-                    Supplier<Execution> worker =
-                            () -> new Execution(priced.physical(), table.files()::get, bench.engine(), _ -> {});
+                    TableFile first = table.files().getFirst();
+                    PhysicalPlan sent = PlanFile.read(PlanFile.write(priced.physical(), first), first);
+                    Supplier<Execution> worker = () -> new Execution(sent, table.files()::get, bench.engine(), _ -> {});
                     if (priced.physical().needsMerging()) {
                         inATree(priced.splits(), worker, true, sink);
                     } else {

@@ -1,0 +1,260 @@
+package dev.gyre.sql.query.run;
+
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.ContainerWriter;
+import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.SectionReader;
+import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.sql.query.client.ClientPlanCodec;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.Reducer;
+import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.query.method.Delivery;
+import dev.gyre.sql.query.method.Offer;
+import dev.gyre.sql.query.method.QueryContext;
+import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.QueryPlan;
+import dev.gyre.sql.query.plan.Relation;
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.TableFile;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored form of a physical plan, which is how it reaches other machines. It holds the choice of method, the
+ * expressions, the relational tree, and the key holder's plan. It holds no SQL and no program: the reader compiles the
+ * methods again, for the schema of the table that it is given.
+ */
+public final class PlanFile {
+    private static final int MAX_ITEMS = 1 << 24;
+
+    private static final int TABLE = 0;
+    private static final int FILTER = 1;
+    private static final int LIMIT = 2;
+    private static final int PROJECT = 3;
+    private static final int AGGREGATE = 4;
+
+    private static final int VALUE = 0;
+    private static final int MEASURE = 1;
+    private static final int CLEAR_KEY = 2;
+    private static final int SECRET_KEY = 3;
+
+    private PlanFile() {}
+
+    /** The plan for the table that has this file. */
+    public static byte[] write(PhysicalPlan physical, TableFile file) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        ContainerWriter.write(bytes, FileKind.PLAN, file.keyId(), out -> {
+            out.writeBoolean(physical.scans());
+            out.writeString(physical.context().delivery().name());
+            out.writeBoolean(physical.context().publicKey());
+            new Encoder(out).write(physical.asked());
+        });
+        return bytes.toByteArray();
+    }
+
+    /** Reads a plan for the table that has this file. */
+    public static PhysicalPlan read(byte[] stored, TableFile file) throws IOException {
+        ContainerReader container =
+                ContainerReader.of("the query's plan", new ByteArrayInputStream(stored), FileKind.PLAN);
+        container.header().key().require(file.keyId(), container.name(), file.name());
+        return container.readWhole(in -> {
+            boolean scans = in.readBoolean("the method");
+            Delivery delivery = ClientPlanCodec.readName("the delivery", Delivery.values(), in);
+            boolean publicKey = in.readBoolean("the table's key");
+            Decoder decoder = new Decoder(in, file.schema());
+            QueryPlan plan = decoder.read();
+            QueryContext context = new QueryContext(file.schema(), decoder.rows, publicKey, delivery);
+            if (!scans) {
+                return PhysicalPlan.byBootstraps(plan, context);
+            }
+            if (MethodChoice.scan(plan, context) instanceof Offer.Served served) {
+                return PhysicalPlan.byScan(plan, served, context);
+            }
+            throw in.damaged("it names a scan, and no scan can run it");
+        });
+    }
+
+    private static final class Encoder {
+        private final SectionWriter out;
+        private final Map<Expr, Integer> places = new HashMap<>();
+
+        Encoder(SectionWriter out) {
+            this.out = out;
+        }
+
+        void write(QueryPlan plan) throws IOException {
+            List<Expr> roots = new ArrayList<>(List.of(plan.clearFilter(), plan.secretFilter()));
+            plan.columns().forEach(column -> roots.add(column.value()));
+            ClientPlanCodec.writeList(Expr.inOrder(roots), out, this::define);
+            write(plan.server());
+            ClientPlanCodec.write(plan.client(), out);
+        }
+
+        private void define(Expr node) throws IOException {
+            out.writeString(node.op().name());
+            ClientPlanCodec.writeList(node.operands(), out, this::refer);
+            ClientPlanCodec.writeValue(
+                    node.payload() instanceof Integer index ? BigInteger.valueOf(index) : node.payload(), out);
+            write(node.range());
+            out.writeBoolean(node.nullable());
+            out.writeBoolean(node.text());
+            out.writeBoolean(node.secret());
+            places.put(node, places.size());
+        }
+
+        private void refer(Expr node) throws IOException {
+            out.writeInt(Objects.requireNonNull(places.get(node)));
+        }
+
+        /** A node's kind, then its sources, then the rest. */
+        private void write(Relation node) throws IOException {
+            out.writeInt(
+                    switch (node) {
+                        case Relation.TableScan _ -> TABLE;
+                        case Relation.Filter _ -> FILTER;
+                        case Relation.Limit _ -> LIMIT;
+                        case Relation.Project _ -> PROJECT;
+                        case Relation.Aggregate _ -> AGGREGATE;
+                    });
+            for (Relation source : node.sources()) {
+                write(source);
+            }
+            switch (node) {
+                case Relation.TableScan(Catalog table, int firstId) -> {
+                    out.writeLong(table.rows());
+                    ClientPlanCodec.writeList(table.dictionarySizes(), out, out::writeInt);
+                    out.writeInt(firstId);
+                }
+                case Relation.Filter filter -> refer(filter.condition());
+                case Relation.Limit limit -> out.writeLong(limit.rows());
+                case Relation.Computation computation -> {
+                    out.writeInt(computation.firstId());
+                    ClientPlanCodec.writeList(computation.columns(), out, this::write);
+                }
+            }
+        }
+
+        private void write(QueryPlan.Column column) throws IOException {
+            refer(column.value());
+            switch (column) {
+                case QueryPlan.Value _ -> out.writeInt(VALUE);
+                case QueryPlan.Measure measure -> {
+                    out.writeInt(MEASURE);
+                    out.writeString(measure.reducer().name());
+                }
+                case QueryPlan.ClearKey _ -> out.writeInt(CLEAR_KEY);
+                case QueryPlan.SecretKey key -> {
+                    out.writeInt(SECRET_KEY);
+                    out.writeInt(key.candidates().size());
+                    for (BigInteger candidate : key.candidates()) {
+                        ClientPlanCodec.writeValue(candidate, out);
+                    }
+                }
+            }
+            if (column instanceof QueryPlan.Output output) {
+                out.writeBoolean(output.secret());
+                write(output.range());
+            }
+        }
+
+        private void write(Range range) throws IOException {
+            ClientPlanCodec.writeValue(range.min(), out);
+            ClientPlanCodec.writeValue(range.max(), out);
+        }
+    }
+
+    private static final class Decoder {
+        private final SectionReader in;
+        private final Schema schema;
+        private final Exprs exprs = new Exprs();
+        private final List<Expr> nodes = new ArrayList<>();
+        private long rows;
+
+        Decoder(SectionReader in, Schema schema) {
+            this.in = in;
+            this.schema = schema;
+        }
+
+        QueryPlan read() throws IOException {
+            for (int left = count("the expressions"); left > 0; left--) {
+                Op op = ClientPlanCodec.readName("an operation", Op.values(), in);
+                List<Expr> operands = ClientPlanCodec.readList("the operands", op.arity(), in, _ -> expr());
+                Object value = ClientPlanCodec.readValue(in);
+                Object payload = op == Op.CONSTANT || value == null
+                        ? value
+                        : (Object) Values.number(value).intValueExact();
+                nodes.add(exprs.restore(op, operands, payload, new Expr.Traits(range(), flag(), flag(), flag())));
+            }
+            if (relation() instanceof Relation.Computation server) {
+                return new QueryPlan(server, ClientPlanCodec.read(in));
+            }
+            throw in.damaged("its tree computes nothing");
+        }
+
+        private Relation relation() throws IOException {
+            return switch (in.readInt("a node's kind", TABLE, AGGREGATE)) {
+                case TABLE -> {
+                    rows = in.readLong("the table's rows", 0, Long.MAX_VALUE);
+                    List<Integer> sizes = ClientPlanCodec.readList(
+                            "the dictionaries", schema.size(), in, _ -> count("a dictionary's size"));
+                    yield new Relation.TableScan(new Catalog(List.of(), schema, rows, sizes), count("a column's id"));
+                }
+                case FILTER -> new Relation.Filter(relation(), expr());
+                case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));
+                case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
+                default -> new Relation.Aggregate(relation(), count("a column's id"), columns());
+            };
+        }
+
+        private List<QueryPlan.Column> columns() throws IOException {
+            return ClientPlanCodec.readList("the columns", MAX_ITEMS, in, _ -> column(expr()));
+        }
+
+        private QueryPlan.Column column(Expr value) throws IOException {
+            return switch (in.readInt("a column's kind", VALUE, SECRET_KEY)) {
+                case VALUE -> new QueryPlan.Value(value, flag(), range());
+                case MEASURE ->
+                    new QueryPlan.Measure(
+                            ClientPlanCodec.readName("an aggregate", Reducer.values(), in), value, flag(), range());
+                case CLEAR_KEY -> new QueryPlan.ClearKey(value);
+                default -> {
+                    List<@Nullable BigInteger> candidates = new ArrayList<>();
+                    for (int left = count("a key's values"); left > 0; left--) {
+                        Object candidate = ClientPlanCodec.readValue(in);
+                        candidates.add(candidate == null ? null : Values.number(candidate));
+                    }
+                    yield new QueryPlan.SecretKey(value, candidates);
+                }
+            };
+        }
+
+        private Expr expr() throws IOException {
+            return nodes.get(in.readInt("an expression's place", 0, nodes.size() - 1));
+        }
+
+        private Range range() throws IOException {
+            return new Range(
+                    Values.number(ClientPlanCodec.readValue(in)), Values.number(ClientPlanCodec.readValue(in)));
+        }
+
+        private boolean flag() throws IOException {
+            return in.readBoolean("a value's trait");
+        }
+
+        private int count(String field) throws IOException {
+            return in.readInt(field, 0, MAX_ITEMS);
+        }
+    }
+}
