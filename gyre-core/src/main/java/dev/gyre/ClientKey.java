@@ -68,6 +68,11 @@ public final class ClientKey extends EncryptionKey {
                 }));
     }
 
+    /** The profile that this key was made with. */
+    public Profile profile() {
+        return id().parameters().equals(Parameters.MULTI_BIT.name()) ? Profile.LATENCY : Profile.THROUGHPUT;
+    }
+
     /**
      * The key to give to the server, with these features. Each part is made when it is first asked for. Any server key
      * that this key ever made works on the same ciphertexts, so a feature can be added later.

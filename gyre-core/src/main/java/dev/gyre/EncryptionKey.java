@@ -3,14 +3,32 @@ package dev.gyre;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.Digits;
+import dev.gyre.internal.io.ContainerReader;
+import dev.gyre.internal.io.FileKind;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.PublicMaterial;
+import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
 
 /** A key that encrypts for one owner: their {@link ClientKey}, or its {@link PublicKey}. The two's ciphertexts mix freely. */
 public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
     EncryptionKey() {}
+
+    /**
+     * Reads a client key or a public key, whichever the file holds.
+     *
+     * @throws GyreException if the file is of another kind, damaged, or from a newer release
+     */
+    public static EncryptionKey load(Path file) throws IOException {
+        ContainerReader container = ContainerReader.open(file, FileKind.CLIENT_KEY, FileKind.PUBLIC_KEY);
+        return container.header().kind() == FileKind.CLIENT_KEY
+                ? new ClientKey(container.readWhole(OwnerSecrets::read))
+                : new PublicKey(container.readWhole(PublicMaterial::read));
+    }
 
     /**
      * Encrypts a column. A {@code long} always means its signed value.
@@ -35,6 +53,11 @@ public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
     /** Encrypts a column of booleans, for a {@link Tracer#boolInput}. */
     public final Ciphertext encryptBooleans(boolean... values) {
         return encrypt(IntType.BOOLEAN, Values.fromBooleans(values));
+    }
+
+    /** Whether the two keys encrypt for the same owner, as a client key and its public key do. */
+    public final boolean hasSameOwnerAs(EncryptionKey other) {
+        return id().matches(other.id());
     }
 
     private Ciphertext column(IntType type, int rows, IntFunction<BigInteger> values) {

@@ -31,6 +31,11 @@ final class Internals implements Access.Bridge {
     }
 
     @Override
+    public PublicMaterial material(PublicKey key) {
+        return key.material();
+    }
+
+    @Override
     public ServerMaterial material(ServerKey key) {
         return key.material();
     }

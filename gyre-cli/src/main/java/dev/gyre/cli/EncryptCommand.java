@@ -3,19 +3,13 @@ package dev.gyre.cli;
 import dev.gyre.ClientKey;
 import dev.gyre.EncryptionKey;
 import dev.gyre.GyreException;
-import dev.gyre.PublicKey;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.sql.CsvOptions;
-import dev.gyre.sql.Tables;
+import dev.gyre.sql.csv.CsvEncryption;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
-import dev.gyre.sql.table.Outputs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,40 +34,32 @@ final class EncryptCommand extends Subcommand {
     @Option(names = "--append", description = "Add the rows to the table that is there.")
     boolean append;
 
+    @Option(names = "--force", description = "Replace the table that is there, or append rows that it already has.")
+    boolean force;
+
     @Mixin
     CsvFlags reading;
 
     @Override
     void run(Terminal terminal) throws IOException {
-        CsvOptions options = reading.options(terminal);
-        EncryptionKey key = loadKey();
-        Outputs.requireReplaceable(table, FileKind.TABLE, List.of(csv, keyFile));
-        if (append) {
-            if (!(key instanceof ClientKey owner)) {
+        EncryptionKey key = EncryptionKey.load(keyFile);
+        String outcome;
+        try (Meter meter = new Meter(terminal, "Encrypting")) {
+            CsvEncryption encryption = new CsvEncryption(csv, table, reading.options(terminal), force, meter);
+            if (!append) {
+                encryption.encrypt(key, source -> describe(source, terminal));
+                outcome = "Wrote " + table + " (" + Format.bytes(Files.size(table)) + ").";
+            } else if (key instanceof ClientKey owner) {
+                outcome = table + " now has " + Format.count(encryption.append(owner), "row") + ".";
+            } else {
                 throw new GyreException(keyFile + " is a public key, and --append must decrypt part of the table."
                         + " Encrypt the new rows to a file of their own, and give query all the files");
             }
-            long rows;
-            try (Meter meter = new Meter(terminal, "Encrypting")) {
-                rows = Tables.append(csv, owner, table, options, meter);
-            }
-            terminal.say(table + " now has " + Format.count(rows, "row") + ".");
-        } else {
-            Encrypter encrypter = Encrypter.of(key, options);
-            encrypt(describe(CsvTable.open(csv, options), terminal), encrypter, table, terminal);
-            terminal.say("Wrote " + table + " (" + Format.bytes(Files.size(table)) + ").");
         }
+        terminal.say(outcome);
     }
 
-    private EncryptionKey loadKey() throws IOException {
-        FileKind kind;
-        try (ContainerReader file = ContainerReader.open(keyFile, FileKind.CLIENT_KEY, FileKind.PUBLIC_KEY)) {
-            kind = file.header().kind();
-        }
-        return kind == FileKind.PUBLIC_KEY ? PublicKey.load(keyFile) : ClientKey.load(keyFile);
-    }
-
-    /** Reads and checks a CSV file, and shows its types. */
+    /** Shows a CSV file's types. */
     static CsvTable describe(CsvTable source, Terminal terminal) {
         terminal.say(source.name() + " has " + Format.count(source.rows(), "row") + " of:");
         Format.columns(source.schema()).forEach(terminal::say);

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -94,9 +95,18 @@ final class InspectCommand extends Subcommand {
         try (TableFile table = TableFile.open(file)) {
             lines.add(fact("rows", table.rows() + ", in " + Format.count(table.groups(), "row group")));
             lines.add(fact(
+                    "batches",
+                    table.batches().isEmpty()
+                            ? "none"
+                            : table.batches().stream()
+                                    .map(batch -> Format.count(batch.rows(), "row"))
+                                    .collect(Collectors.joining(", "))));
+            lines.add(fact("made with", origin(table)));
+            lines.add(fact(
                     "columns",
                     table.schema().size() + ", with "
-                            + Format.count(table.schema().blocks(), "encrypted block") + " a row"));
+                            + Format.count(table.schema().bits(), "encrypted bit") + " a row, stored as "
+                            + (table.hasPlanes() ? "bit planes" : "blocks, which no scan can read")));
             lines.addAll(Format.columns(table.schema()));
             for (int i = 0; i < table.schema().size(); i++) {
                 Column column = table.schema().column(i);
@@ -111,6 +121,15 @@ final class InspectCommand extends Subcommand {
                 }
             }
         }
+    }
+
+    private static String origin(TableFile table) {
+        if (table.underPublicKey()) {
+            return "the public key, so it is not authenticated";
+        }
+        return table.version() == 1
+                ? "the client key, it says; format 1 is not authenticated"
+                : "the client key, which authenticates it when it decrypts or appends";
     }
 
     private void describeResult(List<String> lines) throws IOException {

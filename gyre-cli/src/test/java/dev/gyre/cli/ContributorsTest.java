@@ -66,22 +66,23 @@ class ContributorsTest extends CommandTest {
         Path csv = folder.resolve("north.csv");
         byte[] before = Files.readAllBytes(table);
 
-        assertThat(gyre("encrypt", csv, "--key", publicKey, "--out", table).failure())
-                .contains("needs --schema");
+        assertThat(gyre("encrypt", csv, "--key", publicKey, "--out", folder.resolve("south"))
+                        .failure())
+                .contains("needs a schema", "--schema");
         assertThat(gyre("encrypt", csv, "--key", publicKey, "--append", "--out", table)
                         .failure())
                 .contains("is a public key", "a file of their own");
-        assertThat(encrypt("north", "site,pay\nOslo,1.25\n", publicKey).failure())
+        assertThat(encrypt("south", "site,pay\nOslo,1.25\n", publicKey).failure())
                 .contains("line 2", "pay");
         assertThat(gyre("decrypt", table, "--key", publicKey).failure()).contains("is a public key, not a client key");
         assertThat(gyre("query", table, "SELECT pay FROM t", "--key", publicKey, "--out", folder.resolve("result"))
                         .failure())
                 .contains("is a public key, not a server key");
-        assertThat(encrypt("north", "site,pay\nOslo,12\n", keys.resolve("server.key"))
+        assertThat(encrypt("south", "site,pay\nOslo,12\n", keys.resolve("server.key"))
                         .failure())
                 .contains("not a client key or a public key");
         schema = file("text.schema", "site = text(4)\n");
-        assertThat(encrypt("north", "site,pay\nOslo,12\n", publicKey).failure())
+        assertThat(encrypt("south", "site,pay\nOslo,12\n", publicKey).failure())
                 .contains("column site is text", "client.key");
         assertThat(table).hasBinaryContent(before);
     }

@@ -144,7 +144,7 @@ class FourStepsTest extends CommandTest {
                 .contains("would be lost");
         assertThat(gyre("encrypt", csv, "--key", client, "--out", result, "--append")
                         .failure())
-                .contains("leave out --append");
+                .contains("there is no table");
 
         Path other = folder.resolve("other.key");
         ClientKey.generate().save(other);

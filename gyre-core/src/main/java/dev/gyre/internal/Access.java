@@ -35,6 +35,8 @@ public final class Access {
 
         ServerMaterial material(ServerKey key);
 
+        PublicMaterial material(PublicKey key);
+
         Scheduler scheduler(Engine engine);
 
         Graph graph(Program program);
@@ -69,6 +71,10 @@ public final class Access {
 
     public static OwnerSecrets secrets(ClientKey key) {
         return BRIDGE.secrets(key);
+    }
+
+    static PublicMaterial material(PublicKey key) {
+        return BRIDGE.material(key);
     }
 
     public static ServerMaterial material(ServerKey key) {

@@ -11,6 +11,7 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.sql.csv.CsvEncryption;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Query;
@@ -49,19 +50,18 @@ public final class Tables {
 
     /**
      * Encrypts as the options say. Progress is in rows. A public key needs a {@linkplain CsvOptions.Builder#schema
-     * schema}, and takes no text columns but clear ones.
+     * schema}, and takes no text columns but clear ones. A table that is there is replaced only by {@linkplain
+     * CsvOptions.Builder#force force}.
      */
     public static void encrypt(Path csv, EncryptionKey key, Path table, CsvOptions options, Progress progress)
             throws IOException {
-        Outputs.requireReplaceable(table, FileKind.TABLE, List.of(csv));
-        Encrypter encrypter = Encrypter.of(key, options);
-        new Encryption(progress).encrypt(CsvTable.open(csv, options), encrypter, table);
+        new CsvEncryption(csv, table, options, options.force(), progress).encrypt(key, _ -> {});
     }
 
     /** Adds rows to a table, whose schema they must fit, and returns how many it then has. Progress is in rows. */
     public static long append(Path csv, ClientKey key, Path table, CsvOptions options, Progress progress)
             throws IOException {
-        return new Encryption(progress).append(schema -> CsvTable.openToAppend(csv, options, schema), key, table);
+        return new CsvEncryption(csv, table, options, options.force(), progress).append(key);
     }
 
     /**

@@ -70,6 +70,7 @@ class TablesTest {
         Path table = folder.resolve("t.gyre");
         ClientKey client = TestKeys.simulated();
         Tables.encrypt(csv, client, table, options, Progress.NONE);
+        Files.writeString(csv, "zip,region\n150,south\n7,south\n9,south\n");
         assertThat(Tables.append(csv, client, table, options, Progress.NONE)).isEqualTo(6);
         TableSummary summary = Tables.inspect(table);
         assertThat(summary.rows()).isEqualTo(6);

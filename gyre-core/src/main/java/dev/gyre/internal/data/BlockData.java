@@ -12,7 +12,14 @@ import java.util.Set;
 
 /** An immutable run of blocks, in one of the forms that blocks are kept in. */
 public sealed interface BlockData
-        permits CastBlocks, ClearBlocks, SeededBlocks, ExpandedBlocks, PackedBlocks, PublicBlocks, SquashedBlocks {
+        permits CastBlocks,
+                ClearBlocks,
+                SeededBlocks,
+                ExpandedBlocks,
+                PackedBlocks,
+                PlaneBlocks,
+                PublicBlocks,
+                SquashedBlocks {
     /** No run is longer, so that each fits Java's arrays and a lying count costs little. */
     int MAX_COUNT = 1 << 22;
 
@@ -49,6 +56,7 @@ public sealed interface BlockData
             case ExpandedBlocks.FORM -> ExpandedBlocks.read(in, count);
             case SquashedBlocks.FORM -> SquashedBlocks.read(in, type, count);
             case PackedBlocks.FORM -> PackedBlocks.read(in, count);
+            case PlaneBlocks.FORM -> PlaneBlocks.read(in, type, count);
             case PublicBlocks.FORM -> PublicBlocks.read(in, count);
             case CastBlocks.FORM -> CastBlocks.read(in, count);
             default -> throw in.damaged("the blocks have the unknown form " + form);

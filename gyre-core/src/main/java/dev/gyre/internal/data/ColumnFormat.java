@@ -39,8 +39,9 @@ public final class ColumnFormat {
         while (left > 0) {
             int count = in.readInt("the count of blocks", 1, (int) Math.min(left, BlockData.MAX_COUNT));
             BlockData piece = BlockData.read(in, type, count);
-            if (piece instanceof SquashedBlocks && (left % type.blocks() != 0 || piece.count() != count)) {
-                throw in.damaged("the squashed blocks are not whole values");
+            boolean wholeValues = piece instanceof SquashedBlocks || piece instanceof PlaneBlocks;
+            if (wholeValues && (left % type.blocks() != 0 || piece.count() != count)) {
+                throw in.damaged("the squashed blocks or the planes are not whole values");
             }
             if (!keyed && !(piece instanceof ClearBlocks)) {
                 throw in.damaged("a clear column has encrypted blocks");

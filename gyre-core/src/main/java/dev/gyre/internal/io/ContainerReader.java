@@ -2,6 +2,7 @@ package dev.gyre.internal.io;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -10,8 +11,11 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link ContainerWriter} wrote. Opening checks the header and, where the input can seek, that the file is
@@ -35,12 +39,21 @@ public final class ContainerReader implements Closeable {
         indexOffset = source instanceof ByteSource.Seekable ? readFooter(source.size() - Frames.FOOTER_BYTES) : -1;
     }
 
-    /** Opens a file of one of the expected kinds, or of any if none is given. */
+    /** Opens a file of one of the expected kinds, or of any if none is given. A pipe can only be read in order. */
     public static ContainerReader open(Path file, FileKind... expected) throws IOException {
         if (Files.isDirectory(file)) {
             throw new GyreException(file + " is a folder, not " + describe(List.of(expected)) + "; name a file in it");
         }
-        return open(file.toString(), Files.newByteChannel(file), expected);
+        if (Files.isRegularFile(file)) {
+            return open(file.toString(), Files.newByteChannel(file), expected);
+        }
+        InputStream pipe = Files.newInputStream(file);
+        try {
+            return new ContainerReader(file.toString(), new ByteSource.Sequential(pipe, true), List.of(expected));
+        } catch (IOException | RuntimeException e) {
+            pipe.close();
+            throw e;
+        }
     }
 
     /** Takes over the channel, and closes it if opening fails. */
@@ -56,7 +69,7 @@ public final class ContainerReader implements Closeable {
 
     /** Reads in order from a stream, which stays open. Nothing past the container's end is consumed. */
     public static ContainerReader of(String name, InputStream in, FileKind... expected) throws IOException {
-        return new ContainerReader(name, new ByteSource.Sequential(in), List.of(expected));
+        return new ContainerReader(name, new ByteSource.Sequential(in, false), List.of(expected));
     }
 
     /** Whether the file starts as Gyre's files do. */
@@ -66,16 +79,13 @@ public final class ContainerReader implements Closeable {
         }
     }
 
-    /** Whether the file is Gyre's, but of a kind or version that this release does not know. */
-    public static boolean isFromNewerRelease(SeekableByteChannel file) throws IOException {
-        byte[] preamble = new byte[Frames.PREAMBLE_BYTES];
-        new ByteSource.Seekable(file, file.size()).read(0, preamble, preamble.length);
-        ByteBuffer start = Frames.buffer(preamble.length).put(preamble).flip();
-        return file.size() >= preamble.length
-                && start.getLong() == Frames.MAGIC
-                && FileKind.ofCode(Short.toUnsignedInt(start.getShort()))
-                        .map(kind -> Short.toUnsignedInt(start.getShort()) > kind.version)
-                        .orElse(true);
+    /** The kind that a file's first bytes name, however damaged the rest is. */
+    public static Optional<FileKind> claimedKind(SeekableByteChannel file) throws IOException {
+        ByteBuffer start = Frames.buffer(Long.BYTES + Short.BYTES);
+        new ByteSource.Seekable(file, file.size()).read(0, start.array(), start.capacity());
+        return start.getLong() == Frames.MAGIC
+                ? FileKind.ofCode(Short.toUnsignedInt(start.getShort()))
+                : Optional.empty();
     }
 
     public String name() {
@@ -99,7 +109,7 @@ public final class ContainerReader implements Closeable {
 
     /** Reads the next section, all of which {@code content} must consume. */
     public <T> T section(IoFunction<SectionReader, T> content) throws IOException {
-        SectionReader section = new SectionReader(this, position);
+        SectionReader section = new SectionReader(this, position, null);
         T value = content.apply(section);
         position = section.end();
         return value;
@@ -107,11 +117,36 @@ public final class ContainerReader implements Closeable {
 
     /** Reads the section at an offset. Any number of threads may do so at once. */
     public <T> T sectionAt(long offset, IoFunction<SectionReader, T> content) throws IOException {
+        return sectionAt(offset, null, content);
+    }
+
+    /** The same, but what was read is returned only if it is what the link fixed. */
+    public <T> T checkedSection(SectionLink link, IoFunction<SectionReader, T> content) throws IOException {
+        MessageDigest digest = SectionLink.newDigest();
+        T value = sectionAt(link.offset(), digest, content);
+        if (!MessageDigest.isEqual(digest.digest(), link.digest())) {
+            throw altered();
+        }
+        return value;
+    }
+
+    /** The seal of a file that ends with one. */
+    public Seal seal() throws IOException {
+        return sectionAt(indexOffset(), in -> Seal.read(preamble, in));
+    }
+
+    /** A random number that a file shares with its copies alone. */
+    public long salt() {
+        return Frames.buffer(preamble.length).put(preamble).getLong(preamble.length - Long.BYTES);
+    }
+
+    private <T> T sectionAt(long offset, @Nullable MessageDigest digest, IoFunction<SectionReader, T> content)
+            throws IOException {
         requireSeekable();
         if (offset < Frames.PREAMBLE_BYTES || offset >= source.size()) {
             throw damaged("a section's offset, " + offset + ", lies outside the file");
         }
-        SectionReader section = new SectionReader(this, offset);
+        SectionReader section = new SectionReader(this, offset, digest);
         T value = content.apply(section);
         section.end();
         return value;
@@ -142,14 +177,20 @@ public final class ContainerReader implements Closeable {
     }
 
     public GyreException damaged(String cause) {
-        return new GyreException(name + " is damaged: " + cause + ". Copy or make it again");
+        return new GyreException(ErrorCode.DAMAGED_FILE, name + " is damaged: " + cause + ". Copy or make it again");
+    }
+
+    /** The refusal of a file whose checksums hold and whose authentication does not. */
+    public GyreException altered() {
+        return new GyreException(
+                ErrorCode.DAMAGED_FILE,
+                name + " fails authentication: someone without the client key has altered or made it. Restore it from"
+                        + " a copy that you trust");
     }
 
     @Override
     public void close() throws IOException {
-        if (source instanceof ByteSource.Seekable seekable) {
-            seekable.channel().close();
-        }
+        source.close();
     }
 
     /** A frame whose checksum held, and the offset of the next. */
@@ -236,7 +277,10 @@ public final class ContainerReader implements Closeable {
 
     private void requireSeekable() {
         if (source instanceof ByteSource.Sequential) {
-            throw new IllegalStateException(name + " is read from a stream, which cannot seek");
+            throw new GyreException(
+                    ErrorCode.NOT_SUPPORTED,
+                    name + " is a pipe, and " + header.kind().description()
+                            + " is not read in order; save it to a file first");
         }
     }
 
@@ -244,8 +288,9 @@ public final class ContainerReader implements Closeable {
         return damaged("it is cut short in " + field);
     }
 
-    private GyreException tooNew(String what) {
-        return new GyreException(name + " " + what + ". A newer Gyre wrote it, or it is damaged: upgrade Gyre");
+    GyreException tooNew(String what) {
+        return new GyreException(
+                ErrorCode.NEWER_FORMAT, name + " " + what + ". A newer Gyre wrote it, or it is damaged: upgrade Gyre");
     }
 
     private static String describe(List<FileKind> kinds) {

@@ -2,7 +2,9 @@ package dev.gyre.internal.io;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.security.MessageDigest;
 import java.security.SecureRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a header, then sections, then a footer, in one pass. It leaves the stream open. */
 public final class ContainerWriter {
@@ -12,6 +14,7 @@ public final class ContainerWriter {
     private final byte[] preamble;
     private final SectionWriter sections = new SectionWriter(this);
     private long position;
+    private @Nullable MessageDigest digest;
 
     public ContainerWriter(OutputStream out, FileKind kind, KeyId key) throws IOException {
         this.out = out;
@@ -48,6 +51,20 @@ public final class ContainerWriter {
         return offset;
     }
 
+    /** Writes a section, and returns a link that fixes its content. */
+    public SectionLink linkedSection(IoConsumer<SectionWriter> content) throws IOException {
+        MessageDigest hash = SectionLink.newDigest();
+        digest = hash;
+        long offset = section(content);
+        digest = null;
+        return new SectionLink(offset, hash.digest());
+    }
+
+    /** Ends the file with a {@link Seal} on the section to start from. Without a key the seal has no tag. */
+    public void finish(SectionLink root, byte @Nullable [] key) throws IOException {
+        finish(section(Seal.of(preamble, root, key)::write));
+    }
+
     /** Ends the file, naming the section that a reader who can seek should start from. */
     public void finish(long indexOffset) throws IOException {
         write(Frames.footer(preamble, position, indexOffset), Frames.FOOTER_BYTES);
@@ -59,6 +76,9 @@ public final class ContainerWriter {
         int checksum = Frames.checksum(preamble, position, lengthWord, payload, length);
         write(Frames.buffer(8).putInt(lengthWord).putInt(checksum).array(), 8);
         write(payload, length);
+        if (digest != null) {
+            digest.update(payload, 0, length);
+        }
     }
 
     private void write(byte[] bytes, int length) throws IOException {

@@ -9,7 +9,7 @@ public enum FileKind {
     SERVER_KEY(2, 2, "a server key"),
     PUBLIC_KEY(3, 1, "a public key"),
     CIPHERTEXT(4, 1, "a ciphertext"),
-    TABLE(5, 1, "an encrypted table"),
+    TABLE(5, 2, "an encrypted table"),
     RESULT(6, 2, "a query result"),
     PARTIAL_RESULT(7, 2, "part of a query result"),
     WIDE(9, 1, "a matrix of wide ciphertexts"),

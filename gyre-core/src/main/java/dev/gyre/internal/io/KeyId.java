@@ -54,7 +54,8 @@ public record KeyId(
         }
     }
 
-    private boolean matches(KeyId other) {
+    /** Whether {@link #require} would pass. */
+    public boolean matches(KeyId other) {
         return (imported && other.imported)
                 ? parameters.equals(other.parameters) && agree(high, other.high) && agree(low, other.low)
                 : equals(other);

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.security.MessageDigest;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The fields of one section. Each read names its field, as in "the row count", for the error if it is bad. */
 public final class SectionReader {
@@ -19,10 +21,13 @@ public final class SectionReader {
     private static final int MAX_SEED_BYTES = 64;
 
     private final ContainerReader container;
+    private final @Nullable MessageDigest digest;
     private ContainerReader.Frame frame;
 
-    SectionReader(ContainerReader container, long offset) {
+    /** If there is a digest, it takes in all that the section holds. */
+    SectionReader(ContainerReader container, long offset, @Nullable MessageDigest digest) {
         this.container = container;
+        this.digest = digest;
         frame = new ContainerReader.Frame(Frames.buffer(0), false, offset);
     }
 
@@ -67,7 +72,15 @@ public final class SectionReader {
     }
 
     public byte[] readBytes(String field, int maxBytes) throws IOException {
-        int length = readInt("the length of " + field, 0, maxBytes);
+        return readArray(field, readInt("the length of " + field, 0, maxBytes));
+    }
+
+    /** So many bytes, which {@link SectionWriter#writeRaw} wrote. */
+    public MemorySegment readRaw(String field, long length) throws IOException {
+        return MemorySegment.ofArray(readArray(field, length));
+    }
+
+    private byte[] readArray(String field, long length) throws IOException {
         byte[] bytes = new byte[firstAllocation(field, length, 1)];
         readRaw(field, MemorySegment.ofArray(bytes));
         while (bytes.length < length) {
@@ -117,19 +130,42 @@ public final class SectionReader {
         }
     }
 
+    /** Passes over the rest of the section, and returns how many bytes that was. */
+    public long skipRest() throws IOException {
+        long skipped = 0;
+        do {
+            advance("its content");
+            skipped += frame.payload().remaining();
+            frame.payload().position(frame.payload().limit());
+        } while (!frame.last());
+        return skipped;
+    }
+
+    /** The refusal of something that a later release may have added, as in "has a column of an unknown type". */
+    public GyreException tooNew(String what) {
+        return container.tooNew(what);
+    }
+
     public GyreException damaged(String cause) {
         return container.damaged(cause);
     }
 
     /** Checks that all was read, and returns the offset after the section. */
     long end() throws IOException {
-        while (!frame.payload().hasRemaining() && !frame.last()) {
-            frame = container.frame(frame.next(), "the end of a section");
-        }
+        advance("the end of a section");
         if (frame.payload().hasRemaining()) {
             throw damaged("the section that ends at byte " + frame.next() + " has data left over");
         }
         return frame.next();
+    }
+
+    private void advance(String field) throws IOException {
+        while (!frame.payload().hasRemaining() && !frame.last()) {
+            frame = container.frame(frame.next(), field);
+            if (digest != null) {
+                digest.update(frame.payload().duplicate());
+            }
+        }
     }
 
     private int firstAllocation(String field, long count, int bytesEach) {
@@ -147,9 +183,7 @@ public final class SectionReader {
 
     /** The payload, with at least {@code bytes} left: the writer never splits a number between frames. */
     private ByteBuffer next(int bytes, String field) throws IOException {
-        while (!frame.payload().hasRemaining() && !frame.last()) {
-            frame = container.frame(frame.next(), field);
-        }
+        advance(field);
         if (frame.payload().remaining() < bytes) {
             throw damaged("a section ends before " + field);
         }

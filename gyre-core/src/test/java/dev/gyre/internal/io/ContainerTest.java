@@ -120,7 +120,7 @@ class ContainerTest {
             long second = reader.sectionAt(reader.indexOffset(), in -> in.readLong("the offset"));
             assertThat(reader.<Long>sectionAt(second, in -> in.readLong("the value")))
                     .isEqualTo(20);
-            assertThat(reader.header()).isEqualTo(new Header(FileKind.TABLE, 1, KEY));
+            assertThat(reader.header()).isEqualTo(new Header(FileKind.TABLE, 2, KEY));
             assertThatThrownBy(() -> reader.sectionAt(second + 1, in -> in.readLong("the value")))
                     .isInstanceOf(GyreException.class);
         }

@@ -185,11 +185,12 @@ public final class CsvTable implements TableSource {
 
     @Override
     public Dictionary dictionary(int column) {
-        // Padded to all that the type holds, a dictionary shows no more than the type. An appended table keeps its own.
-        Field field = fields.get(column).field;
-        boolean whole = !appending && (!options.narrow() || field.declaration().type() != null);
-        int least = whole ? ((ColumnType.Text) field.column().type()).capacity() : 0;
-        return new Dictionary(fields.get(column).vocabulary.words(0), least);
+        CheckedField checked = fields.get(column);
+        Set<String> words = checked.vocabulary.words(0);
+        return options.narrow() && !appending && checked.field.declaration().type() == null
+                ? Dictionary.tight(words)
+                : new Dictionary(
+                        words, ((ColumnType.Text) checked.field.column().type()).capacity());
     }
 
     @Override
@@ -245,7 +246,7 @@ public final class CsvTable implements TableSource {
         void sizeText() {
             if (field.column().hasDictionary() && field.declaration().type() == null) {
                 field = field.withType(
-                        Sizing.of(options).text(vocabulary.words(0).size()));
+                        Sizing.of(options).text(vocabulary.words(0).size(), vocabulary.bytes(0)));
             }
         }
 

@@ -1,7 +1,6 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.sql.csv.Selection.Choice;
 import dev.gyre.sql.table.Dictionary;
 import dev.gyre.sql.table.Limits;
@@ -22,7 +21,7 @@ final class SchemaFile {
     private SchemaFile() {}
 
     static boolean isTable(Path path) throws IOException {
-        return Files.isRegularFile(path) && ContainerReader.isContainer(path);
+        return Files.isRegularFile(path) && TableFile.isGyreFile(path);
     }
 
     static List<Choice> read(Path path) throws IOException {

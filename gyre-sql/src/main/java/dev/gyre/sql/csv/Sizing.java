@@ -2,6 +2,7 @@ package dev.gyre.sql.csv;
 
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Width;
 import java.math.BigInteger;
 import java.util.stream.IntStream;
@@ -30,10 +31,17 @@ enum Sizing {
         return width(min, max, 16, 24);
     }
 
-    /** For so many distinct values. */
-    ColumnType.Text text(int words) {
+    /** For so many distinct values, which take so many bytes. */
+    ColumnType.Text text(int words, long bytes) {
         ColumnType.Text tight = ColumnType.Text.holding(words);
-        return this == NARROW ? tight : new ColumnType.Text(4 * Math.ceilDiv(tight.bits(), 4));
+        if (this == NARROW) {
+            return tight;
+        }
+        ColumnType.Text standard = new ColumnType.Text(4 * Math.ceilDiv(tight.bits(), 4));
+        while (standard.room() < bytes && standard.bits() < Limits.CODE_BITS) {
+            standard = new ColumnType.Text(standard.bits() + 4);
+        }
+        return standard;
     }
 
     private Width width(BigInteger min, BigInteger max, int... standardBits) {

@@ -49,16 +49,25 @@ record ColumnCipher(Column column, @Nullable Dictionary dictionary) {
     }
 
     private BigInteger encode(Cell cell) {
-        if (column.type() instanceof ColumnType.Scalar scalar) {
-            return scalar.encode(cell);
-        }
-        int code = cell instanceof Cell.Text(String word)
-                ? Objects.requireNonNull(dictionary).code(word)
-                : 0;
-        if (code < 0) {
+        BigInteger value = column.type() instanceof ColumnType.Scalar scalar
+                ? scalar.encode(cell)
+                : BigInteger.valueOf(cell instanceof Cell.Text(String word) ? code(word) : 0);
+        if (!column.type().width().holds(value)) {
             throw new GyreException("column " + column.name() + " changed while it was being encrypted; try again");
         }
-        return BigInteger.valueOf(code);
+        return value;
+    }
+
+    private int code(String word) {
+        return Objects.requireNonNull(dictionary).code(word);
+    }
+
+    /** An equal cell whose text, if it is encrypted, is the dictionary's own: many such cells take little memory. */
+    Cell shared(Cell cell) {
+        int code = dictionary != null && cell instanceof Cell.Text(String word) ? code(word) : -1;
+        return code < 0
+                ? cell
+                : new Cell.Text(Objects.requireNonNull(dictionary).words().get(code));
     }
 
     private Cell decode(BigInteger value) {

@@ -132,6 +132,11 @@ public sealed interface ColumnType {
             return 1 << bits;
         }
 
+        /** The bytes that those values may take together, as UTF-8 with four more for each length. */
+        public int room() {
+            return Math.max(32 << 10, 256 * capacity());
+        }
+
         @Override
         public String toString() {
             return "text(" + capacity() + ")";

@@ -2,7 +2,6 @@ package dev.gyre.sql.table;
 
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
-import dev.gyre.internal.Access;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
 import java.io.IOException;
@@ -14,20 +13,21 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** The rows of an open table file, decrypted a group at a time. Its key and all its checksums are checked first. */
+/** The rows of an open table file, decrypted a group at a time. */
 public final class DecryptedTable implements Rows {
     private final TableFile file;
     private final ClientKey key;
     private final List<ColumnCipher> ciphers = new ArrayList<>();
 
+    /** Checks the key, every checksum and the authentication first. */
     public DecryptedTable(TableFile file, ClientKey key) throws IOException {
-        this.file = file;
+        this.file = file.ownedBy(key);
         this.key = key;
-        file.keyId().require(Access.keyId(key), file.name(), "the client key");
-        file.verify();
-        for (Column column : file.schema().columns()) {
-            Dictionary dictionary =
-                    column.hasDictionary() ? file.dictionary(ciphers.size()).open(key) : null;
+        this.file.verify();
+        for (Column column : this.file.schema().columns()) {
+            Dictionary dictionary = column.hasDictionary()
+                    ? this.file.dictionary(ciphers.size()).open(key)
+                    : null;
             ciphers.add(new ColumnCipher(column, dictionary));
         }
     }
@@ -35,22 +35,29 @@ public final class DecryptedTable implements Rows {
     /** Rows that need no closing, since each visit opens the file anew. */
     public static Rows open(Path path, ClientKey key) throws IOException {
         try (TableFile file = TableFile.open(path)) {
-            return new Reopening(path, key, new DecryptedTable(file, key).columns());
+            DecryptedTable table = new DecryptedTable(file, key);
+            return new Reopening(path, key, table.columns(), table.file.isAuthenticated());
         }
     }
 
-    private record Reopening(Path path, ClientKey key, List<String> columns) implements Rows {
+    private record Reopening(Path path, ClientKey key, List<String> columns, boolean authenticated) implements Rows {
         @Override
         public void forEach(Consumer<? super List<Cell>> action) {
             try (TableFile file = TableFile.open(path)) {
-                if (!file.schema().names().equals(columns)) {
+                DecryptedTable table = new DecryptedTable(file, key);
+                if (!table.columns().equals(columns) || (authenticated && !table.file.isAuthenticated())) {
                     throw new GyreException(path + " was replaced while it was being read; decrypt it again");
                 }
-                new DecryptedTable(file, key).forEach(action);
+                table.forEach(action);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
+    }
+
+    /** The file as its {@linkplain TableFile#ownedBy owner} reads it. */
+    TableFile file() {
+        return file;
     }
 
     @Override
@@ -69,7 +76,7 @@ public final class DecryptedTable implements Rows {
         }
     }
 
-    List<List<Cell>> rows(int group) throws IOException {
+    public List<List<Cell>> rows(int group) throws IOException {
         List<List<Cell>> columns = new ArrayList<>();
         for (int column = 0; column < ciphers.size(); column++) {
             columns.add(cells(group, column));

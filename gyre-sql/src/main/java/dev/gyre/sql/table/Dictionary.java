@@ -1,5 +1,8 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -25,17 +28,75 @@ public final class Dictionary {
     /** The order of text: by code point, which {@link String#compareTo} is not. */
     public static final Comparator<String> ORDER = Dictionary::compare;
 
+    /** In a tight dictionary, words of up to 60 bytes leave no trace in the length. */
+    private static final int TIGHT_BYTES_AN_ENTRY = 64;
+
     private final List<String> words;
     private final int size;
+    private final boolean tight;
 
-    /** A dictionary of these words, padded to a power of two and to at least {@code minimumSize}. */
+    /**
+     * A dictionary of these words, with a power of two of entries and at least {@code minimumSize}. A table pads it to
+     * all that its column's type holds, so that no size depends on a word.
+     */
     public Dictionary(Collection<String> words, int minimumSize) {
+        this(words, minimumSize, false);
+    }
+
+    private Dictionary(Collection<String> words, int minimumSize, boolean tight) {
         this.words = words.stream().distinct().sorted(ORDER).toList();
+        this.tight = tight;
         int needed = Math.max(2, Math.max(this.words.size(), minimumSize));
         if (needed > Limits.DICTIONARY_WORDS) {
             throw new IllegalArgumentException("a dictionary holds at most " + Limits.DICTIONARY_WORDS + " words");
         }
         this.size = Integer.highestOneBit(needed - 1) << 1;
+    }
+
+    /** A dictionary that is padded only to powers of two, and so shows about how many and how long its words are. */
+    public static Dictionary tight(Collection<String> words) {
+        return new Dictionary(words, 0, true);
+    }
+
+    /** The bytes that a word takes in a dictionary: its length and its UTF-8. */
+    static int bytes(String word) {
+        return Integer.BYTES + word.getBytes(StandardCharsets.UTF_8).length;
+    }
+
+    /** This dictionary with the entries that it has in a column of a type. */
+    Dictionary paddedFor(ColumnType.Text type) {
+        return tight ? this : new Dictionary(words, type.capacity());
+    }
+
+    /** The bytes that the words are padded to in a column, and at least {@code least}. Refuses words that need more. */
+    int paddedBytes(Column column, int least) {
+        ColumnType.Text type = (ColumnType.Text) column.type();
+        long needed = words.stream().mapToLong(Dictionary::bytes).sum();
+        int room = Math.max(least, tight ? size * TIGHT_BYTES_AN_ENTRY : type.room());
+        while (tight && room < Math.min(needed, Limits.DICTIONARY_BYTES)) {
+            room *= 2;
+        }
+        if (needed <= room) {
+            return room;
+        }
+        String reason = "the distinct values of column " + column.name() + " take " + needed + " bytes, and " + type
+                + " has room for " + room + ", whatever they are, so that no size shows their lengths";
+        for (int bits = type.bits() + 2; bits <= Limits.CODE_BITS; bits += 2) {
+            ColumnType.Text wider = new ColumnType.Text(bits);
+            if (needed <= wider.room()) {
+                throw new GyreException(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        reason,
+                        Remedy.of(
+                                "encrypt all the rows with more room",
+                                Remedy.Setting.TYPE,
+                                column.name() + "=" + wider));
+            }
+        }
+        throw new GyreException(
+                ErrorCode.LIMIT_EXCEEDED,
+                reason + ". Split the file",
+                Remedy.of("leave the column out", Remedy.Setting.COLUMNS));
     }
 
     /** The form in which text is stored and compared: Unicode's composed one (NFC). */
@@ -45,10 +106,13 @@ public final class Dictionary {
 
     /** The first 128 bits of the SHA-256 of the normalized text in UTF-8, as an unsigned number. */
     public static BigInteger hash(String text) {
+        byte[] digest = sha256().digest(normalize(text).getBytes(StandardCharsets.UTF_8));
+        return new BigInteger(1, Arrays.copyOf(digest, HASH_BITS / Byte.SIZE));
+    }
+
+    static MessageDigest sha256() {
         try {
-            byte[] digest =
-                    MessageDigest.getInstance("SHA-256").digest(normalize(text).getBytes(StandardCharsets.UTF_8));
-            return new BigInteger(1, Arrays.copyOf(digest, HASH_BITS / Byte.SIZE));
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("every JDK has SHA-256", e);
         }

@@ -3,14 +3,19 @@ package dev.gyre.sql.table;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.EncryptionKey;
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
-import dev.gyre.PublicKey;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.PlaneColumns;
 import dev.gyre.internal.io.KeyId;
-import dev.gyre.sql.CsvOptions;
+import dev.gyre.internal.io.Seal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What writing a table needs of a key, and what a public key cannot give. */
 public final class Encrypter {
@@ -20,17 +25,7 @@ public final class Encrypter {
         this.key = key;
     }
 
-    public static Encrypter of(ClientKey key) {
-        return new Encrypter(key);
-    }
-
-    /** For a file that is read with these options. Inferred types would differ from one contributor to the next. */
-    public static Encrypter of(EncryptionKey key, CsvOptions options) {
-        if (key instanceof PublicKey && options.schema().isEmpty()) {
-            throw new GyreException(
-                    "a public key needs --schema FILE, so that all contributors' tables agree on widths"
-                            + " and scales: ask the key's owner for it. It has a line for each column, as in age=uint8 not null");
-        }
+    public static Encrypter of(EncryptionKey key) {
         return new Encrypter(key);
     }
 
@@ -38,17 +33,53 @@ public final class Encrypter {
         return Access.keyId(key);
     }
 
-    Ciphertext encrypt(IntType type, List<BigInteger> values) {
-        return key.encrypt(type, values);
+    /** How this key encrypts a column. */
+    ColumnEncoding encoding() {
+        if (!PlaneColumns.canEncrypt(key)) {
+            return ColumnEncoding.BLOCKS;
+        }
+        return key instanceof ClientKey ? ColumnEncoding.PLANES : ColumnEncoding.PUBLIC_PLANES;
     }
 
-    SealedDictionary seal(Column column, Dictionary dictionary) {
-        return switch (key) {
-            case ClientKey owner -> SealedDictionary.seal(dictionary, owner);
-            case PublicKey _ ->
-                throw new GyreException("column " + column.name() + " is text, whose dictionary only the owner's"
-                        + " client.key can seal. For a public key, have the schema leave the column out, give it a"
-                        + " numeric code, or mark it clear, which shows it to the server");
-        };
+    /** The values must fit the type, and the list must give any of them quickly. */
+    Ciphertext encrypt(IntType type, List<BigInteger> values) {
+        if (encoding() == ColumnEncoding.BLOCKS) {
+            return key.encrypt(type, values);
+        }
+        long[][] limbs = new long[Math.ceilDiv(type.bits(), Long.SIZE)][values.size()];
+        for (int row = 0; row < values.size(); row++) {
+            for (int limb = 0; limb < limbs.length; limb++) {
+                limbs[limb][row] = values.get(row).shiftRight(limb * Long.SIZE).longValue();
+            }
+        }
+        return PlaneColumns.encrypt(
+                key, type, values.size(), (row, bit) -> (limbs[bit / Long.SIZE][row] >> (bit % Long.SIZE)) & 1);
+    }
+
+    SealedDictionary seal(Column column, Dictionary dictionary, int leastBytes) {
+        if (key instanceof ClientKey owner) {
+            return SealedDictionary.seal(dictionary, dictionary.paddedBytes(column, leastBytes), owner);
+        }
+        throw new GyreException(
+                ErrorCode.NOT_SUPPORTED,
+                "column " + column.name() + " is text, whose dictionary only the owner's client.key can seal. For a"
+                        + " public key, have the schema leave the column out, give it a numeric code, or mark it clear,"
+                        + " which shows it to the server");
+    }
+
+    /** The key of a table's seal, which a public key cannot give. */
+    byte @Nullable [] sealKey() {
+        return key instanceof ClientKey owner ? Access.derive(owner, "table seal") : null;
+    }
+
+    /** The id is hashed with the rows, so that equal rows in two batches do not show. */
+    RowBatch batch(UUID id, RowHash rows) {
+        byte[] fingerprint = key instanceof ClientKey owner
+                ? Seal.tag(
+                        Access.derive(owner, "batch fingerprint"),
+                        id.toString().getBytes(StandardCharsets.US_ASCII),
+                        rows.value())
+                : new byte[0];
+        return new RowBatch(id, rows.rows(), HexFormat.of().formatHex(fingerprint));
     }
 }

@@ -2,15 +2,22 @@ package dev.gyre.sql.table;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.internal.io.WriteLock;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a slip in naming an output from destroying a key, a table or an input. */
@@ -18,8 +25,8 @@ public final class Outputs {
     private Outputs() {}
 
     /**
-     * Refuses an output that is one of the inputs, or holds anything but what is to be written. An empty file and a
-     * broken one named {@code .gyre} hold nothing.
+     * Refuses an output that is one of the inputs, or holds anything but what is to be written. An empty file holds
+     * nothing.
      *
      * @param kind null for CSV, which may replace any text file
      */
@@ -39,6 +46,25 @@ public final class Outputs {
         }
     }
 
+    /** The same for a new table, which replaces an old one, even a damaged one, only by force. */
+    public static void requireFreeForTable(Path out, List<Path> inputs, boolean force) throws IOException {
+        requireReplaceable(out, FileKind.TABLE, inputs);
+        if (!force && Files.isRegularFile(out) && Files.size(out) > 0) {
+            throw new GyreException(
+                    ErrorCode.ALREADY_EXISTS,
+                    out + " is already a table, and its rows would be lost",
+                    Remedy.of("add to them", Remedy.Setting.APPEND),
+                    Remedy.of("replace them", Remedy.Setting.FORCE));
+        }
+    }
+
+    /** Replaces a file whole. No other writer can change it from before {@code content} starts until it is replaced. */
+    static void writeAlone(Path out, IoConsumer<OutputStream> content) throws IOException {
+        try (WriteLock _ = WriteLock.acquire(out)) {
+            AtomicFile.replace(out, content);
+        }
+    }
+
     public static GyreException isAnInput(String out) {
         return wouldBeLost(out, "an input");
     }
@@ -49,26 +75,25 @@ public final class Outputs {
         if (file.size() == 0) {
             return;
         }
-        if (ContainerReader.isFromNewerRelease(file)) {
-            throw wouldBeLost(out, "from a newer release of Gyre");
-        }
-        String content;
-        try (ContainerReader container = ContainerReader.open(out, file)) {
-            if (container.header().kind() == kind) {
-                return;
+        Optional<FileKind> found = ContainerReader.claimedKind(file);
+        try {
+            (found.equals(Optional.of(FileKind.TABLE)) ? TableFile.open(out, file) : ContainerReader.open(out, file))
+                    .close();
+        } catch (GyreException e) {
+            if (e.code() == ErrorCode.NEWER_FORMAT) {
+                throw wouldBeLost(out, "from a newer release of Gyre");
             }
-            content = container.header().kind().description();
-        } catch (GyreException _) {
-            if (out.endsWith(".gyre")) {
-                return;
-            }
-            content = "a file of another kind";
         }
-        throw wouldBeLost(out, content);
+        if (found.isEmpty() || found.get() != kind) {
+            throw wouldBeLost(out, found.map(FileKind::description).orElse("a file of another kind"));
+        }
     }
 
     private static GyreException wouldBeLost(String out, String content) {
-        return new GyreException(out + " is " + content + ", and would be lost; name another file with --out");
+        return new GyreException(
+                ErrorCode.ALREADY_EXISTS,
+                out + " is " + content + ", and would be lost",
+                Remedy.of("write another file", Remedy.Setting.OUT));
     }
 
     /** Keys, tables and workbooks, whoever wrote them, have a zero among their first bytes. */

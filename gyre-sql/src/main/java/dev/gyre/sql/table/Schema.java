@@ -42,8 +42,11 @@ public record Schema(List<Column> columns) {
                 .findFirst();
     }
 
-    /** The encrypted blocks that one row takes. */
-    public int blocks() {
-        return columns.stream().mapToInt(Column::blocks).sum();
+    /** The encrypted bits that one row takes. */
+    public int bits() {
+        return columns.stream()
+                .filter(column -> !column.clear())
+                .mapToInt(column -> column.type().width().bits() + (column.nullable() ? 1 : 0))
+                .sum();
     }
 }

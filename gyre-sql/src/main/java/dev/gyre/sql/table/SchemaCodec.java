@@ -7,8 +7,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The stored form of a schema. */
+/** The stored form of a schema, with the encoding of each column. */
 final class SchemaCodec {
     private static final int INT = 0;
     private static final int DECIMAL = 1;
@@ -18,18 +19,18 @@ final class SchemaCodec {
 
     private SchemaCodec() {}
 
-    static void write(Schema schema, SectionWriter out) throws IOException {
+    static void write(Schema schema, List<ColumnEncoding> encodings, SectionWriter out) throws IOException {
         out.writeInt(schema.size());
-        for (Column column : schema.columns()) {
-            out.writeString(column.name());
-            write(column.type(), out);
-            out.writeBoolean(column.nullable());
-            out.writeBoolean(column.clear());
+        for (int i = 0; i < schema.size(); i++) {
+            out.writeString(schema.column(i).name());
+            write(schema.column(i).type(), out);
+            out.writeBoolean(schema.column(i).nullable());
+            out.writeString(encodings.get(i).toString());
         }
     }
 
-    /** Reads a table's schema, which is within {@link Limits}. */
-    static Schema readSchema(SectionReader in) throws IOException {
+    /** Reads a table's schema, which is within {@link Limits}, and adds each column's encoding to a list. */
+    static Schema read(SectionReader in, int version, List<ColumnEncoding> encodings) throws IOException {
         int count = in.readInt("the column count", 1, Limits.COLUMNS);
         List<Column> columns = new ArrayList<>();
         Set<String> seen = new HashSet<>();
@@ -39,10 +40,22 @@ final class SchemaCodec {
                 throw in.damaged("the name of column " + (i + 1) + " is empty or repeated");
             }
             ColumnType type = readType(in);
-            columns.add(new Column(
-                    name, type, in.readBoolean("a column's nullability"), in.readBoolean("a column's secrecy")));
+            boolean nullable = in.readBoolean("a column's nullability");
+            encodings.add(readEncoding(in, version));
+            columns.add(new Column(name, type, nullable, encodings.getLast() == ColumnEncoding.CLEAR));
         }
         return new Schema(columns);
+    }
+
+    private static ColumnEncoding readEncoding(SectionReader in, int version) throws IOException {
+        if (version == 1) {
+            return in.readBoolean("a column's secrecy") ? ColumnEncoding.CLEAR : ColumnEncoding.BLOCKS;
+        }
+        String label = in.readString("a column's encoding", Limits.NAME_LENGTH);
+        return Stream.of(ColumnEncoding.values())
+                .filter(encoding -> encoding.toString().equals(label))
+                .findFirst()
+                .orElseThrow(() -> in.tooNew("has a column in an unknown encoding"));
     }
 
     private static void write(ColumnType type, SectionWriter out) throws IOException {
@@ -62,12 +75,13 @@ final class SchemaCodec {
     }
 
     private static ColumnType readType(SectionReader in) throws IOException {
-        return switch (in.readInt("a column's type", INT, TEXT)) {
+        return switch (in.readInt("a column's type", INT, Integer.MAX_VALUE)) {
             case INT -> new ColumnType.Int(readWidth(in));
             case DECIMAL -> new ColumnType.Decimal(readWidth(in), in.readInt("a column's scale", 0, Limits.SCALE));
             case BOOL -> new ColumnType.Bool();
             case DATE -> new ColumnType.Date(readWidth(in));
-            default -> new ColumnType.Text(in.readInt("the width of a text code", 1, Limits.CODE_BITS));
+            case TEXT -> new ColumnType.Text(in.readInt("the width of a text code", 1, Limits.CODE_BITS));
+            default -> throw in.tooNew("has a column of an unknown type");
         };
     }
 

@@ -30,9 +30,6 @@ public final class SealedDictionary {
     private static final int NONCE_BYTES = 12;
     private static final int TAG_BYTES = 16;
 
-    /** Words of up to 60 bytes leave no trace in the length. Longer ones raise it by powers of two. */
-    private static final int BYTES_AN_ENTRY = 64;
-
     private static final SecureRandom NONCES = new SecureRandom();
 
     private final int size;
@@ -43,20 +40,13 @@ public final class SealedDictionary {
         this.sealed = sealed;
     }
 
-    public static SealedDictionary seal(Dictionary dictionary, ClientKey key) {
-        List<byte[]> words =
-                dictionary.words().stream().map(word -> word.getBytes(UTF_8)).toList();
-        long needed =
-                words.stream().mapToLong(word -> Integer.BYTES + word.length).sum();
-        long length = (long) dictionary.size() * BYTES_AN_ENTRY;
-        while (length < needed) {
-            length *= 2;
+    /** Pads the words to {@code length} bytes, which must hold them. */
+    static SealedDictionary seal(Dictionary dictionary, int length, ClientKey key) {
+        ByteBuffer plain = ByteBuffer.allocate(length);
+        for (String word : dictionary.words()) {
+            byte[] bytes = word.getBytes(UTF_8);
+            plain.putInt(bytes.length).put(bytes);
         }
-        if (length > Limits.DICTIONARY_BYTES) {
-            throw new GyreException("a dictionary has a limit of " + (Limits.DICTIONARY_BYTES >> 20) + " MiB");
-        }
-        ByteBuffer plain = ByteBuffer.allocate((int) length);
-        words.forEach(word -> plain.putInt(word.length).put(word));
 
         byte[] nonce = new byte[NONCE_BYTES];
         NONCES.nextBytes(nonce);

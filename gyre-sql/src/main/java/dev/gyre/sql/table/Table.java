@@ -1,5 +1,6 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.internal.io.IoFunction;
 import dev.gyre.internal.io.KeyId;
@@ -7,9 +8,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.UUID;
 
 /** One or more files of equal schema under one key, as one table. Each file has dictionaries of its own. */
 public final class Table implements Closeable {
@@ -22,25 +24,26 @@ public final class Table implements Closeable {
     }
 
     public static Table open(List<Path> paths) throws IOException {
-        Set<Path> seen = new HashSet<>();
-        return open(paths, path -> {
-            if (!seen.add(path.toRealPath())) {
-                throw givenTwice(path.toString());
-            }
-            return TableFile.open(path);
-        });
+        return open(paths, TableFile::open);
     }
 
-    /** Opens files that lie anywhere. The caller sees to it that none is there twice. */
+    /** Opens files that lie anywhere. Refuses two that share rows, as a file and its copy do. */
     public static <T> Table open(List<T> paths, IoFunction<T, TableFile> opener) throws IOException {
         if (paths.isEmpty()) {
             throw new GyreException("a table needs at least one file");
         }
         List<TableFile> files = new ArrayList<>();
+        Map<UUID, TableFile> batches = new HashMap<>();
         try {
             for (T path : paths) {
                 files.add(opener.apply(path));
                 requireAlike(files.getFirst(), files.getLast());
+                for (RowBatch batch : files.getLast().batches()) {
+                    TableFile earlier = batches.put(batch.id(), files.getLast());
+                    if (earlier != null) {
+                        throw shareRows(earlier.name(), files.getLast().name());
+                    }
+                }
             }
         } catch (IOException | RuntimeException e) {
             new Table(files).close();
@@ -50,7 +53,17 @@ public final class Table implements Closeable {
     }
 
     public static GyreException givenTwice(String file) {
-        return new GyreException(file + " is given twice, so its rows would count twice; name it once");
+        return new GyreException(
+                ErrorCode.ALREADY_EXISTS, file + " is given twice, so its rows would count twice; name it once");
+    }
+
+    private static GyreException shareRows(String one, String other) {
+        return one.equals(other)
+                ? givenTwice(one)
+                : new GyreException(
+                        ErrorCode.ALREADY_EXISTS,
+                        one + " and " + other
+                                + " are copies of one table, whose rows would count twice; name only one");
     }
 
     /** Refuses a file that cannot be part of the same table as the first. Names match without regard to case. */

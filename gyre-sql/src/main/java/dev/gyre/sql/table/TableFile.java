@@ -1,46 +1,119 @@
 package dev.gyre.sql.table;
 
 import dev.gyre.Ciphertext;
+import dev.gyre.ClientKey;
 import dev.gyre.IntType;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.PlaneColumns;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.IoFunction;
 import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.io.Seal;
+import dev.gyre.internal.io.SectionLink;
 import dev.gyre.internal.io.SectionReader;
+import dev.gyre.tfhe.plane.Planes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An open file of an encrypted table; see {@link TableIndex} for its layout. It needs no key. Each read checks the
+ * An open file of an encrypted table; see {@link TableHead} for its layout. It needs no key. Each read checks the
  * checksums of what it reads, and any number of threads may read at once.
  */
 public final class TableFile implements Closeable {
     private final ContainerReader container;
-    private final TableIndex index;
 
-    private TableFile(ContainerReader container) throws IOException {
+    /** Absent in format 1. */
+    private final @Nullable Seal seal;
+
+    private final boolean authenticated;
+    private final TableHead head;
+    private final boolean underPublicKey;
+
+    private TableFile(ContainerReader container, @Nullable Seal seal, boolean authenticated) throws IOException {
         this.container = container;
+        this.seal = seal;
+        this.authenticated = authenticated;
+        head = section(
+                seal == null ? SectionLink.withoutDigest(container.indexOffset()) : seal.root(),
+                in -> TableHead.read(in, version(), container.salt()));
+        underPublicKey = seal == null ? startsWithPublicBlocks() : !seal.hasTag();
+    }
+
+    public static TableFile open(Path file) throws IOException {
+        return open(ContainerReader.open(file, FileKind.TABLE));
+    }
+
+    /** Takes over the channel. The name is for messages. */
+    public static TableFile open(String name, SeekableByteChannel channel) throws IOException {
+        return open(ContainerReader.open(name, channel, FileKind.TABLE));
+    }
+
+    private static TableFile open(ContainerReader container) throws IOException {
         try {
-            index = container.sectionAt(container.indexOffset(), TableIndex::read);
+            return new TableFile(container, container.header().version() == 1 ? null : container.seal(), false);
         } catch (IOException | RuntimeException e) {
             container.close();
             throw e;
         }
     }
 
-    public static TableFile open(Path file) throws IOException {
-        return new TableFile(ContainerReader.open(file, FileKind.TABLE));
+    /** Whether a file starts as Gyre's files do, so that it is no text file. */
+    public static boolean isGyreFile(Path file) throws IOException {
+        return ContainerReader.isContainer(file);
     }
 
-    /** Takes over the channel. The name is for messages. */
-    public static TableFile open(String name, SeekableByteChannel channel) throws IOException {
-        return new TableFile(ContainerReader.open(name, channel, FileKind.TABLE));
+    /**
+     * The same open file as its owner reads it. If the file has a tag, that must hold, and the result is {@linkplain
+     * #isAuthenticated authenticated}. This reads no rows.
+     */
+    public TableFile ownedBy(ClientKey key) throws IOException {
+        keyId().require(Access.keyId(key), name(), "the client key");
+        if (seal == null || !seal.hasTag()) {
+            return this;
+        }
+        if (!seal.holds(Objects.requireNonNull(Encrypter.of(key).sealKey()))) {
+            throw container.altered();
+        }
+        return new TableFile(container, seal, true);
+    }
+
+    /** Whether the file names this key as its own. */
+    public boolean isUnder(ClientKey key) {
+        return keyId().matches(Access.keyId(key));
+    }
+
+    /** Whether all that this returns is checked to be what the owner wrote. */
+    public boolean isAuthenticated() {
+        return authenticated;
+    }
+
+    /** Whether a public key made the file, so that it holds other people's rows. */
+    public boolean underPublicKey() {
+        return underPublicKey;
+    }
+
+    /** Format 1 does not say which key made it, but its blocks show it. */
+    private boolean startsWithPublicBlocks() throws IOException {
+        int column = head.encodings().indexOf(ColumnEncoding.BLOCKS);
+        return column >= 0
+                && groups() > 0
+                && PlaneColumns.hasPublicBlocks(((ColumnData.Encrypted) read(0, column)).values());
     }
 
     public String name() {
         return container.name();
+    }
+
+    /** The version of the file's format. */
+    public int version() {
+        return container.header().version();
     }
 
     public KeyId keyId() {
@@ -48,52 +121,94 @@ public final class TableFile implements Closeable {
     }
 
     public Schema schema() {
-        return index.schema();
+        return head.schema();
+    }
+
+    public ColumnEncoding encoding(int column) {
+        return head.encodings().get(column);
+    }
+
+    /** Whether every encrypted column is stored as planes, as a scan needs. */
+    public boolean hasPlanes() {
+        return !head.encodings().contains(ColumnEncoding.BLOCKS);
+    }
+
+    /** In the order of their rows. */
+    public List<RowBatch> batches() {
+        return head.batches();
     }
 
     public long rows() {
-        return index.groups().stream().mapToLong(TableIndex.GroupEntry::rows).sum();
+        return head.groups().stream().mapToLong(TableHead.GroupEntry::rows).sum();
     }
 
     /** The number of row groups; none is empty. */
     public int groups() {
-        return index.groups().size();
+        return head.groups().size();
     }
 
     public int rows(int group) {
-        return index.groups().get(group).rows();
+        return head.groups().get(group).rows();
     }
 
     public ColumnData read(int group, int column) throws IOException {
-        long[] offsets = container.sectionAt(
-                index.groups().get(group).directoryOffset(),
-                in -> in.readWords("a row group's directory", schema().size()));
-        return container.sectionAt(offsets[column], in -> readColumn(in, schema().column(column), rows(group)));
+        Column declared = schema().column(column);
+        int rows = rows(group);
+        return section(directory(group).get(column), in -> {
+            if (declared.clear()) {
+                return new ColumnData.Clear(CellCodec.read(rows, declared.type(), declared.nullable(), in));
+            }
+            return new ColumnData.Encrypted(
+                    readCiphertext(in, column, declared.type().intType(), rows),
+                    declared.nullable() ? readCiphertext(in, column, IntType.BOOLEAN, rows) : null);
+        });
+    }
+
+    /** An encrypted column of a file that {@linkplain #hasPlanes has planes}. */
+    public ColumnPlanes planes(int group, int column) throws IOException {
+        ColumnData.Encrypted data = (ColumnData.Encrypted) read(group, column);
+        return new ColumnPlanes(
+                PlaneColumns.planes(data.values()).orElseThrow(),
+                data.present() == null
+                        ? null
+                        : PlaneColumns.planes(data.present()).orElseThrow());
     }
 
     /** The padded size of a column's dictionary. Every code is below it. */
     public int dictionarySize(int column) {
-        return index.dictionary(column).size();
+        return head.dictionary(column).size();
     }
 
     public SealedDictionary dictionary(int column) throws IOException {
-        SealedDictionary sealed = container.sectionAt(index.dictionary(column).sealedOffset(), SealedDictionary::read);
+        SealedDictionary sealed = section(head.dictionary(column).sealed(), SealedDictionary::read);
         if (sealed.size() != dictionarySize(column)) {
-            throw container.damaged("a dictionary is not of the size that the index gives");
+            throw container.damaged("a dictionary is not of the size that the head gives");
         }
         return sealed;
     }
 
     /** The encrypted {@linkplain Dictionary#hash hash} of each entry of a column's dictionary. */
     public Ciphertext hashes(int column) throws IOException {
-        return container.sectionAt(
-                index.dictionary(column).hashesOffset(),
-                in -> readCiphertext(in, IntType.unsigned(Dictionary.HASH_BITS), dictionarySize(column)));
+        return section(
+                head.dictionary(column).hashes(),
+                in -> readCiphertext(in, column, IntType.unsigned(Dictionary.HASH_BITS), dictionarySize(column)));
     }
 
-    /** Checks every checksum of the file. */
+    /** Checks every checksum of the file and, if it is {@linkplain #isAuthenticated authenticated}, every digest. */
     public void verify() throws IOException {
-        container.verify();
+        if (!authenticated) {
+            container.verify();
+            return;
+        }
+        for (TableHead.DictionaryEntry entry : head.dictionaries().values()) {
+            section(entry.sealed(), SectionReader::skipRest);
+            section(entry.hashes(), SectionReader::skipRest);
+        }
+        for (int group = 0; group < groups(); group++) {
+            for (SectionLink column : directory(group)) {
+                section(column, SectionReader::skipRest);
+            }
+        }
     }
 
     @Override
@@ -101,20 +216,31 @@ public final class TableFile implements Closeable {
         container.close();
     }
 
-    private static ColumnData readColumn(SectionReader in, Column column, int rows) throws IOException {
-        if (column.clear()) {
-            return new ColumnData.Clear(CellCodec.read(rows, column.type(), column.nullable(), in));
-        }
-        return new ColumnData.Encrypted(
-                readCiphertext(in, column.type().intType(), rows),
-                column.nullable() ? readCiphertext(in, IntType.BOOLEAN, rows) : null);
+    private <T> T section(SectionLink link, IoFunction<SectionReader, T> content) throws IOException {
+        return authenticated ? container.checkedSection(link, content) : container.sectionAt(link.offset(), content);
     }
 
-    private static Ciphertext readCiphertext(SectionReader in, IntType type, int rows) throws IOException {
-        Ciphertext ciphertext = Access.readCiphertext(in);
-        if (!ciphertext.type().equals(type) || ciphertext.rows() != rows) {
-            throw in.damaged("a column's type or row count is not the one that the index gives");
+    private List<SectionLink> directory(int group) throws IOException {
+        return section(head.groups().get(group).directory(), in -> {
+            List<SectionLink> columns = new ArrayList<>();
+            while (columns.size() < schema().size()) {
+                columns.add(TableHead.readLink(in, version(), "a column"));
+            }
+            return columns;
+        });
+    }
+
+    private Ciphertext readCiphertext(SectionReader in, int column, IntType type, int rows) throws IOException {
+        Ciphertext values = Access.readCiphertext(in);
+        int scales = PlaneColumns.planes(values)
+                .filter(planes -> planes.firstRow() == 0)
+                .map(Planes::scales)
+                .orElse(0);
+        if (!values.type().equals(type)
+                || values.rows() != rows
+                || scales != encoding(column).scales()) {
+            throw in.damaged("a column's type, row count or encoding is not the one that the head gives");
         }
-        return ciphertext;
+        return values;
     }
 }

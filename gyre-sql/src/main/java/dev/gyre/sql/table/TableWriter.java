@@ -6,21 +6,22 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerWriter;
 import dev.gyre.internal.io.FileKind;
 import dev.gyre.internal.io.IoFunction;
+import dev.gyre.internal.io.SectionLink;
 import dev.gyre.internal.io.SectionWriter;
 import dev.gyre.sql.Cell;
+import dev.gyre.tfhe.plane.Planes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /** Writes a table file in one pass, holding one row group at a time. */
 final class TableWriter {
-    /** A wide table, or one of long texts, gets smaller groups, so that a group's memory is bounded too. */
-    private static final long GROUP_CELLS = 1 << 20;
+    /** A wide table, or one of long clear texts, gets smaller groups, so that a group's memory is bounded too. */
+    private static final int GROUP_CELLS = 1 << 20;
 
     private static final long GROUP_CHARACTERS = 1 << 24;
 
@@ -30,17 +31,20 @@ final class TableWriter {
     private final int groupRows;
     private final LongConsumer written;
     private final List<ColumnCipher> ciphers = new ArrayList<>();
-    private final Map<Integer, TableIndex.DictionaryEntry> dictionaries = new HashMap<>();
-    private final List<TableIndex.GroupEntry> groups = new ArrayList<>();
+    private final Map<Integer, TableHead.DictionaryEntry> dictionaries = new HashMap<>();
+    private final List<TableHead.GroupEntry> groups = new ArrayList<>();
     private final List<List<Cell>> pending = new ArrayList<>();
     private long pendingCharacters;
     private long rows;
+
+    /** A column's words, and the fewest bytes to pad them to. */
+    record Words(Dictionary dictionary, int leastBytes) {}
 
     /** Writes the dictionaries at once. After each group, {@code written} is told the rows so far. */
     TableWriter(
             OutputStream out,
             Schema schema,
-            IntFunction<Dictionary> dictionaryOf,
+            IoFunction<Integer, Words> wordsOf,
             Encrypter key,
             int maxGroupRows,
             LongConsumer written)
@@ -48,34 +52,40 @@ final class TableWriter {
         this.container = new ContainerWriter(out, FileKind.TABLE, key.keyId());
         this.schema = schema;
         this.key = key;
-        this.groupRows = (int) Math.min(maxGroupRows, GROUP_CELLS / schema.size());
+        int stripes = Math.max(1, GROUP_CELLS / schema.size() / Planes.ROWS);
+        this.groupRows = Math.min(maxGroupRows, stripes * Planes.ROWS);
         this.written = written;
-        for (int i = 0; i < schema.size(); i++) {
-            Dictionary dictionary = schema.column(i).hasDictionary() ? dictionaryOf.apply(i) : null;
-            ciphers.add(new ColumnCipher(schema.column(i), dictionary));
-            if (dictionary != null) {
-                long sealed = container.section(key.seal(schema.column(i), dictionary)::write);
-                Ciphertext hashes = key.encrypt(IntType.unsigned(Dictionary.HASH_BITS), dictionary.hashes());
-                long hashed = container.section(section -> Access.write(hashes, section));
-                dictionaries.put(i, new TableIndex.DictionaryEntry(dictionary.size(), sealed, hashed));
-            }
+        for (Column column : schema.columns()) {
+            int index = ciphers.size();
+            ciphers.add(new ColumnCipher(
+                    column, column.hasDictionary() ? writeDictionary(index, wordsOf.apply(index)) : null));
         }
+    }
+
+    private Dictionary writeDictionary(int index, Words words) throws IOException {
+        Column column = schema.column(index);
+        Dictionary dictionary = words.dictionary().paddedFor((ColumnType.Text) column.type());
+        SectionLink sealed = container.linkedSection(key.seal(column, dictionary, words.leastBytes())::write);
+        Ciphertext hashes = key.encrypt(IntType.unsigned(Dictionary.HASH_BITS), dictionary.hashes());
+        SectionLink hashed = container.linkedSection(section -> Access.write(hashes, section));
+        dictionaries.put(index, new TableHead.DictionaryEntry(dictionary.size(), sealed, hashed));
+        return dictionary;
     }
 
     int groupRows() {
         return groupRows;
     }
 
-    /** The rows that were added or copied so far. */
-    long rows() {
-        return rows + pending.size();
-    }
-
     void add(List<Cell> row) throws IOException {
-        pending.add(row);
-        for (Cell cell : row) {
-            pendingCharacters += cell instanceof Cell.Text(String text) ? text.length() : 0;
+        Cell[] kept = new Cell[row.size()];
+        for (int column = 0; column < kept.length; column++) {
+            kept[column] = ciphers.get(column).shared(row.get(column));
+            // Where a group ends is public, so it must not depend on an encrypted value.
+            if (schema.column(column).clear() && kept[column] instanceof Cell.Text(String text)) {
+                pendingCharacters += text.length();
+            }
         }
+        pending.add(List.of(kept));
         if (pending.size() == groupRows || pendingCharacters > GROUP_CHARACTERS) {
             flush();
         }
@@ -91,9 +101,13 @@ final class TableWriter {
         writeGroup(count, columns);
     }
 
-    void finish() throws IOException {
+    void finish(List<RowBatch> batches) throws IOException {
         flush();
-        container.finish(container.section(new TableIndex(schema, dictionaries, groups)::write));
+        List<ColumnEncoding> encodings = schema.columns().stream()
+                .map(column -> column.clear() ? ColumnEncoding.CLEAR : key.encoding())
+                .toList();
+        TableHead head = new TableHead(schema, encodings, dictionaries, groups, batches);
+        container.finish(container.linkedSection(head::write), key.sealKey());
     }
 
     private void flush() throws IOException {
@@ -108,13 +122,16 @@ final class TableWriter {
     }
 
     private void writeGroup(int count, IoFunction<Integer, ColumnData> columns) throws IOException {
-        long[] offsets = new long[schema.size()];
-        for (int i = 0; i < offsets.length; i++) {
-            ColumnType type = schema.column(i).type();
-            ColumnData data = columns.apply(i);
-            offsets[i] = container.section(out -> write(data, type, out));
+        List<SectionLink> links = new ArrayList<>();
+        for (Column column : schema.columns()) {
+            ColumnData data = columns.apply(links.size());
+            links.add(container.linkedSection(out -> write(data, column.type(), out)));
         }
-        groups.add(new TableIndex.GroupEntry(count, container.section(out -> out.writeWords(offsets))));
+        groups.add(new TableHead.GroupEntry(count, container.linkedSection(out -> {
+            for (SectionLink link : links) {
+                link.write(out);
+            }
+        })));
         rows += count;
         written.accept(rows);
     }

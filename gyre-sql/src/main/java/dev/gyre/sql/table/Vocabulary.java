@@ -1,8 +1,9 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import dev.gyre.sql.Cell;
-import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,21 +40,34 @@ public final class Vocabulary {
         }
         Column column = schema.column(index);
         int capacity = ((ColumnType.Text) column.type()).capacity();
-        bytes[index] += Integer.BYTES + word.getBytes(StandardCharsets.UTF_8).length;
-        String otherwise = "leave the column out with --columns, or unencrypted with --clear " + column.name();
-        if (words.get(index).size() > Limits.DICTIONARY_WORDS) {
-            throw new GyreException(place.get() + ": encrypted text has a limit of " + Limits.DICTIONARY_WORDS
-                    + " distinct values a file; split the file, " + otherwise);
-        }
-        if (bytes[index] > Limits.DICTIONARY_BYTES) {
-            throw new GyreException(place.get() + ": the distinct values of encrypted text have a limit of "
-                    + (Limits.DICTIONARY_BYTES >> 20) + " MiB a file; split the file, " + otherwise);
+        bytes[index] += Dictionary.bytes(word);
+        String limit = words.get(index).size() > Limits.DICTIONARY_WORDS
+                ? "encrypted text has a limit of " + Limits.DICTIONARY_WORDS + " distinct values"
+                : bytes[index] > Limits.DICTIONARY_BYTES
+                        ? "the distinct values of encrypted text have a limit of " + (Limits.DICTIONARY_BYTES >> 20)
+                                + " MiB"
+                        : null;
+        if (limit != null) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    place.get() + ": " + limit + " a file, so split the file",
+                    Remedy.of("leave the column out", Remedy.Setting.COLUMNS),
+                    Remedy.of("leave it unencrypted", Remedy.Setting.CLEAR, column.name()));
         }
         if (words.get(index).size() > capacity) {
-            throw new GyreException(place.get() + ": more distinct values than " + column.type()
-                    + " holds; encrypt all the rows with --type '" + column.name() + "="
-                    + ColumnType.Text.holding(capacity + 1) + "' or a wider --schema");
+            throw new GyreException(
+                    ErrorCode.OUT_OF_RANGE,
+                    place.get() + ": more distinct values than " + column.type() + " holds",
+                    Remedy.of(
+                            "encrypt all the rows with a wider type",
+                            Remedy.Setting.TYPE,
+                            column.name() + "=" + ColumnType.Text.holding(capacity + 1)));
         }
+    }
+
+    /** What a column's words take of its type's {@linkplain ColumnType.Text#room room}. */
+    public long bytes(int column) {
+        return bytes[column];
     }
 
     public Set<String> words(int column) {

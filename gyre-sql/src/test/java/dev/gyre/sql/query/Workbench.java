@@ -64,13 +64,13 @@ public final class Workbench implements AutoCloseable {
 
     public Workbench add(TableSource source) throws IOException {
         files.add(folder.resolve(files.isEmpty() ? "people.gyre" : "part" + files.size() + ".gyre"));
-        new Encryption(groupRows, (_, _) -> {}).encrypt(source, Encrypter.of(key), files.getLast());
+        new Encryption(groupRows, (_, _) -> {}, true).encrypt(source, Encrypter.of(key), files.getLast());
         return this;
     }
 
     /** Adds rows to the last file. */
     public Workbench append(TableSource source) throws IOException {
-        new Encryption(groupRows, (_, _) -> {}).append(_ -> source, key, files.getLast());
+        new Encryption(groupRows, (_, _) -> {}, true).append(_ -> source, key, files.getLast());
         return this;
     }
 

@@ -9,6 +9,7 @@ import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.io.Resealing;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.csv.CsvTable;
@@ -54,7 +55,7 @@ class TableFileTest {
     private long append(String text, Path table, Progress progress) throws IOException {
         Path more = Files.writeString(folder.resolve("more.csv"), text);
         return new Encryption(3, progress)
-                .append(schema -> CsvTable.openToAppend(more, CsvOptions.DEFAULTS, schema), key, table);
+                .append(file -> CsvTable.openToAppend(more, CsvOptions.DEFAULTS, file.schema()), key, table);
     }
 
     private List<List<Cell>> decrypt(Path table) throws IOException {
@@ -85,8 +86,15 @@ class TableFileTest {
     void lengthDependsOnTheSchemaAndRowCountAlone() throws IOException {
         key = TestKeys.real();
         options.type("n", "int16 null").type("city", "text(16) null");
-        Path one = encrypt("n,city,region\n1,a,x\n1,a,x\n,,x\n", 2);
-        Path other = encrypt("n,city,region\n-30000,Llanfairpwllgwyngyll,x\n9,Oslo,x\n4,Lyon,x\n", 2);
+        String essay = "é".repeat(15_000);
+        Path one = encrypt("n,city,region\n" + "1,ok,x\n,,x\n".repeat(600), Limits.GROUP_ROWS);
+        Path other =
+                encrypt("n,city,region\n9,Oslo,x\n" + ("-30000," + essay + ",x\n").repeat(1199), Limits.GROUP_ROWS);
+        assertThat(Files.size(one)).isEqualTo(Files.size(other));
+        append("n,city,region\n1,ok,x\n", one, Progress.NONE);
+        append("n,city,region\n1," + "a".repeat(2000) + ",x\n", other, Progress.NONE);
+        assertThatThrownBy(() -> append("n,city,region\n1,b" + essay + ",x\n", other, Progress.NONE))
+                .hasMessageContainingAll("has room for 32768", "city=text(256)");
         assertThat(Files.size(one)).isEqualTo(Files.size(other));
     }
 
@@ -115,8 +123,8 @@ class TableFileTest {
     @Test
     void sealsWithAFreshNonceForOneKey() {
         Dictionary dictionary = new Dictionary(List.of("x".repeat(500), "y"), 0);
-        SealedDictionary sealed = SealedDictionary.seal(dictionary, TestKeys.real());
-        assertThat(sealed).isNotEqualTo(SealedDictionary.seal(dictionary, TestKeys.real()));
+        SealedDictionary sealed = SealedDictionary.seal(dictionary, 512, TestKeys.real());
+        assertThat(sealed).isNotEqualTo(SealedDictionary.seal(dictionary, 512, TestKeys.real()));
         assertThat(sealed.paddedBytes()).isEqualTo(512);
         assertThat(sealed.open(TestKeys.real()).words()).isEqualTo(dictionary.words());
         assertThatThrownBy(() -> sealed.open(TestKeys.toy())).hasMessageContaining("another key");
@@ -141,43 +149,80 @@ class TableFileTest {
         assertThatThrownBy(() -> append(HEADER + "1,500,,,,\n", table, Progress.NONE))
                 .hasMessageContainingAll("line 2", "price", "price=decimal(uint16,2)");
         String words = IntStream.range(0, 3).mapToObj(i -> "1,,,,w" + i + ",\n").collect(joining());
-        assertThatThrownBy(() -> append(HEADER + words, table, Progress.NONE))
-                .hasMessageContaining("--type 'city=text(16)'");
+        assertThatThrownBy(() -> append(HEADER + words, table, Progress.NONE)).hasMessageContaining("city=text(16)");
         Progress failing = (done, _) -> {
             if (done > 0) {
                 throw new IllegalStateException("stopped halfway");
             }
         };
-        assertThatThrownBy(() -> append(HEADER + ROWS, table, failing)).hasMessage("stopped halfway");
+        assertThatThrownBy(() -> append(HEADER + "1,,,,,\n", table, failing)).hasMessage("stopped halfway");
         assertThat(table).hasBinaryContent(before);
-        assertThat(folder).isDirectoryNotContaining("glob:**.tmp");
-    }
-
-    @Test
-    void refusesASecondAppendAtTheSameTime() throws IOException {
-        Path table = encrypt(HEADER + ROWS, 3);
-        Progress rival = (_, _) -> assertThatThrownBy(() -> append(HEADER + ROWS, table, Progress.NONE))
-                .hasMessageContaining("another append");
-        append(HEADER + ROWS, table, rival);
-        assertThat(decrypt(table)).hasSize(8);
+        assertThat(folder).isDirectoryNotContaining("glob:**/.gyre-*");
     }
 
     @Test
     void refusesEveryCutAndEveryFlippedByteBeforeTheFirstRow() throws IOException {
         byte[] whole = Files.readAllBytes(encrypt("city,region\nOslo,x\n", 1));
-        Path bad = folder.resolve("bad.gyre");
         for (int i = 0; i < whole.length; i++) {
             byte[] flipped = whole.clone();
             flipped[i] ^= 0x10;
-            for (byte[] bytes : List.of(flipped, Arrays.copyOf(whole, i))) {
-                Files.write(bad, bytes);
-                assertThatThrownBy(() -> {
-                            try (TableFile file = TableFile.open(bad)) {
-                                assertThat(new DecryptedTable(file, key)).isNull();
-                            }
-                        })
-                        .isInstanceOf(GyreException.class)
-                        .hasMessageContaining("bad.gyre");
+            assertRefused(flipped);
+            assertRefused(Arrays.copyOf(whole, i));
+        }
+    }
+
+    @Test
+    void refusesEveryChangeWhoseChecksumsWereMadeToHold() throws IOException {
+        byte[] whole = Files.readAllBytes(encrypt("city,region\nOslo,x\nLyon,y\n", 1));
+        int changes = 0;
+        for (int i = 0; i < whole.length; i++) {
+            byte[] forged = whole.clone();
+            forged[i] ^= 1;
+            forged = Resealing.reseal(forged);
+            if (!Arrays.equals(forged, whole)) {
+                assertRefused(forged);
+                changes++;
+            }
+        }
+        assertThat(changes).isGreaterThan(whole.length * 9 / 10);
+    }
+
+    private void assertRefused(byte[] bytes) throws IOException {
+        Path bad = Files.write(folder.resolve("bad.gyre"), bytes);
+        assertThatThrownBy(() -> DecryptedTable.open(bad, key))
+                .isInstanceOf(GyreException.class)
+                .hasMessageContaining("bad.gyre");
+    }
+
+    @Test
+    void authenticatesTheHeadAndADictionaryWithoutTheRows() throws IOException {
+        Path table = encrypt(HEADER + ROWS.repeat(100), 400);
+        byte[] bytes = Files.readAllBytes(table);
+        bytes[bytes.length / 2] ^= 1;
+        try (TableFile file = TableFile.open(Files.write(table, Resealing.reseal(bytes)))) {
+            file.verify();
+            TableFile owned = file.ownedBy(key);
+            assertThat(owned.isAuthenticated()).isTrue();
+            assertThat(owned.dictionary(4).open(key).words()).containsExactly("Málaga", "Oslo");
+            assertThatThrownBy(() -> owned.read(0, 0)).hasMessageContaining("fails authentication");
+        }
+    }
+
+    @Test
+    void storesSixBytesABitUnderTheClientKeyAndTwoScalesUnderThePublicKey() throws IOException {
+        key = TestKeys.real();
+        options.type("n", "int12 null");
+        String text = "n,region\n" + "-7,x\n,x\n".repeat(50);
+        Path own = encrypt(text, Limits.GROUP_ROWS);
+        assertThat(Files.size(own)).isLessThan(100 * (13 * 6 + 6) + 700);
+        Path contributed = folder.resolve("contributed.gyre");
+        new Encryption(Progress.NONE).encrypt(csv(text), Encrypter.of(key.publicKey()), contributed);
+        for (Path table : List.of(own, contributed)) {
+            assertThat(decrypt(table)).isEqualTo(csv(text).toList());
+            try (TableFile file = TableFile.open(table)) {
+                assertThat(file.hasPlanes()).isTrue();
+                assertThat(file.underPublicKey()).isEqualTo(table.equals(contributed));
+                assertThat(file.planes(0, 0).values().count()).isEqualTo(file.underPublicKey() ? 24 : 12);
             }
         }
     }

@@ -5,6 +5,7 @@ import dev.gyre.Engine;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.data.ExpandedBlocks;
+import dev.gyre.internal.data.PlaneBlocks;
 import dev.gyre.internal.data.PublicBlocks;
 import dev.gyre.internal.squash.SquashingKey;
 import dev.gyre.sql.table.Table;
@@ -26,9 +27,12 @@ public final class EngineKeys {
         Access.scheduler(engine).key().require(SquashingKey.KIND);
     }
 
-    /** A column that is still seeded is already as small as its packs would be. */
+    /** A column that is still seeded is already about as small as its packs would be. */
     static boolean shrinksWhenCompressed(Ciphertext values) {
         return Access.column(values).pieces().stream()
-                .anyMatch(piece -> piece instanceof ExpandedBlocks || piece instanceof PublicBlocks);
+                .anyMatch(piece -> piece instanceof ExpandedBlocks
+                        || piece instanceof PublicBlocks
+                        || (piece instanceof PlaneBlocks stored
+                                && stored.planes().scales() > 1));
     }
 }

@@ -1,0 +1,106 @@
+package dev.gyre.cli;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.gyre.ClientKey;
+import dev.gyre.EncryptionKey;
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.ServerKey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * One owner's keys in a folder. No key is overwritten, and two owners' keys are never mixed.
+ *
+ * <p>The client key is written first, so no other key exists without it. A marker lies in the folder until the set is
+ * whole: it tells a set that was cut short, which the next try finishes, from one whose server key was moved away.
+ */
+final class KeyFolder {
+    private final Path folder;
+    private final Path clientFile;
+    private final Path publicFile;
+    private final Path serverFile;
+    private final Path unfinished;
+    private final Terminal terminal;
+
+    KeyFolder(Path folder, Terminal terminal) {
+        this.folder = folder;
+        this.terminal = terminal;
+        clientFile = folder.resolve("client.key");
+        publicFile = folder.resolve("public.key");
+        serverFile = folder.resolve("server.key");
+        unfinished = folder.resolve(".gyre-keygen-unfinished");
+    }
+
+    /** Writes a new owner's keys, or finishes a set that was cut short. */
+    void create(ClientKey fresh, ServerKey.Feature[] features) throws IOException {
+        ClientKey client = fresh;
+        if (exists(unfinished) && exists(clientFile)) {
+            client = ClientKey.load(clientFile);
+            if (client.profile() != fresh.profile()) {
+                throw taken(clientFile + " already exists, and has another profile");
+            }
+            requireOwner(client, clientFile);
+            terminal.say("Kept " + clientFile + ", from a keygen that did not finish. Keep it secret and back it up.");
+        } else {
+            for (Path file : List.of(clientFile, serverFile, publicFile)) {
+                if (exists(file)) {
+                    throw taken(file + " already exists, and all that is encrypted under it would be lost");
+                }
+            }
+            Files.createDirectories(folder);
+            Files.write(unfinished, new byte[0]);
+            client.save(clientFile);
+            report(clientFile, "which alone can decrypt. Keep it secret and back it up");
+        }
+        writeMissing(client, features);
+    }
+
+    /** Writes the other keys of a client key that was read from {@code source}. */
+    void addTo(ClientKey client, Path source, ServerKey.Feature[] features) throws IOException {
+        requireOwner(client, source);
+        if (exists(serverFile)) {
+            throw taken(serverFile + " already exists");
+        }
+        Files.createDirectories(folder);
+        writeMissing(client, features);
+    }
+
+    private void requireOwner(ClientKey client, Path source) throws IOException {
+        for (Path file : List.of(clientFile, publicFile)) {
+            if (exists(file) && !EncryptionKey.load(file).hasSameOwnerAs(client)) {
+                throw taken(file + " belongs to another owner than " + source + ", and their keys would be mixed");
+            }
+        }
+    }
+
+    /** The server key comes last, since a second try is refused once it is there. */
+    private void writeMissing(ClientKey client, ServerKey.Feature[] features) throws IOException {
+        if (!exists(publicFile)) {
+            client.publicKey().save(publicFile);
+            report(publicFile, "for others who encrypt for you");
+        }
+        if (!exists(serverFile)) {
+            client.serverKey(features).save(serverFile);
+            report(serverFile, "for the server");
+        }
+        Files.deleteIfExists(unfinished);
+    }
+
+    private void report(Path file, String purpose) throws IOException {
+        terminal.say("Wrote " + file + " (" + Format.bytes(Files.size(file)) + "), " + purpose + ".");
+    }
+
+    private static boolean exists(Path file) {
+        return Files.exists(file, NOFOLLOW_LINKS);
+    }
+
+    private static GyreException taken(String reason) {
+        return new GyreException(
+                ErrorCode.ALREADY_EXISTS, reason, Remedy.of("name another folder", Remedy.Setting.OUT));
+    }
+}

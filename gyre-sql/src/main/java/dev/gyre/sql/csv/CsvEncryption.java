@@ -1,0 +1,95 @@
+package dev.gyre.sql.csv;
+
+import dev.gyre.ClientKey;
+import dev.gyre.EncryptionKey;
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
+import dev.gyre.Progress;
+import dev.gyre.PublicKey;
+import dev.gyre.Remedy;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Encryption;
+import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Names;
+import dev.gyre.sql.table.Outputs;
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.TableFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Encrypts a CSV file to a table, or appends it to one. A column is written in clear only on the owner's word: that of
+ * the options, or of a table that is authenticated under their key.
+ *
+ * @param force whether a table may be replaced, and a batch appended again
+ */
+public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean force, Progress progress) {
+    /** Writes a new table. {@code read} is shown the rows once they are checked, before any is encrypted. */
+    public void encrypt(EncryptionKey key, Consumer<CsvTable> read) throws IOException {
+        List<Path> inputs = new ArrayList<>(List.of(csv));
+        options.schema().ifPresent(inputs::add);
+        Outputs.requireFreeForTable(table, inputs, force);
+        if (key instanceof PublicKey && options.schema().isEmpty()) {
+            throw new GyreException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a public key needs a schema, so that all contributors' tables agree on widths and scales. Ask the"
+                            + " key's owner for it: it has a line for each column, as in age=uint8 not null",
+                    Remedy.of("name it", Remedy.Setting.SCHEMA));
+        }
+        Set<String> allowed = allowedInClear(key);
+        CsvTable source = CsvTable.open(csv, options);
+        requireAllowed(source.schema(), allowed, options.schema().orElse(csv));
+        read.accept(source);
+        encryption().encrypt(source, Encrypter.of(key), table);
+    }
+
+    /** Returns how many rows the table then has. */
+    public long append(ClientKey key) throws IOException {
+        Encryption.NewRows rows = file -> {
+            if (!file.isAuthenticated()) {
+                requireAllowed(file.schema(), allowedInClear(key), table);
+            }
+            return CsvTable.openToAppend(csv, options, file.schema());
+        };
+        return encryption().append(rows, key, table);
+    }
+
+    private Encryption encryption() {
+        return new Encryption(Limits.GROUP_ROWS, progress, force);
+    }
+
+    /** The folded names of the columns that the options leave unencrypted, themselves or by an authenticated table. */
+    private Set<String> allowedInClear(EncryptionKey key) throws IOException {
+        Set<String> names = new HashSet<>(CsvTable.declaredClear(options));
+        Optional<Path> schema = options.schema();
+        if (schema.isPresent() && SchemaFile.isTable(schema.get()) && key instanceof ClientKey owner) {
+            try (TableFile file = TableFile.open(schema.get())) {
+                TableFile model = file.isUnder(owner) ? file.ownedBy(owner) : file;
+                model.schema().columns().stream()
+                        .filter(column -> column.clear() && model.isAuthenticated())
+                        .forEach(column -> names.add(Names.fold(column.name())));
+            }
+        }
+        return names;
+    }
+
+    private static void requireAllowed(Schema schema, Set<String> allowed, Path source) {
+        for (Column column : schema.columns()) {
+            if (column.clear() && !allowed.contains(Names.fold(column.name()))) {
+                throw new GyreException(
+                        ErrorCode.NOT_PERMITTED,
+                        source + " says that column " + column.name() + " is not encrypted, but this key cannot"
+                                + " authenticate that file, so anyone may have written it",
+                        Remedy.of("show the new values to the server", Remedy.Setting.CLEAR, column.name()));
+            }
+        }
+    }
+}
