@@ -5,6 +5,11 @@ module dev.gyre.core {
     requires dev.gyre.tfhe;
 
     exports dev.gyre;
+    exports dev.gyre.spi to
+            dev.gyre.sql,
+            dev.gyre.spark,
+            dev.gyre.tfhers,
+            dev.gyre.cli;
     exports dev.gyre.internal to
             dev.gyre.sql,
             dev.gyre.spark,

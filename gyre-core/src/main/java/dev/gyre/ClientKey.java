@@ -23,7 +23,7 @@ import java.math.BigInteger;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +39,9 @@ import org.jspecify.annotations.Nullable;
 public final class ClientKey extends EncryptionKey {
     /** What a key is tuned for. Both have 128-bit security and fail at most once in 2<sup>128</sup> bootstraps. */
     public enum Profile {
-        /** The most bootstraps a second, and a server key of 30 MB. */
+        /** The most bootstraps a second, and a server key of 34 MB. */
         THROUGHPUT,
-        /** The least time for a few rows on a GPU, and a server key of 120 MB. */
+        /** The least time for a few rows on a GPU, and a server key of 124 MB. */
         LATENCY
     }
 
@@ -74,16 +74,16 @@ public final class ClientKey extends EncryptionKey {
     }
 
     /**
-     * The key to give to the server, with these features. Each part is made when it is first asked for. Any server key
+     * The key to give to the server, with these features and {@code SCAN}. Each part is made when it is first asked for. Any server key
      * that this key ever made works on the same ciphertexts, so a feature can be added later.
      */
     public synchronized ServerKey serverKey(ServerKey.Feature... features) {
-        return serverKeys.computeIfAbsent(Set.copyOf(Arrays.asList(features)), this::assemble);
+        return serverKeys.computeIfAbsent(EnumSet.of(ServerKey.Feature.SCAN, features), this::assemble);
     }
 
     private ServerKey assemble(Set<ServerKey.Feature> features) {
         List<KeyKind<?>> kinds = new ArrayList<>(List.of(BootstrapKeys.KIND));
-        features.stream().sorted().forEach(feature -> kinds.add(feature.kind));
+        features.forEach(feature -> kinds.add(feature.kind));
         if (secrets.dedicated() != null) {
             kinds.add(CastingKey.KIND);
         }

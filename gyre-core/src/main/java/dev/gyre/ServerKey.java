@@ -7,6 +7,7 @@ import dev.gyre.internal.key.DecompressionKey;
 import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.ServerKeyFile;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.internal.scan.ScanningKey;
 import dev.gyre.internal.squash.SquashingKey;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,7 +26,9 @@ public final class ServerKey {
         /** Takes compressed values as inputs. It adds 34 MB to the key, or 134 MB to one tuned for latency. */
         DECOMPRESSION(DecompressionKey.KIND),
         /** Allows {@link Engine#squash}. It adds 271 MB to the key. */
-        SQUASHING(SquashingKey.KIND);
+        SQUASHING(SquashingKey.KIND),
+        /** Runs SQL by scans. It takes 3 MB, and every new server key has it, whether asked for or not. */
+        SCAN(ScanningKey.KIND);
 
         @SuppressWarnings("ImmutableEnumChecker") // Each is an enum constant with no state.
         final KeyKind<?> kind;

@@ -61,6 +61,6 @@ class SquashCommandTest extends CommandTest {
         assertThat(gyre("query", table, "SELECT age FROM t", "--squash", "--key", server, "--out", folder.resolve("r"))
                         .failure())
                 .contains("gyre keygen --squash --from client.key");
-        assertThat(gyre("inspect", server).result()).containsPattern("features +none");
+        assertThat(gyre("inspect", server).result()).containsPattern("features +scan\\R");
     }
 }

@@ -3,12 +3,14 @@ package dev.gyre.tfhe.device;
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.CudaStream;
 import dev.gyre.runtime.Device;
+import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.cpu.CpuKernels;
+import dev.gyre.tfhe.cpu.HostScanKernels;
 import dev.gyre.tfhe.cuda.CudaKernels;
 import dev.gyre.tfhe.f128.CudaFft128;
 import dev.gyre.tfhe.f128.Fft128;
@@ -22,6 +24,9 @@ import dev.gyre.tfhe.pack.HostPacker;
 import dev.gyre.tfhe.pack.Packer;
 import dev.gyre.tfhe.pack.SimulatedPacker;
 import dev.gyre.tfhe.plane.PlaneKernels;
+import dev.gyre.tfhe.scan.ScanKernels;
+import dev.gyre.tfhe.scan.ScanKey;
+import dev.gyre.tfhe.scan.SimulatedScanKernels;
 import dev.gyre.tfhe.squash.CudaSquasher;
 import dev.gyre.tfhe.squash.HostSquasher;
 import dev.gyre.tfhe.squash.SimulatedSquasher;
@@ -63,6 +68,8 @@ public interface Backend {
 
     PlaneKernels planes();
 
+    ScanKernels scan(Supplier<ScanKey> key);
+
     Packer packer();
 
     Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key);
@@ -89,6 +96,11 @@ public interface Backend {
         }
 
         @Override
+        public ScanKernels scan(Supplier<ScanKey> key) {
+            return HostScanKernels.of(device, key);
+        }
+
+        @Override
         public Packer packer() {
             return new HostPacker(kernels);
         }
@@ -108,6 +120,11 @@ public interface Backend {
         @Override
         public PlaneKernels planes() {
             return PlaneKernels.cuda();
+        }
+
+        @Override
+        public ScanKernels scan(Supplier<ScanKey> key) {
+            throw new DeviceException("this build has no scan kernels for " + device.name());
         }
 
         @Override
@@ -135,6 +152,11 @@ public interface Backend {
         @Override
         public PlaneKernels planes() {
             return PlaneKernels.simulated();
+        }
+
+        @Override
+        public ScanKernels scan(Supplier<ScanKey> key) {
+            return new SimulatedScanKernels();
         }
 
         @Override

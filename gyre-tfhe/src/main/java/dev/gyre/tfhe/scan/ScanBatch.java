@@ -55,9 +55,14 @@ public record ScanBatch(
 
     /** Whether a row with this placement counts. A placement that lies outside the totals is an error. */
     public boolean places(int slot, int shift) {
+        return places(slot, shift, slots());
+    }
+
+    /** The same, for so many slots. */
+    public static boolean places(int slot, int shift, long slots) {
         if (slot == LEFT_OUT) return false;
-        if (slot < 0 || slot >= slots() || shift < 0 || shift >= N) {
-            throw new IllegalArgumentException("no row goes to slot " + slot + " of " + slots() + " at " + shift);
+        if (slot < 0 || slot >= slots || shift < 0 || shift >= N) {
+            throw new IllegalArgumentException("no row goes to slot " + slot + " of " + slots + " at " + shift);
         }
         return true;
     }

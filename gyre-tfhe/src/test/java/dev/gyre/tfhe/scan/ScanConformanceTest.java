@@ -13,6 +13,7 @@ import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.OnEveryDevice;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.cpu.HostScanKernels;
+import dev.gyre.tfhe.device.Backend;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
@@ -26,8 +27,8 @@ class ScanConformanceTest {
     private final SplittableRandom random = new SplittableRandom(1);
 
     static ScanKernels kernels(Device device) {
-        HostScanKernels.awaitFullSpeed();
-        return HostScanKernels.of((HostDevice) device, KEYS::key);
+        if (device instanceof HostDevice) HostScanKernels.awaitFullSpeed();
+        return Backend.of(device).scan(KEYS::key);
     }
 
     @OnEveryDevice

@@ -1,0 +1,175 @@
+package dev.gyre.internal.scan;
+
+import static dev.gyre.runtime.ElementType.INT;
+import static dev.gyre.runtime.ElementType.LONG;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.gyre.Progress;
+import dev.gyre.internal.schedule.ChunkRange;
+import dev.gyre.internal.schedule.ChunkThunks;
+import dev.gyre.internal.schedule.DeviceContext;
+import dev.gyre.internal.schedule.Partition;
+import dev.gyre.internal.schedule.Scheduler;
+import dev.gyre.runtime.Span;
+import dev.gyre.runtime.Stream;
+import dev.gyre.runtime.plan.Buffer;
+import dev.gyre.runtime.plan.Scalar;
+import dev.gyre.runtime.plan.Thunk;
+import dev.gyre.spi.ScanRows;
+import dev.gyre.tfhe.scan.ScanBatch;
+import dev.gyre.tfhe.scan.ScanProgram;
+import dev.gyre.tfhe.scan.Total;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+
+/**
+ * Runs a scan program over stored planes. Each chunk of blocks is one upload, which overlaps the chunk before; its totals
+ * are added up on the host, by their number {@code slot * outputs + output}.
+ */
+public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
+    private static final Total ZERO = Total.of(new int[Total.WORDS], 0);
+
+    private final ScanProgram program;
+    private final List<StoredBlock> blocks;
+    private final ScanWorkload workload;
+
+    private ScanJob(ScanProgram program, List<ScanRows> rows, int slots) {
+        if (rows.stream().anyMatch(some -> some.planes().size() != program.planes())) {
+            throw new IllegalArgumentException("the rows do not have the program's " + program.planes() + " planes");
+        }
+        this.program = program;
+        blocks = rows.stream()
+                .flatMap(some -> StoredBlock.of(some, slots).stream())
+                .toList();
+        workload =
+                new ScanWorkload(program, most(StoredBlock::storedPlanes), most(StoredBlock::rows), slots, most(block ->
+                        (int) block.slots().count()));
+    }
+
+    /** Checks, plans and runs. Progress counts rows. */
+    public static List<Total> run(
+            Scheduler scheduler, ScanProgram program, List<ScanRows> rows, int slots, Progress progress) {
+        long count = (long) slots * program.outputs();
+        Scheduler.requireHeap(count, INT.bytes(Total.WORDS), "totals", "scan");
+        ScanJob job = new ScanJob(program, rows, slots);
+        Partition partition = Partition.spread(job.workload, job.blocks.size(), scheduler.devices());
+        long all = rows.stream().mapToLong(ScanRows::rows).sum();
+        Progress inRows = (done, total) -> progress.report(done == total ? all : all * done / total, all);
+        Total[] totals = new Total[Math.toIntExact(count)];
+        Arrays.fill(totals, ZERO);
+        for (var sums :
+                scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(inRows, partition.cost())))) {
+            sums.forEach((i, sum) -> totals[i] = totals[i].equals(ZERO) ? sum : totals[i].plus(sum));
+        }
+        return List.of(totals);
+    }
+
+    @Override
+    public Thunk thunks(DeviceContext device, List<ChunkRange> ranges, Consumer<Map<Integer, Total>> sink) {
+        List<BlockChunk> chunks = new ArrayList<>();
+        for (ChunkRange range : ranges) {
+            range.firstRows().forEach(first -> chunks.add(chunk((int) first, (int) (first + range.chunkRows()))));
+        }
+        Buffer<Long> payloads = Buffer.staged(
+                "stored planes",
+                LONG,
+                chunks.stream().mapToLong(BlockChunk::payloadWords).max().orElseThrow());
+        Buffer<Long> planes = Buffer.temporary(
+                "planes", LONG, workload.planeWords(ranges.getFirst().chunkRows()));
+        Buffer<Integer> totals = Buffer.temporary(
+                "totals",
+                INT,
+                workload.totalWords(chunks.stream()
+                        .mapToInt(chunk -> chunk.slots.length)
+                        .max()
+                        .orElseThrow()));
+        // One piece of the result for the device, which its chunks fill: so memory does not grow with the chunks.
+        Map<Integer, Total> sums = new HashMap<>();
+        sink.accept(sums);
+        List<Thunk> steps = new ArrayList<>();
+        for (BlockChunk chunk : chunks) {
+            Buffer<Long> payload = payloads.slice(0, chunk.payloadWords());
+            Buffer<Long> whole = planes.slice(0, workload.planeWords(chunk.blocks.size()));
+            Buffer<Integer> added = totals.slice(0, workload.totalWords(chunk.slots.length));
+            steps.add(Thunk.upload(payload, (_, bytes) -> chunk.writePayload(bytes)));
+            steps.add(Thunk.fill(added, 0));
+            steps.add(Thunk.kernel(
+                    "scan",
+                    List.of(payload, whole, added),
+                    frame -> chunk.queue(
+                            device, frame.stream(), frame.span(payload), frame.span(whole), frame.span(added))));
+            steps.add(Thunk.download(added, (_, bytes) -> chunk.addTotals(bytes, sums)));
+            steps.add(Thunk.progress(Scalar.of(chunk.blocks.size())));
+        }
+        return Thunk.sequence(steps);
+    }
+
+    private int most(ToIntFunction<StoredBlock> size) {
+        return blocks.stream().mapToInt(size).max().orElse(0);
+    }
+
+    private BlockChunk chunk(int from, int to) {
+        List<StoredBlock> some = blocks.subList(from, to);
+        return new BlockChunk(
+                program,
+                some,
+                some.stream()
+                        .flatMapToInt(StoredBlock::slots)
+                        .sorted()
+                        .distinct()
+                        .toArray());
+    }
+
+    /**
+     * Some blocks, and the slots that they use, which the device numbers from 0. The payload is a word for each row's
+     * placement, and then each block's own.
+     */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record BlockChunk(ScanProgram program, List<StoredBlock> blocks, int[] slots) {
+        long payloadWords() {
+            return rows() + blocks.stream().mapToLong(StoredBlock::payloadWords).sum();
+        }
+
+        void writePayload(MemorySegment payload) {
+            long row = 0, word = rows();
+            for (StoredBlock block : blocks) {
+                MemorySegment.copy(block.placements(slots), 0, payload, JAVA_INT, LONG.bytes(row), 2 * block.rows());
+                block.writePayload(payload.asSlice(LONG.bytes(word)));
+                row += block.rows();
+                word += block.payloadWords();
+            }
+        }
+
+        void queue(DeviceContext device, Stream stream, Span<Long> payload, Span<Long> planes, Span<Integer> totals) {
+            long from = rows(), to = 0, words = planes.count() / blocks.size();
+            for (StoredBlock block : blocks) {
+                Span<Long> stored = payload.slice(from, block.payloadWords());
+                block.expand(device.backend().planes(), stream, stored, planes.slice(to, words));
+                from += stored.count();
+                to += words;
+            }
+            List<Integer> rows = blocks.stream().map(StoredBlock::rows).toList();
+            var batch = new ScanBatch(
+                    program, rows, planes, payload.slice(0, rows()).as(INT), totals);
+            ScanningKey.kernels(device.backend(), device.key()).run(stream, batch);
+        }
+
+        void addTotals(MemorySegment bytes, Map<Integer, Total> sums) {
+            int[] words = new int[Total.WORDS];
+            for (int i = 0, outputs = program.outputs(); i < slots.length * outputs; i++) {
+                MemorySegment.copy(bytes, JAVA_INT, INT.bytes((long) i * Total.WORDS), words, 0, Total.WORDS);
+                sums.merge(slots[i / outputs] * outputs + i % outputs, Total.of(words, 0), Total::plus);
+            }
+        }
+
+        private long rows() {
+            return blocks.stream().mapToLong(StoredBlock::rows).sum();
+        }
+    }
+}

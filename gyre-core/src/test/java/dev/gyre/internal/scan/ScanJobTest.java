@@ -1,0 +1,195 @@
+package dev.gyre.internal.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
+import dev.gyre.GyreException;
+import dev.gyre.Progress;
+import dev.gyre.ServerKey;
+import dev.gyre.internal.Access;
+import dev.gyre.internal.key.KeyEntry;
+import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.OnEveryDevice;
+import dev.gyre.spi.ScanRows;
+import dev.gyre.spi.ScanRows.Source;
+import dev.gyre.spi.Scans;
+import dev.gyre.tfhe.SecretRandom;
+import dev.gyre.tfhe.plane.PlaneCipher;
+import dev.gyre.tfhe.plane.Planes;
+import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.Leaf;
+import dev.gyre.tfhe.scan.LinearForm;
+import dev.gyre.tfhe.scan.ScanProgram;
+import dev.gyre.tfhe.scan.ScanStep;
+import dev.gyre.tfhe.scan.Selector;
+import dev.gyre.tfhe.scan.Total;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
+import java.util.function.IntUnaryOperator;
+import org.junit.jupiter.api.Test;
+
+class ScanJobTest {
+    private static final ClientKey SIMULATED = Access.simulatedKey();
+    private static final ClientKey REAL = ClientKey.generate();
+    private static final LinearForm ONE = LinearForm.of(LinearForm.ONE);
+    private static final Gadget GADGET = Gadget.of(9, 18);
+
+    /** Counts rows, and sums a column of two bits where a column of one bit is set. */
+    private static final ScanProgram PROGRAM = new ScanProgram(
+            3,
+            List.of(twoBits(17), twoBits(8), Leaf.of(2, 17), Leaf.of(2, 8)),
+            1,
+            2,
+            List.of(
+                    new ScanStep.Emit(0, ONE),
+                    new ScanStep.Product(0, LinearForm.ZERO, ONE, selector(0), GADGET),
+                    new ScanStep.Product(0, LinearForm.ZERO, LinearForm.of(0), selector(2), GADGET),
+                    new ScanStep.Emit(1, LinearForm.of(0))));
+
+    private final SplittableRandom random = new SplittableRandom(1);
+    private final List<ScanRows> rows = new ArrayList<>();
+    private final long[] expected = new long[2 * 12];
+
+    @Test
+    void devicesShareTheBlocksAndTheirTotalsAddUp() {
+        add(5000, ScanJobTest::clear, row -> row % 7 == 0 ? -1 : row / 900 * 2);
+        add(3, ScanJobTest::clear, _ -> 11);
+        add(4100, ScanJobTest::clear, row -> row >= 2048 && row < 4096 ? -1 : row % 3);
+        add(0, ScanJobTest::clear, _ -> 0);
+        List<Long> reports = new ArrayList<>();
+        try (Device first = HostDevice.open();
+                Device second = HostDevice.open();
+                Engine engine = open(SIMULATED.serverKey(), first, second)) {
+            check(SIMULATED, Scans.run(engine, PROGRAM, rows, 12, (done, total) -> reports.add(done)));
+            assertThat(reports).isSorted().startsWith(0L).endsWith(9103L).hasSize(7);
+            assertThat(Scans.run(engine, PROGRAM, List.of(), 1, Progress.NONE)).hasSize(2);
+        }
+    }
+
+    /** The server key has no other kind, so none can have been read. */
+    @OnEveryDevice
+    void storedAndClearPlanesNeedOnlyTheScanKey(Device device) throws IOException {
+        OwnerSecrets owner = Access.secrets(REAL);
+        var keys = Objects.requireNonNull(owner.keys());
+        BiFunction<Integer, long[], Planes> encrypted = (bits, values) ->
+                PlaneCipher.encrypt(keys, bits, values.length, Planes.Source.of(values), SecretRandom.create());
+        add(device instanceof HostDevice ? 2060 : 70_000, encrypted, row -> row < 20 || row >= 2048 ? row % 12 : -1);
+        add(9, (bits, values) -> bits == 1 ? clear(bits, values) : encrypted.apply(bits, values), _ -> 3);
+        var saved = new ByteArrayOutputStream();
+        keyOf(owner, KeyEntry.generate(ScanningKey.KIND, owner)).save(saved);
+        try (Engine engine = open(ServerKey.load(new ByteArrayInputStream(saved.toByteArray())), device)) {
+            check(REAL, Scans.run(engine, PROGRAM, rows, 12, Progress.NONE));
+        }
+    }
+
+    @Test
+    void memoryIsFlatInTheRowsAndTheSlots() {
+        try (Engine engine = Engine.open(SIMULATED.serverKey())) {
+            assertThat(Scans.peakBytes(engine, PROGRAM, 3, 1L << 32, 1 << 20, 2))
+                    .isEqualTo(Scans.peakBytes(engine, PROGRAM, 3, 1 << 16, 1 << 8, 2));
+        }
+    }
+
+    @Test
+    void anInterruptEndsARunInTheMiddleOfABlock() {
+        OwnerSecrets owner = Access.secrets(REAL);
+        add(50 * 2048, ScanJobTest::clear, _ -> 0);
+        try (Device device = HostDevice.open();
+                Engine engine = open(keyOf(owner, KeyEntry.generate(ScanningKey.KIND, owner)), device)) {
+            Scans.preload(engine);
+            long idle = device.memory().statistics().inUse();
+            Thread caller = Thread.currentThread();
+            Thread.ofPlatform().start(() -> {
+                while (device.memory().statistics().inUse() < idle + (4 << 20)) LockSupport.parkNanos(1_000_000);
+                caller.interrupt();
+            });
+            List<Long> reports = new ArrayList<>();
+            assertThatThrownBy(() -> Scans.run(engine, PROGRAM, rows, 1, (done, _) -> reports.add(done)))
+                    .isInstanceOf(CancellationException.class);
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(reports.getLast()).isLessThan(25 * 2048);
+        }
+    }
+
+    @Test
+    void anOldKeyAndBadPlacementsAreRefused() {
+        assertThat(SIMULATED.serverKey().has(ServerKey.Feature.SCAN)).isTrue();
+        add(3, ScanJobTest::clear, row -> row);
+        try (Engine engine = Engine.open(SIMULATED.serverKey());
+                Engine old = Engine.open(keyOf(Access.secrets(SIMULATED)))) {
+            assertThat(Scans.available(old)).isFalse();
+            assertThatThrownBy(() -> Scans.run(old, PROGRAM, rows, 3, Progress.NONE))
+                    .isInstanceOf(GyreException.class)
+                    .hasMessageContaining("cannot scan");
+            assertThatThrownBy(() -> Scans.run(engine, PROGRAM, rows, 2, Progress.NONE))
+                    .hasMessageContaining("no row goes to slot 2 of 2");
+        }
+    }
+
+    private void add(int count, BiFunction<Integer, long[], Planes> planes, IntUnaryOperator slot) {
+        long[] values = random.longs(count, 0, 4).toArray(),
+                flags = random.longs(count, 0, 2).toArray();
+        int[] placements = new int[2 * count];
+        for (int row = 0; row < count; row++) {
+            int to = slot.applyAsInt(row), shift = random.nextInt(30);
+            placements[2 * row] = to;
+            placements[2 * row + 1] = shift;
+            if (to >= 0) {
+                expected[2 * to] += 1L << shift;
+                expected[2 * to + 1] += (values[row] * flags[row]) << shift;
+            }
+        }
+        Planes value = planes.apply(2, values), flag = planes.apply(1, flags);
+        var sources = new ArrayList<>(List.of(new Source(value, 0), new Source(value, 1), new Source(flag, 0)));
+        if (rows.size() % 2 == 1) {
+            // The same bits, as some of a wider column's planes.
+            Arrays.setAll(values, row -> values[row] << 2 | 2 | flags[row]);
+            Planes wide = planes.apply(5, values);
+            sources.set(0, new Source(wide, 2));
+            sources.set(1, new Source(wide, 3));
+        }
+        rows.add(new ScanRows(count, sources, placements));
+    }
+
+    private void check(ClientKey key, List<Total> totals) {
+        assertThat(totals.stream().map(Scans.decryption(key)))
+                .containsExactlyElementsOf(
+                        Arrays.stream(expected).mapToObj(BigInteger::valueOf).toList());
+    }
+
+    private static Planes clear(int bits, long[] values) {
+        return Planes.clear(bits, 1, values.length, Planes.Source.of(values));
+    }
+
+    private static ServerKey keyOf(OwnerSecrets owner, KeyEntry... entries) {
+        return Access.serverKey(new ServerMaterial(owner.id(), owner.parameters(), List.of(entries)));
+    }
+
+    private static Engine open(ServerKey key, Device... devices) {
+        return Engine.open(key, EngineOptions.defaults().withDevices(List.of(devices)));
+    }
+
+    private static Leaf twoBits(int raise) {
+        return new Leaf(List.of(new Leaf.Raised(0, raise, false), new Leaf.Raised(1, raise + 1, false)));
+    }
+
+    private static List<Selector> selector(int firstLeaf) {
+        return List.of(new Selector(List.of(firstLeaf, firstLeaf + 1), 0, false));
+    }
+}
