@@ -6,5 +6,7 @@ module dev.gyre.runtime {
 
     exports dev.gyre.runtime;
     exports dev.gyre.runtime.plan;
+    exports dev.gyre.runtime.simd to
+            dev.gyre.tfhe;
     exports dev.gyre.runtime.tensor;
 }

@@ -1,5 +1,6 @@
 package dev.gyre.runtime.tensor;
 
+import dev.gyre.runtime.simd.Simd;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.function.IntFunction;
@@ -12,6 +13,11 @@ import java.util.function.IntFunction;
  * @param <A> the array type
  */
 abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
+    private static final boolean VECTORS = Simd.lanes() > 1;
+
+    /** The size of a vector, or of the pieces that the plain loops take. */
+    static final int VECTOR_BYTES = VECTORS ? Simd.lanes() * Double.BYTES : 64;
+
     /**
      * C2 does a round's loads first, so its 8 sums and 6 operands must all fit 16 registers. With more rows it spills a
      * sum, and the loop runs at half the speed.
@@ -56,11 +62,11 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     }
 
     private static boolean takesPairs(Arithmetic arithmetic) {
-        return (arithmetic == Arithmetic.F64 || arithmetic == Arithmetic.C128) && Simd.ENABLED && Simd.BYTES == 64;
+        return (arithmetic == Arithmetic.F64 || arithmetic == Arithmetic.C128) && VECTORS && VECTOR_BYTES == 64;
     }
 
     private static int stripWidth(Arithmetic arithmetic) {
-        return 2 * Simd.BYTES / (arithmetic == Arithmetic.F32 ? Float.BYTES : Long.BYTES);
+        return 2 * VECTOR_BYTES / (arithmetic == Arithmetic.F32 ? Float.BYTES : Long.BYTES);
     }
 
     /** Reads along whichever index lies closer together in memory. */
@@ -102,7 +108,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     final void multiply(int rows, int columns, int depth) {
         for (int j = 0; j < columns; j += pass) {
             for (int i = 0; i < rows; i += passRows) {
-                if (Simd.ENABLED) {
+                if (VECTORS) {
                     multiplyVectors(i * DEPTH, j * DEPTH, i * width + j, depth);
                 } else {
                     for (int row = i; row < Math.min(rows, i + passRows); row++) {

@@ -18,10 +18,6 @@ final class VectorKernels {
 
     private VectorKernels() {}
 
-    static int vectorBytes() {
-        return DOUBLES.vectorByteSize();
-    }
-
     static void multiply(float[] a, int atA, float[] b, int atB, float[] sums, int atSums, int width, int depth) {
         int lanes = FLOATS.length();
         FloatVector l0 = FloatVector.fromArray(FLOATS, sums, atSums);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CpuKernelsTest {
     @Test
     void aPairOfStripsGivesWhatAPlainLoopGives() {
-        int strip = 2 * Simd.BYTES / Double.BYTES;
+        int strip = 2 * Panels.VECTOR_BYTES / Double.BYTES;
         int width = 3 * strip;
         SplittableRandom random = new SplittableRandom(1);
         double[] a = random.doubles((long) Panels.PAIR_ROWS * Panels.DEPTH).toArray();
@@ -59,7 +59,7 @@ class CpuKernelsTest {
                     Stream stream = device.stream()) {
                 LongStream.range(0, 60).forEach(seed -> RandomCase.of(seed).check(stream));
             }
-            System.out.println("vectors of " + Simd.BYTES + " bytes");
+            System.out.println("vectors of " + Panels.VECTOR_BYTES + " bytes");
         }
     }
 }

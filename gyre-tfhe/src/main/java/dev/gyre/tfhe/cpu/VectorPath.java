@@ -1,11 +1,10 @@
 package dev.gyre.tfhe.cpu;
 
+import dev.gyre.runtime.simd.Simd;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import jdk.incubator.vector.DoubleVector;
 
 /**
  * Decides whether the vector kernels run, and has the JIT compile them first.
@@ -35,7 +34,7 @@ final class VectorPath {
         private VectorPath start(int lanes, boolean forced) {
             return STARTED.computeIfAbsent(List.of(this, lanes, forced), _ -> {
                 VectorPath path = new VectorPath(lanes, forced);
-                if (lanes > 1 && lanes <= Hardware.lanes() && hasOptimiser()) path.startWarmUp(this);
+                if (lanes > 1 && lanes <= Simd.lanes()) path.startWarmUp(this);
                 else path.compiled.complete(false);
                 return path;
             });
@@ -43,7 +42,6 @@ final class VectorPath {
     }
 
     private static final Map<List<Object>, VectorPath> STARTED = new ConcurrentHashMap<>();
-    private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     private final Layout layout;
     private final CompletableFuture<Boolean> compiled = new CompletableFuture<>();
@@ -56,7 +54,7 @@ final class VectorPath {
 
     /** The lanes of the widest path that this JVM has. If that is 1, the first call warns. */
     static int widest() {
-        return Widest.LANES;
+        return Math.min(Simd.lanes(), 8);
     }
 
     /** A path whose warm-up has not begun: keys have its layout, and the scalar loops read them. */
@@ -89,12 +87,14 @@ final class VectorPath {
             try {
                 var drills = work == Work.RING ? VectorTransform.of(layout).drills() : new VectorCore(layout).drills();
                 if (WarmUp.compile(drills)) compiled.complete(true);
-                else giveUp("the JIT did not compile the vector kernels", "Use HotSpot's C2, on a processor with FMA");
+                else
+                    Simd.warn(
+                            "the JIT did not compile the vector kernels", "Use HotSpot's C2, on a processor with FMA");
             } catch (InterruptedException | RuntimeException | LinkageError e) {
                 if (e.getCause() instanceof IllegalCallerException) {
-                    giveUp("native access is denied", "Start Java with --enable-native-access=" + moduleName());
+                    Simd.warn("native access is denied", "Start Java with --enable-native-access=" + moduleName());
                 } else {
-                    giveUp("the vector kernels failed to start (" + e + ")", "Use the HotSpot JVM of JDK 25");
+                    Simd.warn("the vector kernels failed to start (" + e + ")", "Use the HotSpot JVM of JDK 25");
                 }
             } finally {
                 compiled.complete(false);
@@ -102,48 +102,8 @@ final class VectorPath {
         });
     }
 
-    private static void giveUp(String cause, String remedy) {
-        if (WARNED.getAndSet(true)) return;
-        System.getLogger("dev.gyre.tfhe.cpu")
-                .log(
-                        System.Logger.Level.WARNING,
-                        "Gyre computes several times slower on this CPU, because %s. %s.".formatted(cause, remedy));
-    }
-
     private static String moduleName() {
         Module module = VectorPath.class.getModule();
         return module.isNamed() ? module.getName() : "ALL-UNNAMED";
-    }
-
-    /** HotSpot names these two modes when it runs without C2. */
-    private static boolean hasOptimiser() {
-        String mode = System.getProperty("java.vm.info", "");
-        return !mode.contains("interpreted mode") && !mode.contains("emulated-client");
-    }
-
-    private static final class Widest {
-        static final int LANES = choose();
-
-        private static int choose() {
-            if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
-                giveUp(
-                        "the Vector API is off",
-                        "Start Java with --add-modules jdk.incubator.vector --enable-native-access=" + moduleName());
-            } else if (!hasOptimiser()) {
-                giveUp("the C2 compiler is off", "Start Java without -Xint and -XX:TieredStopAtLevel");
-            } else if (Hardware.lanes() < 2) {
-                giveUp("the JVM has no 128-bit vectors", "Remove any -XX:MaxVectorSize or -XX:UseSSE option");
-            } else {
-                return Math.min(Hardware.lanes(), 8);
-            }
-            return 1;
-        }
-    }
-
-    /** A class of its own, so that it is never loaded without the Vector API. */
-    private static final class Hardware {
-        static int lanes() {
-            return DoubleVector.SPECIES_PREFERRED.length();
-        }
     }
 }

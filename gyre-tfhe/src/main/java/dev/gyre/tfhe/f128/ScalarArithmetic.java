@@ -3,7 +3,9 @@ package dev.gyre.tfhe.f128;
 import static dev.gyre.tfhe.f128.DoubleDouble.error;
 import static java.lang.Math.fma;
 
-/** One number at a time, with the same roundings as {@link VectorArithmetic}. */
+import dev.gyre.runtime.simd.Simd;
+
+/** One number at a time, with the same roundings as {@link VectorArithmetic} wherever the processor has FMA. */
 final class ScalarArithmetic implements Arithmetic {
     @Override
     public void multiply(double[] x, double[] factors, int tail) {
@@ -32,7 +34,21 @@ final class ScalarArithmetic implements Arithmetic {
     }
 
     private static double productLow(double a, double aLow, double b, double bLow) {
-        return fma(aLow, b, fma(a, bLow, fma(a, b, -(a * b))));
+        if (Simd.FMA) {
+            return fma(aLow, b, fma(a, bLow, fma(a, b, -(a * b))));
+        }
+        // Dekker's product: halves of 26 bits multiply exactly.
+        double aTop = top(a);
+        double bTop = top(b);
+        double aRest = a - aTop;
+        double bRest = b - bTop;
+        double error = (((aTop * bTop - a * b) + aTop * bRest) + aRest * bTop) + aRest * bRest;
+        return error + (a * bLow + aLow * b);
+    }
+
+    private static double top(double x) {
+        double spread = x * (0x1p27 + 1);
+        return spread - (spread - x);
     }
 
     @Override

@@ -3,9 +3,11 @@ package dev.gyre.tfhe.f128;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.runtime.ChildJvm;
+import dev.gyre.runtime.simd.Simd;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,7 +27,21 @@ class VectorWidthTest {
         }
     }
 
+    /** Prints a product's words. */
+    static final class Unfused {
+        private Unfused() {}
+
+        public static void main(String[] arguments) {
+            System.out.println("fma " + Simd.FMA);
+            System.out.println(Arrays.toString(product(Transform.of(SIZE))).replaceAll("[\\[\\],]", ""));
+        }
+    }
+
     private static String fingerprint(Transform fft) {
+        return "fingerprint " + Arrays.hashCode(product(fft));
+    }
+
+    private static long[] product(Transform fft) {
         SplittableRandom random = new SplittableRandom(1);
         double[] factor = fft.newSpectrum();
         double[] spectrum = fft.newSpectrum();
@@ -35,7 +51,7 @@ class VectorWidthTest {
         fft.multiply(spectrum, factor);
         fft.add(spectrum, factor);
         fft.backwardAdd(spectrum, words);
-        return "fingerprint " + Arrays.hashCode(words);
+        return words;
     }
 
     private static String scalar() {
@@ -45,6 +61,22 @@ class VectorWidthTest {
     @Test
     void theWidestVectorsAgreeWithTheScalarPath() {
         assertThat(fingerprint(new Transform(SIZE, new VectorArithmetic()))).isEqualTo(scalar());
+    }
+
+    /** The error of this product is near 2^-77, so its words agree in their top 72 bits. */
+    @Test
+    void withoutFusedMultiplyAddTheProductIsAsExact(@TempDir Path folder) throws IOException, InterruptedException {
+        List<String> lines = ChildJvm.run(folder, Unfused.class, "--add-modules=jdk.incubator.vector", "-XX:-UseFMA");
+        assertThat(lines).contains("fma false");
+        long[] words = Arrays.stream(lines.getLast().split(" ", -1))
+                .mapToLong(Long::parseLong)
+                .toArray();
+        long[] expected = product(Transform.scalar(SIZE));
+        for (int at = 0; at < expected.length; at += 2) {
+            Words.subtract(words, at, expected[at], expected[at + 1]);
+            assertThat(words[at + 1]).isEqualTo(words[at] >> 63);
+            assertThat(words[at]).isBetween(-1L << 56, 1L << 56);
+        }
     }
 
     @ParameterizedTest
