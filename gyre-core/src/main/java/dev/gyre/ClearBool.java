@@ -1,6 +1,6 @@
 package dev.gyre;
 
-import dev.gyre.internal.ir.Scalar.Operator;
+import dev.gyre.internal.ir.ClearExpression.Operator;
 
 /** A condition on {@link ClearInt}s, which {@link Tracer#branch} can follow. */
 public final class ClearBool {

@@ -1,7 +1,7 @@
 package dev.gyre;
 
-import dev.gyre.internal.ir.Scalar;
-import dev.gyre.internal.ir.Scalar.Operator;
+import dev.gyre.internal.ir.ClearExpression;
+import dev.gyre.internal.ir.ClearExpression.Operator;
 
 /**
  * A {@code long} that the server knows when the program runs, but not when it is traced: a {@linkplain Tracer#scalar
@@ -12,9 +12,9 @@ public final class ClearInt {
     private static final int MAX_OPERATIONS = 256;
 
     final Scope scope;
-    final Scalar scalar;
+    final ClearExpression scalar;
 
-    ClearInt(Scope scope, Scalar scalar) {
+    ClearInt(Scope scope, ClearExpression scalar) {
         this.scope = scope;
         this.scalar = scalar;
     }
@@ -136,7 +136,7 @@ public final class ClearInt {
 
     ClearInt apply(Operator operator, ClearInt other) {
         Recorder recorder = scope.recorder();
-        Scalar result = new Scalar.Binary(operator, recorder.resolve(this), recorder.resolve(other));
+        ClearExpression result = new ClearExpression.Binary(operator, recorder.resolve(this), recorder.resolve(other));
         if (result.operations() > MAX_OPERATIONS) {
             throw new GyreException("a clear value takes more than " + MAX_OPERATIONS
                     + " operations: work it out before the run, and give it as a scalar input");

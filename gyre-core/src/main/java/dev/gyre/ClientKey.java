@@ -107,7 +107,7 @@ public final class ClientKey extends EncryptionKey {
      * @throws GyreException if it is under another key, or a value does not fit a {@code long}
      */
     public long[] decryptLongs(Ciphertext values) {
-        return Values.toLongs(decryptBigIntegers(values), "decryptBigIntegers");
+        return ValueArrays.toLongs(decryptBigIntegers(values), "decryptBigIntegers");
     }
 
     /** As {@link #decryptLongs}, for values of any width. */

@@ -1,8 +1,8 @@
 package dev.gyre;
 
+import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
-import dev.gyre.internal.ir.Scalar;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -22,7 +22,7 @@ final class ControlFlow {
     }
 
     <T extends EncValue> List<T> loop(ClearInt count, List<T> initial, BiFunction<ClearInt, List<T>, List<T>> body) {
-        Scalar times = recorder.resolve(count);
+        ClearExpression times = recorder.resolve(count);
         List<Node> start = initial.stream().map(recorder.current()::resolve).toList();
         BitSet columns = columns(start);
         // A single value that the body turns into a column must be one from the start, so trace until none turns.
@@ -32,7 +32,7 @@ final class ControlFlow {
                 for (int i = 0; i < start.size(); i++) {
                     state.add(scope.parameter(start.get(i), columns.get(i)));
                 }
-                ClearInt index = recorder.clear(new Scalar.Counter(loopDepth++));
+                ClearInt index = recorder.clear(new ClearExpression.Counter(loopDepth++));
                 List<T> next;
                 try {
                     next = body.apply(index, wrap(scope, state));
@@ -51,7 +51,7 @@ final class ControlFlow {
     }
 
     <T extends EncValue> List<T> branch(ClearBool condition, Supplier<List<T>> ifTrue, Supplier<List<T>> ifFalse) {
-        Scalar test = recorder.resolve(condition.value);
+        ClearExpression test = recorder.resolve(condition.value);
         return results(recorder.nested(scope -> {
             List<T> yes = List.copyOf(ifTrue.get());
             List<T> no = List.copyOf(ifFalse.get());

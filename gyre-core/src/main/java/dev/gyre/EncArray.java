@@ -1,7 +1,7 @@
 package dev.gyre;
 
+import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.internal.ir.Op;
-import dev.gyre.internal.ir.Scalar;
 
 /** An input of any length, whatever the number of rows. Every row sees all of it. */
 public final class EncArray {
@@ -20,7 +20,7 @@ public final class EncArray {
 
     /** The number of entries, which is known when the program runs. */
     public ClearInt length() {
-        return new ClearInt(scope, new Scalar.Given(input.name()));
+        return new ClearInt(scope, new ClearExpression.Given(input.name()));
     }
 
     /** One entry as a single value, for no bootstraps. An index outside the array fails the run. */

@@ -52,7 +52,7 @@ public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
 
     /** Encrypts a column of booleans, for a {@link Tracer#boolInput}. */
     public final Ciphertext encryptBooleans(boolean... values) {
-        return encrypt(IntType.BOOLEAN, Values.fromBooleans(values));
+        return encrypt(IntType.BOOLEAN, ValueArrays.fromBooleans(values));
     }
 
     /** Whether the two keys encrypt for the same owner, as a client key and its public key do. */

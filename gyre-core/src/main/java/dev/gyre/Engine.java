@@ -86,8 +86,8 @@ public final class Engine implements AutoCloseable {
     private Callable<Map<String, Ciphertext>> prepare(
             Program program, Map<String, Ciphertext> inputs, Collector collector, Progress progress) {
         Callable<Map<String, BlockColumn>> run = ProgramRun.prepare(
-                scheduler, program.graph(), Values.mapValues(inputs, Ciphertext::column), collector, progress);
-        return () -> Values.mapValues(run.call(), Ciphertext::new);
+                scheduler, program.graph(), ValueArrays.mapValues(inputs, Ciphertext::column), collector, progress);
+        return () -> ValueArrays.mapValues(run.call(), Ciphertext::new);
     }
 
     /**

@@ -59,9 +59,9 @@ public final class Program {
      * @throws GyreException if an input is missing or does not fit its type, or a result does not fit a {@code long}
      */
     public Map<String, long[]> simulate(Map<String, long[]> inputs) {
-        return Values.mapValues(
-                simulateBigIntegers(Values.mapValues(inputs, Values::fromLongs)),
-                values -> Values.toLongs(values, "simulateBigIntegers"));
+        return ValueArrays.mapValues(
+                simulateBigIntegers(ValueArrays.mapValues(inputs, ValueArrays::fromLongs)),
+                values -> ValueArrays.toLongs(values, "simulateBigIntegers"));
     }
 
     /** As {@link #simulate}, for values of any width. */

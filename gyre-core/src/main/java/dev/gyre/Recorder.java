@@ -1,9 +1,9 @@
 package dev.gyre;
 
+import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
-import dev.gyre.internal.ir.Scalar;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -62,15 +62,15 @@ final class Recorder {
         return bool(new Op.Constant(value ? BigInteger.ONE : BigInteger.ZERO));
     }
 
-    ClearInt clear(Scalar scalar) {
+    ClearInt clear(ClearExpression scalar) {
         return new ClearInt(current(), scalar);
     }
 
     ClearInt literal(long value) {
-        return clear(new Scalar.Literal(value));
+        return clear(new ClearExpression.Literal(value));
     }
 
-    Scalar resolve(ClearInt value) {
+    ClearExpression resolve(ClearInt value) {
         current().requireWithin(value.scope);
         return value.scalar;
     }

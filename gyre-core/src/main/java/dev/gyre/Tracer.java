@@ -1,7 +1,7 @@
 package dev.gyre;
 
+import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.internal.ir.Op.Input.Kind;
-import dev.gyre.internal.ir.Scalar;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -55,7 +55,7 @@ public final class Tracer {
     /** One clear integer, which can steer loops and branches. It is given as a clear value that fits a {@code long}. */
     public ClearInt scalar(String name) {
         recorder.declare(name, IntType.INT64, Kind.SCALAR);
-        return recorder.clear(new Scalar.Given(name));
+        return recorder.clear(new ClearExpression.Given(name));
     }
 
     /** The column 0, 1, 2, … in an unsigned type. A run is refused if a row's number does not fit it. */

@@ -22,11 +22,11 @@ enum Aim {
 
     /** The outputs, which must be the same in both strategies. */
     static Map<String, long[]> simulateBoth(Program program, Map<String, long[]> inputs) {
-        Map<String, List<BigInteger>> given = Values.mapValues(inputs, Values::fromLongs);
+        Map<String, List<BigInteger>> given = ValueArrays.mapValues(inputs, ValueArrays::fromLongs);
         Map<String, List<BigInteger>> outputs = FEWEST_BOOTSTRAPS.simulate(program, given);
         if (!outputs.equals(FEWEST_LAYERS.simulate(program, given))) {
             throw new AssertionError("the strategies disagree on " + program);
         }
-        return Values.mapValues(outputs, values -> Values.toLongs(values, "simulate"));
+        return ValueArrays.mapValues(outputs, values -> ValueArrays.toLongs(values, "simulate"));
     }
 }

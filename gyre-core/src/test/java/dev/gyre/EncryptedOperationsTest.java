@@ -45,7 +45,7 @@ class EncryptedOperationsTest {
         List<BigInteger> a = Samples.random(type, rows, random);
         List<BigInteger> b = Samples.random(type, rows, random);
         try (Engine engine = open(client, device)) {
-            Map<String, List<BigInteger>> out = Values.mapValues(
+            Map<String, List<BigInteger>> out = ValueArrays.mapValues(
                     engine.run(
                             Operation.program(type, Operation.ALL),
                             Map.of("a", client.encrypt(type, a), "b", client.encrypt(type, b))),
@@ -82,7 +82,7 @@ class EncryptedOperationsTest {
         try (Engine engine = open(client, device)) {
             Map<String, Ciphertext> out = engine.run(
                     program, Map.of("x", client.encrypt(u4, 2, 13, 6), "array", client.encrypt(u4, 1, 5, 9)));
-            assertThat(Values.mapValues(
+            assertThat(ValueArrays.mapValues(
                             out, values -> client.decryptBigIntegers(values).toString()))
                     .isEqualTo(Map.of(
                             "map", "[4, 169, 36]",

@@ -28,7 +28,7 @@ class LookUpTest {
     @MethodSource("mappable")
     void anyFunctionOfASmallValue(IntType type) {
         LongUnaryOperator function = v -> (short) (v * v * v * 7919 + 13 * v - 5);
-        long[] x = Values.toLongs(Samples.all(type), "");
+        long[] x = ValueArrays.toLongs(Samples.all(type), "");
         Program program = Program.trace(p -> p.output("y", p.input("x", type).map(INT16, function)));
         assertThat(Aim.simulateBoth(program, Map.of("x", x)).get("y"))
                 .isEqualTo(Arrays.stream(x).map(function).toArray());

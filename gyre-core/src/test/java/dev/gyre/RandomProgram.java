@@ -71,7 +71,7 @@ final class RandomProgram {
             IntType type = Objects.requireNonNull(types.get(name));
             given.put(name, given.size() % 3 == 2 ? Ciphertext.clear(type, values) : client.encrypt(type, values));
         });
-        return Values.mapValues(engine.run(program, given), client::decryptBigIntegers);
+        return ValueArrays.mapValues(engine.run(program, given), client::decryptBigIntegers);
     }
 
     private void trace(Tracer p) {

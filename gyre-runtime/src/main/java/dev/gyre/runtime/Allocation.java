@@ -9,7 +9,7 @@ final class Allocation {
     final Pool pool;
 
     /** It may stand for other memory once this is freed. */
-    final Block block;
+    final MemoryBlock block;
 
     /** The stream on which earlier owners' work may still be queued, if the block was reused in stream order. */
     private final @Nullable Stream inherited;
@@ -24,7 +24,7 @@ final class Allocation {
     /** Written under the pool's lock. */
     boolean freed;
 
-    Allocation(Pool pool, Block block, @Nullable Stream first, @Nullable Stream inherited) {
+    Allocation(Pool pool, MemoryBlock block, @Nullable Stream first, @Nullable Stream inherited) {
         this.pool = pool;
         this.block = block;
         this.first = first;

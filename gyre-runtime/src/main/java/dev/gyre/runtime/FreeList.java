@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * rebalanced or allocated.
  */
 final class FreeList {
-    private final @Nullable Block[] roots = new Block[Long.SIZE];
+    private final @Nullable MemoryBlock[] roots = new MemoryBlock[Long.SIZE];
     private long occupied;
 
     /** Left over from a merge, for the next split: a steady round of allocations and frees makes no new blocks. */
-    private @Nullable Block unused;
+    private @Nullable MemoryBlock unused;
 
     boolean isEmpty() {
         return occupied == 0;
@@ -24,8 +24,8 @@ final class FreeList {
 
     /** Takes {@code bytes} from the smallest block that has them, or returns null. */
     @Nullable
-    Block take(long bytes) {
-        Block block = bestFit(bytes);
+    MemoryBlock take(long bytes) {
+        MemoryBlock block = bestFit(bytes);
         if (block == null) {
             return null;
         }
@@ -33,7 +33,7 @@ final class FreeList {
         if (block.bytes == bytes) {
             return block;
         }
-        Block front = unused != null ? unused : new Block(block.slab, 0, 0);
+        MemoryBlock front = unused != null ? unused : new MemoryBlock(block.slab, 0, 0);
         unused = null;
         block.splitFront(front, bytes);
         insert(block);
@@ -41,14 +41,14 @@ final class FreeList {
     }
 
     /** Adds a block, merged with whichever of its neighbours are in this list. */
-    void add(Block block) {
-        Block before = block.before;
+    void add(MemoryBlock block) {
+        MemoryBlock before = block.before;
         if (before != null && equals(before.list)) {
             remove(before);
             block.absorbBefore(before);
             unused = before;
         }
-        Block after = block.after;
+        MemoryBlock after = block.after;
         if (after != null && equals(after.list)) {
             remove(after);
             after.absorbBefore(block);
@@ -60,23 +60,23 @@ final class FreeList {
     }
 
     void moveTo(FreeList other) {
-        for (Block block : blocks()) {
+        for (MemoryBlock block : blocks()) {
             remove(block);
             other.add(block);
         }
     }
 
-    List<Block> blocks() {
-        List<Block> all = new ArrayList<>();
+    List<MemoryBlock> blocks() {
+        List<MemoryBlock> all = new ArrayList<>();
         for (long bins = occupied; bins != 0; bins &= bins - 1) {
             collect(roots[Long.numberOfTrailingZeros(bins)], all);
         }
         return all;
     }
 
-    private static void collect(@Nullable Block node, List<Block> into) {
+    private static void collect(@Nullable MemoryBlock node, List<MemoryBlock> into) {
         if (node != null) {
-            for (Block twin = node; twin != null; twin = twin.nextTwin) {
+            for (MemoryBlock twin = node; twin != null; twin = twin.nextTwin) {
                 into.add(twin);
             }
             collect(node.left, into);
@@ -88,13 +88,13 @@ final class FreeList {
         return 63 - Long.numberOfLeadingZeros(bytes);
     }
 
-    private @Nullable Block bestFit(long bytes) {
+    private @Nullable MemoryBlock bestFit(long bytes) {
         int bin = bin(bytes);
-        Block best = null;
+        MemoryBlock best = null;
         // The deepest right subtree that the path passes by holds the smallest sizes above the path's.
-        Block larger = null;
+        MemoryBlock larger = null;
         long path = bytes << -bin;
-        for (Block node = roots[bin]; node != null; path <<= 1) {
+        for (MemoryBlock node = roots[bin]; node != null; path <<= 1) {
             if (node.bytes >= bytes && (best == null || node.bytes < best.bytes)) {
                 if (node.bytes == bytes) {
                     return node;
@@ -110,7 +110,7 @@ final class FreeList {
         if (best == null && larger == null && higherBins != 0) {
             larger = roots[Long.numberOfTrailingZeros(higherBins)];
         }
-        for (Block node = larger; node != null; node = node.left != null ? node.left : node.right) {
+        for (MemoryBlock node = larger; node != null; node = node.left != null ? node.left : node.right) {
             if (best == null || node.bytes < best.bytes) {
                 best = node;
             }
@@ -118,17 +118,17 @@ final class FreeList {
         return best;
     }
 
-    private void insert(Block block) {
+    private void insert(MemoryBlock block) {
         block.list = this;
         int bin = bin(block.bytes);
-        Block node = roots[bin];
+        MemoryBlock node = roots[bin];
         if (node == null) {
             roots[bin] = block;
             occupied |= 1L << bin;
             return;
         }
         for (long path = block.bytes << -bin; node.bytes != block.bytes; path <<= 1) {
-            Block child = path < 0 ? node.right : node.left;
+            MemoryBlock child = path < 0 ? node.right : node.left;
             if (child == null) {
                 block.parent = node;
                 if (path < 0) {
@@ -148,8 +148,8 @@ final class FreeList {
         node.nextTwin = block;
     }
 
-    void remove(Block block) {
-        Block next = block.nextTwin;
+    void remove(MemoryBlock block) {
+        MemoryBlock next = block.nextTwin;
         if (next != null) {
             next.previousTwin = block.previousTwin;
         }
@@ -157,7 +157,7 @@ final class FreeList {
             block.previousTwin.nextTwin = next;
         } else {
             // A twin, or any leaf below the node, has the prefix that the node's place requires.
-            Block heir = next != null ? next : detachLeaf(block);
+            MemoryBlock heir = next != null ? next : detachLeaf(block);
             relink(block, heir);
             if (heir != null) {
                 heir.parent = block.parent;
@@ -179,9 +179,9 @@ final class FreeList {
         block.nextTwin = null;
     }
 
-    private @Nullable Block detachLeaf(Block node) {
-        Block leaf = null;
-        for (Block below = child(node); below != null; below = child(below)) {
+    private @Nullable MemoryBlock detachLeaf(MemoryBlock node) {
+        MemoryBlock leaf = null;
+        for (MemoryBlock below = child(node); below != null; below = child(below)) {
             leaf = below;
         }
         if (leaf != null) {
@@ -190,13 +190,13 @@ final class FreeList {
         return leaf;
     }
 
-    private static @Nullable Block child(Block node) {
+    private static @Nullable MemoryBlock child(MemoryBlock node) {
         return node.right != null ? node.right : node.left;
     }
 
     /** Points whatever points to {@code node} at its replacement. */
-    private void relink(Block node, @Nullable Block replacement) {
-        Block parent = node.parent;
+    private void relink(MemoryBlock node, @Nullable MemoryBlock replacement) {
+        MemoryBlock parent = node.parent;
         if (parent == null) {
             int bin = bin(node.bytes);
             roots[bin] = replacement;

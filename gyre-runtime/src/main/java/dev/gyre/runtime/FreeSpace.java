@@ -108,7 +108,7 @@ final class FreeSpace {
     /** Removes the slabs that are wholly free and ready. */
     List<Slab> removeIdleSlabs() {
         List<Slab> idle = new ArrayList<>();
-        for (Block block : ready.blocks()) {
+        for (MemoryBlock block : ready.blocks()) {
             if (block.isWholeSlab()) {
                 ready.remove(block);
                 idle.add(block.slab);
@@ -118,15 +118,15 @@ final class FreeSpace {
     }
 
     Survey survey() {
-        List<Block> free = ready.blocks();
+        List<MemoryBlock> free = ready.blocks();
         open.values().forEach(list -> free.addAll(list.blocks()));
         sealed.forEach(batch -> free.addAll(batch.blocks.blocks()));
         long largest = 0;
         long releasable = 0;
-        for (Block start : free) {
+        for (MemoryBlock start : free) {
             if (start.before == null || start.before.list == null) {
                 long run = 0;
-                for (Block block = start; block != null && block.list != null; block = block.after) {
+                for (MemoryBlock block = start; block != null && block.list != null; block = block.after) {
                     run += block.bytes;
                 }
                 largest = Math.max(largest, run);

@@ -77,7 +77,7 @@ public final class Pool implements AutoCloseable {
         // The host writes the guards of host memory itself, so that memory must be free of queued work.
         Stream ordered = kind == MemoryKind.DEVICE ? stream : null;
         Allocation allocation = allocator.allocate(footprint(type, count), ordered);
-        Block block = allocation.block;
+        MemoryBlock block = allocation.block;
         Span<T> span = new Span<>(type, block.slab, block.offset + Tracker.GUARD, count, allocation, true);
         try {
             if (stream != null) {

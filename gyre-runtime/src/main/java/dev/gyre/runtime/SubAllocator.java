@@ -50,8 +50,8 @@ final class SubAllocator {
     }
 
     private synchronized @Nullable Allocation take(long bytes, @Nullable Stream stream) {
-        Block own = stream == null ? null : space.of(stream).take(bytes);
-        Block block = own != null ? own : space.ready.take(bytes);
+        MemoryBlock own = stream == null ? null : space.of(stream).take(bytes);
+        MemoryBlock block = own != null ? own : space.ready.take(bytes);
         if (block == null) {
             return null;
         }
@@ -198,7 +198,7 @@ final class SubAllocator {
                 if (slab != null) {
                     reserved += slab.bytes();
                     slabs.add(slab);
-                    space.ready.add(new Block(slab, 0, slab.bytes()));
+                    space.ready.add(new MemoryBlock(slab, 0, slab.bytes()));
                     found = take(bytes, stream);
                 }
                 inTransit--;

@@ -30,7 +30,7 @@ final class Tracker {
         final Throwable site = new Throwable();
         volatile boolean excused;
 
-        Entry(Span<?> span, Block block) {
+        Entry(Span<?> span, MemoryBlock block) {
             this.span = span;
             long end = span.offset + span.bytes();
             front = new Span<>(BYTE, block.slab, block.offset, GUARD, null, false);

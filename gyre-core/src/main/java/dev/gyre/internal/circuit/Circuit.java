@@ -25,7 +25,7 @@ public final class Circuit {
 
     private final Strategy strategy;
     private final Map<Lookup, Source> known = new HashMap<>();
-    private List<Part> parts = new ArrayList<>();
+    private List<CircuitPart> parts = new ArrayList<>();
     private List<Source> open = new ArrayList<>();
     private int sources;
 
@@ -40,7 +40,7 @@ public final class Circuit {
     }
 
     /** One block of each row of a buffer that is filled from outside, or by {@link #store}. */
-    public Source stored(Buffer buffer, int position, int max) {
+    public Source stored(BlockArray buffer, int position, int max) {
         return new Source(sources++, buffer, position, max, null);
     }
 
@@ -136,19 +136,19 @@ public final class Circuit {
     }
 
     /** Adds a part that reads nothing but inputs. It goes ahead of the open lookups, so as not to split their layers. */
-    public void prepare(Part part) {
+    public void prepare(CircuitPart part) {
         parts.add(part);
     }
 
     /** Adds a part after everything so far. */
-    public void append(Part part) {
+    public void append(CircuitPart part) {
         closeLookups();
         parts.add(part);
     }
 
     /** Writes blocks that have at most one bootstrap's noise to their targets, all at once. */
-    public void store(List<Part.Store> stores) {
-        for (Part.Store store : stores) {
+    public void store(List<CircuitPart.Store> stores) {
+        for (CircuitPart.Store store : stores) {
             Block value = store.value();
             if (value.noise() > 1
                     || value.lo() < 0
@@ -157,20 +157,20 @@ public final class Circuit {
                         + value.noise() + " cannot be stored");
             }
         }
-        append(new Part.Stores(List.copyOf(stores)));
+        append(new CircuitPart.Stores(List.copyOf(stores)));
     }
 
     /** The parts that {@code body} builds. They may read earlier blocks, but only their stores are seen afterwards. */
-    public List<Part> nested(Runnable body) {
+    public List<CircuitPart> nested(Runnable body) {
         closeLookups();
-        List<Part> outer = parts;
+        List<CircuitPart> outer = parts;
         parts = new ArrayList<>();
         body.run();
         closeLookups();
-        List<Part> inner = List.copyOf(parts);
+        List<CircuitPart> inner = List.copyOf(parts);
         parts = outer;
-        for (Part part : inner) {
-            if (part instanceof Part.Lookups(List<Source> made)) {
+        for (CircuitPart part : inner) {
+            if (part instanceof CircuitPart.Lookups(List<Source> made)) {
                 made.forEach(source -> known.remove(source.lookup()));
             }
         }
@@ -191,7 +191,7 @@ public final class Circuit {
         }
         Source source = known.computeIfAbsent(
                 new Lookup(input, entries.stream().map(v -> v - min).toList()), lookup -> {
-                    open.add(new Source(sources++, new Buffer(input.rows(), 1), 0, max - min, lookup));
+                    open.add(new Source(sources++, new BlockArray(input.rows(), 1), 0, max - min, lookup));
                     return open.getLast();
                 });
         return Block.of(source).plus(min);
@@ -199,7 +199,7 @@ public final class Circuit {
 
     private void closeLookups() {
         if (!open.isEmpty()) {
-            parts.add(new Part.Lookups(open));
+            parts.add(new CircuitPart.Lookups(open));
             open = new ArrayList<>();
         }
     }

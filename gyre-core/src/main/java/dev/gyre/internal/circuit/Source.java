@@ -12,13 +12,13 @@ public final class Source {
     public record Lookup(Block input, List<Integer> table) {}
 
     final int id;
-    private final Buffer buffer;
+    private final BlockArray buffer;
     private final int position;
     private final int max;
     private final @Nullable Lookup lookup;
     private final int depth;
 
-    Source(int id, Buffer buffer, int position, int max, @Nullable Lookup lookup) {
+    Source(int id, BlockArray buffer, int position, int max, @Nullable Lookup lookup) {
         this.id = id;
         this.buffer = buffer;
         this.position = position;
@@ -27,7 +27,7 @@ public final class Source {
         depth = lookup == null ? 0 : lookup.input().depth() + 1;
     }
 
-    public Buffer buffer() {
+    public BlockArray buffer() {
         return buffer;
     }
 

@@ -1,8 +1,8 @@
 package dev.gyre.internal.compile;
 
 import dev.gyre.internal.circuit.Block;
-import dev.gyre.internal.circuit.Buffer;
-import dev.gyre.internal.circuit.Part;
+import dev.gyre.internal.circuit.BlockArray;
+import dev.gyre.internal.circuit.CircuitPart;
 import dev.gyre.internal.circuit.Source;
 import dev.gyre.internal.circuit.Summand;
 import dev.gyre.internal.compile.Lifetimes.Lifetime;
@@ -26,38 +26,38 @@ import java.util.stream.IntStream;
 /** Gives every buffer of a scheduled circuit an address, and writes the circuit out as gates. */
 final class Assembler {
     private final Arena arena = new Arena();
-    private final Map<Buffer, Long> addresses = new HashMap<>();
+    private final Map<BlockArray, Long> addresses = new HashMap<>();
 
     /** Bootstraps that write straight to an output, by their own buffers, which then need no room. */
-    private final Map<Buffer, Source> redirected = new HashMap<>();
+    private final Map<BlockArray, Source> redirected = new HashMap<>();
 
     private Assembler() {}
 
     static Routine assemble(Lowered circuit) {
         Assembler assembler = new Assembler();
-        SequencedMap<Buffer, Lifetime> lifetimes = Lifetimes.of(circuit.parts());
-        SequencedMap<String, Variable> read = new LinkedHashMap<>(circuit.inputs());
+        SequencedMap<BlockArray, Lifetime> lifetimes = Lifetimes.of(circuit.parts());
+        SequencedMap<String, TypedBlocks> read = new LinkedHashMap<>(circuit.inputs());
         read.values().removeIf(input -> !lifetimes.containsKey(input.buffer()));
         SequencedMap<String, Place> inputs = assembler.place(read);
         SequencedMap<String, Place> outputs = assembler.place(circuit.outputs());
-        if (circuit.parts().getLast() instanceof Part.Stores(List<Part.Store> stores)) {
+        if (circuit.parts().getLast() instanceof CircuitPart.Stores(List<CircuitPart.Store> stores)) {
             stores.forEach(assembler::redirect);
         }
         assembler.placeScratch(lifetimes);
         return new Routine(assembler.arena.size(), inputs, outputs, assembler.steps(circuit.parts()));
     }
 
-    private SequencedMap<String, Place> place(SequencedMap<String, Variable> variables) {
+    private SequencedMap<String, Place> place(SequencedMap<String, TypedBlocks> variables) {
         SequencedMap<String, Place> places = new LinkedHashMap<>();
         variables.forEach((name, variable) -> {
-            Buffer buffer = variable.buffer();
+            BlockArray buffer = variable.buffer();
             addresses.put(buffer, arena.allocate(buffer.blocks()));
             places.put(name, new Place(variable.type(), address(buffer), buffer.rows()));
         });
         return places;
     }
 
-    private void redirect(Part.Store store) {
+    private void redirect(CircuitPart.Store store) {
         if (!store.value().isConstant()) {
             Summand only = store.value().summands().getFirst();
             if (only.source().lookup() != null
@@ -71,17 +71,17 @@ final class Assembler {
     }
 
     /** A buffer's blocks are free again after the part that last touches it, so no layer writes what it reads. */
-    private void placeScratch(SequencedMap<Buffer, Lifetime> lifetimes) {
-        PriorityQueue<Map.Entry<Buffer, Lifetime>> live = new PriorityQueue<>(
+    private void placeScratch(SequencedMap<BlockArray, Lifetime> lifetimes) {
+        PriorityQueue<Map.Entry<BlockArray, Lifetime>> live = new PriorityQueue<>(
                 Comparator.comparingInt(entry -> entry.getValue().last()));
-        for (Map.Entry<Buffer, Lifetime> entry : lifetimes.entrySet()) {
-            Buffer buffer = entry.getKey();
+        for (Map.Entry<BlockArray, Lifetime> entry : lifetimes.entrySet()) {
+            BlockArray buffer = entry.getKey();
             if (addresses.containsKey(buffer) || redirected.containsKey(buffer)) {
                 continue;
             }
             while (!live.isEmpty()
                     && live.element().getValue().last() < entry.getValue().first()) {
-                Buffer dead = live.remove().getKey();
+                BlockArray dead = live.remove().getKey();
                 arena.free(address(dead), dead.blocks());
             }
             addresses.put(buffer, arena.allocate(buffer.blocks()));
@@ -89,21 +89,21 @@ final class Assembler {
         }
     }
 
-    private List<Step> steps(List<Part> parts) {
+    private List<Step> steps(List<CircuitPart> parts) {
         List<Step> steps = new ArrayList<>();
-        for (Part part : parts) {
+        for (CircuitPart part : parts) {
             Step step = switch (part) {
-                case Part.Lookups(List<Source> sources) ->
+                case CircuitPart.Lookups(List<Source> sources) ->
                     run(Bootstrap.share(sources).stream().map(this::gate).toList());
-                case Part.Stores(List<Part.Store> stores) ->
+                case CircuitPart.Stores(List<CircuitPart.Store> stores) ->
                     run(stores.stream()
                             .filter(store -> !isRedirected(store))
                             .map(this::gate)
                             .toList());
-                case Part.Slice slice -> slice(slice);
-                case Part.Load load -> new Step.Load(load.value(), load.type(), address(load.to()));
-                case Part.Loop loop -> new Step.Loop(loop.count(), steps(loop.body()));
-                case Part.Branch branch ->
+                case CircuitPart.Slice slice -> slice(slice);
+                case CircuitPart.Load load -> new Step.Load(load.value(), load.type(), address(load.to()));
+                case CircuitPart.Loop loop -> new Step.Loop(loop.count(), steps(loop.body()));
+                case CircuitPart.Branch branch ->
                     new Step.Branch(branch.condition(), steps(branch.ifTrue()), steps(branch.ifFalse()));
             };
             if (!(step instanceof Step.Run(Layer layer) && layer.gates().isEmpty())) {
@@ -117,13 +117,13 @@ final class Assembler {
         return new Step.Run(new Layer(gates));
     }
 
-    private Step slice(Part.Slice slice) {
+    private Step slice(CircuitPart.Slice slice) {
         Place array = new Place(
                 slice.array().type(), address(slice.from()), slice.from().rows());
         return new Step.Slice(slice.array().name(), array, slice.index(), address(slice.to()));
     }
 
-    private boolean isRedirected(Part.Store store) {
+    private boolean isRedirected(CircuitPart.Store store) {
         return store.value().summands().stream().anyMatch(summand -> home(summand.source()) == store.target());
     }
 
@@ -135,7 +135,7 @@ final class Assembler {
         return new Gate(input.rows(), terms(input, input.rows()), input.constant(), bootstrap.table(), outputs);
     }
 
-    private Gate gate(Part.Store store) {
+    private Gate gate(CircuitPart.Store store) {
         long rows = store.target().buffer().rows();
         Block value = store.value();
         return new Gate(rows, terms(value, rows), value.constant(), null, List.of(output(store.target(), 0)));
@@ -161,7 +161,7 @@ final class Assembler {
         return redirected.getOrDefault(source.buffer(), source);
     }
 
-    private long address(Buffer buffer) {
+    private long address(BlockArray buffer) {
         return Objects.requireNonNull(addresses.get(buffer));
     }
 }

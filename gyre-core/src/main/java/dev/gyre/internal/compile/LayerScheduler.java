@@ -1,10 +1,10 @@
 package dev.gyre.internal.compile;
 
 import dev.gyre.internal.circuit.Block;
-import dev.gyre.internal.circuit.Part;
+import dev.gyre.internal.circuit.CircuitPart;
 import dev.gyre.internal.circuit.Source;
 import dev.gyre.internal.circuit.Summand;
-import dev.gyre.internal.ir.Scalar;
+import dev.gyre.internal.ir.ClearExpression;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -44,45 +44,52 @@ final class LayerScheduler {
         this.width = width;
     }
 
-    /** The same circuit, in which each {@link Part.Lookups} is one layer. */
-    static List<Part> schedule(List<Part> parts, long width) {
+    /** The same circuit, in which each {@link CircuitPart.Lookups} is one layer. */
+    static List<CircuitPart> schedule(List<CircuitPart> parts, long width) {
         return new LayerScheduler(width).schedule(parts);
     }
 
     /** How many times a scheduled circuit fills the device, a last partial filling of each layer included. */
-    static double waves(List<Part> parts, long width) {
+    static double waves(List<CircuitPart> parts, long width) {
         return parts.stream()
                 .mapToDouble(part -> switch (part) {
-                    case Part.Lookups(List<Source> layer) ->
+                    case CircuitPart.Lookups(List<Source> layer) ->
                         Math.ceil(Bootstrap.share(layer).stream()
                                         .mapToDouble(bootstrap ->
                                                 (double) bootstrap.input().rows())
                                         .sum()
                                 / (double) width);
-                    case Part.Loop(Scalar count, List<Part> body) ->
+                    case CircuitPart.Loop(ClearExpression count, List<CircuitPart> body) ->
                         waves(body, width)
-                                * (count instanceof Scalar.Literal(long n) ? (double) Math.max(0, n) : ASSUMED_COUNT);
-                    case Part.Branch branch -> Math.max(waves(branch.ifTrue(), width), waves(branch.ifFalse(), width));
-                    case Part.Stores _, Part.Slice _, Part.Load _ -> 0;
+                                * (count instanceof ClearExpression.Literal(long n)
+                                        ? (double) Math.max(0, n)
+                                        : ASSUMED_COUNT);
+                    case CircuitPart.Branch branch ->
+                        Math.max(waves(branch.ifTrue(), width), waves(branch.ifFalse(), width));
+                    case CircuitPart.Stores _, CircuitPart.Slice _, CircuitPart.Load _ -> 0;
                 })
                 .sum();
     }
 
     /** Goes backwards, so that whatever reads a source has been seen before it. */
-    private List<Part> schedule(List<Part> parts) {
-        List<Part> reversed = new ArrayList<>();
-        for (Part part : parts.reversed()) {
+    private List<CircuitPart> schedule(List<CircuitPart> parts) {
+        List<CircuitPart> reversed = new ArrayList<>();
+        for (CircuitPart part : parts.reversed()) {
             switch (part) {
-                case Part.Lookups(List<Source> sources) ->
+                case CircuitPart.Lookups(List<Source> sources) ->
                     reversed.addAll(layers(needed(sources)).reversed());
-                case Part.Stores(List<Part.Store> stores) -> {
+                case CircuitPart.Stores(List<CircuitPart.Store> stores) -> {
                     stores.forEach(store -> need(store.value()));
                     reversed.add(part);
                 }
-                case Part.Loop(Scalar count, List<Part> body) -> reversed.add(new Part.Loop(count, schedule(body)));
-                case Part.Branch(Scalar condition, List<Part> ifTrue, List<Part> ifFalse) ->
-                    reversed.add(new Part.Branch(condition, schedule(ifTrue), schedule(ifFalse)));
-                case Part.Slice _, Part.Load _ -> reversed.add(part);
+                case CircuitPart.Loop(ClearExpression count, List<CircuitPart> body) ->
+                    reversed.add(new CircuitPart.Loop(count, schedule(body)));
+                case CircuitPart.Branch(
+                        ClearExpression condition,
+                        List<CircuitPart> ifTrue,
+                        List<CircuitPart> ifFalse) ->
+                    reversed.add(new CircuitPart.Branch(condition, schedule(ifTrue), schedule(ifFalse)));
+                case CircuitPart.Slice _, CircuitPart.Load _ -> reversed.add(part);
             }
         }
         return List.copyOf(reversed.reversed());
@@ -102,11 +109,11 @@ final class LayerScheduler {
         block.summands().forEach(summand -> live.add(summand.source()));
     }
 
-    private List<Part> layers(List<Source> sources) {
+    private List<CircuitPart> layers(List<Source> sources) {
         PriorityQueue<Task> ready = new PriorityQueue<>(
                 Comparator.<Task>comparingInt(task -> -task.height).thenComparingInt(task -> task.serial));
         tasks(sources).stream().filter(task -> task.waiting == 0).forEach(ready::add);
-        List<Part> layers = new ArrayList<>();
+        List<CircuitPart> layers = new ArrayList<>();
         while (!ready.isEmpty()) {
             int urgent = ready.element().height;
             List<Task> layer = new ArrayList<>();
@@ -126,7 +133,7 @@ final class LayerScheduler {
                     }
                 }
             }
-            layers.add(new Part.Lookups(layer.stream()
+            layers.add(new CircuitPart.Lookups(layer.stream()
                     .flatMap(task -> task.bootstrap.outputs().stream())
                     .toList()));
         }

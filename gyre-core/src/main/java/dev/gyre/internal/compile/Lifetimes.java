@@ -1,8 +1,8 @@
 package dev.gyre.internal.compile;
 
 import dev.gyre.internal.circuit.Block;
-import dev.gyre.internal.circuit.Buffer;
-import dev.gyre.internal.circuit.Part;
+import dev.gyre.internal.circuit.BlockArray;
+import dev.gyre.internal.circuit.CircuitPart;
 import dev.gyre.internal.circuit.Source;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,47 +15,47 @@ import java.util.Set;
 final class Lifetimes {
     record Lifetime(int first, int last) {}
 
-    private record OpenLoop(int start, Set<Buffer> fromOutside) {}
+    private record OpenLoop(int start, Set<BlockArray> fromOutside) {}
 
-    private final SequencedMap<Buffer, Lifetime> lifetimes = new LinkedHashMap<>();
+    private final SequencedMap<BlockArray, Lifetime> lifetimes = new LinkedHashMap<>();
     private final List<OpenLoop> loops = new ArrayList<>();
     private int now;
 
     private Lifetimes() {}
 
     /** The buffers in the order of their first use. */
-    static SequencedMap<Buffer, Lifetime> of(List<Part> parts) {
+    static SequencedMap<BlockArray, Lifetime> of(List<CircuitPart> parts) {
         Lifetimes analysis = new Lifetimes();
         analysis.visit(parts);
         return analysis.lifetimes;
     }
 
-    private void visit(List<Part> parts) {
-        for (Part part : parts) {
+    private void visit(List<CircuitPart> parts) {
+        for (CircuitPart part : parts) {
             now++;
             switch (part) {
-                case Part.Lookups(List<Source> sources) -> {
+                case CircuitPart.Lookups(List<Source> sources) -> {
                     for (Bootstrap bootstrap : Bootstrap.share(sources)) {
                         read(bootstrap.input());
                         bootstrap.outputs().forEach(output -> touch(output.buffer()));
                     }
                 }
-                case Part.Stores(List<Part.Store> stores) -> {
-                    for (Part.Store store : stores) {
+                case CircuitPart.Stores(List<CircuitPart.Store> stores) -> {
+                    for (CircuitPart.Store store : stores) {
                         read(store.value());
                         touch(store.target().buffer());
                     }
                 }
-                case Part.Slice slice -> {
+                case CircuitPart.Slice slice -> {
                     touch(slice.from());
                     touch(slice.to());
                 }
-                case Part.Load load -> touch(load.to());
-                case Part.Branch branch -> {
+                case CircuitPart.Load load -> touch(load.to());
+                case CircuitPart.Branch branch -> {
                     visit(branch.ifTrue());
                     visit(branch.ifFalse());
                 }
-                case Part.Loop loop -> {
+                case CircuitPart.Loop loop -> {
                     loops.add(new OpenLoop(now, new HashSet<>()));
                     visit(loop.body());
                     // The next iteration needs these again, so they last as long as the loop.
@@ -69,7 +69,7 @@ final class Lifetimes {
         block.summands().forEach(summand -> touch(summand.source().buffer()));
     }
 
-    private void touch(Buffer buffer) {
+    private void touch(BlockArray buffer) {
         Lifetime lifetime = lifetimes.merge(buffer, new Lifetime(now, now), (old, _) -> new Lifetime(old.first(), now));
         if (!loops.isEmpty() && lifetime.first() < loops.getLast().start()) {
             loops.getLast().fromOutside().add(buffer);

@@ -1,19 +1,19 @@
 package dev.gyre.internal.compile;
 
 import dev.gyre.internal.circuit.Block;
-import dev.gyre.internal.circuit.Buffer;
+import dev.gyre.internal.circuit.BlockArray;
 import dev.gyre.internal.circuit.Circuit;
-import dev.gyre.internal.circuit.Part;
+import dev.gyre.internal.circuit.CircuitPart;
 import dev.gyre.internal.circuit.Source;
 import dev.gyre.internal.circuit.Strategy;
 import dev.gyre.internal.compile.Operations.Operand;
-import dev.gyre.internal.integer.Tables;
+import dev.gyre.internal.integer.EncryptedIndexing;
 import dev.gyre.internal.integer.Value;
 import dev.gyre.internal.integer.Word;
+import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
-import dev.gyre.internal.ir.Scalar;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,13 +29,16 @@ import java.util.stream.LongStream;
 /** Turns a graph into a circuit, for one number of rows and one strategy. */
 final class Lowering {
     /** A circuit with the buffers through which it meets its caller. */
-    record Lowered(List<Part> parts, SequencedMap<String, Variable> inputs, SequencedMap<String, Variable> outputs) {}
+    record Lowered(
+            List<CircuitPart> parts,
+            SequencedMap<String, TypedBlocks> inputs,
+            SequencedMap<String, TypedBlocks> outputs) {}
 
     private final Circuit circuit;
     private final Operations operations;
     private final long rows;
     private final Map<String, Long> lengths;
-    private final SequencedMap<String, Variable> inputs = new LinkedHashMap<>();
+    private final SequencedMap<String, TypedBlocks> inputs = new LinkedHashMap<>();
 
     private Lowering(long rows, Map<String, Long> lengths, Strategy strategy) {
         this.rows = rows;
@@ -48,15 +51,15 @@ final class Lowering {
     static Lowered lower(Graph graph, long rows, Map<String, Long> lengths, Strategy strategy) {
         Lowering lowering = new Lowering(rows, lengths, strategy);
         List<Node> results = List.copyOf(graph.outputs().values());
-        List<Variable> variables = lowering.variables(results);
-        List<Part> parts = lowering.compute(results, List.of(), variables);
-        SequencedMap<String, Variable> outputs = new LinkedHashMap<>();
+        List<TypedBlocks> variables = lowering.variables(results);
+        List<CircuitPart> parts = lowering.compute(results, List.of(), variables);
+        SequencedMap<String, TypedBlocks> outputs = new LinkedHashMap<>();
         graph.outputs().keySet().forEach(name -> outputs.put(name, variables.get(outputs.size())));
         return new Lowered(parts, lowering.inputs, outputs);
     }
 
     /** The parts that compute a body and store its results. */
-    private List<Part> compute(List<Node> results, List<Word> arguments, List<Variable> targets) {
+    private List<CircuitPart> compute(List<Node> results, List<Word> arguments, List<TypedBlocks> targets) {
         return circuit.nested(() -> assign(targets, evaluate(results, arguments)));
     }
 
@@ -66,10 +69,10 @@ final class Lowering {
         results.forEach(result -> uses.merge(result, 1, Integer::sum));
         nodes.forEach(node -> node.operands().forEach(operand -> uses.merge(operand, 1, Integer::sum)));
         Map<Node, Operand> values = new HashMap<>();
-        Map<Node, List<Variable>> regions = new HashMap<>();
+        Map<Node, List<TypedBlocks>> regions = new HashMap<>();
         for (Node node : nodes) {
             if (node.op() instanceof Op.Result(int index)) {
-                Variable result = get(regions, node.operands().getFirst()).get(index);
+                TypedBlocks result = get(regions, node.operands().getFirst()).get(index);
                 values.put(node, new Operand(result.read(), node.type()));
                 continue;
             }
@@ -106,76 +109,76 @@ final class Lowering {
             case Op.Select _ -> operations.select(operands.get(0), operands.get(1), operands.get(2));
             case Op.Reduce op -> operations.reduce(op, operands.getFirst(), rows);
             case Op.Table(List<BigInteger> entries) ->
-                Tables.clear(circuit, operations.word(operands.getFirst()), entries);
+                EncryptedIndexing.clear(circuit, operations.word(operands.getFirst()), entries);
             case Op.Pick _ -> {
                 List<Word> words = words(operands);
-                yield Tables.encrypted(circuit, words.getFirst(), words.subList(1, words.size()));
+                yield EncryptedIndexing.encrypted(circuit, words.getFirst(), words.subList(1, words.size()));
             }
             case Op.PickFromArray(Op.Input array) ->
-                Tables.encrypted(circuit, operations.word(operands.getFirst()), entries(input(array)));
-            case Op.Element(Op.Input array, Scalar index) -> {
-                Variable entry = Variable.of(circuit, node.type(), 1);
-                circuit.prepare(new Part.Slice(array, input(array).buffer(), index, entry.buffer()));
+                EncryptedIndexing.encrypted(circuit, operations.word(operands.getFirst()), entries(input(array)));
+            case Op.Element(Op.Input array, ClearExpression index) -> {
+                TypedBlocks entry = TypedBlocks.of(circuit, node.type(), 1);
+                circuit.prepare(new CircuitPart.Slice(array, input(array).buffer(), index, entry.buffer()));
                 yield entry.read();
             }
-            case Op.Load(Scalar value) -> {
-                Variable number = Variable.of(circuit, node.type(), 1);
-                circuit.prepare(new Part.Load(value, node.type(), number.buffer()));
+            case Op.Load(ClearExpression value) -> {
+                TypedBlocks number = TypedBlocks.of(circuit, node.type(), 1);
+                circuit.prepare(new CircuitPart.Load(value, node.type(), number.buffer()));
                 yield number.read();
             }
             case Op.Region _, Op.Result _ -> throw new IllegalStateException("a loop or branch is not a value");
         };
     }
 
-    private List<Variable> region(Op.Region region, List<Word> arguments) {
-        List<Variable> results = variables(region.bodies().getFirst());
+    private List<TypedBlocks> region(Op.Region region, List<Word> arguments) {
+        List<TypedBlocks> results = variables(region.bodies().getFirst());
         switch (region) {
-            case Op.Branch(Scalar condition, List<Node> ifTrue, List<Node> ifFalse) ->
-                circuit.append(new Part.Branch(
+            case Op.Branch(ClearExpression condition, List<Node> ifTrue, List<Node> ifFalse) ->
+                circuit.append(new CircuitPart.Branch(
                         condition, compute(ifTrue, arguments, results), compute(ifFalse, arguments, results)));
-            case Op.Loop(Scalar count, List<Node> next) -> {
+            case Op.Loop(ClearExpression count, List<Node> next) -> {
                 assign(results, arguments);
                 List<Word> inside = new ArrayList<>(arguments);
                 for (int i = 0; i < results.size(); i++) {
                     inside.set(i, results.get(i).read());
                 }
-                circuit.append(new Part.Loop(count, compute(next, inside, results)));
+                circuit.append(new CircuitPart.Loop(count, compute(next, inside, results)));
             }
         }
         return results;
     }
 
     /** Writes all targets at once. A digit that reads one of them, as when a loop swaps two, goes by a copy. */
-    private void assign(List<Variable> targets, List<Word> words) {
-        Set<Buffer> written = targets.stream().map(Variable::buffer).collect(Collectors.toSet());
-        List<Part.Store> copies = new ArrayList<>();
-        List<Part.Store> stores = new ArrayList<>();
+    private void assign(List<TypedBlocks> targets, List<Word> words) {
+        Set<BlockArray> written = targets.stream().map(TypedBlocks::buffer).collect(Collectors.toSet());
+        List<CircuitPart.Store> copies = new ArrayList<>();
+        List<CircuitPart.Store> stores = new ArrayList<>();
         for (int i = 0; i < targets.size(); i++) {
-            for (Part.Store store : targets.get(i).write(circuit, words.get(i))) {
+            for (CircuitPart.Store store : targets.get(i).write(circuit, words.get(i))) {
                 Block value = store.value();
                 if (value.summands().stream()
                         .anyMatch(summand -> written.contains(summand.source().buffer()))) {
-                    Source copy = circuit.stored(new Buffer(value.rows(), 1), 0, value.hi());
-                    copies.add(new Part.Store(value, copy));
+                    Source copy = circuit.stored(new BlockArray(value.rows(), 1), 0, value.hi());
+                    copies.add(new CircuitPart.Store(value, copy));
                     value = Block.of(copy);
                 }
-                stores.add(new Part.Store(value, store.target()));
+                stores.add(new CircuitPart.Store(value, store.target()));
             }
         }
         circuit.store(copies);
         circuit.store(stores);
     }
 
-    private Variable input(Op.Input input) {
+    private TypedBlocks input(Op.Input input) {
         long length = switch (input.kind()) {
             case COLUMN, ROW_INDEX -> rows;
             case SINGLE, SCALAR -> 1;
             case ARRAY -> get(lengths, input.name());
         };
-        return inputs.computeIfAbsent(input.name(), _ -> Variable.of(circuit, input.type(), length));
+        return inputs.computeIfAbsent(input.name(), _ -> TypedBlocks.of(circuit, input.type(), length));
     }
 
-    private static List<Word> entries(Variable array) {
+    private static List<Word> entries(TypedBlocks array) {
         Op.Pick.checkEntries(array.buffer().rows());
         Word all = array.read();
         return LongStream.range(0, array.buffer().rows())
@@ -183,9 +186,9 @@ final class Lowering {
                 .toList();
     }
 
-    private List<Variable> variables(List<Node> nodes) {
+    private List<TypedBlocks> variables(List<Node> nodes) {
         return nodes.stream()
-                .map(node -> Variable.of(circuit, node.type(), node.perRow() ? rows : 1))
+                .map(node -> TypedBlocks.of(circuit, node.type(), node.perRow() ? rows : 1))
                 .toList();
     }
 

@@ -5,15 +5,15 @@ import dev.gyre.internal.circuit.Block;
 import dev.gyre.internal.circuit.Circuit;
 import dev.gyre.internal.integer.BitCounts;
 import dev.gyre.internal.integer.Bits;
-import dev.gyre.internal.integer.Comparisons;
 import dev.gyre.internal.integer.Conjunction;
 import dev.gyre.internal.integer.Division;
-import dev.gyre.internal.integer.Selection;
+import dev.gyre.internal.integer.Multiplexer;
 import dev.gyre.internal.integer.Shifts;
 import dev.gyre.internal.integer.Sum;
 import dev.gyre.internal.integer.Tournaments;
 import dev.gyre.internal.integer.Value;
 import dev.gyre.internal.integer.Word;
+import dev.gyre.internal.integer.WordComparisons;
 import dev.gyre.internal.ir.Op;
 
 /** Picks the integer algorithm for each operation, and leaves sums and conjunctions open where the next can use them. */
@@ -60,8 +60,8 @@ final class Operations {
             case MULTIPLY -> Sum.product(word(a), word(b));
             case DIVIDE -> Division.quotient(circuit, word(a), word(b), type);
             case REMAINDER -> Division.remainder(circuit, word(a), word(b));
-            case MIN -> Selection.min(circuit, word(a), word(b));
-            case MAX -> Selection.max(circuit, word(a), word(b));
+            case MIN -> Multiplexer.min(circuit, word(a), word(b));
+            case MAX -> Multiplexer.max(circuit, word(a), word(b));
             case AND -> type.isBoolean() ? conjunction(a).and(circuit, conjunction(b)) : bitwise(Bits::and, a, b);
             case OR -> bitwise(Bits::or, a, b);
             case XOR -> bitwise(Bits::xor, a, b);
@@ -69,8 +69,8 @@ final class Operations {
             case SHIFT_RIGHT -> Shifts.right(circuit, word(a), unsigned(b), type);
             case ROTATE_LEFT -> Shifts.rotate(circuit, word(a), word(b), 1, type);
             case ROTATE_RIGHT -> Shifts.rotate(circuit, word(a), word(b), -1, type);
-            case EQ -> Word.of(Comparisons.equal(circuit, word(a), word(b)));
-            case LT -> Word.of(Comparisons.lessThan(circuit, word(a), word(b)));
+            case EQ -> Word.of(WordComparisons.equal(circuit, word(a), word(b)));
+            case LT -> Word.of(WordComparisons.lessThan(circuit, word(a), word(b)));
             case ADD_OVERFLOWS -> overflows(Sum.of(word(a)).plus(Sum.of(word(b))), type);
             case SUBTRACT_OVERFLOWS -> overflows(Sum.of(word(a)).minus(Sum.of(word(b))), type);
             case MULTIPLY_OVERFLOWS -> overflows(Sum.product(word(a), word(b)), type);
@@ -85,7 +85,7 @@ final class Operations {
         if (b.value() instanceof Sum sum && sum.isProduct() && a.value() instanceof Word other && other.isZero()) {
             return sum.masked(circuit, flag.from(1));
         }
-        return Selection.select(circuit, flag, word(a), word(b));
+        return Multiplexer.select(circuit, flag, word(a), word(b));
     }
 
     Word reduce(Op.Reduce op, Operand column, long rows) {
@@ -100,13 +100,13 @@ final class Operations {
     private Word min(Word column, IntType type, long rows) {
         return type.isBoolean()
                 ? Word.of(Tournaments.all(circuit, column.flag(), rows))
-                : Tournaments.best(column, rows, (a, b) -> Selection.min(circuit, a, b));
+                : Tournaments.best(column, rows, (a, b) -> Multiplexer.min(circuit, a, b));
     }
 
     private Word max(Word column, IntType type, long rows) {
         return type.isBoolean()
                 ? Word.of(Tournaments.all(circuit, column.flag().from(1), rows).from(1))
-                : Tournaments.best(column, rows, (a, b) -> Selection.max(circuit, a, b));
+                : Tournaments.best(column, rows, (a, b) -> Multiplexer.max(circuit, a, b));
     }
 
     private interface Bitwise {
@@ -119,7 +119,7 @@ final class Operations {
     }
 
     private Word overflows(Sum sum, IntType type) {
-        return Word.of(Comparisons.overflows(circuit, sum, type));
+        return Word.of(WordComparisons.overflows(circuit, sum, type));
     }
 
     private Word unsigned(Operand amount) {

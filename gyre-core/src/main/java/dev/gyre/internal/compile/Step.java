@@ -3,7 +3,7 @@ package dev.gyre.internal.compile;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.internal.ir.Bindings;
-import dev.gyre.internal.ir.Scalar;
+import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Layer;
 import dev.gyre.tfhe.kernel.Output;
@@ -18,13 +18,13 @@ public sealed interface Step {
     record Run(Layer layer) implements Step {}
 
     /** Runs the body for each i from 0 below the count, under {@code bindings.enter(i)}. */
-    record Loop(Scalar count, List<Step> body) implements Step {}
+    record Loop(ClearExpression count, List<Step> body) implements Step {}
 
     /** Runs {@code ifTrue} unless the condition is 0. */
-    record Branch(Scalar condition, List<Step> ifTrue, List<Step> ifFalse) implements Step {}
+    record Branch(ClearExpression condition, List<Step> ifTrue, List<Step> ifFalse) implements Step {}
 
     /** Copies one entry of an array to the consecutive blocks from {@code to}. */
-    record Slice(String name, Routine.Place array, Scalar index, long to) implements Step {
+    record Slice(String name, Routine.Place array, ClearExpression index, long to) implements Step {
         /** The first block of the entry. */
         public long from(Bindings bindings) {
             long at = index.evaluate(bindings);
@@ -43,7 +43,7 @@ public sealed interface Step {
     }
 
     /** Writes a clear number to the consecutive blocks from {@code to}. */
-    record Load(Scalar value, IntType type, long to) implements Step {
+    record Load(ClearExpression value, IntType type, long to) implements Step {
         public Layer layer(Bindings bindings) {
             BigInteger number = BigInteger.valueOf(value.evaluate(bindings));
             if (!type.contains(number)) {
@@ -65,7 +65,7 @@ public sealed interface Step {
             long part = switch (step) {
                 case Run(Layer layer) -> measure.applyAsLong(layer);
                 case Slice _, Load _ -> 0;
-                case Branch(Scalar condition, List<Step> ifTrue, List<Step> ifFalse) ->
+                case Branch(ClearExpression condition, List<Step> ifTrue, List<Step> ifFalse) ->
                     total(condition.evaluate(bindings) != 0 ? ifTrue : ifFalse, bindings, measure);
                 case Loop loop -> total(loop, bindings, measure);
             };
@@ -90,8 +90,8 @@ public sealed interface Step {
     private static boolean steers(List<Step> steps, int depth) {
         return steps.stream().anyMatch(step -> switch (step) {
             case Run _, Slice _, Load _ -> false;
-            case Loop(Scalar count, List<Step> body) -> count.reads(depth) || steers(body, depth);
-            case Branch(Scalar condition, List<Step> ifTrue, List<Step> ifFalse) ->
+            case Loop(ClearExpression count, List<Step> body) -> count.reads(depth) || steers(body, depth);
+            case Branch(ClearExpression condition, List<Step> ifTrue, List<Step> ifFalse) ->
                 condition.reads(depth) || steers(ifTrue, depth) || steers(ifFalse, depth);
         });
     }

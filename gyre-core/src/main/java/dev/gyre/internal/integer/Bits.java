@@ -78,7 +78,7 @@ public final class Bits {
     }
 
     private static Word combine(Circuit circuit, Word a, Word b, IntBinaryOperator operator) {
-        Format format = Format.common(a, b);
+        WordFormat format = WordFormat.common(a, b);
         List<Block> x = format.digitsOf(circuit, a);
         List<Block> y = format.digitsOf(circuit, b);
         return format.word(IntStream.range(0, format.digits())

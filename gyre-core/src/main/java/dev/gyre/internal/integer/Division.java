@@ -28,7 +28,7 @@ public final class Division {
         // Long division by zero gives all ones by itself, but only as many as the dividend has bits.
         return !type.isSigned() && a.bits() == type.bits()
                 ? quotient
-                : Selection.select(circuit, isZero(circuit, b), ones, quotient);
+                : Multiplexer.select(circuit, isZero(circuit, b), ones, quotient);
     }
 
     public static Word remainder(Circuit circuit, Word a, Word b) {
@@ -42,9 +42,9 @@ public final class Division {
 
     /** The exact absolute value. */
     public static Word abs(Circuit circuit, Word word) {
-        Range range = word.range();
+        WordRange range = word.range();
         return negateIf(circuit, Bits.sign(circuit, word), word)
-                .within(new Range(BigInteger.ZERO, range.hi().max(range.lo().negate())));
+                .within(new WordRange(BigInteger.ZERO, range.hi().max(range.lo().negate())));
     }
 
     /** (x xor −c) + c. */
@@ -79,7 +79,7 @@ public final class Division {
                         ? Bits.and(circuit, a, Word.of(d.subtract(BigInteger.ONE)))
                         : Sum.of(a)
                                 .minus(Sum.product(quotient, divisor))
-                                .within(circuit, new Range(BigInteger.ZERO, d.subtract(BigInteger.ONE)));
+                                .within(circuit, new WordRange(BigInteger.ZERO, d.subtract(BigInteger.ONE)));
                 return new Result(quotient, remainder);
             }
         }
@@ -117,11 +117,11 @@ public final class Division {
         }
         Word remainder = Word.of(rest, 2 * rest.size(), false);
         if (rest.size() < a.digits().size()) {
-            remainder = Selection.select(circuit, isZero(circuit, b), a, remainder);
+            remainder = Multiplexer.select(circuit, isZero(circuit, b), a, remainder);
         }
         return new Result(
                 Word.of(quotient, a.bits(), false),
-                remainder.within(new Range(BigInteger.ZERO, a.range().hi())));
+                remainder.within(new WordRange(BigInteger.ZERO, a.range().hi())));
     }
 
     private static Step inTurn(Circuit circuit, Word partial, List<Word> subtrahends) {
@@ -129,7 +129,7 @@ public final class Division {
         Word rest = partial;
         for (int k = subtrahends.size(); k > 0; k--) {
             Step trial = attempt(circuit, rest, subtrahends.get(k - 1));
-            rest = Selection.select(circuit, trial.times(), trial.rest(), rest);
+            rest = Multiplexer.select(circuit, trial.times(), trial.rest(), rest);
             times = times.plus(trial.times().times(k));
         }
         return new Step(times, rest);
@@ -149,7 +149,7 @@ public final class Division {
             times = times.plus(fits);
         }
         isLast.add(fits);
-        return new Step(times, Selection.oneOf(circuit, isLast, rests));
+        return new Step(times, Multiplexer.oneOf(circuit, isLast, rests));
     }
 
     /** Subtracts once. If that goes below zero, {@code times} is 0 and the rest means nothing. */
@@ -178,6 +178,6 @@ public final class Division {
     }
 
     private static Block isZero(Circuit circuit, Word word) {
-        return Comparisons.equal(circuit, word, Word.ZERO);
+        return WordComparisons.equal(circuit, word, Word.ZERO);
     }
 }

@@ -20,7 +20,7 @@ final class Heap {
     private final Circuit circuit;
     private final int bits;
     private final Map<Block, BigInteger> multiples = new LinkedHashMap<>();
-    private final List<Column> columns;
+    private final List<HeapColumn> columns;
     private BigInteger constant = BigInteger.ZERO;
 
     Heap(Circuit circuit, int bits) {
@@ -65,7 +65,7 @@ final class Heap {
         distribute();
         shared.forEach((block, factor) -> add(block, factor.multiply(BigInteger.valueOf(rows))));
         constant = constant.multiply(BigInteger.valueOf(rows));
-        List<Column> oddRows = emptyColumns();
+        List<HeapColumn> oddRows = emptyColumns();
         long left = rows;
         while (left > 1) {
             do {
@@ -113,7 +113,7 @@ final class Heap {
         List<Block> sums = new ArrayList<>();
         int carry = 0;
         for (int k = 0; k < columns.size(); k++) {
-            Column column = columns.get(k);
+            HeapColumn column = columns.get(k);
             column.put(Block.of(Word.digit(addend, k)));
             int room = k == columns.size() - 1 ? Circuit.MAX_VALUE : 7;
             sums.add(column.reduceTo(room - carry, Circuit.MAX_NOISE - carry, above(k)));
@@ -151,13 +151,13 @@ final class Heap {
         multiples.clear();
     }
 
-    private Column above(int k) {
-        return k + 1 < columns.size() ? columns.get(k + 1) : new Column(circuit);
+    private HeapColumn above(int k) {
+        return k + 1 < columns.size() ? columns.get(k + 1) : new HeapColumn(circuit);
     }
 
-    private List<Column> emptyColumns() {
+    private List<HeapColumn> emptyColumns() {
         return IntStream.range(0, Word.digitsFor(bits))
-                .mapToObj(_ -> new Column(circuit))
+                .mapToObj(_ -> new HeapColumn(circuit))
                 .toList();
     }
 }

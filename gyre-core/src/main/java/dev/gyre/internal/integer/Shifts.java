@@ -30,7 +30,7 @@ public final class Shifts {
         Word result = word;
         for (int k = 0; k < turns.bits(); k++) {
             BigInteger weight = (turns.signed() && k == turns.bits() - 1 ? sign.negate() : sign).shiftLeft(k);
-            result = Selection.select(
+            result = Multiplexer.select(
                     circuit, Bits.bit(circuit, turns, k), rotateLeft(circuit, result, weight, type), result);
         }
         return result;
@@ -91,10 +91,10 @@ public final class Shifts {
         Word result = word;
         int stage = 0;
         for (; 1 << stage < type.bits(); stage++) {
-            result = Selection.select(
+            result = Multiplexer.select(
                     circuit, Bits.bit(circuit, amount, stage), shift.apply(result, 1 << stage), result);
         }
-        Block small = Comparisons.equal(circuit, right(circuit, amount, stage), Word.ZERO);
-        return Selection.select(circuit, small, result, shift.apply(word, type.bits()));
+        Block small = WordComparisons.equal(circuit, right(circuit, amount, stage), Word.ZERO);
+        return Multiplexer.select(circuit, small, result, shift.apply(word, type.bits()));
     }
 }

@@ -26,9 +26,9 @@ public final class Sum implements Value {
     private record Signed(Form form, int sign) {}
 
     private final Form form;
-    private final Range range;
+    private final WordRange range;
 
-    private Sum(Form form, Range range) {
+    private Sum(Form form, WordRange range) {
         this.form = form;
         this.range = range;
     }
@@ -39,7 +39,7 @@ public final class Sum implements Value {
 
     /** A block with at most {@value Heap#MAX_SPREAD} + 1 values. */
     static Sum of(Block block) {
-        return new Sum(new OfBlock(block), Range.of(block.lo(), block.hi()));
+        return new Sum(new OfBlock(block), WordRange.of(block.lo(), block.hi()));
     }
 
     public static Sum product(Word left, Word right) {
@@ -69,8 +69,8 @@ public final class Sum implements Value {
         Word a = product.left();
         Word b = product.right();
         return b.isConstant() || (!a.isConstant() && a.bits() <= b.bits())
-                ? product(Selection.select(circuit, flag, a, Word.ZERO), b)
-                : product(a, Selection.select(circuit, flag, b, Word.ZERO));
+                ? product(Multiplexer.select(circuit, flag, a, Word.ZERO), b)
+                : product(a, Multiplexer.select(circuit, flag, b, Word.ZERO));
     }
 
     /** The sum, wrapped to a type. */
@@ -80,7 +80,7 @@ public final class Sum implements Value {
 
     /** The sum over all rows, wrapped to a type. Partial products go into it as they are. */
     public Word acrossRows(Circuit circuit, long rows, IntType type) {
-        Range total = range.times(Range.of(rows, rows));
+        WordRange total = range.times(WordRange.of(rows, rows));
         return wrap(circuit, total, type, bits -> heap(circuit, bits).acrossRows(rows));
     }
 
@@ -90,16 +90,16 @@ public final class Sum implements Value {
     }
 
     /** The sum, given a range that the caller has proved. */
-    Word within(Circuit circuit, Range proved) {
-        Range narrow = range.intersect(proved);
+    Word within(Circuit circuit, WordRange proved) {
+        WordRange narrow = range.intersect(proved);
         return exact(narrow, heap(circuit, narrow.bits()));
     }
 
-    private static Word exact(Range range, Heap heap) {
+    private static Word exact(WordRange range, Heap heap) {
         return Word.of(heap.digits(), range.bits(), range.signed()).within(range);
     }
 
-    private static Word wrap(Circuit circuit, Range range, IntType type, IntFunction<Heap> heap) {
+    private static Word wrap(Circuit circuit, WordRange range, IntType type, IntFunction<Heap> heap) {
         if (range.isConstant()) {
             return Word.of(type.wrap(range.lo()));
         }

@@ -18,16 +18,16 @@ public final class Word implements Value {
 
     private final List<Block> digits;
     private final int bits;
-    private final Range range;
+    private final WordRange range;
 
-    private Word(List<Block> digits, int bits, Range range) {
+    private Word(List<Block> digits, int bits, WordRange range) {
         this.digits = List.copyOf(digits);
         this.bits = bits;
         this.range = range;
     }
 
     public static Word of(BigInteger value) {
-        Range range = Range.of(value);
+        WordRange range = WordRange.of(value);
         BigInteger pattern = value.mod(BigInteger.ONE.shiftLeft(range.bits()));
         return new Word(
                 IntStream.range(0, digitsFor(range.bits()))
@@ -59,18 +59,18 @@ public final class Word implements Value {
                 || digits.stream().anyMatch(digit -> digit.lo() < 0 || digit.hi() > 3 || digit.noise() > MAX_NOISE)) {
             throw new IllegalStateException("these are not the digits of a " + bits + "-bit word");
         }
-        Range range = new Range(lo, hi);
+        WordRange range = new WordRange(lo, hi);
         if (signed && lo.testBit(bits - 1)) {
-            range = range.plus(Range.of(BigInteger.ONE.shiftLeft(bits).negate()));
+            range = range.plus(WordRange.of(BigInteger.ONE.shiftLeft(bits).negate()));
         } else if (signed && hi.testBit(bits - 1)) {
-            range = Range.ofBits(bits, true);
+            range = WordRange.ofBits(bits, true);
         }
         return new Word(digits, bits, range).within(range);
     }
 
     /** This word, without the digits that a range which the caller has proved makes needless. */
-    Word within(Range proved) {
-        Range narrow = range.intersect(proved);
+    Word within(WordRange proved) {
+        WordRange narrow = range.intersect(proved);
         if (narrow.isConstant()) {
             return of(narrow.lo());
         }
@@ -96,7 +96,7 @@ public final class Word implements Value {
         return range.signed();
     }
 
-    Range range() {
+    WordRange range() {
         return range;
     }
 

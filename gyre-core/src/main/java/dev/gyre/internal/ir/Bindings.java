@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * What a {@link Scalar} may read.
+ * What a {@link ClearExpression} may read.
  *
  * @param sizes by name, the value of each scalar input and the length of each array
  * @param counters the indexes of the enclosing loops, outermost first

@@ -99,10 +99,10 @@ public sealed interface Op {
     record PickFromArray(Input array) implements Op {}
 
     /** The entry of an array at a clear index. */
-    record Element(Input array, Scalar index) implements Op {}
+    record Element(Input array, ClearExpression index) implements Op {}
 
     /** A clear number as a value. */
-    record Load(Scalar value) implements Op {}
+    record Load(ClearExpression value) implements Op {}
 
     /**
      * One value from a column of the node's own type. Each is associative and has an identity for no rows, so the
@@ -124,7 +124,7 @@ public sealed interface Op {
     }
 
     /** The first {@code next.size()} operands start the state, and {@code next} replaces it {@code count} times. */
-    record Loop(Scalar count, List<Node> next) implements Region {
+    record Loop(ClearExpression count, List<Node> next) implements Region {
         @Override
         public List<List<Node>> bodies() {
             return List.of(next);
@@ -132,7 +132,7 @@ public sealed interface Op {
     }
 
     /** Gives {@code ifTrue} unless the condition is 0. */
-    record Branch(Scalar condition, List<Node> ifTrue, List<Node> ifFalse) implements Region {
+    record Branch(ClearExpression condition, List<Node> ifTrue, List<Node> ifFalse) implements Region {
         @Override
         public List<List<Node>> bodies() {
             return List.of(ifTrue, ifFalse);

@@ -13,7 +13,7 @@ class CircuitTest {
     private final Circuit circuit = new Circuit(new Strategy(0));
 
     private Source source(int max) {
-        return circuit.stored(new Buffer(10, 1), 0, max);
+        return circuit.stored(new BlockArray(10, 1), 0, max);
     }
 
     private Block sumOfInputs(int count, int max) {
@@ -66,11 +66,11 @@ class CircuitTest {
         Source target = source(3);
         for (Block bad :
                 List.of(sumOfInputs(2, 1), sumOfInputs(1, 4), sumOfInputs(1, 1).plus(-1))) {
-            assertThatThrownBy(() -> circuit.store(List.of(new Part.Store(bad, target))))
+            assertThatThrownBy(() -> circuit.store(List.of(new CircuitPart.Store(bad, target))))
                     .hasMessageContaining("cannot be stored");
         }
         assertThat(circuit.nested(() ->
-                        circuit.store(List.of(new Part.Store(circuit.clean(sumOfInputs(3, 1)), target)))))
-                .hasExactlyElementsOfTypes(Part.Lookups.class, Part.Stores.class);
+                        circuit.store(List.of(new CircuitPart.Store(circuit.clean(sumOfInputs(3, 1)), target)))))
+                .hasExactlyElementsOfTypes(CircuitPart.Lookups.class, CircuitPart.Stores.class);
     }
 }

@@ -3,7 +3,7 @@ package dev.gyre.internal.compile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.internal.circuit.Block;
-import dev.gyre.internal.circuit.Buffer;
+import dev.gyre.internal.circuit.BlockArray;
 import dev.gyre.internal.circuit.Circuit;
 import dev.gyre.internal.circuit.Source;
 import dev.gyre.internal.circuit.Strategy;
@@ -19,7 +19,7 @@ class BootstrapTest {
     @CsvSource({"2, 5", "3, 4", "4, 3", "5, 2", "7, 2", "8, 1", "15, 1"})
     void tablesShareWhatTheRangeLeaves(int largest, int tablesABootstrap) {
         Circuit circuit = new Circuit(new Strategy(0));
-        Block input = Block.of(circuit.stored(new Buffer(1, 1), 0, largest));
+        Block input = Block.of(circuit.stored(new BlockArray(1, 1), 0, largest));
         List<Source> lookups = IntStream.rangeClosed(1, 6)
                 .mapToObj(k -> circuit.lookup(input, v -> v == 1 ? k : 0)
                         .summands()

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A thunk with its temporaries laid out. It is immutable: any number of threads may run it at once, on any devices. */
 public final class Plan {
     final Thunk root;
-    final Layout layout;
+    final BufferLayout layout;
     final Set<Buffer<?>> written;
     private final List<Buffer<?>> arguments;
 
@@ -20,7 +20,7 @@ public final class Plan {
         Liveness liveness = new Liveness();
         root.declare(liveness);
         Map<Buffer<?>, Liveness.Interval> intervals = liveness.intervals();
-        layout = Layout.of(intervals);
+        layout = BufferLayout.of(intervals);
         written = liveness.written();
         arguments = intervals.keySet().stream()
                 .filter(buffer -> buffer.origin instanceof Buffer.Origin.Argument)

@@ -101,7 +101,7 @@ final class Run {
 
     /** The span of an argument or a temporary. */
     Span<?> base(Buffer<?> buffer) {
-        Layout.Place place = plan.layout.places().get(buffer);
+        BufferLayout.Place place = plan.layout.places().get(buffer);
         if (place != null) {
             Turn turn = turns.get(buffer);
             long offset = place.offset() + (turn == null ? 0 : turn.copy() * place.stride());

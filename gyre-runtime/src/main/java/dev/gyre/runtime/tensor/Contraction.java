@@ -68,20 +68,20 @@ public final class Contraction {
     }
 
     void enqueueScaled(Stream stream, Factor alpha, Span<?> a, Span<?> b, Factor beta, Span<?> c) {
-        Arithmetic arithmetic = Arithmetic.of(a.type(), b.type(), c.type());
+        NumberKind arithmetic = NumberKind.of(a.type(), b.type(), c.type());
         check(a, b, c);
         List.of(a, b, c).forEach(stream::uses);
         if (this.c.count() == 0) {
             return;
         }
-        Job job = new Job(
+        BoundContraction job = new BoundContraction(
                         arithmetic,
                         alpha.isZero() ? nest.withNothingToSum() : nest,
                         alpha,
-                        new Job.Tensor(a, this.a.offset()),
-                        new Job.Tensor(b, this.b.offset()),
+                        new BoundContraction.Tensor(a, this.a.offset()),
+                        new BoundContraction.Tensor(b, this.b.offset()),
                         beta,
-                        new Job.Tensor(c, this.c.offset()))
+                        new BoundContraction.Tensor(c, this.c.offset()))
                 .normalised();
         switch (stream) {
             case HostStream host -> host.launch("contraction " + labels, List.of(a, b, c), new HostContraction(job));
@@ -95,7 +95,7 @@ public final class Contraction {
 
     /** The contraction as a step of a plan, on buffers that the device can reach. */
     public <T> Thunk thunk(T alpha, Buffer<?> a, Buffer<?> b, T beta, Buffer<T> c) {
-        Arithmetic.of(a.type(), b.type(), c.type());
+        NumberKind.of(a.type(), b.type(), c.type());
         return Thunk.kernel(
                 "contraction " + labels,
                 List.of(a, b, c),
@@ -109,7 +109,7 @@ public final class Contraction {
      * @param memory the most bytes of device memory for the blocks: at least 1,280
      */
     public <T> Thunk blockedThunk(T alpha, Buffer<?> a, Buffer<?> b, T beta, Buffer<T> c, long memory) {
-        Arithmetic.of(a.type(), b.type(), c.type());
+        NumberKind.of(a.type(), b.type(), c.type());
         return new Blocking(this, a.type(), b.type(), c.type(), memory).thunk(alpha, a, b, beta, c);
     }
 

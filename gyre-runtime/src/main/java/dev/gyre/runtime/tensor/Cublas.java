@@ -77,14 +77,14 @@ final class Cublas {
     /** Queues {@code c = alpha a b + beta c}, where c has {@code m} rows and {@code n} columns. */
     synchronized void multiply(
             CudaStream stream,
-            Arithmetic arithmetic,
+            NumberKind arithmetic,
             long[] mnkBatch,
             Factor alpha,
             Matrix a,
             Matrix b,
             Factor beta,
             Matrix c) {
-        String function = "cublas" + (arithmetic == Arithmetic.F32 ? "S" : arithmetic == Arithmetic.F64 ? "D" : "Z")
+        String function = "cublas" + (arithmetic == NumberKind.F32 ? "S" : arithmetic == NumberKind.F64 ? "D" : "Z")
                 + "gemmStridedBatched_64";
         long handle = handles.computeIfAbsent(stream.device(), this::create);
         call(stream, "cublasSetStream_v2", handle, stream.handle());

@@ -3,8 +3,8 @@ package dev.gyre.runtime.tensor;
 import dev.gyre.runtime.CudaStream;
 import dev.gyre.runtime.OutOfDeviceMemoryException;
 import dev.gyre.runtime.Scratch;
+import dev.gyre.runtime.tensor.BoundContraction.Tensor;
 import dev.gyre.runtime.tensor.Cublas.Matrix;
-import dev.gyre.runtime.tensor.Job.Tensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -65,11 +65,11 @@ final class CublasContraction {
     private CublasContraction() {}
 
     /** Queues nothing, and says so, if cuBLAS is absent, has no such product, or the scratch does not fit. */
-    static boolean tryEnqueue(CudaStream stream, Job job) {
+    static boolean tryEnqueue(CudaStream stream, BoundContraction job) {
         Nest nest = job.nest();
         boolean onDevice = List.of(job.a(), job.b(), job.c()).stream()
                 .noneMatch(t -> t.span().isHostAccessible());
-        if (job.arithmetic() == Arithmetic.I64
+        if (job.arithmetic() == NumberKind.I64
                 || nest.k().size() == 0
                 || !onDevice
                 || Cublas.find().isEmpty()) {
@@ -126,21 +126,21 @@ final class CublasContraction {
         return true;
     }
 
-    private static Operand left(Job job, Axes k) {
+    private static Operand left(BoundContraction job, Axes k) {
         return new Operand(job.b(), Axis::b, job.nest().batch(), k, job.nest().n());
     }
 
-    private static Operand right(Job job, Axes k) {
+    private static Operand right(BoundContraction job, Axes k) {
         return new Operand(job.a(), Axis::a, job.nest().batch(), job.nest().m(), k);
     }
 
     /** A real input of a complex product is widened as it is permuted. */
-    private static boolean inPlace(Job job, Operand input) {
+    private static boolean inPlace(BoundContraction job, Operand input) {
         return input.tensor().arithmetic() == job.arithmetic()
                 && input.matrix(0).isPresent();
     }
 
-    private static Tensor allocate(Scratch scratch, Job job, Operand operand) {
+    private static Tensor allocate(Scratch scratch, BoundContraction job, Operand operand) {
         return new Tensor(
                 scratch.allocate(job.c().span().type(), operand.toDense().size()), 0);
     }

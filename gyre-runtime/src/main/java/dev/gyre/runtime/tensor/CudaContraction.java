@@ -21,9 +21,9 @@ final class CudaContraction {
 
     private CudaContraction() {}
 
-    static void enqueue(CudaStream stream, Job job) {
+    static void enqueue(CudaStream stream, BoundContraction job) {
         Nest nest = job.nest();
-        int tile = job.arithmetic() == Arithmetic.F32 ? 128 : 64;
+        int tile = job.arithmetic() == NumberKind.F32 ? 128 : 64;
         long tiles = nest.batch().size()
                 * Math.ceilDiv(nest.m().size(), tile)
                 * Math.ceilDiv(nest.n().size(), tile);
@@ -39,7 +39,7 @@ final class CudaContraction {
     }
 
     /** Copies {@code from}, which has the loops' strides for A, to {@code to}, which has those for B. */
-    static void permute(CudaStream stream, Axes loops, Job.Tensor from, Job.Tensor to) {
+    static void permute(CudaStream stream, Axes loops, BoundContraction.Tensor from, BoundContraction.Tensor to) {
         Axes none = new Axes(List.of());
         stream.launch(
                 kernel(stream, "permute", from, to),
@@ -49,7 +49,7 @@ final class CudaContraction {
                 to.pointer());
     }
 
-    private static CudaKernel kernel(CudaStream stream, String family, Job.Tensor... tensors) {
+    private static CudaKernel kernel(CudaStream stream, String family, BoundContraction.Tensor... tensors) {
         if (IMAGE == null) {
             throw new DeviceException("this build has no GPU kernels: install the CUDA toolkit and build again");
         }

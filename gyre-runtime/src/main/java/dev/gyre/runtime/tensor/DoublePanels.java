@@ -10,7 +10,7 @@ final class DoublePanels extends Panels<double[]> {
     private final boolean complex;
 
     DoublePanels(int rows, int columns, boolean complex) {
-        super(Arithmetic.F64, JAVA_DOUBLE_UNALIGNED, double[]::new, rows, columns);
+        super(NumberKind.F64, JAVA_DOUBLE_UNALIGNED, double[]::new, rows, columns);
         this.complex = complex;
     }
 
@@ -20,7 +20,7 @@ final class DoublePanels extends Panels<double[]> {
     }
 
     @Override
-    void gather(MemorySegment source, long origin, Line along, double[] into, int at, int step) {
+    void gather(MemorySegment source, long origin, IndexOffsets along, double[] into, int at, int step) {
         for (int i = 0; i < along.count; i++) {
             into[at + i * step] = source.getAtIndex(JAVA_DOUBLE_UNALIGNED, origin + along.offsets[i]);
         }
@@ -43,7 +43,7 @@ final class DoublePanels extends Panels<double[]> {
     }
 
     @Override
-    void storeRow(MemorySegment c, long origin, Line columns, int atSums, Factor alpha, Factor beta) {
+    void storeRow(MemorySegment c, long origin, IndexOffsets columns, int atSums, Factor alpha, Factor beta) {
         if (complex) {
             storeComplexRow(c, origin, columns, atSums, alpha, beta);
             return;
@@ -57,7 +57,8 @@ final class DoublePanels extends Panels<double[]> {
         }
     }
 
-    private void storeComplexRow(MemorySegment c, long origin, Line columns, int atSums, Factor alpha, Factor beta) {
+    private void storeComplexRow(
+            MemorySegment c, long origin, IndexOffsets columns, int atSums, Factor alpha, Factor beta) {
         boolean reads = !beta.isZero();
         for (int j = 0; j < columns.count; j++) {
             long at = 2 * (origin + columns.offsets[j]);

@@ -26,7 +26,7 @@ record Factor(double re, double im, long integer) {
     }
 
     /** The bytes of the value, as native code takes it. */
-    MemorySegment encode(Arithmetic arithmetic) {
+    MemorySegment encode(NumberKind arithmetic) {
         return switch (arithmetic) {
             case F32 -> MemorySegment.ofArray(new float[] {(float) re});
             case F64 -> MemorySegment.ofArray(new double[] {re});

@@ -9,7 +9,7 @@ import java.util.Arrays;
 final class FloatPanels extends Panels<float[]> {
 
     FloatPanels(int rows, int columns) {
-        super(Arithmetic.F32, JAVA_FLOAT_UNALIGNED, float[]::new, rows, columns);
+        super(NumberKind.F32, JAVA_FLOAT_UNALIGNED, float[]::new, rows, columns);
     }
 
     @Override
@@ -18,7 +18,7 @@ final class FloatPanels extends Panels<float[]> {
     }
 
     @Override
-    void gather(MemorySegment source, long origin, Line along, float[] into, int at, int step) {
+    void gather(MemorySegment source, long origin, IndexOffsets along, float[] into, int at, int step) {
         for (int i = 0; i < along.count; i++) {
             into[at + i * step] = source.getAtIndex(JAVA_FLOAT_UNALIGNED, origin + along.offsets[i]);
         }
@@ -37,7 +37,7 @@ final class FloatPanels extends Panels<float[]> {
     }
 
     @Override
-    void storeRow(MemorySegment c, long origin, Line columns, int atSums, Factor alpha, Factor beta) {
+    void storeRow(MemorySegment c, long origin, IndexOffsets columns, int atSums, Factor alpha, Factor beta) {
         float scale = (float) alpha.re();
         float keep = (float) beta.re();
         for (int j = 0; j < columns.count; j++) {

@@ -18,10 +18,10 @@ final class HostContraction implements HostKernel {
     private static final int MOST_COLUMNS = 512;
     private static final int LEAST_SIDE = 48;
 
-    private final Job job;
+    private final BoundContraction job;
     private final Nest nest;
 
-    HostContraction(Job job) {
+    HostContraction(BoundContraction job) {
         this.job = job;
         nest = job.nest();
     }
@@ -67,27 +67,27 @@ final class HostContraction implements HostKernel {
     /** One worker's arrays. */
     private final class Tile {
         private final Panels<?> panels;
-        private final Line rowsOfA;
-        private final Line columnsOfB;
-        private final Line rowsOfC;
-        private final Line columnsOfC;
-        private final Line depth = new Line(Panels.DEPTH);
+        private final IndexOffsets rowsOfA;
+        private final IndexOffsets columnsOfB;
+        private final IndexOffsets rowsOfC;
+        private final IndexOffsets columnsOfC;
+        private final IndexOffsets depth = new IndexOffsets(Panels.DEPTH);
         private final MemorySegment a = job.a().span().segment();
         private final MemorySegment b = job.b().span().segment();
         private final MemorySegment c = job.c().span().segment();
-        private final int partsA = job.a().arithmetic() == Arithmetic.C128 ? 2 : 1;
-        private final int partsB = job.b().arithmetic() == Arithmetic.C128 ? 2 : 1;
+        private final int partsA = job.a().arithmetic() == NumberKind.C128 ? 2 : 1;
+        private final int partsB = job.b().arithmetic() == NumberKind.C128 ? 2 : 1;
 
         Tile(int rows, int columns) {
             panels = switch (job.arithmetic()) {
                 case F32 -> new FloatPanels(rows, columns);
                 case I64 -> new LongPanels(rows, columns);
-                case F64, C128 -> new DoublePanels(rows, columns, job.arithmetic() == Arithmetic.C128);
+                case F64, C128 -> new DoublePanels(rows, columns, job.arithmetic() == NumberKind.C128);
             };
-            rowsOfA = new Line(rows);
-            columnsOfB = new Line(columns);
-            rowsOfC = new Line(rows);
-            columnsOfC = new Line(columns);
+            rowsOfA = new IndexOffsets(rows);
+            columnsOfB = new IndexOffsets(columns);
+            rowsOfC = new IndexOffsets(rows);
+            columnsOfC = new IndexOffsets(columns);
         }
 
         void compute(long batch, long row, int rows, long column, int columns) {

@@ -9,7 +9,7 @@ import java.util.Arrays;
 final class LongPanels extends Panels<long[]> {
 
     LongPanels(int rows, int columns) {
-        super(Arithmetic.I64, JAVA_LONG_UNALIGNED, long[]::new, rows, columns);
+        super(NumberKind.I64, JAVA_LONG_UNALIGNED, long[]::new, rows, columns);
     }
 
     @Override
@@ -18,7 +18,7 @@ final class LongPanels extends Panels<long[]> {
     }
 
     @Override
-    void gather(MemorySegment source, long origin, Line along, long[] into, int at, int step) {
+    void gather(MemorySegment source, long origin, IndexOffsets along, long[] into, int at, int step) {
         for (int i = 0; i < along.count; i++) {
             into[at + i * step] = source.getAtIndex(JAVA_LONG_UNALIGNED, origin + along.offsets[i]);
         }
@@ -37,7 +37,7 @@ final class LongPanels extends Panels<long[]> {
     }
 
     @Override
-    void storeRow(MemorySegment c, long origin, Line columns, int atSums, Factor alpha, Factor beta) {
+    void storeRow(MemorySegment c, long origin, IndexOffsets columns, int atSums, Factor alpha, Factor beta) {
         long scale = alpha.integer();
         long keep = beta.integer();
         for (int j = 0; j < columns.count; j++) {

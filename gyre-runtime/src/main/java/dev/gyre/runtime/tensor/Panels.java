@@ -39,7 +39,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     private final A line;
     private final ValueLayout layout;
 
-    Panels(Arithmetic arithmetic, ValueLayout layout, IntFunction<A> arrays, int rows, int columns) {
+    Panels(NumberKind arithmetic, ValueLayout layout, IntFunction<A> arrays, int rows, int columns) {
         this.layout = layout;
         strip = stripWidth(arithmetic);
         pass = passWidth(arithmetic);
@@ -52,25 +52,25 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     }
 
     /** The columns that one call of the inner loop covers: one strip, or two. A tile's width is a multiple of it. */
-    static int passWidth(Arithmetic arithmetic) {
+    static int passWidth(NumberKind arithmetic) {
         return stripWidth(arithmetic) * (takesPairs(arithmetic) ? 2 : 1);
     }
 
     /** The same for rows. */
-    static int passHeight(Arithmetic arithmetic) {
+    static int passHeight(NumberKind arithmetic) {
         return takesPairs(arithmetic) ? PAIR_ROWS : ROWS;
     }
 
-    private static boolean takesPairs(Arithmetic arithmetic) {
-        return (arithmetic == Arithmetic.F64 || arithmetic == Arithmetic.C128) && VECTORS && VECTOR_BYTES == 64;
+    private static boolean takesPairs(NumberKind arithmetic) {
+        return (arithmetic == NumberKind.F64 || arithmetic == NumberKind.C128) && VECTORS && VECTOR_BYTES == 64;
     }
 
-    private static int stripWidth(Arithmetic arithmetic) {
-        return 2 * VECTOR_BYTES / (arithmetic == Arithmetic.F32 ? Float.BYTES : Long.BYTES);
+    private static int stripWidth(NumberKind arithmetic) {
+        return 2 * VECTOR_BYTES / (arithmetic == NumberKind.F32 ? Float.BYTES : Long.BYTES);
     }
 
     /** Reads along whichever index lies closer together in memory. */
-    final void packA(MemorySegment source, long origin, Line rows, Line depth) {
+    final void packA(MemorySegment source, long origin, IndexOffsets rows, IndexOffsets depth) {
         if (depth.step() <= rows.step()) {
             for (int i = 0; i < rows.count; i++) {
                 read(source, origin + rows.offsets[i], depth, a, i * DEPTH);
@@ -82,7 +82,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
         }
     }
 
-    final void packB(MemorySegment source, long origin, Line depth, Line columns) {
+    final void packB(MemorySegment source, long origin, IndexOffsets depth, IndexOffsets columns) {
         if (columns.step() <= depth.step()) {
             for (int k = 0; k < depth.count; k++) {
                 read(source, origin + depth.offsets[k], columns, line, 0);
@@ -97,7 +97,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
         }
     }
 
-    private void read(MemorySegment source, long origin, Line along, A into, int at) {
+    private void read(MemorySegment source, long origin, IndexOffsets along, A into, int at) {
         if (along.consecutive) {
             MemorySegment.copy(source, layout, (origin + along.offsets[0]) * layout.byteSize(), into, at, along.count);
         } else {
@@ -122,7 +122,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     }
 
     /** Sets each element of a tile of C to alpha times its sum, plus beta times what it was. */
-    final void store(MemorySegment c, long origin, Line rows, Line columns, Factor alpha, Factor beta) {
+    final void store(MemorySegment c, long origin, IndexOffsets rows, IndexOffsets columns, Factor alpha, Factor beta) {
         for (int i = 0; i < rows.count; i++) {
             storeRow(c, origin + rows.offsets[i], columns, i * width, alpha, beta);
         }
@@ -130,7 +130,7 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
 
     abstract void clearSums();
 
-    abstract void gather(MemorySegment source, long origin, Line along, A into, int at, int step);
+    abstract void gather(MemorySegment source, long origin, IndexOffsets along, A into, int at, int step);
 
     /** Adds one pass of rows of A times {@link #pass} columns of B to the sums. */
     abstract void multiplyVectors(int atA, int atB, int atSums, int depth);
@@ -138,5 +138,5 @@ abstract sealed class Panels<A> permits FloatPanels, DoublePanels, LongPanels {
     /** Adds one number of A times one row of a strip of B to the sums. */
     abstract void addMultiple(int atA, int atB, int atSums);
 
-    abstract void storeRow(MemorySegment c, long origin, Line columns, int atSums, Factor alpha, Factor beta);
+    abstract void storeRow(MemorySegment c, long origin, IndexOffsets columns, int atSums, Factor alpha, Factor beta);
 }

@@ -42,7 +42,7 @@ final class RandomCase<T> {
             Span<T> span = Span.of(type, MemorySegment.ofArray(new byte[(int) type.bytes(re.length)]));
             MemorySegment bytes = span.segment();
             for (int i = 0; i < re.length; i++) {
-                switch (Arithmetic.find(type)) {
+                switch (NumberKind.find(type)) {
                     case I64 -> bytes.setAtIndex(JAVA_LONG_UNALIGNED, i, re[i]);
                     case F32 -> bytes.setAtIndex(JAVA_FLOAT_UNALIGNED, i, (float) re[i]);
                     case F64 -> bytes.setAtIndex(JAVA_DOUBLE_UNALIGNED, i, (double) re[i]);
@@ -118,7 +118,7 @@ final class RandomCase<T> {
     @SuppressWarnings("unchecked")
     private T box(long[] parts) {
         return (T)
-                switch (Arithmetic.find(c.type)) {
+                switch (NumberKind.find(c.type)) {
                     case I64 -> (Object) parts[0];
                     case F32 -> (Object) (float) parts[0];
                     case F64 -> (Object) (double) parts[0];
@@ -174,7 +174,7 @@ final class RandomCase<T> {
     /** Adding zero makes the two floating-point zeros one. */
     private static long[] parts(Span<?> span) {
         MemorySegment bytes = span.segment();
-        return switch (Arithmetic.find(span.type())) {
+        return switch (NumberKind.find(span.type())) {
             case I64 -> bytes.toArray(JAVA_LONG_UNALIGNED);
             case F32 ->
                 LongStream.range(0, span.count())

@@ -3,14 +3,14 @@ package dev.gyre.runtime.tensor;
 import java.util.function.ToLongFunction;
 
 /** Where some successive values of one index lie in a tensor, in real numbers from its origin. */
-final class Line {
+final class IndexOffsets {
     final long[] offsets;
     int count;
 
     /** Whether they are neighbours in memory, so that one bulk copy reads them. */
     boolean consecutive;
 
-    Line(int capacity) {
+    IndexOffsets(int capacity) {
         offsets = new long[capacity];
     }
 

@@ -3,7 +3,7 @@ package dev.gyre.internal.ir;
 import dev.gyre.GyreException;
 
 /** A clear number that is known only at run time. As a condition, 0 is false and 1 is true. */
-public sealed interface Scalar {
+public sealed interface ClearExpression {
     /** Throws {@link GyreException} on overflow or a zero divisor. */
     long evaluate(Bindings bindings);
 
@@ -12,18 +12,18 @@ public sealed interface Scalar {
         return switch (this) {
             case Literal _, Given _ -> false;
             case Counter counter -> counter.depth() == depth;
-            case Binary(var _, Scalar left, Scalar right) -> left.reads(depth) || right.reads(depth);
+            case Binary(var _, ClearExpression left, ClearExpression right) -> left.reads(depth) || right.reads(depth);
         };
     }
 
     /** How many operators one evaluation may apply. */
     default int operations() {
-        return this instanceof Binary(var _, Scalar left, Scalar right)
+        return this instanceof Binary(var _, ClearExpression left, ClearExpression right)
                 ? 1 + left.operations() + right.operations()
                 : 0;
     }
 
-    record Literal(long value) implements Scalar {
+    record Literal(long value) implements ClearExpression {
         @Override
         public long evaluate(Bindings bindings) {
             return value;
@@ -31,7 +31,7 @@ public sealed interface Scalar {
     }
 
     /** The value of a scalar input, or the length of an array. */
-    record Given(String name) implements Scalar {
+    record Given(String name) implements ClearExpression {
         @Override
         public long evaluate(Bindings bindings) {
             return bindings.size(name);
@@ -39,7 +39,7 @@ public sealed interface Scalar {
     }
 
     /** The index of an enclosing loop; the outermost has depth 0. */
-    record Counter(int depth) implements Scalar {
+    record Counter(int depth) implements ClearExpression {
         @Override
         public long evaluate(Bindings bindings) {
             return bindings.counters().get(depth);
@@ -57,7 +57,7 @@ public sealed interface Scalar {
         AND
     }
 
-    record Binary(Operator operator, Scalar left, Scalar right) implements Scalar {
+    record Binary(Operator operator, ClearExpression left, ClearExpression right) implements ClearExpression {
         @Override
         public long evaluate(Bindings bindings) {
             long a = left.evaluate(bindings);

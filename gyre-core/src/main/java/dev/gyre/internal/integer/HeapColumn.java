@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
  * The blocks of one weight in a {@link Heap}. None is negative, and any of them fits a bootstrap together with a clean
  * digit. A group is added by two lookups: its low digit stays here, and its carry goes to the column above.
  */
-final class Column {
+final class HeapColumn {
     private record Entry(Block block, int depth, int serial) {}
 
     /** Earliest first, which keeps the trees shallow; then widest first, so that narrow blocks fill what is left. */
@@ -30,7 +30,7 @@ final class Column {
     private long value;
     private long noise;
 
-    Column(Circuit circuit) {
+    HeapColumn(Circuit circuit) {
         this.circuit = circuit;
     }
 
@@ -51,7 +51,7 @@ final class Column {
     }
 
     /** Cuts every block of {@code rows} rows into two halves. An odd last row goes to {@code oddRows}. */
-    void fold(long rows, Column oddRows) {
+    void fold(long rows, HeapColumn oddRows) {
         long half = rows / 2;
         for (Block block : takeAll()) {
             put(block.slice(0, half));
@@ -63,7 +63,7 @@ final class Column {
     }
 
     /** One layer of additions, of only those groups that leave no room in their bootstraps. */
-    void addFullGroups(Column above) {
+    void addFullGroups(HeapColumn above) {
         List<Block> groups = new ArrayList<>();
         // Wide blocks first, while there are digits left to fill their groups with.
         Set<Entry> wideFirst = entries.stream()
@@ -76,7 +76,7 @@ final class Column {
     }
 
     /** Adds groups until the whole column can enter one bootstrap, and gives its sum. */
-    Block reduceToOneBootstrap(Column above) {
+    Block reduceToOneBootstrap(HeapColumn above) {
         while (!fits(Circuit.MAX_VALUE, Circuit.MAX_NOISE)) {
             split(takeGroup(entries, true), above);
         }
@@ -87,7 +87,7 @@ final class Column {
      * Adds groups until the column's sum is within the limits, which leave room for two digits, and gives that sum. The
      * last block to arrive is kept out of the last group: it is usually the carry from below, which would ripple.
      */
-    Block reduceTo(int maxValue, int maxNoise, Column above) {
+    Block reduceTo(int maxValue, int maxNoise, HeapColumn above) {
         while (!fits(maxValue, maxNoise)) {
             Entry last = entries.last();
             boolean spare = last.block().hi() <= 3 && last.block().noise() < maxNoise;
@@ -134,7 +134,7 @@ final class Column {
         return group.stream().map(Entry::block).reduce(Block.ZERO, Block::plus);
     }
 
-    private void split(Block group, Column above) {
+    private void split(Block group, HeapColumn above) {
         put(circuit.lookup(group, v -> v & 3));
         above.put(circuit.lookup(group, v -> v >> 2));
     }

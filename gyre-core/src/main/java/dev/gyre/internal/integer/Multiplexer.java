@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Choosing among words by encrypted conditions. */
-public final class Selection {
-    private Selection() {}
+public final class Multiplexer {
+    private Multiplexer() {}
 
     /** {@code a} where the flag is 1, and {@code b} where it is 0. */
     public static Word select(Circuit circuit, Block flag, Word a, Word b) {
         if (flag.isConstant()) {
             return flag.lo() == 1 ? a : b;
         }
-        Format format = Format.common(a, b);
+        WordFormat format = WordFormat.common(a, b);
         List<Block> x = format.digitsOf(circuit, a);
         List<Block> y = format.digitsOf(circuit, b);
         return format.word(IntStream.range(0, format.digits())
@@ -26,15 +26,15 @@ public final class Selection {
     }
 
     public static Word min(Circuit circuit, Word a, Word b) {
-        Range range = new Range(
+        WordRange range = new WordRange(
                 a.range().lo().min(b.range().lo()), a.range().hi().min(b.range().hi()));
-        return select(circuit, Comparisons.lessThan(circuit, a, b), a, b).within(range);
+        return select(circuit, WordComparisons.lessThan(circuit, a, b), a, b).within(range);
     }
 
     public static Word max(Circuit circuit, Word a, Word b) {
-        Range range = new Range(
+        WordRange range = new WordRange(
                 a.range().lo().max(b.range().lo()), a.range().hi().max(b.range().hi()));
-        return select(circuit, Comparisons.lessThan(circuit, a, b), b, a).within(range);
+        return select(circuit, WordComparisons.lessThan(circuit, a, b), b, a).within(range);
     }
 
     /** The word whose flag is 1, or 0 if none is. At most one is, so the masked words add up with no carry. */
@@ -42,7 +42,7 @@ public final class Selection {
         List<Word> masked = IntStream.range(0, words.size())
                 .mapToObj(i -> select(circuit, flags.get(i), words.get(i), Word.ZERO))
                 .toList();
-        Format format = Format.common(masked);
+        WordFormat format = WordFormat.common(masked);
         List<List<Block>> digits =
                 masked.stream().map(word -> format.digitsOf(circuit, word)).toList();
         return format.word(IntStream.range(0, format.digits())
@@ -50,7 +50,7 @@ public final class Selection {
                                 circuit,
                                 digits.stream().map(word -> word.get(k)).toList()))
                         .toList())
-                .within(masked.stream().map(Word::range).reduce(Word.ZERO.range(), Range::hull));
+                .within(masked.stream().map(Word::range).reduce(Word.ZERO.range(), WordRange::hull));
     }
 
     /** a − b, quiet enough that one more clean block can join it in a bootstrap. */

@@ -5,14 +5,14 @@ import dev.gyre.internal.circuit.Circuit;
 import java.util.List;
 
 /** A width and a sign that several words fit, so that their digits line up. */
-record Format(int bits, boolean signed) {
-    static Format common(Word a, Word b) {
+record WordFormat(int bits, boolean signed) {
+    static WordFormat common(Word a, Word b) {
         return common(List.of(a, b));
     }
 
-    static Format common(List<Word> words) {
+    static WordFormat common(List<Word> words) {
         boolean signed = words.stream().anyMatch(Word::signed);
-        return new Format(
+        return new WordFormat(
                 words.stream()
                         .mapToInt(word -> word.bits() + (signed && !word.signed() ? 1 : 0))
                         .max()

@@ -3,16 +3,16 @@ package dev.gyre.runtime;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of a slab, free or in use. Blocks tile their slab, linked in address order. */
-final class Block {
+final class MemoryBlock {
     Slab slab;
     long offset;
     long bytes;
 
     @Nullable
-    Block before;
+    MemoryBlock before;
 
     @Nullable
-    Block after;
+    MemoryBlock after;
 
     /** The list that holds this block; null while it is in use. */
     @Nullable
@@ -20,28 +20,28 @@ final class Block {
 
     // Its place in that list's trie. Of blocks of one size the first is the trie's node, and the rest hang from it.
     @Nullable
-    Block parent;
+    MemoryBlock parent;
 
     @Nullable
-    Block left;
+    MemoryBlock left;
 
     @Nullable
-    Block right;
+    MemoryBlock right;
 
     @Nullable
-    Block previousTwin;
+    MemoryBlock previousTwin;
 
     @Nullable
-    Block nextTwin;
+    MemoryBlock nextTwin;
 
-    Block(Slab slab, long offset, long bytes) {
+    MemoryBlock(Slab slab, long offset, long bytes) {
         this.slab = slab;
         this.offset = offset;
         this.bytes = bytes;
     }
 
     /** Makes {@code front}, which is unused, the first {@code size} bytes. The caller sees to this block's list. */
-    void splitFront(Block front, long size) {
+    void splitFront(MemoryBlock front, long size) {
         front.slab = slab;
         front.offset = offset;
         front.bytes = size;
@@ -56,7 +56,7 @@ final class Block {
     }
 
     /** Takes over the block just before this one. */
-    void absorbBefore(Block neighbour) {
+    void absorbBefore(MemoryBlock neighbour) {
         offset = neighbour.offset;
         bytes += neighbour.bytes;
         before = neighbour.before;

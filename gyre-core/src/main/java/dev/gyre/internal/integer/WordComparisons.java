@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.IntBinaryOperator;
 
 /** Comparisons: a bootstrap a digit between two encrypted words, and about two for three digits against a constant. */
-public final class Comparisons {
+public final class WordComparisons {
     /** One digit of each word. {@code signBit} is set in the top digit of signed words, and 0 otherwise. */
     private record Position(Block a, Block b, int signBit) {
         int excess(int x, int y) {
@@ -29,7 +29,7 @@ public final class Comparisons {
         }
     }
 
-    private Comparisons() {}
+    private WordComparisons() {}
 
     public static Block lessThan(Circuit circuit, Word a, Word b) {
         if (a.range().hi().compareTo(b.range().lo()) < 0) {
@@ -78,7 +78,7 @@ public final class Comparisons {
 
     /** From the lowest digits up, blocks that have the sign of b − a on one or two digits each. */
     private static List<Block> excesses(Circuit circuit, Word a, Word b, boolean ordered) {
-        Format format = Format.common(a, b);
+        WordFormat format = WordFormat.common(a, b);
         List<Block> x = format.digitsOf(circuit, a);
         List<Block> y = format.digitsOf(circuit, b);
         List<Position> positions = new ArrayList<>();
@@ -98,7 +98,7 @@ public final class Comparisons {
             } else if (low.signBit() != 0) {
                 excesses.add(circuit.lookup(low.a(), low.b(), (u, v) -> Integer.signum(low.excess(u, v))));
             } else {
-                excesses.add(Selection.difference(circuit, low.b(), low.a()));
+                excesses.add(Multiplexer.difference(circuit, low.b(), low.a()));
             }
         }
         return excesses;

@@ -1,11 +1,11 @@
 package dev.gyre.internal.circuit;
 
 /** Consecutive blocks that have no address yet: {@code rows} rows of {@code stride} blocks. Compares by identity. */
-public final class Buffer {
+public final class BlockArray {
     private final long rows;
     private final int stride;
 
-    public Buffer(long rows, int stride) {
+    public BlockArray(long rows, int stride) {
         this.rows = rows;
         this.stride = stride;
     }

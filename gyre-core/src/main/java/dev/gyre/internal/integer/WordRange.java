@@ -5,18 +5,18 @@ import java.math.BigInteger;
 import java.util.List;
 
 /** The integers from {@code lo} to {@code hi}, both included. */
-record Range(BigInteger lo, BigInteger hi) {
-    static Range of(BigInteger value) {
-        return new Range(value, value);
+record WordRange(BigInteger lo, BigInteger hi) {
+    static WordRange of(BigInteger value) {
+        return new WordRange(value, value);
     }
 
-    static Range of(long lo, long hi) {
-        return new Range(BigInteger.valueOf(lo), BigInteger.valueOf(hi));
+    static WordRange of(long lo, long hi) {
+        return new WordRange(BigInteger.valueOf(lo), BigInteger.valueOf(hi));
     }
 
-    static Range ofBits(int bits, boolean signed) {
+    static WordRange ofBits(int bits, boolean signed) {
         BigInteger limit = BigInteger.ONE.shiftLeft(signed ? bits - 1 : bits);
-        return new Range(signed ? limit.negate() : BigInteger.ZERO, limit.subtract(BigInteger.ONE));
+        return new WordRange(signed ? limit.negate() : BigInteger.ZERO, limit.subtract(BigInteger.ONE));
     }
 
     boolean isConstant() {
@@ -37,36 +37,36 @@ record Range(BigInteger lo, BigInteger hi) {
         return type.contains(lo) && type.contains(hi);
     }
 
-    boolean meets(Range other) {
+    boolean meets(WordRange other) {
         return lo.compareTo(other.hi) <= 0 && other.lo.compareTo(hi) <= 0;
     }
 
-    Range intersect(Range other) {
-        return new Range(lo.max(other.lo), hi.min(other.hi));
+    WordRange intersect(WordRange other) {
+        return new WordRange(lo.max(other.lo), hi.min(other.hi));
     }
 
-    Range hull(Range other) {
-        return new Range(lo.min(other.lo), hi.max(other.hi));
+    WordRange hull(WordRange other) {
+        return new WordRange(lo.min(other.lo), hi.max(other.hi));
     }
 
-    Range plus(Range other) {
-        return new Range(lo.add(other.lo), hi.add(other.hi));
+    WordRange plus(WordRange other) {
+        return new WordRange(lo.add(other.lo), hi.add(other.hi));
     }
 
-    Range negate() {
-        return new Range(hi.negate(), lo.negate());
+    WordRange negate() {
+        return new WordRange(hi.negate(), lo.negate());
     }
 
-    Range times(Range other) {
+    WordRange times(WordRange other) {
         return List.of(lo.multiply(other.lo), lo.multiply(other.hi), hi.multiply(other.lo), hi.multiply(other.hi))
                 .stream()
-                .map(Range::of)
-                .reduce(Range::hull)
+                .map(WordRange::of)
+                .reduce(WordRange::hull)
                 .orElseThrow();
     }
 
     /** A negative amount shifts right. */
-    Range shiftLeft(int amount) {
-        return new Range(lo.shiftLeft(amount), hi.shiftLeft(amount));
+    WordRange shiftLeft(int amount) {
+        return new WordRange(lo.shiftLeft(amount), hi.shiftLeft(amount));
     }
 }

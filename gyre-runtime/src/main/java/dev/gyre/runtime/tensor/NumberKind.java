@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The kinds of number that a contraction's result can hold. */
-enum Arithmetic {
+enum NumberKind {
     F32("f32"),
     F64("f64"),
     I64("i64"),
@@ -19,12 +19,12 @@ enum Arithmetic {
     /** In the names of the GPU kernels. */
     final String suffix;
 
-    Arithmetic(String suffix) {
+    NumberKind(String suffix) {
         this.suffix = suffix;
     }
 
-    static Arithmetic of(ElementType<?> a, ElementType<?> b, ElementType<?> c) {
-        Arithmetic result = find(c);
+    static NumberKind of(ElementType<?> a, ElementType<?> b, ElementType<?> c) {
+        NumberKind result = find(c);
         Set<ElementType<?>> allowed = result == C128 ? Set.of(COMPLEX, DOUBLE) : Set.of(c);
         if (!allowed.contains(a) || !allowed.contains(b)) {
             throw new IllegalArgumentException("cannot contract " + a + " with " + b + " into " + c
@@ -33,8 +33,8 @@ enum Arithmetic {
         return result;
     }
 
-    static Arithmetic find(ElementType<?> type) {
-        Arithmetic found = Map.<ElementType<?>, Arithmetic>of(FLOAT, F32, DOUBLE, F64, LONG, I64, COMPLEX, C128)
+    static NumberKind find(ElementType<?> type) {
+        NumberKind found = Map.<ElementType<?>, NumberKind>of(FLOAT, F32, DOUBLE, F64, LONG, I64, COMPLEX, C128)
                 .get(type);
         if (found == null) {
             throw new IllegalArgumentException("a contraction takes float, double, long or complex, not " + type);

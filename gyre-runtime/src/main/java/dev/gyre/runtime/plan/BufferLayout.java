@@ -13,7 +13,7 @@ import java.util.Map;
  *
  * @param bytes the size of the block
  */
-record Layout(Map<Buffer<?>, Place> places, long bytes) {
+record BufferLayout(Map<Buffer<?>, Place> places, long bytes) {
     private static final long ALIGNMENT = 256;
 
     /** A staged buffer's second copy lies {@code stride} bytes after its first. */
@@ -23,7 +23,7 @@ record Layout(Map<Buffer<?>, Place> places, long bytes) {
 
     private record Taken(long start, long end, Interval live) {}
 
-    static Layout of(Map<Buffer<?>, Interval> intervals) {
+    static BufferLayout of(Map<Buffer<?>, Interval> intervals) {
         List<Item> items = new ArrayList<>();
         intervals.forEach((buffer, live) -> {
             if (buffer.origin instanceof Buffer.Origin.Temporary(long count, boolean staged)) {
@@ -47,7 +47,7 @@ record Layout(Map<Buffer<?>, Place> places, long bytes) {
             taken.sort(Comparator.comparingLong(Taken::start));
             total = Math.max(total, offset + item.bytes());
         }
-        return new Layout(Map.copyOf(places), total);
+        return new BufferLayout(Map.copyOf(places), total);
     }
 
     private static long add(long a, long b) {

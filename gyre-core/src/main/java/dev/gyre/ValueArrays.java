@@ -10,8 +10,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Between the Java forms of clear values. */
-final class Values {
-    private Values() {}
+final class ValueArrays {
+    private ValueArrays() {}
 
     /** The same names in the same order, unmodifiable. */
     static <A, B> Map<String, B> mapValues(Map<String, A> map, Function<A, B> function) {

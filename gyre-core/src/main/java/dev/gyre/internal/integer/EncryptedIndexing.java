@@ -8,19 +8,19 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Look-ups by an encrypted index. An index that has no entry gives 0. */
-public final class Tables {
+public final class EncryptedIndexing {
     private static final int PAGE_BITS = 4;
     private static final int PAGE = 1 << PAGE_BITS;
 
-    private Tables() {}
+    private EncryptedIndexing() {}
 
     /** The index's low four bits look up an entry on each page of sixteen, and its other bits pick the page. */
     public static Word clear(Circuit circuit, Word index, List<BigInteger> entries) {
         List<Block> low = Bits.field(circuit, index, 0, PAGE_BITS).stream()
                 .map(circuit::clean)
                 .toList();
-        Range range = entries.stream().map(Range::of).reduce(Word.ZERO.range(), Range::hull);
-        Format format = new Format(range.bits(), range.signed());
+        WordRange range = entries.stream().map(WordRange::of).reduce(Word.ZERO.range(), WordRange::hull);
+        WordFormat format = new WordFormat(range.bits(), range.signed());
         BigInteger modulus = BigInteger.ONE.shiftLeft(format.bits());
         List<Word> pages = new ArrayList<>();
         for (int first = 0; first < entries.size(); first += PAGE) {
@@ -36,12 +36,12 @@ public final class Tables {
     }
 
     public static Word encrypted(Circuit circuit, Word index, List<Word> entries) {
-        if (entries.size() == 2 && index.range().equals(Range.of(0, 1))) {
-            return Selection.select(circuit, index.flag(), entries.get(1), entries.get(0));
+        if (entries.size() == 2 && index.range().equals(WordRange.of(0, 1))) {
+            return Multiplexer.select(circuit, index.flag(), entries.get(1), entries.get(0));
         }
         List<Block> chosen = IntStream.range(0, entries.size())
-                .mapToObj(i -> Comparisons.equal(circuit, index, Word.of(BigInteger.valueOf(i))))
+                .mapToObj(i -> WordComparisons.equal(circuit, index, Word.of(BigInteger.valueOf(i))))
                 .toList();
-        return Selection.oneOf(circuit, chosen, entries);
+        return Multiplexer.oneOf(circuit, chosen, entries);
     }
 }
