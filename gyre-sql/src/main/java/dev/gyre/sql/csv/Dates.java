@@ -1,10 +1,13 @@
 package dev.gyre.sql.csv;
 
+import java.time.Year;
+import java.time.ZoneId;
 import dev.gyre.sql.CsvOptions.DateOrder;
 import java.text.Format;
 import java.text.ParsePosition;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
@@ -36,6 +39,7 @@ final class Dates {
     private static final String ORDINAL = "['st']['nd']['rd']['th']";
     private static final String GAP = "[.][,][-][/][ ]";
     private static final String WEEKDAY = "[EEEE[,] ][EEE[,] ]";
+    private static final Format YEAR_FIRST = DateTimeFormatter.ofPattern("uu/MM/dd", Locale.US).toFormat();
     private static final Pattern SERIAL = Pattern.compile("\\d{5}");
     private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
 
@@ -108,6 +112,18 @@ final class Dates {
             }
         }
         return day;
+    }
+
+    /** Whether a cell such as 24/01/15 is also a day of this century that is past, if its year is taken to come first. */
+    static boolean couldStartWithYear(String cell) {
+        return YEAR_FIRST.parseObject(cell.replace('-', '/'), new ParsePosition(0)) instanceof TemporalAccessor day
+                && cell.length() >= 8
+                && (cell.length() == 8 || cell.charAt(8) == ' ')
+                && day.get(ChronoField.YEAR) <= thisYear();
+    }
+
+    static int thisYear() {
+        return Year.now(ZoneId.systemDefault()).getValue();
     }
 
     /** A quick test that most other cells fail. One such as 1.2.10 is more likely a version. */

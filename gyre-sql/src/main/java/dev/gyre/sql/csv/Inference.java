@@ -62,9 +62,13 @@ final class Inference {
         if (tally == null) {
             return new Field(profile.position, column, null, declared, false);
         }
+        checkYearFirst(profile, tally);
         checkCentury(profile, tally);
         if (profile.values == 0 && profile.hasEmpty && declared.kind() == null) {
             note(profile, "it has no values, so it is an integer");
+        }
+        if (tally.timed != null) {
+            note(profile, "as declared, it holds days without their times");
         }
         if (!tally.unit.isEmpty()) {
             note(profile, "its numbers are in " + tally.unit + ", and are stored without the sign");
@@ -202,11 +206,19 @@ final class Inference {
         throw refusal(profile, failure, problem, remedies.toArray(Remedy[]::new));
     }
 
+    private void checkYearFirst(Profile profile, Tally tally) {
+        if (tally.latestShort != null && profile.yearFirstFits && options.dateOrder().isEmpty()) {
+            throw refusal(profile, tally.latestShort, "could have its year first or last, as could all in its column",
+                    Remedy.of("read it last", Setting.DATE_ORDER, tally.spelling.convention().name().toLowerCase(Locale.ROOT)),
+                    Remedy.of("read it first", Setting.DATE_ORDER, "ymd"));
+        }
+    }
+
     private void checkCentury(Profile profile, Tally tally) {
         if (tally.latestShort == null || options.firstYear().isPresent()) {
             return;
         }
-        int thisYear = Year.now(ZoneId.systemDefault()).getValue();
+        int thisYear = Dates.thisYear();
         int year = tally.latestShortYear;
         if (year > thisYear) {
             throw refusal(

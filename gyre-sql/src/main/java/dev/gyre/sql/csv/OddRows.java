@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
  * and footers. It looks at every column, since such a row changes a count whichever columns are taken.
  */
 final class OddRows {
-    private static final String TOTAL = "(?:grand |sub[- ]?)?totals?|totale|totaal|totalt|(?:zwischen|gesamt)?summe"
-            + "|(?:ins)?gesamt|sum|suma|razem|итого|всего|合計|合计|总计|小計|小计";
+    private static final String TOTAL = "totals?|grand totals?|sub[- ]?totals?|totale|totaal|totalt|summe|zwischensumme"
+            + "|gesamt|gesamtsumme|insgesamt|sum|suma|razem|итого|всего|合計|合计|总计|小計|小计";
+
+    /** How those words start, so that few cells need to meet a pattern. */
+    private static final Set<Integer> TOTAL_STARTS = Stream.of(TOTAL.split("\\|")).map(OddRows::start).collect(Collectors.toUnmodifiableSet());
 
     /** A label that says it all: "Total", "Subtotal:", "Total (3 items)". */
     private static final Pattern SURELY_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ") ?(?:\\(.*\\))?:?");
@@ -32,10 +35,14 @@ final class OddRows {
     private static final Pattern PERHAPS_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ")[ :].*|.* (?:sub)?totals?:?");
 
     private static final Pattern SUMMARY =
-            Pattern.compile("(?i)(?:average|avg\\.?|mean|median|overall|all|count)(?: .*)?:?");
+            Pattern.compile("(?i)(?:average|avg\\.?|mean|median|overall|all|count) ?(?:\\(.*\\))?:?");
     private static final Pattern NOTE = Pattern.compile(
             "(?is)(?:sources?|notes?|footnotes?|data from|last updated"
                     + "|generated|exported|downloaded|printed)\\b.*|[©*].*|# .*|\\(?\\d+ (?:rows?|records?)\\b.*|[^:]{1,40}: .*");
+
+    /** How far a total may be from the sum, since rows are often rounded after they are summed. */
+    private static final double ROUNDING = 0.001;
+
     private static final int LONGEST_LABEL = 60;
     private static final int MOST_LISTED = 20;
 
@@ -57,6 +64,7 @@ final class OddRows {
     private long rows;
     private long blanks;
     private long summaries;
+    private int lastFilled = Integer.MAX_VALUE;
     private int leastFilledAbove = Integer.MAX_VALUE;
     private boolean belowHeader = true;
     private boolean hasPerhapsTotal;
@@ -72,11 +80,13 @@ final class OddRows {
 
     void add(Line line) {
         rows++;
-        leastFilledAbove = last == null ? leastFilledAbove : Math.min(leastFilledAbove, last.filled());
+        int filled = line.filled();
+        leastFilledAbove = Math.min(leastFilledAbove, lastFilled);
+        lastFilled = filled;
         last = line;
         blanks += line.afterBlank() && rows > 1 ? 1 : 0;
         String label = line.cell(line.firstFilled());
-        boolean sparse = line.filled() > 0 && 2 * line.filled() <= sheet.names().size();
+        boolean sparse = filled > 0 && 2 * filled <= sheet.names().size();
         if (!sparse) {
             tail.clear();
         } else if ((line.afterBlank() && rows > 1) || !tail.isEmpty()) {
@@ -86,13 +96,13 @@ final class OddRows {
             summaries += SUMMARY.matcher(label).matches() ? 1 : 0;
             hasPerhapsTotal = hasPerhapsTotal || PERHAPS_TOTAL.matcher(label).matches();
         }
-        boolean note = line.filled() == 1
+        boolean note = filled == 1
                 ? sparse && !line.cell(0).isEmpty() && NOTE.matcher(label).matches()
-                : line.filled() == 2
+                : filled == 2
                         && label.endsWith(":")
                         && NOTE.matcher(label).matches();
         int words = wordsInPlaceOfValues(line);
-        belowHeader &= words > 0 || line.filled() < 2;
+        belowHeader &= words > 0 || filled < 2;
         if (!keepTotals && totalColumn(line) >= 0) {
             list(totals, line);
         } else if (note) {
@@ -114,7 +124,7 @@ final class OddRows {
                     && SUMMARY.matcher(last.cell(last.firstFilled())).matches();
             if (summary && hasNumber(last)) {
                 list(totals, last);
-            } else if (totals.isEmpty() && (hasPerhapsTotal || last.filled() < leastFilledAbove)) {
+            } else if (totals.isEmpty() && (hasPerhapsTotal || isPerhapsTotal(last))) {
                 findSums(last);
             }
         }
@@ -158,11 +168,10 @@ final class OddRows {
             boolean suspect = PERHAPS_TOTAL
                             .matcher(line.cell(line.firstFilled()))
                             .matches()
-                    || (line.number() == lastRow.number() && line.filled() < leastFilledAbove && !isNamed(line));
+                    || (line.number() == lastRow.number() && isPerhapsTotal(line));
             boolean isSum = false;
             for (int i = 0; i < valueColumns.length; i++) {
-                BigDecimal number = Numbers.parse(Line.trim(line.cell(valueColumns[i])), true);
-                double value = number == null ? 0 : number.doubleValue();
+                double value = number(line, valueColumns[i]);
                 isSum |= suspect && seen[0] > 1 && (isAbout(value, all[i]) || isAbout(value, section[i]));
                 all[i] += suspect ? 0 : value;
                 section[i] = suspect ? 0 : section[i] + value;
@@ -174,14 +183,26 @@ final class OddRows {
         });
     }
 
-    /** A row that starts with a number or a date is an entry; one that starts with a word or nothing may be a total. */
-    private static boolean isNamed(Line line) {
-        return line.shape(0).isValue();
+    /**
+     * Whether the last row may be a total, whatever its label: it starts with no number or date, and either lacks cells
+     * that all others have, or each of its numbers is as large as those of the first rows together.
+     */
+    private boolean isPerhapsTotal(Line lastRow) {
+        IntPredicate large = column -> number(lastRow, column) >= (1 - ROUNDING) * sheet.firstRows().stream()
+                .filter(row -> row.number() != lastRow.number())
+                .mapToDouble(row -> number(row, column))
+                .sum();
+        return !lastRow.shape(0).isValue()
+                && (lastRow.filled() < leastFilledAbove || (rows > 3 && IntStream.of(valueColumns).allMatch(large)));
     }
 
-    /** The rows may have been rounded after they were summed. */
+    private static double number(Line line, int column) {
+        BigDecimal number = Numbers.parse(Line.trim(line.cell(column)), true);
+        return number == null ? 0 : number.doubleValue();
+    }
+
     private static boolean isAbout(double value, double sum) {
-        return value != 0 && Math.abs(value - sum) <= Math.abs(sum) / 1000;
+        return value != 0 && Math.abs(value - sum) <= Math.abs(sum) * ROUNDING;
     }
 
     /** How many columns of values have a word in this row; 0 if any has a value. */
@@ -204,14 +225,16 @@ final class OddRows {
     /** The column in which a row with other cells is labelled as a total, or -1. */
     private static int totalColumn(Line line) {
         for (int i = 0; i < line.size(); i++) {
-            if (isLabel(line.cell(i))
-                    && "tgszirивTGSZIRИВ合总小".indexOf(line.cell(i).charAt(0)) >= 0
-                    && SURELY_TOTAL.matcher(line.cell(i)).matches()
-                    && hasNumber(line)) {
+            String cell = line.cell(i);
+            if (isLabel(cell) && TOTAL_STARTS.contains(start(cell)) && SURELY_TOTAL.matcher(cell).matches() && hasNumber(line)) {
                 return i;
             }
         }
         return -1;
+    }
+
+    private static int start(String word) {
+        return Character.toLowerCase(word.charAt(0)) << Character.SIZE | Character.toLowerCase(word.charAt(1));
     }
 
     private static boolean isLabel(String cell) {

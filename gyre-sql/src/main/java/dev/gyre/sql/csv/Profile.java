@@ -46,6 +46,9 @@ final class Profile {
     /** Whether the dates are all in ISO form and in one time zone, so that as text they are still in order. */
     boolean isoTimes = true;
 
+    /** Whether each cell could also be a past date with its year first, as 24/01/15 could. */
+    boolean yearFirstFits = true;
+
     private int length;
     private @Nullable String timeForm;
     private final long[] shapes = new long[Shape.values().length];
@@ -68,6 +71,7 @@ final class Profile {
             return;
         }
         values++;
+        yearFirstFits = yearFirstFits && Dates.couldStartWithYear(cell);
         boolean comma = cell.indexOf(',') >= 0;
         hasComma |= comma;
         hasCommaless |= !comma;

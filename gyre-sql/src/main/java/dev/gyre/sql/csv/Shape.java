@@ -18,6 +18,7 @@ enum Shape {
     private static final int LONGEST = 120;
     private static final Pattern CODED = Pattern.compile("0\\d+|\\+\\d{7,15}");
     private static final Pattern ERROR = Pattern.compile("#[A-Z/0]+[!?]");
+    private static final Pattern UNIT = Pattern.compile("[(\\[]?(?:[%‰°]|\\p{Sc}(?: ?'?000)?)[)\\]]?");
     private static final String MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}";
     private static final Pattern DATED = Pattern.compile("(?:[A-Z][a-z]{2,8},? )?(?:"
             + "\\d{4}[-/.年]\\d\\d?[-/.月]\\d\\d?日?|\\d\\d?[-/]\\d\\d?[-/]\\d\\d(?:\\d\\d)?|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d\\d\\.\\d\\d\\.\\d\\d"
@@ -34,6 +35,9 @@ enum Shape {
         if (Cells.isMissing(cell)
                 || (cell.startsWith("#") && ERROR.matcher(cell).matches())) {
             return GAP;
+        }
+        if (cell.length() < 9 && UNIT.matcher(cell).matches()) {
+            return WORD;
         }
         if (!Numbers.hasDigit(cell)) {
             return cell.length() <= 4 && cell.chars().noneMatch(Character::isLetter) ? GAP : WORD;

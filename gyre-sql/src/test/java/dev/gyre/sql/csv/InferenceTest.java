@@ -120,6 +120,12 @@ class InferenceTest extends CsvTest {
     }
 
     @Test
+    void asksWhetherAShortYearComesFirst() throws IOException {
+        assertRefused(column("24/01/15 / 23/12/20")).hasMessageContainingAll("--date-order dmy", "--date-order ymd");
+        assertThat(clean(column("24/01/15 / 23/12/99"))).endsWith("x,2015-01-24\nx,1999-12-23\n");
+    }
+
+    @Test
     void asksAboutAShortYearInTheFuture() throws IOException {
         assertRefused(column("03/25/49")).hasMessageContainingAll("1949 or 2049", "--first-year");
         options.firstYear(1930);

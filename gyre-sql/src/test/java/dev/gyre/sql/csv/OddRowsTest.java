@@ -33,6 +33,7 @@ class OddRowsTest extends CsvTest {
             sector,t / Timber,10 / Steel,30 / Last Updated: 12/16/2024,                 | 4
             Title,GDP / CDID,ABMI / Unit,m / Notes, / 1955,145 / 1956,147               | 2,3,4
             Q1,Q2 / Your age,Your town / {ImportId:1},{ImportId:2} / 31,Oslo / 44,Lima  | 2,3
+            a,b / ,$ / x,2 / y,4                                                       | 2
             a,b / 1,2 / c,d / 3,4                                                       | 3
             """)
     void refusesThemAndNamesTheirLines(String lines, String odd) throws IOException {
@@ -40,6 +41,11 @@ class OddRowsTest extends CsvTest {
         assertRefused(file(lines)).hasMessageContaining("--skip-line " + odd + ";");
         Stream.of(odd.split(",")).map(Long::valueOf).forEach(options::skipLine);
         assertThat(read(file(lines)).rows()).isEqualTo(2);
+    }
+
+    @Test
+    void knowsATotalInAnyLanguageByItsSums() {
+        assertRefused(file("ala,a,t / Puu,1,10 / Teräs,7,30 / Lasi,2,5 / Yhteensä,10,45")).hasMessageContaining("--skip-line 5;");
     }
 
     @Test
@@ -52,7 +58,8 @@ class OddRowsTest extends CsvTest {
     @ValueSource(
             strings = {
                 "film,gross / Up,10 / Heat,30 / Total Recall,26",
-                "grade,n / Average,10 / Good,30 / Average,26",
+                "film,gross / Up,10 / Heat,30 / Mean Girls,26",
+"grade,n / Average,10 / Good,30 / Average,26",
                 "sector,t / Timber,10 / Steel,30 / Glass,",
                 "sector,t / Timber,10 / , / Steel,30 / Glass,5",
                 "sector,t / Timber,10 / sector,t / Steel,30 / \ufeff\"Sector\",t / Glass,5",
