@@ -57,6 +57,18 @@ class TryTest extends CommandTest {
     }
 
     @Test
+    void judgesOnlyTheColumnsThatTheQueryUses() throws IOException {
+        Path csv = file("t.csv", "n,born,lab\n1,03/25/49,<4.0\n2,03/26/49,5.1\n");
+        assertThat(gyre("try", csv, "SELECT SUM(n) AS s FROM t", "--simulate").result())
+                .isEqualTo("s\n3\n");
+        assertThat(refusal(csv, "SELECT MAX(lab) FROM t")).contains("line 2", "--null '<4.0'", "--type lab=text");
+        String sql = "SELECT MIN(born) AS b FROM t";
+        assertThat(refusal(csv, sql)).contains("--first-year");
+        assertThat(gyre("try", csv, sql, "--simulate", "--first-year", "1930").result())
+                .isEqualTo("b\n1949-03-25\n");
+    }
+
+    @Test
     void takesReadingFlags() throws IOException {
         Path csv = file("My sales.CSV", "day;zip;amount\n01/02/2024;150;1.500\n03/02/2024;7;2.250\n");
         String sql = "SELECT MAX(day) AS d, SUM(amount) AS s FROM \"my sales\" WHERE zip = '150'";

@@ -40,19 +40,19 @@ public final class CsvTable implements TableSource {
 
     public static CsvTable open(Path path, CsvOptions options) throws IOException {
         Sheet sheet = new Sheet(path, options);
-        return new CsvTable(sheet, Selection.of(sheet, options), options, _ -> true, false);
+        return new CsvTable(sheet, ColumnSelection.of(sheet, options), options, _ -> true, false);
     }
 
     /** For one query: a column that cannot be read is left out, unless the query may use it. */
     public static CsvTable openForQuery(Path path, CsvOptions options, String sql) throws IOException {
         Sheet sheet = new Sheet(path, options);
-        return new CsvTable(sheet, Selection.of(sheet, options), options, new Mentions(sql), false);
+        return new CsvTable(sheet, ColumnSelection.of(sheet, options), options, new Mentions(sql), false);
     }
 
     /** Reads rows that are to join a table of this schema. */
     public static CsvTable openToAppend(Path path, CsvOptions options, Schema table) throws IOException {
         Sheet sheet = new Sheet(path, options);
-        return new CsvTable(sheet, Selection.toAppend(sheet, options, table), options, _ -> true, true);
+        return new CsvTable(sheet, ColumnSelection.toAppend(sheet, options, table), options, _ -> true, true);
     }
 
     /**
@@ -76,7 +76,7 @@ public final class CsvTable implements TableSource {
 
     private CsvTable(
             Sheet sheet,
-            SequencedMap<Integer, Selection.Choice> chosen,
+            SequencedMap<Integer, ColumnSelection.Choice> chosen,
             CsvOptions options,
             Predicate<String> needed,
             boolean appending)
@@ -90,7 +90,7 @@ public final class CsvTable implements TableSource {
         if (fields.isEmpty() && chosen.values().stream().noneMatch(choice -> needed.test(choice.name()))) {
             // A count of rows needs no column, but a table does. This one lies past the last, so it is all NULL.
             Column nulls = new Column("nothing", new ColumnType.Bool(), true, false);
-            fields.add(new CheckedField(new Field(Integer.MAX_VALUE, nulls, null, Declaration.NONE, false)));
+            fields.add(new CheckedField(new CsvField(Integer.MAX_VALUE, nulls, null, Declaration.NONE, false)));
         }
         if (fields.isEmpty() || fields.size() > Limits.COLUMNS) {
             throw new GyreException(
@@ -100,13 +100,13 @@ public final class CsvTable implements TableSource {
     }
 
     /** Finds the fields, and returns the number of rows. */
-    private long infer(SequencedMap<Integer, Selection.Choice> chosen) throws IOException {
-        Function<@Nullable Kind, List<Spelling>> spellings = Spelling.candidates(options);
-        List<Profile> profiles = new ArrayList<>();
-        chosen.forEach((position, choice) -> profiles.add(new Profile(
+    private long infer(SequencedMap<Integer, ColumnSelection.Choice> chosen) throws IOException {
+        Function<@Nullable TypeKind, List<Spelling>> spellings = Spelling.candidates(options);
+        List<ColumnProfile> profiles = new ArrayList<>();
+        chosen.forEach((position, choice) -> profiles.add(new ColumnProfile(
                 position, choice, spellings.apply(choice.declaration().kind()))));
         Set<Integer> texts = profiles.stream()
-                .filter(profile -> profile.declaration.kind() == Kind.TEXT)
+                .filter(profile -> profile.declaration.kind() == TypeKind.TEXT)
                 .map(profile -> profile.position)
                 .collect(Collectors.toSet());
         OddRows odd = new OddRows(sheet, texts::contains, options);
@@ -123,7 +123,7 @@ public final class CsvTable implements TableSource {
         }
 
         Inference inference = new Inference(sheet, profiles, options);
-        for (Profile profile : profiles) {
+        for (ColumnProfile profile : profiles) {
             boolean filler = !sheet.isNamed(profile.position)
                     && profile.values == 0
                     && !profile.hasMarker
@@ -210,11 +210,11 @@ public final class CsvTable implements TableSource {
 
     /** A field, and what the second reading gathers about it. */
     private final class CheckedField {
-        Field field;
+        CsvField field;
         final Vocabulary vocabulary;
         private final TrailingZeros zeros = new TrailingZeros();
 
-        CheckedField(Field field) {
+        CheckedField(CsvField field) {
             this.field = field;
             vocabulary = new Vocabulary(new Schema(List.of(field.column())));
         }
@@ -227,7 +227,7 @@ public final class CsvTable implements TableSource {
         Cell read(Line line) {
             try {
                 return field.read(line);
-            } catch (Field.Misfit misfit) {
+            } catch (CsvField.Misfit misfit) {
                 throw refusal(line, misfit);
             }
         }
@@ -238,7 +238,7 @@ public final class CsvTable implements TableSource {
                 if (field.mayBeCodes()) {
                     zeros.add(field, Line.trim(line.cell(field.position())));
                 }
-            } catch (Field.Misfit misfit) {
+            } catch (CsvField.Misfit misfit) {
                 throw refusal(line, misfit);
             }
         }
@@ -250,7 +250,7 @@ public final class CsvTable implements TableSource {
             }
         }
 
-        private GyreException refusal(Line line, Field.Misfit misfit) {
+        private GyreException refusal(Line line, CsvField.Misfit misfit) {
             String problem = misfit.getMessage() + (appending ? ", and an append cannot change a table's schema" : "");
             return sheet.refusal(misfit.code, line.number(), field.position(), problem, misfit.remedies);
         }

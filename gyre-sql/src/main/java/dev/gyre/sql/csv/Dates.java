@@ -1,12 +1,12 @@
 package dev.gyre.sql.csv;
 
-import java.time.Year;
-import java.time.ZoneId;
 import dev.gyre.sql.CsvOptions.DateOrder;
 import java.text.Format;
 import java.text.ParsePosition;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.time.Year;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -39,7 +39,8 @@ final class Dates {
     private static final String ORDINAL = "['st']['nd']['rd']['th']";
     private static final String GAP = "[.][,][-][/][ ]";
     private static final String WEEKDAY = "[EEEE[,] ][EEE[,] ]";
-    private static final Format YEAR_FIRST = DateTimeFormatter.ofPattern("uu/MM/dd", Locale.US).toFormat();
+    private static final Format YEAR_FIRST =
+            DateTimeFormatter.ofPattern("uu/MM/dd", Locale.US).toFormat();
     private static final Pattern SERIAL = Pattern.compile("\\d{5}");
     private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the user says of a column. A part that is null is to be inferred from the data. */
 record Declaration(
-        @Nullable Kind kind,
+        @Nullable TypeKind kind,
         @Nullable ColumnType type,
         @Nullable Boolean nullable,
         boolean clear) {
@@ -29,7 +29,7 @@ record Declaration(
 
     /** Fixes all of an existing column. */
     static Declaration of(Column column) {
-        return new Declaration(Kind.of(column.type()), column.type(), column.nullable(), column.clear());
+        return new Declaration(TypeKind.of(column.type()), column.type(), column.nullable(), column.clear());
     }
 
     /** Reads a type as options and schema files spell it; {@code where} starts any message. */
@@ -51,10 +51,10 @@ record Declaration(
     private static Declaration bare(String name, @Nullable String first, @Nullable String second) {
         if (first == null) {
             return switch (name) {
-                case "integer", "int" -> open(Kind.INTEGER);
-                case "decimal", "numeric" -> open(Kind.DECIMAL);
-                case "date" -> open(Kind.DATE);
-                case "text" -> open(Kind.TEXT);
+                case "integer", "int" -> open(TypeKind.INTEGER);
+                case "decimal", "numeric" -> open(TypeKind.DECIMAL);
+                case "date" -> open(TypeKind.DATE);
+                case "text" -> open(TypeKind.TEXT);
                 case "boolean", "bool" -> fixed(new ColumnType.Bool());
                 case "smallint" -> fixed(new ColumnType.Int(new Width(16, true)));
                 case "bigint" -> fixed(new ColumnType.Int(new Width(64, true)));
@@ -101,12 +101,12 @@ record Declaration(
         return Width.covering(largest.negate(), largest);
     }
 
-    private static Declaration open(Kind kind) {
+    private static Declaration open(TypeKind kind) {
         return new Declaration(kind, null, null, false);
     }
 
     private static Declaration fixed(ColumnType type) {
-        return new Declaration(Kind.of(type), type, null, false);
+        return new Declaration(TypeKind.of(type), type, null, false);
     }
 
     /** A schema leaves nothing to the data: what it does not say takes a fixed default. */
@@ -128,7 +128,7 @@ record Declaration(
     /** Whether all that this says is true of a column that is fully declared. */
     boolean allows(Declaration column) {
         return kind == column.kind
-                && (type == null || type.equals(column.type) || (kind == Kind.TEXT && column.clear))
+                && (type == null || type.equals(column.type) || (kind == TypeKind.TEXT && column.clear))
                 && (nullable == null || nullable.equals(column.nullable))
                 && (!clear || column.clear);
     }

@@ -14,8 +14,6 @@ import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Width;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.time.Year;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -35,7 +33,7 @@ final class Inference {
     /** The conventions that some column can only be read in: a file is taken to be written in one locale. */
     private final Set<Enum<?>> proven;
 
-    Inference(Sheet sheet, List<Profile> profiles, CsvOptions options) {
+    Inference(Sheet sheet, List<ColumnProfile> profiles, CsvOptions options) {
         this.sheet = sheet;
         this.options = options;
         this.sizing = Sizing.of(options);
@@ -48,7 +46,7 @@ final class Inference {
     }
 
     /** Text comes back with the widest code, since only counting its distinct values gives the right one. */
-    Field field(Profile profile) {
+    CsvField field(ColumnProfile profile) {
         Declaration declared = profile.declaration;
         Tally tally = choose(profile);
         boolean nulls = profile.hasEmpty || (tally != null && (profile.hasMarker || tally.hasNull));
@@ -60,7 +58,7 @@ final class Inference {
                 Objects.requireNonNullElse(declared.nullable(), sizing.nullable(nulls)),
                 declared.clear());
         if (tally == null) {
-            return new Field(profile.position, column, null, declared, false);
+            return new CsvField(profile.position, column, null, declared, false);
         }
         checkYearFirst(profile, tally);
         checkCentury(profile, tally);
@@ -74,11 +72,11 @@ final class Inference {
             note(profile, "its numbers are in " + tally.unit + ", and are stored without the sign");
         }
         boolean mayBeCodes = declared.kind() == null && tally.unit.isEmpty() && tally.leastScale < tally.scale;
-        return new Field(profile.position, column, tally.spelling, declared, mayBeCodes);
+        return new CsvField(profile.position, column, tally.spelling, declared, mayBeCodes);
     }
 
     /** The spellings that fit every cell: none, one, or two of the same kind. Without values, all do. */
-    private List<Tally> fitting(Profile profile) {
+    private List<Tally> fitting(ColumnProfile profile) {
         // Between commas, 192.168.100.200 is no number unless the column has a decimal comma to show.
         boolean commaUnlikely = sheet.separator() == ','
                 && !profile.hasComma
@@ -91,7 +89,7 @@ final class Inference {
     }
 
     /** The column's spelling, or null for text. */
-    private @Nullable Tally choose(Profile profile) {
+    private @Nullable Tally choose(ColumnProfile profile) {
         List<Tally> fitting = fitting(profile);
         if (fitting.isEmpty()) {
             requireText(profile);
@@ -111,7 +109,7 @@ final class Inference {
     }
 
     /** Whether an undeclared column is text though one spelling fits all its values. */
-    private boolean isTextAfterAll(Profile profile, Tally tally) {
+    private boolean isTextAfterAll(ColumnProfile profile, Tally tally) {
         if (profile.values == 0) {
             return profile.hasMarker;
         }
@@ -129,8 +127,8 @@ final class Inference {
                     profile,
                     tally.timed,
                     "has a time of day, for which there is no type, and as text the column would be out of order",
-                    type(profile, "keep the days alone", Kind.DATE),
-                    type(profile, "take it for text", Kind.TEXT));
+                    type(profile, "keep the days alone", TypeKind.DATE),
+                    type(profile, "take it for text", TypeKind.TEXT));
         }
         if (tally.timed != null) {
             note(profile, "it is text, because it holds times of day");
@@ -139,7 +137,7 @@ final class Inference {
     }
 
     /** No cell tells two spellings apart. Between commas, 1.500 is as the format has it, and so is 1,200 beside 950. */
-    private Tally settle(Profile profile, Tally.Example example, List<Tally> both, boolean noEvidence) {
+    private Tally settle(ColumnProfile profile, Tally.Example example, List<Tally> both, boolean noEvidence) {
         Tally first = both.getFirst();
         boolean numeric = first.spelling instanceof Spelling.Numeric;
         // Decimals are written with all their places or with no zero at the end, and money has fewer than three.
@@ -168,16 +166,16 @@ final class Inference {
      * No spelling fits. Refuses unless the column is text by declaration or by its looks: numbers or dates that became
      * text would be compared in the wrong order.
      */
-    private void requireText(Profile profile) {
-        Kind declared = profile.declaration.kind();
-        long words = profile.count(Shape.WORD);
-        long codes = profile.count(Shape.CODE);
-        long numbers = profile.count(Shape.NUMBER);
-        long dates = profile.count(Shape.DATE);
+    private void requireText(ColumnProfile profile) {
+        TypeKind declared = profile.declaration.kind();
+        long words = profile.count(CellShape.WORD);
+        long codes = profile.count(CellShape.CODE);
+        long numbers = profile.count(CellShape.NUMBER);
+        long dates = profile.count(CellShape.DATE);
         boolean mostlyDates = dates > 0 && dates >= words + codes + numbers;
         boolean mostlyNumbers =
                 numbers > 0 && (codes == 0 ? numbers >= words : numbers > words + codes && !profile.oneLength);
-        if (declared == Kind.TEXT || (declared == null && !mostlyDates && !mostlyNumbers)) {
+        if (declared == TypeKind.TEXT || (declared == null && !mostlyDates && !mostlyNumbers)) {
             return;
         }
         Tally nearest = profile.tallies().stream()
@@ -194,27 +192,35 @@ final class Inference {
         Tally.Example failure = Objects.requireNonNull(nearest.firstFailure);
         List<Remedy> remedies = new ArrayList<>();
         if (declared == null && mostlyNumbers && codes > 0) {
-            remedies.add(type(profile, "drop leading zeros", Kind.DECIMAL));
+            remedies.add(type(profile, "drop leading zeros", TypeKind.DECIMAL));
         }
         if (declared == null && mostlyDates && options.dateOrder().isEmpty() && nearest.fitted == 0) {
             remedies.add(Remedy.of("name the order of a date's parts", Setting.DATE_ORDER));
         }
         remedies.add(Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(failure.cell())));
         remedies.add(Remedy.of("leave the row out", Setting.SKIP_LINE, failure.line()));
-        remedies.add(type(profile, "take the column for text", Kind.TEXT));
+        remedies.add(type(profile, "take the column for text", TypeKind.TEXT));
         String problem = "is not " + nearest.spelling.expected() + (nearest.fitted > 0 ? " like the others" : "");
         throw refusal(profile, failure, problem, remedies.toArray(Remedy[]::new));
     }
 
-    private void checkYearFirst(Profile profile, Tally tally) {
-        if (tally.latestShort != null && profile.yearFirstFits && options.dateOrder().isEmpty()) {
-            throw refusal(profile, tally.latestShort, "could have its year first or last, as could all in its column",
-                    Remedy.of("read it last", Setting.DATE_ORDER, tally.spelling.convention().name().toLowerCase(Locale.ROOT)),
+    private void checkYearFirst(ColumnProfile profile, Tally tally) {
+        if (tally.latestShort != null
+                && profile.yearFirstFits
+                && options.dateOrder().isEmpty()) {
+            throw refusal(
+                    profile,
+                    tally.latestShort,
+                    "could have its year first or last, as could all in its column",
+                    Remedy.of(
+                            "read it last",
+                            Setting.DATE_ORDER,
+                            tally.spelling.convention().name().toLowerCase(Locale.ROOT)),
                     Remedy.of("read it first", Setting.DATE_ORDER, "ymd"));
         }
     }
 
-    private void checkCentury(Profile profile, Tally tally) {
+    private void checkCentury(ColumnProfile profile, Tally tally) {
         if (tally.latestShort == null || options.firstYear().isPresent()) {
             return;
         }
@@ -231,7 +237,7 @@ final class Inference {
         note(profile, "years of two digits lie in " + Dates.FIRST_YEAR + " to " + thisYear);
     }
 
-    private ColumnType type(Profile profile, Tally tally) {
+    private ColumnType type(ColumnProfile profile, Tally tally) {
         Declaration declared = profile.declaration;
         if (declared.type() != null) {
             return declared.type();
@@ -239,7 +245,7 @@ final class Inference {
         if (tally.spelling instanceof Spelling.Truth) {
             return new ColumnType.Bool();
         }
-        int scale = declared.kind() == Kind.INTEGER ? 0 : tally.scale;
+        int scale = declared.kind() == TypeKind.INTEGER ? 0 : tally.scale;
         BigInteger min = tally.min.setScale(scale, RoundingMode.DOWN).unscaledValue();
         BigInteger max = tally.max.setScale(scale, RoundingMode.DOWN).unscaledValue();
         if (tally.spelling instanceof Spelling.Dated) {
@@ -253,19 +259,19 @@ final class Inference {
                     longest,
                     "takes the column past the limit of " + Limits.COLUMN_BITS + " bits (38 digits); round its numbers",
                     Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(longest.cell())),
-                    type(profile, "take the column for text", Kind.TEXT));
+                    type(profile, "take the column for text", TypeKind.TEXT));
         }
         Width width = sizing.number(min, max);
-        return scale > 0 || declared.kind() == Kind.DECIMAL
+        return scale > 0 || declared.kind() == TypeKind.DECIMAL
                 ? new ColumnType.Decimal(width, scale)
                 : new ColumnType.Int(width);
     }
 
-    private static Remedy type(Profile profile, String purpose, Kind kind) {
+    private static Remedy type(ColumnProfile profile, String purpose, TypeKind kind) {
         return kind.remedy(purpose, profile.name);
     }
 
-    private GyreException refusal(Profile profile, Tally.Example example, String problem, Remedy... remedies) {
+    private GyreException refusal(ColumnProfile profile, Tally.Example example, String problem, Remedy... remedies) {
         return sheet.refusal(
                 ErrorCode.INVALID_VALUE,
                 example.line(),
@@ -274,7 +280,7 @@ final class Inference {
                 remedies);
     }
 
-    private void note(Profile profile, String note) {
+    private void note(ColumnProfile profile, String note) {
         options.notes().accept(sheet.path() + ", column " + profile.name + ": " + note);
     }
 }

@@ -40,8 +40,8 @@ record Line(long number, List<String> cells, boolean marked, boolean quoted, boo
         return column;
     }
 
-    Shape shape(int column) {
-        return Shape.of(trim(cell(column)));
+    CellShape shape(int column) {
+        return CellShape.of(trim(cell(column)));
     }
 
     /** Whether this is a header of several names once more, perhaps after the byte-order mark of a joined file. */

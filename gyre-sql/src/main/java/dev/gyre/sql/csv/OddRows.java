@@ -26,7 +26,8 @@ final class OddRows {
             + "|gesamt|gesamtsumme|insgesamt|sum|suma|razem|итого|всего|合計|合计|总计|小計|小计";
 
     /** How those words start, so that few cells need to meet a pattern. */
-    private static final Set<Integer> TOTAL_STARTS = Stream.of(TOTAL.split("\\|")).map(OddRows::start).collect(Collectors.toUnmodifiableSet());
+    private static final Set<Integer> TOTAL_STARTS =
+            Stream.of(TOTAL.split("\\|")).map(OddRows::start).collect(Collectors.toUnmodifiableSet());
 
     /** A label that says it all: "Total", "Subtotal:", "Total (3 items)". */
     private static final Pattern SURELY_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ") ?(?:\\(.*\\))?:?");
@@ -74,7 +75,7 @@ final class OddRows {
         kept = options.keepLines();
         keepTotals = options.keepTotals();
         valueColumns = IntStream.range(0, sheet.names().size())
-                .filter(column -> !declaredText.test(column) && Layout.holdsValues(sheet.firstRows(), column))
+                .filter(column -> !declaredText.test(column) && Dialect.holdsValues(sheet.firstRows(), column))
                 .toArray();
     }
 
@@ -98,9 +99,7 @@ final class OddRows {
         }
         boolean note = filled == 1
                 ? sparse && !line.cell(0).isEmpty() && NOTE.matcher(label).matches()
-                : filled == 2
-                        && label.endsWith(":")
-                        && NOTE.matcher(label).matches();
+                : filled == 2 && label.endsWith(":") && NOTE.matcher(label).matches();
         int words = wordsInPlaceOfValues(line);
         belowHeader &= words > 0 || filled < 2;
         if (!keepTotals && totalColumn(line) >= 0) {
@@ -129,13 +128,13 @@ final class OddRows {
             }
         }
         // Where blank rows are common, one sets nothing apart.
-        if (blanks <= tail.size() && tail.stream().allMatch(line -> line.shape(line.firstFilled()) == Shape.WORD)) {
+        if (blanks <= tail.size() && tail.stream().allMatch(line -> line.shape(line.firstFilled()) == CellShape.WORD)) {
             tail.forEach(line -> list(footers, line));
         }
         if (!labels.isEmpty()) {
             Line line = labels.getFirst();
             int column = IntStream.of(valueColumns)
-                    .filter(i -> line.shape(i) == Shape.WORD)
+                    .filter(i -> line.shape(i) == CellShape.WORD)
                     .findFirst()
                     .orElseThrow();
             throw refusal(
@@ -143,7 +142,8 @@ final class OddRows {
                     column,
                     "stands among numbers or dates, so the row may be one of labels, units or notes",
                     Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(line.cell(column))),
-                    Kind.TEXT.remedy("take the column for text", sheet.names().get(column)),
+                    TypeKind.TEXT.remedy(
+                            "take the column for text", sheet.names().get(column)),
                     keep(labels));
         }
         if (!totals.isEmpty()) {
@@ -165,10 +165,9 @@ final class OddRows {
         double[] section = new double[valueColumns.length];
         long[] seen = {0};
         sheet.forEach(line -> {
-            boolean suspect = PERHAPS_TOTAL
-                            .matcher(line.cell(line.firstFilled()))
-                            .matches()
-                    || (line.number() == lastRow.number() && isPerhapsTotal(line));
+            boolean suspect =
+                    PERHAPS_TOTAL.matcher(line.cell(line.firstFilled())).matches()
+                            || (line.number() == lastRow.number() && isPerhapsTotal(line));
             boolean isSum = false;
             for (int i = 0; i < valueColumns.length; i++) {
                 double value = number(line, valueColumns[i]);
@@ -188,12 +187,15 @@ final class OddRows {
      * that all others have, or each of its numbers is as large as those of the first rows together.
      */
     private boolean isPerhapsTotal(Line lastRow) {
-        IntPredicate large = column -> number(lastRow, column) >= (1 - ROUNDING) * sheet.firstRows().stream()
-                .filter(row -> row.number() != lastRow.number())
-                .mapToDouble(row -> number(row, column))
-                .sum();
+        IntPredicate large = column -> number(lastRow, column)
+                >= (1 - ROUNDING)
+                        * sheet.firstRows().stream()
+                                .filter(row -> row.number() != lastRow.number())
+                                .mapToDouble(row -> number(row, column))
+                                .sum();
         return !lastRow.shape(0).isValue()
-                && (lastRow.filled() < leastFilledAbove || (rows > 3 && IntStream.of(valueColumns).allMatch(large)));
+                && (lastRow.filled() < leastFilledAbove
+                        || (rows > 3 && IntStream.of(valueColumns).allMatch(large)));
     }
 
     private static double number(Line line, int column) {
@@ -213,11 +215,11 @@ final class OddRows {
             boolean plain = !cell.isEmpty()
                     && Numbers.isDigit(cell.charAt(0))
                     && Numbers.isDigit(cell.charAt(cell.length() - 1));
-            Shape shape = plain ? Shape.NUMBER : line.shape(column);
+            CellShape shape = plain ? CellShape.NUMBER : line.shape(column);
             if (shape.isValue()) {
                 return 0;
             }
-            words += shape == Shape.WORD ? 1 : 0;
+            words += shape == CellShape.WORD ? 1 : 0;
         }
         return words;
     }
@@ -226,7 +228,10 @@ final class OddRows {
     private static int totalColumn(Line line) {
         for (int i = 0; i < line.size(); i++) {
             String cell = line.cell(i);
-            if (isLabel(cell) && TOTAL_STARTS.contains(start(cell)) && SURELY_TOTAL.matcher(cell).matches() && hasNumber(line)) {
+            if (isLabel(cell)
+                    && TOTAL_STARTS.contains(start(cell))
+                    && SURELY_TOTAL.matcher(cell).matches()
+                    && hasNumber(line)) {
                 return i;
             }
         }
@@ -242,7 +247,7 @@ final class OddRows {
     }
 
     private static boolean hasNumber(Line line) {
-        return IntStream.range(0, line.size()).anyMatch(i -> line.shape(i) == Shape.NUMBER);
+        return IntStream.range(0, line.size()).anyMatch(i -> line.shape(i) == CellShape.NUMBER);
     }
 
     private void list(List<Line> list, Line line) {

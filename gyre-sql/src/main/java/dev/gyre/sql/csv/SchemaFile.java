@@ -1,7 +1,7 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.GyreException;
-import dev.gyre.sql.csv.Selection.Choice;
+import dev.gyre.sql.csv.ColumnSelection.Choice;
 import dev.gyre.sql.table.Dictionary;
 import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.TableFile;

@@ -25,7 +25,7 @@ final class Sheet {
 
     private final TextFile file;
     private final CsvOptions options;
-    private final Layout layout;
+    private final Dialect dialect;
     private final Line header;
     private final List<String> names = new ArrayList<>();
     private final List<Line> firstRows;
@@ -33,25 +33,25 @@ final class Sheet {
     Sheet(Path path, CsvOptions options) throws IOException {
         this.options = options;
         file = TextFile.of(path, options.encoding());
-        layout = Layout.find(file, options);
+        dialect = Dialect.find(file, options);
         try (LineReader reader = open()) {
             Line first = reader.next();
             if (first == null) {
-                throw layout.skipped() == 0
+                throw dialect.skipped() == 0
                         ? new GyreException(
                                 ErrorCode.BAD_TEXT_FILE,
                                 path + " is empty; a table needs at least a header that names its columns")
                         : new GyreException(
                                 ErrorCode.BAD_TEXT_FILE,
-                                path + " holds nothing after line " + layout.skipped(),
+                                path + " holds nothing after line " + dialect.skipped(),
                                 Remedy.of("name the header's line", Setting.HEADER_LINE));
             }
             header = first;
         }
         nameColumns();
         Set<String> nullMarkers = options.nullMarkers();
-        firstRows = Layout.sample(file, layout.separator(), layout.skipped(), options).stream()
-                .filter(line -> !layout.hasHeader() || !line.repeats(header))
+        firstRows = Dialect.sample(file, dialect.separator(), dialect.skipped(), options).stream()
+                .filter(line -> !dialect.hasHeader() || !line.repeats(header))
                 .map(line -> line.without(nullMarkers))
                 .toList();
     }
@@ -81,7 +81,7 @@ final class Sheet {
     }
 
     char separator() {
-        return layout.separator();
+        return dialect.separator();
     }
 
     /** Distinct names; a column that the header leaves unnamed is {@code column_N}. */
@@ -95,7 +95,7 @@ final class Sheet {
     }
 
     boolean isNamed(int column) {
-        return layout.hasHeader() && !Line.trim(header.cell(column)).isEmpty();
+        return dialect.hasHeader() && !Line.trim(header.cell(column)).isEmpty();
     }
 
     void checkName(int column) {
@@ -127,21 +127,21 @@ final class Sheet {
         Set<Long> kept = options.keepLines();
         Set<String> nullMarkers = options.nullMarkers();
         int named = header.size();
-        while (layout.hasHeader() && named > 1 && !isNamed(named - 1)) {
+        while (dialect.hasHeader() && named > 1 && !isNamed(named - 1)) {
             named--;
         }
         long ragged = 0;
         long headers = 0;
         int usual = 0;
         try (LineReader reader = open()) {
-            if (layout.hasHeader()) {
+            if (dialect.hasHeader()) {
                 reader.next();
             }
             for (Line line; (line = reader.next()) != null; ) {
                 if (unwanted.contains(line.number())) {
                     continue;
                 }
-                if (layout.hasHeader() && line.repeats(header) && !kept.contains(line.number())) {
+                if (dialect.hasHeader() && line.repeats(header) && !kept.contains(line.number())) {
                     headers++;
                     continue;
                 }
@@ -204,6 +204,6 @@ final class Sheet {
     }
 
     private LineReader open() throws IOException {
-        return new LineReader(file, layout.separator(), layout.skipped(), options.escape());
+        return new LineReader(file, dialect.separator(), dialect.skipped(), options.escape());
     }
 }

@@ -37,12 +37,12 @@ sealed interface Spelling {
     String expected();
 
     /** Gives the spellings that a column of each kind may have; those of an undeclared column are under null. */
-    static Function<@Nullable Kind, List<Spelling>> candidates(CsvOptions options) {
-        Map<Optional<Kind>, List<Spelling>> made = new HashMap<>();
+    static Function<@Nullable TypeKind, List<Spelling>> candidates(CsvOptions options) {
+        Map<Optional<TypeKind>, List<Spelling>> made = new HashMap<>();
         return kind -> made.computeIfAbsent(Optional.ofNullable(kind), _ -> candidates(kind, options));
     }
 
-    private static List<Spelling> candidates(@Nullable Kind kind, CsvOptions options) {
+    private static List<Spelling> candidates(@Nullable TypeKind kind, CsvOptions options) {
         boolean declared = kind != null;
         Stream<Spelling> numbers = options.decimalMark()
                 .map(Stream::of)
@@ -122,8 +122,8 @@ sealed interface Spelling {
         }
 
         @Override
-        public Kind convention() {
-            return Kind.BOOLEAN;
+        public TypeKind convention() {
+            return TypeKind.BOOLEAN;
         }
 
         @Override

@@ -45,7 +45,7 @@ final class StrayQuotes {
         return ditto
                 || between.size() > 1
                 || IntStream.range(0, width)
-                        .anyMatch(i -> Shape.of(Line.trim(first.get(i))).isValue()
-                                && Shape.of(Line.trim(last.get(i))).isValue());
+                        .anyMatch(i -> CellShape.of(Line.trim(first.get(i))).isValue()
+                                && CellShape.of(Line.trim(last.get(i))).isValue());
     }
 }

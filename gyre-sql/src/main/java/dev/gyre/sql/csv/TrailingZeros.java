@@ -14,7 +14,7 @@ final class TrailingZeros {
     private final Map<BigDecimal, Cell.Decimal> seen = new HashMap<>();
 
     /** Refuses a number that an earlier cell wrote with other places. */
-    void add(Field field, String cell) throws Field.Misfit {
+    void add(CsvField field, String cell) throws CsvField.Misfit {
         Spelling.Reading reading = Objects.requireNonNull(field.spelling()).read(cell);
         if (seen.size() > Limits.DICTIONARY_WORDS
                 || cell.indexOf('e') >= 0
@@ -27,11 +27,11 @@ final class TrailingZeros {
         Cell.Decimal first = seen.putIfAbsent(number.value().stripTrailingZeros(), number);
         if (first != null && !first.equals(number)) {
             String name = field.column().name();
-            throw new Field.Misfit(
+            throw new CsvField.Misfit(
                     ErrorCode.INVALID_VALUE,
                     Cells.quote(cell) + " and an earlier " + first + " are one number, but may be two codes",
-                    Kind.DECIMAL.remedy("read numbers", name),
-                    Kind.TEXT.remedy("read codes", name));
+                    TypeKind.DECIMAL.remedy("read numbers", name),
+                    TypeKind.TEXT.remedy("read codes", name));
         }
     }
 }

@@ -45,7 +45,8 @@ class OddRowsTest extends CsvTest {
 
     @Test
     void knowsATotalInAnyLanguageByItsSums() {
-        assertRefused(file("ala,a,t / Puu,1,10 / Teräs,7,30 / Lasi,2,5 / Yhteensä,10,45")).hasMessageContaining("--skip-line 5;");
+        assertRefused(file("ala,a,t / Puu,1,10 / Teräs,7,30 / Lasi,2,5 / Yhteensä,10,45"))
+                .hasMessageContaining("--skip-line 5;");
     }
 
     @Test
@@ -59,7 +60,7 @@ class OddRowsTest extends CsvTest {
             strings = {
                 "film,gross / Up,10 / Heat,30 / Total Recall,26",
                 "film,gross / Up,10 / Heat,30 / Mean Girls,26",
-"grade,n / Average,10 / Good,30 / Average,26",
+                "grade,n / Average,10 / Good,30 / Average,26",
                 "sector,t / Timber,10 / Steel,30 / Glass,",
                 "sector,t / Timber,10 / , / Steel,30 / Glass,5",
                 "sector,t / Timber,10 / sector,t / Steel,30 / \ufeff\"Sector\",t / Glass,5",

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param spelling how its values are written; null for text
  * @param mayBeCodes whether its numbers have varying places, and nobody has said that they are numbers
  */
-record Field(int position, Column column, @Nullable Spelling spelling, Declaration declaration, boolean mayBeCodes) {
+record CsvField(int position, Column column, @Nullable Spelling spelling, Declaration declaration, boolean mayBeCodes) {
     /** A cell that does not fit its column. */
     static final class Misfit extends Exception {
         final ErrorCode code;
@@ -33,9 +33,9 @@ record Field(int position, Column column, @Nullable Spelling spelling, Declarati
         }
     }
 
-    Field withType(ColumnType type) {
+    CsvField withType(ColumnType type) {
         Column changed = new Column(column.name(), type, column.nullable(), column.clear());
-        return new Field(position, changed, spelling, declaration, mayBeCodes);
+        return new CsvField(position, changed, spelling, declaration, mayBeCodes);
     }
 
     Cell read(Line line) throws Misfit {
@@ -109,7 +109,7 @@ record Field(int position, Column column, @Nullable Spelling spelling, Declarati
 
     private static String widened(ColumnType type, BigInteger value) {
         if (value.bitLength() >= Limits.COLUMN_BITS || type.width().bits() >= Limits.COLUMN_BITS) {
-            return Kind.TEXT.word();
+            return TypeKind.TEXT.word();
         }
         Width width = Width.covering(
                 value.min(type.width().min()), value.max(type.width().max()));

@@ -23,12 +23,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Where the table lies in a file, as found from its first records.
+ * What separates cells and where the table lies in a file, as found from its first records.
  *
  * @param skipped the lines above the table
  * @param hasHeader whether the table's first record names the columns
  */
-record Layout(char separator, long skipped, boolean hasHeader) {
+record Dialect(char separator, long skipped, boolean hasHeader) {
     /** In order of preference: commas turn up inside the cells of other dialects far more often than the reverse. */
     private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',');
 
@@ -39,23 +39,23 @@ record Layout(char separator, long skipped, boolean hasHeader) {
     private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
     private static final int SAMPLE_RECORDS = 100;
 
-    static Layout find(TextFile file, CsvOptions options) throws IOException {
+    static Dialect find(TextFile file, CsvOptions options) throws IOException {
         Optional<Character> announced = announcedSeparator(file);
         long start = options.headerLine().filter(n -> n > 0).map(n -> n - 1).orElse(announced.isPresent() ? 1L : 0L);
         Optional<Character> given = options.separator().or(() -> announced);
         char separator = given.isPresent() ? given.get() : guessSeparator(file, start, options);
         if (options.headerLine().isPresent()) {
-            return new Layout(separator, start, options.headerLine().get() > 0);
+            return new Dialect(separator, start, options.headerLine().get() > 0);
         }
         List<Line> sample = sample(file, separator, start, options);
         if (sample.isEmpty()) {
-            return new Layout(separator, start, true);
+            return new Dialect(separator, start, true);
         }
         int index = headerIndex(sample);
         Line header = sample.get(index);
         List<Line> rows = sample.subList(index + 1, sample.size());
-        boolean wordAboveValues =
-                IntStream.range(0, header.size()).anyMatch(i -> header.shape(i) == Shape.WORD && holdsValues(rows, i));
+        boolean wordAboveValues = IntStream.range(0, header.size())
+                .anyMatch(i -> header.shape(i) == CellShape.WORD && holdsValues(rows, i));
         requireNames(file, header, rows, wordAboveValues);
         if (index > 0) {
             Line above = sample.get(index - 1);
@@ -72,22 +72,22 @@ record Layout(char separator, long skipped, boolean hasHeader) {
             options.notes()
                     .accept(file.path() + ": the table starts at line " + header.number() + ", below its titles");
         }
-        return new Layout(separator, header.number() - 1, true);
+        return new Dialect(separator, header.number() - 1, true);
     }
 
     /** Whether a column of these rows holds numbers, dates or codes, and from the first of them on few words. */
     static boolean holdsValues(List<Line> rows, int column) {
-        List<Shape> shapes = rows.stream()
+        List<CellShape> shapes = rows.stream()
                 .map(row -> row.shape(column))
                 .dropWhile(shape -> !shape.isValue())
                 .toList();
-        long values = shapes.stream().filter(Shape::isValue).count();
+        long values = shapes.stream().filter(CellShape::isValue).count();
         long words =
-                rows.stream().filter(row -> row.shape(column) == Shape.WORD).count();
+                rows.stream().filter(row -> row.shape(column) == CellShape.WORD).count();
         // A few rows of labels may outnumber the data below them.
         return values > 0
                 && (values >= words
-                        || (values > 1 + 2L * Collections.frequency(shapes, Shape.WORD) && words <= values + 10));
+                        || (values > 1 + 2L * Collections.frequency(shapes, CellShape.WORD) && words <= values + 10));
     }
 
     /** Refuses a header that may as well be a row of data. */
@@ -221,11 +221,11 @@ record Layout(char separator, long skipped, boolean hasHeader) {
     }
 
     private static long values(Line line) {
-        return line.cells().stream().filter(Layout::isValue).count();
+        return line.cells().stream().filter(Dialect::isValue).count();
     }
 
     /** A name such as "2023 est" or "5 kg" is shaped like a number, but is none. */
     private static boolean isValue(String cell) {
-        return Numbers.parse(cell, true) != null || Shape.of(cell) == Shape.DATE;
+        return Numbers.parse(cell, true) != null || CellShape.of(cell) == CellShape.DATE;
     }
 }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What one pass over a column's cells shows, in memory that does not grow with the rows. */
-final class Profile {
+final class ColumnProfile {
     private static final Pattern ISO_TIME =
             Pattern.compile("\\d{4}-\\d\\d-\\d\\d(?:([T ])\\d\\d:\\d\\d[:.\\d]*+([^AP]*))?");
 
@@ -51,10 +51,10 @@ final class Profile {
 
     private int length;
     private @Nullable String timeForm;
-    private final long[] shapes = new long[Shape.values().length];
+    private final long[] shapes = new long[CellShape.values().length];
     private final List<Tally> tallies;
 
-    Profile(int position, Selection.Choice choice, List<Spelling> spellings) {
+    ColumnProfile(int position, ColumnSelection.Choice choice, List<Spelling> spellings) {
         this.position = position;
         this.name = choice.name();
         this.declaration = choice.declaration();
@@ -90,22 +90,22 @@ final class Profile {
     }
 
     private void addShape(String cell, @Nullable Cell value) {
-        Shape shape = switch (value) {
-            case null -> Shape.of(cell);
-            case Cell.Date _ -> Shape.DATE;
+        CellShape shape = switch (value) {
+            case null -> CellShape.of(cell);
+            case Cell.Date _ -> CellShape.DATE;
             case Cell.Bool _ -> {
                 truths.add(cell);
-                yield Shape.WORD;
+                yield CellShape.WORD;
             }
-            default -> Shape.NUMBER;
+            default -> CellShape.NUMBER;
         };
         shapes[shape.ordinal()]++;
-        if (shape == Shape.NUMBER || shape == Shape.CODE) {
+        if (shape == CellShape.NUMBER || shape == CellShape.CODE) {
             oneLength = oneLength
                     && (length == 0 || length == cell.length())
-                    && (shape == Shape.CODE || cell.chars().allMatch(Character::isDigit));
+                    && (shape == CellShape.CODE || cell.chars().allMatch(Character::isDigit));
             length = cell.length();
-        } else if (shape == Shape.DATE && isoTimes && (cell.length() != 10 || cell.charAt(4) != '-')) {
+        } else if (shape == CellShape.DATE && isoTimes && (cell.length() != 10 || cell.charAt(4) != '-')) {
             Matcher iso = ISO_TIME.matcher(cell);
             String form = iso.matches() ? iso.group(1) + iso.group(2) : null;
             isoTimes = form != null && (timeForm == null || timeForm.equals(form));
@@ -114,7 +114,7 @@ final class Profile {
     }
 
     /** How many cells of an undeclared column have this shape. */
-    long count(Shape shape) {
+    long count(CellShape shape) {
         return shapes[shape.ordinal()];
     }
 

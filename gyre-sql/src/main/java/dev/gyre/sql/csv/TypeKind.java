@@ -6,14 +6,14 @@ import dev.gyre.sql.table.ColumnType;
 import java.util.Locale;
 
 /** A column's type without its width. */
-enum Kind {
+enum TypeKind {
     BOOLEAN,
     INTEGER,
     DECIMAL,
     DATE,
     TEXT;
 
-    static Kind of(ColumnType type) {
+    static TypeKind of(ColumnType type) {
         return switch (type) {
             case ColumnType.Bool _ -> BOOLEAN;
             case ColumnType.Int _ -> INTEGER;

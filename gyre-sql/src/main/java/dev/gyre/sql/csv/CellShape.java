@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a cell looks like to a person, whether or not it can be read as a value. */
-enum Shape {
+enum CellShape {
     /** A number, perhaps with something beside it: {@code 12}, {@code <4.0}, {@code 9.00 DR}, {@code 1010 p}. */
     NUMBER,
     /** A date, perhaps one that does not exist, and perhaps with a time. */
@@ -31,7 +31,7 @@ enum Shape {
                     + "|(?<=[.,]\\d{1,3})\\p{L}{1,2}|(?!st|nd|rd|th)[\\p{Ll}°][\\p{L}/²³]{0,3}|[KM])?");
 
     /** The shape of a cell without padding. */
-    static Shape of(String cell) {
+    static CellShape of(String cell) {
         if (Cells.isMissing(cell)
                 || (cell.startsWith("#") && ERROR.matcher(cell).matches())) {
             return GAP;

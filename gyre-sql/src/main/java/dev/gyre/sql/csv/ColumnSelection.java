@@ -16,7 +16,7 @@ import java.util.SequencedMap;
 import java.util.stream.IntStream;
 
 /** Which columns of a sheet to take, in what order and as what: the schema, then the options on top of it. */
-final class Selection {
+final class ColumnSelection {
     /** A wanted column: its name in the table, and what is declared of it. */
     record Choice(String name, Declaration declaration) {
         static List<Choice> of(Schema schema) {
@@ -34,7 +34,7 @@ final class Selection {
     private final CsvOptions options;
     private SequencedMap<Integer, Choice> chosen = new LinkedHashMap<>();
 
-    private Selection(Sheet sheet, CsvOptions options) {
+    private ColumnSelection(Sheet sheet, CsvOptions options) {
         this.sheet = sheet;
         this.options = options;
     }
@@ -43,7 +43,7 @@ final class Selection {
      * The choices for rows that join a table. The options that made the table may be given again, but cannot change it.
      */
     static SequencedMap<Integer, Choice> toAppend(Sheet sheet, CsvOptions options, Schema table) throws IOException {
-        Selection selection = new Selection(sheet, options);
+        ColumnSelection selection = new ColumnSelection(sheet, options);
         List<String> others = selection.take(Choice.of(table), "the table's schema");
         if (!others.isEmpty()) {
             throw new GyreException(
@@ -97,7 +97,7 @@ final class Selection {
 
     /** The choices, by position in the sheet. */
     static SequencedMap<Integer, Choice> of(Sheet sheet, CsvOptions options) throws IOException {
-        Selection selection = new Selection(sheet, options);
+        ColumnSelection selection = new ColumnSelection(sheet, options);
         if (options.schema().isPresent()) {
             List<String> others =
                     selection.take(SchemaFile.read(options.schema().get()), "the schema");
