@@ -45,9 +45,11 @@ DEV void mbarrier_wait(uint64_t* bar, int parity) {
       : "memory");
 }
 
-// Starts a copy from global to shared memory that completes the current phase of bar.
+// Starts a copy from global to shared memory that completes the current phase of bar. The copy engine is a proxy of
+// its own in PTX's memory model: without the fence it may overwrite what ordinary loads have yet to read.
 DEV void bulk_copy(void* to, const void* from, uint32_t bytes, uint64_t* bar) {
   asm volatile(
+      "fence.proxy.async.shared::cta;\n"
       "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;\n"
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
           shared_address(to)),
@@ -55,8 +57,42 @@ DEV void bulk_copy(void* to, const void* from, uint32_t bytes, uint64_t* bar) {
       : "memory");
 }
 
+// If `counts`, adds one to the 32-bit counter that follows bar. Whoever finds it at Last wraps it to zero and does a
+// bulk_copy, which the count orders after the earlier reads of all who counted. As C++ this makes rotate_throughput
+// spill.
+template <int Last, int Bytes>
+DEV void bulk_copy_if_last(bool counts, void* to, const void* from, uint64_t* bar) {
+  asm volatile(
+      "{ .reg .pred p; .reg .b32 was;\n"
+      "setp.ne.u32 p, %4, 0; mov.u32 was, 0;\n"
+      "@p atom.acq_rel.cta.shared::cta.inc.u32 was, [%3+8], %5;\n"
+      "setp.eq.u32 p, was, %5; @!p bra done;\n"
+      "fence.proxy.async.shared::cta;\n"
+      "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;\n"
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];\n"
+      "done: }" ::"r"(shared_address(to)),
+      "l"(from), "n"(Bytes), "r"(shared_address(bar)), "r"(int(counts)), "n"(Last)
+      : "memory");
+}
+
 DEV void bulk_prefetch(const void* from, uint32_t bytes) {
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes) : "memory");
+}
+
+// Starts a copy of 16 bytes from global to shared memory. The same thread ends it with await_copies().
+DEV void start_copy(double2* to, const double2* from) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from) : "memory");
+}
+
+DEV void await_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+DEV void prefetch_line(const void* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+// Reads memory that the kernel does not write, and leaves the first-level cache to data that is read again.
+DEV double2 load_once(const double2* from) {
+  double2 v;
+  asm volatile("ld.global.nc.L1::no_allocate.v2.f64 {%0, %1}, [%2];" : "=d"(v.x), "=d"(v.y) : "l"(from));
+  return v;
 }
 
 // c += a b, for a signed 16 x 32 and an unsigned 32 x 8 matrix of bytes, spread over a warp.

@@ -51,7 +51,7 @@ struct Shared {
   cplx matrix[2][16][32];  // [direction][a][lane]
   Quarter quarter[17];
   uint64_t key_ready;
-  unsigned key_released;
+  unsigned key_released;  // follows key_ready, for bulk_copy_if_last
 };
 static_assert(sizeof(Shared) == 228896, "RotationKernel.java repeats this size");
 
@@ -204,14 +204,13 @@ class Rotation {
     }
   }
 
-  // The last warp to finish with a GGSW fetches the next. A warp's loads from shared memory run before its increment,
-  // which follows them through the same pipeline. Waiting for the baton's barrier instead costs up to 5%.
+  // The last warp to finish with a GGSW fetches the next. The count orders every warp's loads before that copy.
+  // Waiting for the baton's barrier instead costs up to 5%.
   DEV void release_key(const cplx* next, bool more) const {
     constexpr int kLastWarp = kThreads / 32 - 1;
     const bool first_lane = (place_ & 0x307) == 0;
     __syncwarp();
-    if (first_lane && more && atomicInc(&sm_.key_released, kLastWarp) == kLastWarp)
-      bulk_copy(sm_.key, next, sizeof sm_.key, &sm_.key_ready);
+    bulk_copy_if_last<kLastWarp, sizeof sm_.key>(first_lane && more, sm_.key, next, &sm_.key_ready);
     __syncwarp();
   }
 
