@@ -2,27 +2,11 @@
 //
 // Bundles do not depend on the accumulator, so the whole card makes them ahead of the rotation, which is then a quarter
 // as long as a classical one. A thread keeps its part of the 16 GGSWs in registers and goes through the ciphertexts.
+#include "circle.cuh"
 #include "ggsw_layout.cuh"
-#include "roots.cuh"
 
 constexpr int kThreads = 128, kPatterns = 16;
 constexpr int kTile = 64;  // ciphertexts whose exponents are in shared memory at a time
-
-// z^e for every e < 2N, as [e % 512][e / 512]. Frequencies that differ only in k3 then find the values of a monomial
-// in one cache line.
-struct Circle {
-  cplx power[2 * kN] = {};
-  constexpr Circle() {
-    const QuarterWave wave;
-    for (int e = 0; e < kHalf; e++) {
-      cplx v{wave.sine[kHalf - e].high, wave.sine[e].high};
-      for (int turn = 0; turn < 4; turn++, v = cplx{-v.y, v.x}) power[e % 512 * 8 + e / 512 + 2 * turn] = v;
-    }
-  }
-};
-__device__ const Circle circle;
-
-DEV cplx power_of_z(uint32_t e) { return circle.power[e % 512 * 8 + e / 512 % 8]; }
 
 // Writes bundles[ciphertext][step - first_step]. Grid: (16, steps).
 extern "C" __global__ void __launch_bounds__(kThreads, 2)

@@ -2,16 +2,20 @@ package dev.gyre.spi;
 
 import static dev.gyre.tfhe.ring.Ring.N;
 
+import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.scan.FieldJob;
 import dev.gyre.internal.scan.ScanJob;
 import dev.gyre.internal.scan.ScanWorkload;
 import dev.gyre.internal.scan.ScanningKey;
 import dev.gyre.internal.schedule.Partition;
+import dev.gyre.tfhe.scan.FieldColumn;
+import dev.gyre.tfhe.scan.FieldKernels;
 import dev.gyre.tfhe.scan.IntegerEncoding;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.Total;
@@ -65,6 +69,18 @@ public final class Scans {
                         Math.ceilDiv(rows, N),
                         Access.scheduler(engine).devices())
                 .peakBytes();
+    }
+
+    /**
+     * Turns fields of totals into unsigned encrypted integers, a ciphertext for each column. The columns have equally many
+     * rows, and the totals' noise is within {@link FieldKernels#MARGIN}.
+     *
+     * @param progress counts bootstraps: {@link FieldKernels#bootstraps} for each field
+     */
+    public static List<Ciphertext> fields(Engine engine, List<FieldColumn> columns, Progress progress) {
+        return FieldJob.run(Access.scheduler(engine), columns, progress).stream()
+                .map(Access::ciphertext)
+                .toList();
     }
 
     /** What gives a total's integer, from 0 to 2^2048. Making it takes a millisecond or so; any thread may use it. */

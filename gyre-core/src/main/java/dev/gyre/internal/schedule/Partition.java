@@ -82,9 +82,7 @@ public record Partition(Workload work, List<Assignment> assignments) {
      * small spans keep.
      */
     public static long budget(Workload work, DeviceContext device) {
-        return Math.min(
-                room(work, device) - device.capacity().limit() / 32,
-                device.capacity().chunkBytes());
+        return Math.min(room(work, device) - device.capacity().limit() / 32, work.chunkBytes(device));
     }
 
     /** Memory is close to proportional to a chunk's length, so a few of these guesses find a length that fits. */

@@ -36,6 +36,11 @@ public interface Workload {
         return Long.MAX_VALUE;
     }
 
+    /** The memory that chunks are cut to, where the limit allows as much. */
+    default long chunkBytes(DeviceContext device) {
+        return device.capacity().chunkBytes();
+    }
+
     /** The length below which chunks are not shortened to fit. */
     default long shortestChunk() {
         return 1;

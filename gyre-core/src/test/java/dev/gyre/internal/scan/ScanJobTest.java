@@ -22,6 +22,7 @@ import dev.gyre.spi.Scans;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.plane.PlaneCipher;
 import dev.gyre.tfhe.plane.Planes;
+import dev.gyre.tfhe.scan.FieldColumn;
 import dev.gyre.tfhe.scan.Gadget;
 import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.LinearForm;
@@ -42,6 +43,8 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ScanJobTest {
@@ -95,6 +98,51 @@ class ScanJobTest {
         keyOf(owner, KeyEntry.generate(ScanningKey.KIND, owner)).save(saved);
         try (Engine engine = open(ServerKey.load(new ByteArrayInputStream(saved.toByteArray())), device)) {
             check(REAL, Scans.run(engine, PROGRAM, rows, 12, Progress.NONE));
+        }
+    }
+
+    @OnEveryDevice
+    void fieldsOfTotalsBecomeIntegers(Device device) {
+        fieldsBecomeIntegers(REAL, device, device instanceof HostDevice ? 2 : 1500);
+    }
+
+    @Test
+    void devicesShareTheRowsOfFields() {
+        try (Device first = HostDevice.open();
+                Device second = HostDevice.open()) {
+            fieldsBecomeIntegers(SIMULATED, first, 700, second);
+        }
+    }
+
+    private void fieldsBecomeIntegers(ClientKey key, Device device, int slots, Device... more) {
+        int[] placements = new int[2 * 3 * slots];
+        for (int row = 0; row < 3 * slots; row++) {
+            placements[2 * row] = row / 3;
+            placements[2 * row + 1] = 4;
+        }
+        long[] values = random.longs(3L * slots, 0, 4).toArray(), ones = new long[values.length];
+        Arrays.fill(ones, 1);
+        Planes pairs = clear(2, values);
+        var sources = List.of(
+                new ScanRows.Source(pairs, 0), new ScanRows.Source(pairs, 1), new ScanRows.Source(clear(1, ones), 0));
+        Device[] devices = Stream.concat(Stream.of(device), Stream.of(more)).toArray(Device[]::new);
+        try (Engine engine = open(key.serverKey(), devices)) {
+            var scanned = List.of(new ScanRows(values.length, sources, placements));
+            List<Total> totals = Scans.run(engine, PROGRAM, scanned, slots, Progress.NONE);
+            List<FieldColumn> columns = IntStream.range(0, 2)
+                    .mapToObj(output -> new FieldColumn(
+                            2 + 3 * output,
+                            IntStream.range(0, slots)
+                                    .mapToObj(slot -> new FieldColumn.Place(totals.get(2 * slot + output), 4))
+                                    .toList()))
+                    .toList();
+            var fields = Scans.fields(engine, columns, Progress.NONE);
+            assertThat(key.decryptLongs(fields.get(0))).hasSize(slots).containsOnly(3);
+            assertThat(key.decryptLongs(fields.get(1)))
+                    .containsExactly(IntStream.range(0, slots)
+                            .mapToLong(slot -> Arrays.stream(values, 3 * slot, 3 * slot + 3)
+                                    .sum())
+                            .toArray());
         }
     }
 

@@ -24,8 +24,12 @@ import dev.gyre.tfhe.pack.HostPacker;
 import dev.gyre.tfhe.pack.Packer;
 import dev.gyre.tfhe.pack.SimulatedPacker;
 import dev.gyre.tfhe.plane.PlaneKernels;
+import dev.gyre.tfhe.scan.BootstrapFieldKernels;
+import dev.gyre.tfhe.scan.CudaScanKernels;
+import dev.gyre.tfhe.scan.FieldKernels;
 import dev.gyre.tfhe.scan.ScanKernels;
 import dev.gyre.tfhe.scan.ScanKey;
+import dev.gyre.tfhe.scan.SimulatedFieldKernels;
 import dev.gyre.tfhe.scan.SimulatedScanKernels;
 import dev.gyre.tfhe.squash.CudaSquasher;
 import dev.gyre.tfhe.squash.HostSquasher;
@@ -69,6 +73,10 @@ public interface Backend {
     PlaneKernels planes();
 
     ScanKernels scan(Supplier<ScanKey> key);
+
+    default FieldKernels fields(Evaluator evaluator, Supplier<ScanKey> key) {
+        return new BootstrapFieldKernels(evaluator, key);
+    }
 
     Packer packer();
 
@@ -124,7 +132,7 @@ public interface Backend {
 
         @Override
         public ScanKernels scan(Supplier<ScanKey> key) {
-            throw new DeviceException("this build has no scan kernels for " + device.name());
+            return new CudaScanKernels(device, key);
         }
 
         @Override
@@ -157,6 +165,11 @@ public interface Backend {
         @Override
         public ScanKernels scan(Supplier<ScanKey> key) {
             return new SimulatedScanKernels();
+        }
+
+        @Override
+        public FieldKernels fields(Evaluator evaluator, Supplier<ScanKey> key) {
+            return new SimulatedFieldKernels();
         }
 
         @Override

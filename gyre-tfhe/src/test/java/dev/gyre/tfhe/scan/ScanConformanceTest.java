@@ -6,6 +6,7 @@ import static dev.gyre.tfhe.scan.ScanPrograms.DISCOUNT;
 import static dev.gyre.tfhe.scan.ScanPrograms.PRICE;
 import static dev.gyre.tfhe.scan.ScanPrograms.QUANTITY;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
@@ -88,6 +89,19 @@ class ScanConformanceTest {
         try (Stream stream = device.stream()) {
             var totals = new ScanCase(count, List.of(N, 5), _ -> 0).run(kernels(device), stream, new long[0], 2);
             assertThat(KEYS.secret().decrypt(totals.getFirst())).isEqualTo(2 * (N + 5));
+        }
+    }
+
+    /** Older cards have 99 or 163 KiB of shared memory, and little memory makes the slices short. */
+    @OnEveryDevice
+    void aSmallerCardGivesTheSameTotals(Device device) {
+        assumeTrue(device instanceof CudaDevice);
+        for (int kibibytes : new int[] {99, 163}) {
+            long memory = kibibytes == 99 ? 1 : 1L << 30;
+            var scan = new ScanCase(Q6, List.of(1100, 3), _ -> ScanPrograms.lineItem(random));
+            try (Stream stream = device.stream()) {
+                scan.check(new CudaScanKernels((CudaDevice) device, KEYS::key, kibibytes << 10, memory), stream, KEYS);
+            }
         }
     }
 
