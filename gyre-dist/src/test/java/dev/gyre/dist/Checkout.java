@@ -12,6 +12,9 @@ final class Checkout {
     static final String VERSION = System.getProperty("gyre.version");
     static final Path SPARK_HOME = ROOT.resolve("gyre-spark/target/spark");
 
+    /** What the first release promised: its exported classes, and the commands of its manual. */
+    static final Path RELEASED = ROOT.resolve("gyre-dist/src/test/resources/released/0.1");
+
     private static final Path TARGET = ROOT.resolve("gyre-dist/target");
 
     private Checkout() {}
@@ -29,7 +32,7 @@ final class Checkout {
     /** The files anywhere under a folder whose names match a pattern. */
     static List<Path> files(Path folder, String pattern) throws IOException {
         try (Stream<Path> all = Files.walk(folder)) {
-            return all.filter(file -> file.getFileName().toString().matches(pattern))
+            return all.filter(file -> String.valueOf(file.getFileName()).matches(pattern))
                     .sorted()
                     .toList();
         }

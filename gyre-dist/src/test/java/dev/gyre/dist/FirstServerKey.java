@@ -2,17 +2,24 @@ package dev.gyre.dist;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import dev.gyre.ClientKey;
+import dev.gyre.ServerKey;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.key.CompressionKey;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.squash.SquashingKey;
+import dev.gyre.tfhe.Decomposition;
 import dev.gyre.tfhe.EvaluationKeys;
+import dev.gyre.tfhe.KeyswitchKey;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.squash.SquashKey;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
@@ -34,15 +41,31 @@ final class FirstServerKey {
 
     private FirstServerKey() {}
 
+    /** What {@code gyre keygen} made by default for the golden {@code client.key}. */
+    static ServerKey usual(ClientKey client) throws IOException {
+        return load("1f8a039a27d7b98addfd344104eeefcd", client, "compression");
+    }
+
+    static ServerKey load(String hash, ClientKey client, String... tags) throws IOException {
+        byte[] file = of(client, tags);
+        assertThat(Hashing.sha256().hashBytes(file).toString()).startsWith(hash);
+        return ServerKey.load(new ByteArrayInputStream(file));
+    }
+
     /** The bytes of the file, with those of the optional keys that the tags name. */
-    static byte[] of(ClientKey client, String... tags) {
+    private static byte[] of(ClientKey client, String... tags) {
         OwnerSecrets owner = Access.secrets(client);
         FirstServerKey out = new FirstServerKey();
         out.file.writeBytes(PREAMBLE);
         out.section.writeBytes(
                 buffer(16).putLong(owner.id().high()).putLong(owner.id().low()).array());
         out.counted(owner.id().parameters().getBytes(UTF_8));
-        out.counted("AES-128-CTR".getBytes(UTF_8));
+        if (owner.id().imported()) {
+            out.counted("TFHE-rs's AES-128".getBytes(UTF_8));
+            out.section.write(0);
+        } else {
+            out.counted("AES-128-CTR".getBytes(UTF_8));
+        }
         out.endSection();
 
         long start = out.file.size();
@@ -73,6 +96,15 @@ final class FirstServerKey {
                         .rows();
             case "squashing" ->
                 SquashKey.generate(owner.keys().small(), SquashingKey.secret(owner), random)
+                        .rows();
+            case "casting" ->
+                KeyswitchKey.generate(
+                                owner.dedicated(),
+                                owner.keys().small(),
+                                new Decomposition(4, 4),
+                                owner.keys().parameters().modulusSwitch(),
+                                owner.keys().parameters().lweNoise(),
+                                random)
                         .rows();
             default -> throw new IllegalArgumentException(tag);
         };

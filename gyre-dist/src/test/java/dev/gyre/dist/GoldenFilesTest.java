@@ -7,17 +7,12 @@ import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.PublicKey;
-import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
 import dev.gyre.sql.Tables;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -30,14 +25,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What any release has stored opens, whole, and can still be computed on. */
 class GoldenFilesTest {
     private static final Path GOLDEN = Checkout.ROOT.resolve("gyre-dist/src/test/resources/golden");
-    private static final Path FIRST = GOLDEN.resolve("0.1");
+    static final Path FIRST = GOLDEN.resolve("0.1");
 
     @TempDir
     Path scratch;
 
     static List<Path> releases() throws IOException {
         try (Stream<Path> folders = Files.list(GOLDEN)) {
-            return folders.sorted().toList();
+            return folders.filter(Files::isDirectory).sorted().toList();
         }
     }
 
@@ -69,9 +64,9 @@ class GoldenFilesTest {
     }
 
     @Test
-    void theFirstServerKeyComputesOnTheFirstFiles() throws IOException, NoSuchAlgorithmException {
+    void theFirstServerKeyComputesOnTheFirstFiles() throws IOException {
         ClientKey client = ClientKey.load(FIRST.resolve("client.key"));
-        try (Engine engine = open("1f8a039a27d7b98addfd344104eeefcd", client, "compression")) {
+        try (Engine engine = Engine.open(FirstServerKey.usual(client))) {
             for (String name : List.of("seeded.gyre", "public.gyre")) {
                 assertComputes(engine, client, name);
             }
@@ -86,25 +81,23 @@ class GoldenFilesTest {
 
     @Test
     @Tag("full")
-    void soDoTheLargerOnes() throws IOException, NoSuchAlgorithmException {
+    void soDoTheLargerOnes() throws IOException {
         ClientKey client = ClientKey.load(FIRST.resolve("client.key"));
-        try (Engine engine = open("12f2c7673ab82e34ca0a190180bb1f53", client, "decompression", "squashing")) {
+        try (Engine engine = Engine.open(
+                FirstServerKey.load("12f2c7673ab82e34ca0a190180bb1f53", client, "decompression", "squashing"))) {
             assertComputes(engine, client, "compressed.gyre");
             assertThat(client.decryptBooleans(engine.squash(Ciphertext.load(FIRST.resolve("computed.gyre")))))
                     .containsExactly(true);
         }
         ClientKey latency = ClientKey.load(FIRST.resolve("latency-client.key"));
-        try (Engine engine = open("6d94d3efb1f8ad9553980ffc8a97706c", latency)) {
+        try (Engine engine = Engine.open(FirstServerKey.load("6d94d3efb1f8ad9553980ffc8a97706c", latency))) {
             assertComputes(engine, latency, "latency-seeded.gyre");
         }
-    }
-
-    private static Engine open(String hash, ClientKey client, String... tags)
-            throws IOException, NoSuchAlgorithmException {
-        byte[] file = FirstServerKey.of(client, tags);
-        assertThat(HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(file)))
-                .startsWith(hash);
-        return Engine.open(ServerKey.load(new ByteArrayInputStream(file)));
+        ClientKey imported = ClientKey.load(FIRST.resolve("imported-client.key"));
+        try (Engine engine =
+                Engine.open(FirstServerKey.load("4208e163d8de6755f6804964c0581faf", imported, "casting"))) {
+            assertComputes(engine, imported, "imported-cast.gyre");
+        }
     }
 
     private static void assertComputes(Engine engine, ClientKey client, String name) throws IOException {
@@ -128,7 +121,7 @@ class GoldenFilesTest {
         assertThat(client.decryptLongs(PublicKey.load(file).encrypt(INT8, -5))).containsExactly(-5);
     }
 
-    private static String csv(Path file, ClientKey client) throws IOException {
+    static String csv(Path file, ClientKey client) throws IOException {
         StringWriter text = new StringWriter();
         Tables.writeCsv(Tables.decrypt(file, client), text);
         return text.toString();

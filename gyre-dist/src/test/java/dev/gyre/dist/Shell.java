@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.TimeUnit;
 
 /** A user's shell in some folder, with the Java of these tests. */
@@ -21,6 +22,21 @@ final class Shell {
         builder = new ProcessBuilder().directory(folder.toFile()).redirectInput(new File("/dev/null"));
         builder.environment().keySet().removeIf(name -> name.startsWith("MAVEN_"));
         with("JAVA_HOME", System.getProperty("java.home"));
+    }
+
+    /** A shell with the examples, whose {@code gyre} runs the classes of these tests. */
+    static Shell withGyre(Path folder) throws IOException {
+        Path bin = Files.createDirectory(folder.resolve("bin"));
+        Files.writeString(bin.resolve("gyre"), "#!/usr/bin/env bash\nsource \"$LAUNCH\"\nlaunch \"$CLASSES\" \"$@\"\n");
+        Files.setPosixFilePermissions(bin.resolve("gyre"), PosixFilePermissions.fromString("rwx------"));
+        Path examples = Files.createDirectory(folder.resolve("examples"));
+        for (Path csv : Checkout.files(Checkout.ROOT.resolve("examples"), ".*\\.csv")) {
+            Files.copy(csv, examples.resolve(csv.getFileName()));
+        }
+        return new Shell(folder)
+                .withOnPath(bin)
+                .with("LAUNCH", Checkout.ROOT.resolve("gyre-cli/src/main/dist/libexec/launch.sh"))
+                .with("CLASSES", System.getProperty("java.class.path"));
     }
 
     Shell with(String variable, Object value) {
