@@ -85,9 +85,6 @@ final class GenerateKernels {
                 "public void subtractRows(long data, long bytes, long key, long distance,"
                         + " int d0, int d1, int d2, int d3)",
                 code -> new KeyProductCode(code, lanes).subtractRows());
-        method(
-                "public void innerProduct(double[] aRe, double[] aIm, double[] bRe, double[] bIm, double[] sum)",
-                code -> new KeyProductCode(code, lanes).innerProduct());
         pointwise("multiplyAdd(long data, long base, long u, long v)", PointwiseCode::multiplyAdd);
         pointwise(
                 "tensor(long data, long base, long square, long squareBase, long digits, long leaf)",

@@ -1,7 +1,6 @@
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The kernels that read keys. {@code Passes} gives their arguments. */
 final class KeyProductCode {
@@ -55,31 +54,6 @@ final class KeyProductCode {
         ComplexCode.Complex u = complex.load("a"), v = complex.load("a + PITCH");
         complex.store(complex.dot(u, entry.apply(0), v, entry.apply(2)), "a");
         complex.store(complex.dot(u, entry.apply(1), v, entry.apply(3)), "a + PITCH");
-    }
-
-    /** Two vectors an iteration, each with its four products' own sums, so that few operations wait for another. */
-    void innerProduct() {
-        code.line("if (aRe.length == 0) return;");
-        List<String> sums = IntStream.range(0, 8)
-                .mapToObj(_ -> code.let("DoubleVector.zero(DOUBLES)"))
-                .toList();
-        code.block("for (int i = 0; i < aRe.length; i += 2 * LANES)", () -> {
-            addProducts("i", sums.subList(0, 4));
-            addProducts("i + LANES", sums.subList(4, 8));
-        });
-        IntFunction<String> total = k -> code.add(sums.get(k), sums.get(k + 4));
-        code.line("sum[0] = %s.reduceLanes(ADD);", code.sub(total.apply(0), total.apply(3)));
-        code.line("sum[1] = %s.reduceLanes(ADD);", code.add(total.apply(1), total.apply(2)));
-    }
-
-    /** Adds each part of a times each part of b. */
-    private void addProducts(String index, List<String> sums) {
-        List<String> parts = Stream.of("aRe", "aIm", "bRe", "bIm")
-                .map(array -> code.let("DoubleVector.fromArray(DOUBLES, %s, %s)", array, index))
-                .toList();
-        for (int k = 0; k < 4; k++) {
-            code.line("%s = %s;", sums.get(k), code.fma(parts.get(k / 2), parts.get(2 + k % 2), sums.get(k)));
-        }
     }
 
     void subtractRows() {

@@ -2,6 +2,8 @@ package dev.gyre.tfhe;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import dev.gyre.tfhe.ring.Ring;
+import dev.gyre.tfhe.ring.SecretPolynomial;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -40,7 +42,7 @@ public record CompactBlocks(int dimension, int firstTurn, MemorySegment masks, M
     }
 
     static void checkDimension(int dimension) {
-        if (dimension < 2 || dimension > GlweShape.MAX_POLYNOMIAL_SIZE || Integer.bitCount(dimension) != 1) {
+        if (dimension < 2 || dimension > Ring.N || Integer.bitCount(dimension) != 1) {
             throw new IllegalArgumentException("unsupported public-key dimension " + dimension);
         }
     }
@@ -87,7 +89,7 @@ public record CompactBlocks(int dimension, int firstTurn, MemorySegment masks, M
         if (secret.length() != dimension) {
             throw new IllegalArgumentException(secret + " cannot open a list of dimension " + dimension);
         }
-        BinaryPolynomial reversed = new BinaryPolynomial(dimension, j -> secret.bit(dimension - 1 - j));
+        SecretPolynomial reversed = new SecretPolynomial(dimension, j -> secret.bit(dimension - 1 - j));
         long[] phases = bodies.toArray(JAVA_LONG_UNALIGNED);
         Pieces.forEach(phases.length == 0 ? 0 : firstTurn + phases.length, dimension, (from, to) -> {
             long[] product = new long[dimension];

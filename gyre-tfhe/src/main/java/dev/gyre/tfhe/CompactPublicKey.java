@@ -1,5 +1,6 @@
 package dev.gyre.tfhe;
 
+import dev.gyre.tfhe.ring.SecretPolynomial;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
@@ -75,7 +76,7 @@ public final class CompactPublicKey {
         var streams = random.fork();
         Pieces.forEach(values.length, d, (from, to) -> {
             BinarySecret bits = BinarySecret.unpack(streams.apply(from).nextBytes(Math.ceilDiv(d, 8)), d);
-            BinaryPolynomial r = new BinaryPolynomial(d, j -> bits.bit(d - 1 - j));
+            SecretPolynomial r = new SecretPolynomial(d, j -> bits.bit(d - 1 - j));
             r.multiplyAdd(a, 0, masks, from);
             long[] product = new long[d];
             r.multiplyAdd(b, 0, product, 0);

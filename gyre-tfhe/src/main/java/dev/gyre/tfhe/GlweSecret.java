@@ -1,5 +1,6 @@
 package dev.gyre.tfhe;
 
+import dev.gyre.tfhe.ring.SecretPolynomial;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -7,7 +8,7 @@ import java.util.stream.IntStream;
 public final class GlweSecret {
     private final BinarySecret secret;
     private final GlweShape shape;
-    private final List<BinaryPolynomial> polynomials;
+    private final List<SecretPolynomial> polynomials;
 
     public GlweSecret(BinarySecret secret, GlweShape shape) {
         if (secret.length() != shape.maskWords()) {
@@ -17,7 +18,7 @@ public final class GlweSecret {
         this.shape = shape;
         int size = shape.polynomialSize();
         polynomials = IntStream.range(0, size == 1 ? 0 : shape.k())
-                .mapToObj(p -> new BinaryPolynomial(size, j -> secret.bit(p * size + j)))
+                .mapToObj(p -> new SecretPolynomial(size, j -> secret.bit(p * size + j)))
                 .toList();
     }
 

@@ -1,12 +1,14 @@
 package dev.gyre.tfhe;
 
+import dev.gyre.tfhe.ring.Ring;
+
 /**
  * The shape of a GLWE ciphertext: {@code k} mask polynomials and a body, modulo X^polynomialSize +
  * 1. An LWE ciphertext is the case of polynomials with one coefficient.
  */
 public record GlweShape(int k, int polynomialSize) {
-    /** The largest polynomial for which {@link BinaryPolynomial}'s products are known to be exact. */
-    public static final int MAX_POLYNOMIAL_SIZE = 4096;
+    /** The ring's polynomials, with coefficients of two words. */
+    private static final int MAX_POLYNOMIAL_SIZE = 2 * Ring.N;
 
     private static final int MAX_MASK_WORDS = 1 << 16;
 

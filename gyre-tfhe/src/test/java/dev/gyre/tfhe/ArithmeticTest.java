@@ -2,6 +2,7 @@ package dev.gyre.tfhe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.tfhe.ring.SecretPolynomial;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -50,17 +51,17 @@ class ArithmeticTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 256, 2048, 4096})
+    @ValueSource(ints = {2, 4, 256, 512, 1024, 2048})
     void productsWithSecretsAreExact(int size) {
         SplittableRandom random = new SplittableRandom(size);
         long[] ones = new long[size];
         Arrays.fill(ones, 1);
         long[] extreme = new long[size];
         Arrays.fill(extreme, 0x7fffffff80000000L); // Both limbs are -2^31.
-        for (long[] bits : new long[][] {random.longs(size, 0, 2).toArray(), ones}) {
+        for (long[] bits : new long[][] {random.longs(size, -1, 2).toArray(), ones}) {
             for (long[] factor : new long[][] {random.longs(size).toArray(), extreme}) {
                 long[] product = new long[size];
-                new BinaryPolynomial(size, j -> bits[j]).multiplyAdd(factor, 0, product, 0);
+                new SecretPolynomial(size, j -> bits[j]).multiplyAdd(factor, 0, product, 0);
                 assertThat(product).isEqualTo(Polynomials.multiply(bits, factor));
             }
         }

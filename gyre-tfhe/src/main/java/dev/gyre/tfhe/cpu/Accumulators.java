@@ -105,10 +105,7 @@ final class Accumulators {
             long at = (first + (long) half * N) * Integer.BYTES;
             synchronized (lock) {
                 MemorySegment.copy(totals, JAVA_INT, at, words, 0, N);
-                for (int j = 0; j < N; j++) {
-                    words[j] += (int)
-                            Double.doubleToRawLongBits(values[j] * (0x1p32 / HostTransform.TURN) + Digits.ROUNDER);
-                }
+                for (int j = 0; j < N; j++) words[j] += HostTransform.word(values[j]);
                 MemorySegment.copy(words, 0, totals, JAVA_INT, at, N);
             }
         }

@@ -12,6 +12,11 @@ package dev.gyre.tfhe.cpu;
 interface HostTransform {
     double TURN = Layout.POINTS;
 
+    /** A polynomial's coefficient as a word of 32 bits, rounded. */
+    static int word(double value) {
+        return (int) Double.doubleToRawLongBits(value * (0x1p32 / TURN) + Digits.ROUNDER);
+    }
+
     /** The arithmetic that goes with this transform. */
     Pointwise points();
 

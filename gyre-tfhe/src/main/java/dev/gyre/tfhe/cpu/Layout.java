@@ -6,7 +6,6 @@ import dev.gyre.tfhe.ring.Fft;
 import dev.gyre.tfhe.ring.Ring;
 import dev.gyre.tfhe.ring.Zeta;
 import java.lang.foreign.MemorySegment;
-import java.util.function.IntToDoubleFunction;
 
 /**
  * Where numbers lie in memory, for vectors of {@code lanes} doubles. Sizes are in bytes unless they count something.
@@ -100,12 +99,15 @@ record Layout(int lanes) {
         return -Fft.root(point) * (place(point) & (lanes - 1));
     }
 
-    /** Stores a scalar spectrum, given double by double, in the half of a cell that starts at {@code first}. */
-    void store(IntToDoubleFunction pairs, MemorySegment target, long first) {
+    /** Stores a spectrum of the scalar transform as a plain one, with its quarters {@code stride} bytes apart. */
+    void store(double[] pairs, MemorySegment target, long first, long stride) {
         double[] spectrum = new double[N];
-        for (int i = 0; i < N; i++) spectrum[place(i / 2) + i % 2 * lanes] = pairs.applyAsDouble(i);
+        for (int point = 0; point < POINTS; point++) {
+            spectrum[place(point)] = pairs[2 * point];
+            spectrum[place(point) + lanes] = pairs[2 * point + 1];
+        }
         for (int q = 0; q < 4; q++)
-            MemorySegment.copy(spectrum, q * N / 4, target, JAVA_DOUBLE, first + q * PAIR, N / 4);
+            MemorySegment.copy(spectrum, q * N / 4, target, JAVA_DOUBLE, first + q * stride, N / 4);
     }
 
     private int[] places() {

@@ -56,7 +56,4 @@ interface Passes extends Pointwise {
 
     /** Subtracts, from {@code bytes} bytes of 32-bit words, four rows that lie {@code distance} apart, times digits. */
     void subtractRows(long data, long bytes, long key, long distance, int d0, int d1, int d2, int d3);
-
-    /** {@link InnerProducts#multiply}, with bounds checks. An empty {@code aRe} stands for {@link #IDLE}. */
-    void innerProduct(double[] aRe, double[] aIm, double[] bRe, double[] bIm, double[] sum);
 }

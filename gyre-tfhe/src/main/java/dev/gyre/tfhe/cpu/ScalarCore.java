@@ -16,12 +16,6 @@ import java.util.Arrays;
  * vector loops until the JIT has compiled those.
  */
 final class ScalarCore implements Core {
-    private static final int[] ROOTS = new int[POINTS];
-
-    static {
-        Arrays.setAll(ROOTS, point -> Zeta.modulus(5, point));
-    }
-
     private final int[][] rows = new int[4][WORDS];
     private final double[] u = new double[N], v = new double[N];
     private final int[] places = new int[POINTS], powers = new int[GROUP_GGSWS];
@@ -126,7 +120,7 @@ final class ScalarCore implements Core {
         for (int point = 0; point < POINTS; point++) {
             double ar = 0, ai = 0, br = 0, bi = 0, cr = 0, ci = 0, dr = 0, di = 0;
             for (int g = 0; g < GROUP_GGSWS; g++) {
-                int re = places[point] + 2 * lanes * g, im = re + lanes, exponent = powers[g] * ROOTS[point];
+                int re = places[point] + 2 * lanes * g, im = re + lanes, exponent = powers[g] * Fft.root(point);
                 double cos = Zeta.cos(exponent), sin = Zeta.sin(exponent);
                 ar += m[re] * cos - m[im] * sin;
                 ai += m[re] * sin + m[im] * cos;

@@ -57,7 +57,7 @@ final class ScanCells {
 
     /** Stores a spectrum of the scalar transform as a plain one. */
     void writeSpectrum(double[] pairs, long address) {
-        layout.store(i -> pairs[i], scratch, address - scratch.address());
+        layout.store(pairs, scratch, address - scratch.address(), Layout.PAIR);
     }
 
     void copy(long from, long to) {
@@ -65,9 +65,12 @@ final class ScanCells {
     }
 
     private void storeRoots(IntUnaryOperator exponent, long address) {
-        layout.store(
-                i -> i % 2 == 0 ? Zeta.cos(exponent.applyAsInt(i / 2)) : Zeta.sin(exponent.applyAsInt(i / 2)),
-                scratch,
-                address - scratch.address());
+        double[] pairs = new double[N];
+        for (int point = 0; point < Layout.POINTS; point++) {
+            int power = exponent.applyAsInt(point);
+            pairs[2 * point] = Zeta.cos(power);
+            pairs[2 * point + 1] = Zeta.sin(power);
+        }
+        writeSpectrum(pairs, address);
     }
 }

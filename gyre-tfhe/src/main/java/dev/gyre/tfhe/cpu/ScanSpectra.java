@@ -14,6 +14,7 @@ import dev.gyre.tfhe.scan.ScanKey;
 import dev.gyre.tfhe.scan.ScanKey.Keyswitches;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,10 +52,9 @@ final class ScanSpectra {
         }
         for (int half = 0; half < 2; half++) {
             int first = (2 * ScanKey.SQUARE + half) * N;
-            layout.store(
-                    i -> spectra[first + Fft.root(i / 2) / 4 * 2 + i % 2],
-                    data,
-                    ScanKey.SQUARE * SPECTRA + half * PITCH);
+            double[] pairs = new double[N];
+            Arrays.setAll(pairs, i -> spectra[first + Fft.root(i / 2) / 4 * 2 + i % 2]);
+            layout.store(pairs, data, ScanKey.SQUARE * SPECTRA + half * PITCH, PAIR);
         }
     }
 

@@ -204,8 +204,6 @@ final class VectorCore implements Core {
         drills.addAll(transform.drills(spectra));
         drills.add(idle -> passes.multiply(unless(idle, spectra), key));
         drills.add(idle -> passes.subtractRows(unless(idle, spectra), QUARTER, key, QUARTER, 1, 2, 3, 4));
-        double[] none = {}, some = new double[256];
-        drills.add(idle -> passes.innerProduct(idle ? none : some, some, some, some, some));
         return drills;
     }
 }

@@ -4,7 +4,6 @@ import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.BootstrapKey;
-import dev.gyre.tfhe.cpu.InnerProducts;
 import dev.gyre.tfhe.kernel.Kernels;
 import java.util.function.Supplier;
 
@@ -18,7 +17,7 @@ public record HostPacker(Kernels kernels) implements Packer {
     @Override
     public void pack(Stream stream, Supplier<PackingKey> key, Span<Long> blocks, Span<Integer> glwes) {
         if (Packing.begin(stream, blocks, Kernels.BLOCK_WORDS, glwes)) {
-            FourierPackingKey.keyswitch((HostStream) stream, key.get(), blocks, glwes, InnerProducts.best());
+            FourierPackingKey.keyswitch((HostStream) stream, key.get(), blocks, glwes, 0);
         }
     }
 

@@ -2,7 +2,6 @@ package dev.gyre.tfhe.plane;
 
 import static dev.gyre.tfhe.plane.Planes.ROWS;
 
-import dev.gyre.tfhe.BinaryPolynomial;
 import dev.gyre.tfhe.CompactPublicKey;
 import dev.gyre.tfhe.GlweSecret;
 import dev.gyre.tfhe.Keystream;
@@ -11,6 +10,7 @@ import dev.gyre.tfhe.Pieces;
 import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.TUniform;
+import dev.gyre.tfhe.ring.SecretPolynomial;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +61,7 @@ public final class PlaneCipher {
             Keystream secrets = streams.apply(from);
             for (int number = from; number < to; number++) {
                 byte[] coins = secrets.nextBytes(ROWS);
-                BinaryPolynomial r = new BinaryPolynomial(ROWS, j -> (coins[j] & 1) - (coins[j] >> 1 & 1));
+                SecretPolynomial r = new SecretPolynomial(ROWS, j -> (coins[j] & 1) - (coins[j] >> 1 & 1));
                 long[] mask = new long[ROWS];
                 r.multiplyAdd(zero, 0, mask, 0);
                 for (int j = 0; j < ROWS; j++) {

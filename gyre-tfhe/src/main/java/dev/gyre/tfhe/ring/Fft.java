@@ -4,7 +4,7 @@ import static dev.gyre.tfhe.ring.Ring.N;
 
 /**
  * The negacyclic transform in plain Java: five radix-4 passes, in place, on pairs (real, imaginary). Pair j starts as
- * coefficients j and j + N/2, and pair p ends as the value at the root {@code Zeta.modulus(5, p)}.
+ * coefficients j and j + N/2, and pair p ends as the value at the root {@code root(p)}.
  *
  * <p>It avoids {@link Math#fma}, which is a thousand times slower on a processor without the instruction.
  */
@@ -17,7 +17,10 @@ public final class Fft {
     /** For each pass and block: cos and sin of the first three powers of the block's root. */
     private static final double[][] TWIDDLES = new double[PASSES][];
 
+    private static final int[] ROOTS = new int[N / 2];
+
     static {
+        for (int point = 0; point < ROOTS.length; point++) ROOTS[point] = Zeta.modulus(PASSES, point);
         for (int pass = 0; pass < PASSES; pass++) {
             double[] table = new double[6 << (2 * pass)];
             for (int i = 0; i < table.length / 2; i++) {
@@ -33,7 +36,7 @@ public final class Fft {
 
     /** The exponent of the root at which pair {@code point} of a spectrum evaluates its polynomial. It is 1 modulo 4. */
     public static int root(int point) {
-        return Zeta.modulus(PASSES, point);
+        return ROOTS[point];
     }
 
     public static void forward(double[] x) {

@@ -3,7 +3,6 @@ package dev.gyre.tfhe.scan;
 import static dev.gyre.tfhe.ring.Ring.N;
 import static dev.gyre.tfhe.ring.Ring.POINTS;
 
-import dev.gyre.tfhe.BinaryPolynomial;
 import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.Keystream;
 import dev.gyre.tfhe.MaskSeed;
@@ -13,6 +12,7 @@ import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.ring.Fft;
 import dev.gyre.tfhe.ring.Ring;
+import dev.gyre.tfhe.ring.SecretPolynomial;
 import java.math.BigInteger;
 import java.util.Arrays;
 
@@ -39,11 +39,11 @@ public final class ScanSecret {
     public static final double MAX_ARC_MEAN = 1.25, MAX_ARC_MEAN_SQUARE = 3.2;
 
     private final long[] coefficients;
-    private final BinaryPolynomial polynomial;
+    private final SecretPolynomial polynomial;
 
     private ScanSecret(long[] coefficients) {
         this.coefficients = coefficients;
-        polynomial = new BinaryPolynomial(N, j -> coefficients[j]);
+        polynomial = new SecretPolynomial(N, j -> coefficients[j]);
     }
 
     /** A generator in the same state gives the same secret, on any machine. */
@@ -67,7 +67,7 @@ public final class ScanSecret {
         polynomial.multiplyAdd(coefficients, 0, square, 0);
 
         long[] bodies = random.noise(owner.parameters().glweNoise(), ScanKey.ROWS * N);
-        BinaryPolynomial[] secrets = new BinaryPolynomial[ScanKey.ROWS];
+        SecretPolynomial[] secrets = new SecretPolynomial[ScanKey.ROWS];
         addKeyswitches(ScanKey.ROOT, large, coefficients, bodies, secrets);
         for (var stage : ScanKey.STAGES) addKeyswitches(stage, coefficients, coefficients, bodies, secrets);
         addKeyswitches(ScanKey.RETURN, coefficients, large, bodies, secrets);
@@ -107,10 +107,10 @@ public final class ScanSecret {
 
     /** Each row is under the secret that its automorphism then turns into the target. */
     private static void addKeyswitches(
-            ScanKey.Keyswitches keys, long[] source, long[] target, long[] bodies, BinaryPolynomial[] secrets) {
+            ScanKey.Keyswitches keys, long[] source, long[] target, long[] bodies, SecretPolynomial[] secrets) {
         for (int image = 0; image < keys.images(); image++) {
             long[] under = Ring.substitute(target, Ring.inverse(keys.exponent(image)));
-            var secret = new BinaryPolynomial(N, j -> under[j]);
+            var secret = new SecretPolynomial(N, j -> under[j]);
             for (int level = 0; level < keys.levels(); level++) {
                 add(source, -1L << (Long.SIZE - keys.bits() * (level + 1)), bodies, keys.row(image, level));
                 secrets[keys.row(image, level)] = secret;

@@ -5,9 +5,9 @@ import static dev.gyre.tfhe.squash.Squashing.DELTA_LOG;
 import static dev.gyre.tfhe.squash.Squashing.K;
 import static dev.gyre.tfhe.squash.Squashing.N;
 
-import dev.gyre.tfhe.BinaryPolynomial;
 import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.f128.Words;
+import dev.gyre.tfhe.ring.SecretPolynomial;
 
 /** The secret that squashed blocks are encrypted under. No branch or address depends on a bit of it. */
 public final class SquashSecret {
@@ -15,7 +15,7 @@ public final class SquashSecret {
     public static final int BITS = K * N;
 
     private final BinarySecret bits;
-    private final BinaryPolynomial[] polynomials = new BinaryPolynomial[K];
+    private final SecretPolynomial[] polynomials = new SecretPolynomial[K];
 
     public SquashSecret(BinarySecret bits) {
         if (bits.length() != BITS) {
@@ -24,7 +24,7 @@ public final class SquashSecret {
         this.bits = bits;
         for (int p = 0; p < K; p++) {
             int first = p * N;
-            polynomials[p] = new BinaryPolynomial(N, j -> bits.bit(first + j));
+            polynomials[p] = new SecretPolynomial(N, j -> bits.bit(first + j));
         }
     }
 

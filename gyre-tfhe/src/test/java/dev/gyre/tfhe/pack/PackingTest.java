@@ -23,7 +23,6 @@ import dev.gyre.tfhe.NoiseModel;
 import dev.gyre.tfhe.Polynomials;
 import dev.gyre.tfhe.Reference;
 import dev.gyre.tfhe.TestKeys;
-import dev.gyre.tfhe.cpu.InnerProducts;
 import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Rig;
@@ -85,7 +84,7 @@ class PackingTest {
             Span<Long> blocks = scratch.upload(Span.of(words));
             IntFunction<int[]> packed = lanes -> {
                 Span<Integer> glwe = scratch.upload(Span.of(new int[Pack.SHAPE.words()]));
-                FourierPackingKey.keyswitch(stream, KEY, blocks, glwe, InnerProducts.withLanes(lanes));
+                FourierPackingKey.keyswitch(stream, KEY, blocks, glwe, lanes);
                 return stream.readInts(glwe);
             };
             int[] scalar = packed.apply(1);
