@@ -61,9 +61,9 @@ final class ColumnProfile {
         this.tallies = spellings.stream().map(Tally::new).toList();
     }
 
-    void add(Line line) {
+    void add(CsvLine line) {
         String written = line.cell(position);
-        String cell = Line.trim(written);
+        String cell = CsvLine.trim(written);
         if (Cells.isMissing(cell)) {
             hasEmpty |= written.isEmpty();
             hasMarker |= !written.isEmpty();

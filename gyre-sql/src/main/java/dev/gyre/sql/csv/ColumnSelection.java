@@ -167,7 +167,7 @@ final class ColumnSelection {
     }
 
     private int position(String name, String source) {
-        String wanted = Names.fold(Line.trim(name));
+        String wanted = Names.fold(CsvLine.trim(name));
         for (int i = 0; i < sheet.names().size(); i++) {
             if (Names.fold(sheet.names().get(i)).equals(wanted)) {
                 return i;

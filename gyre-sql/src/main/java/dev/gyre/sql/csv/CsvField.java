@@ -38,12 +38,12 @@ record CsvField(int position, Column column, @Nullable Spelling spelling, Declar
         return new CsvField(position, changed, spelling, declaration, mayBeCodes);
     }
 
-    Cell read(Line line) throws Misfit {
+    Cell read(CsvLine line) throws Misfit {
         String written = line.cell(position);
         if (spelling == null) {
             return written.isEmpty() ? missing() : text(written);
         }
-        String cell = Line.trim(written);
+        String cell = CsvLine.trim(written);
         if (Cells.isMissing(cell)) {
             return missing();
         }

@@ -68,7 +68,7 @@ public enum CsvOutput {
 
         @Override
         public boolean quoteValue(int line, int column, String value) {
-            return Line.trim(value).length() < value.length()
+            return CsvLine.trim(value).length() < value.length()
                     || value.chars().anyMatch(c -> c == ';' || c == '\t' || c == '|');
         }
     }

@@ -71,7 +71,7 @@ public final class CsvTable implements TableSource {
                     .filter(choice -> choice.declaration().clear())
                     .forEach(choice -> names.add(choice.name()));
         }
-        return names.stream().map(Line::trim).map(Names::fold).collect(Collectors.toSet());
+        return names.stream().map(CsvLine::trim).map(Names::fold).collect(Collectors.toSet());
     }
 
     private CsvTable(
@@ -224,7 +224,7 @@ public final class CsvTable implements TableSource {
             return field.spelling() == null || field.declaration().kind() != null || field.mayBeCodes();
         }
 
-        Cell read(Line line) {
+        Cell read(CsvLine line) {
             try {
                 return field.read(line);
             } catch (CsvField.Misfit misfit) {
@@ -232,11 +232,11 @@ public final class CsvTable implements TableSource {
             }
         }
 
-        void check(Line line) {
+        void check(CsvLine line) {
             try {
                 vocabulary.add(List.of(field.read(line)), _ -> sheet.place(line.number(), field.position()));
                 if (field.mayBeCodes()) {
-                    zeros.add(field, Line.trim(line.cell(field.position())));
+                    zeros.add(field, CsvLine.trim(line.cell(field.position())));
                 }
             } catch (CsvField.Misfit misfit) {
                 throw refusal(line, misfit);
@@ -250,7 +250,7 @@ public final class CsvTable implements TableSource {
             }
         }
 
-        private GyreException refusal(Line line, CsvField.Misfit misfit) {
+        private GyreException refusal(CsvLine line, CsvField.Misfit misfit) {
             String problem = misfit.getMessage() + (appending ? ", and an append cannot change a table's schema" : "");
             return sheet.refusal(misfit.code, line.number(), field.position(), problem, misfit.remedies);
         }

@@ -47,18 +47,18 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
         if (options.headerLine().isPresent()) {
             return new Dialect(separator, start, options.headerLine().get() > 0);
         }
-        List<Line> sample = sample(file, separator, start, options);
+        List<CsvLine> sample = sample(file, separator, start, options);
         if (sample.isEmpty()) {
             return new Dialect(separator, start, true);
         }
         int index = headerIndex(sample);
-        Line header = sample.get(index);
-        List<Line> rows = sample.subList(index + 1, sample.size());
+        CsvLine header = sample.get(index);
+        List<CsvLine> rows = sample.subList(index + 1, sample.size());
         boolean wordAboveValues = IntStream.range(0, header.size())
                 .anyMatch(i -> header.shape(i) == CellShape.WORD && holdsValues(rows, i));
         requireNames(file, header, rows, wordAboveValues);
         if (index > 0) {
-            Line above = sample.get(index - 1);
+            CsvLine above = sample.get(index - 1);
             if (!wordAboveValues && !header.afterBlank() && !above.cell(0).startsWith("#") && values(header) == 0) {
                 long first = sample.getFirst().number();
                 throw new GyreException(
@@ -76,7 +76,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
     }
 
     /** Whether a column of these rows holds numbers, dates or codes, and from the first of them on few words. */
-    static boolean holdsValues(List<Line> rows, int column) {
+    static boolean holdsValues(List<CsvLine> rows, int column) {
         List<CellShape> shapes = rows.stream()
                 .map(row -> row.shape(column))
                 .dropWhile(shape -> !shape.isValue())
@@ -91,12 +91,12 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
     }
 
     /** Refuses a header that may as well be a row of data. */
-    private static void requireNames(TextFile file, Line header, List<Line> rows, boolean wordAboveValues) {
+    private static void requireNames(TextFile file, CsvLine header, List<CsvLine> rows, boolean wordAboveValues) {
         long years = header.cells().stream()
                 .filter(YEAR.asMatchPredicate())
                 .distinct()
                 .count();
-        List<Line> others = rows.stream().filter(row -> !row.repeats(header)).toList();
+        List<CsvLine> others = rows.stream().filter(row -> !row.repeats(header)).toList();
         for (int i = 0; i < header.size(); i++) {
             int column = i;
             String name = header.cell(i);
@@ -141,7 +141,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
 
     /** The separator under which the most records have one and the same number of cells, above 1. */
     private static char guessSeparator(TextFile file, long start, CsvOptions options) throws IOException {
-        List<Line> whole = sample(file, NONE, start, options);
+        List<CsvLine> whole = sample(file, NONE, start, options);
         if (whole.size() > 1
                 && !whole.getFirst().cell(0).contains(",")
                 && whole.stream().skip(1).allMatch(line -> Numbers.parse(line.cell(0), false) != null)
@@ -153,7 +153,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
         long bestScore = 0;
         boolean splitsFirst = false;
         for (char separator : SEPARATORS) {
-            List<Line> sample = sample(file, separator, start, options);
+            List<CsvLine> sample = sample(file, separator, start, options);
             int width = width(sample);
             long score = sample.stream().filter(line -> line.size() == width).count();
             if (width > 1 && score > bestScore) {
@@ -167,11 +167,11 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
     }
 
     /** The first records, as far as they parse: a fault is reported once the table is read in earnest. */
-    static List<Line> sample(TextFile file, char separator, long start, CsvOptions options) throws IOException {
-        List<Line> sample = new ArrayList<>();
+    static List<CsvLine> sample(TextFile file, char separator, long start, CsvOptions options) throws IOException {
+        List<CsvLine> sample = new ArrayList<>();
         Set<Long> unwanted = options.skipLines();
         try (LineReader reader = new LineReader(file, separator, start, options.escape())) {
-            for (Line line; sample.size() < SAMPLE_RECORDS && (line = reader.next()) != null; ) {
+            for (CsvLine line; sample.size() < SAMPLE_RECORDS && (line = reader.next()) != null; ) {
                 if (sample.isEmpty() || !unwanted.contains(line.number())) {
                     sample.add(line);
                 }
@@ -183,20 +183,21 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
     }
 
     /** The usual number of cells, titles aside. A lone record below a title is not a table. */
-    private static int width(List<Line> sample) {
-        List<Line> table = sample.stream().dropWhile(line -> line.size() == 1).toList();
-        return table.stream().collect(Collectors.groupingBy(Line::size, Collectors.counting())).entrySet().stream()
+    private static int width(List<CsvLine> sample) {
+        List<CsvLine> table =
+                sample.stream().dropWhile(line -> line.size() == 1).toList();
+        return table.stream().collect(Collectors.groupingBy(CsvLine::size, Collectors.counting())).entrySet().stream()
                 .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .filter(_ -> table.size() > 1 || sample.size() == 1)
                 .map(Map.Entry::getKey)
                 .orElse(1);
     }
 
-    private static int headerIndex(List<Line> sample) {
+    private static int headerIndex(List<CsvLine> sample) {
         int width = width(sample);
         int full = sample.stream()
                 .filter(line -> line.size() == width)
-                .map(Line::filled)
+                .map(CsvLine::filled)
                 .max(Comparator.naturalOrder())
                 .orElse(1);
         int index = 0;
@@ -210,7 +211,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
     }
 
     /** Whether a record is a title, a comment or a "name: value" note, where full rows fill {@code full} cells. */
-    private static boolean isTitle(Line line, Line next, int width, int full) {
+    private static boolean isTitle(CsvLine line, CsvLine next, int width, int full) {
         boolean unnamedIndex = line.size() == width && line.cell(0).isEmpty() && line.filled() >= full - 1;
         boolean setApart = line.cell(0).startsWith("#") || next.afterBlank();
         boolean labelled = line.filled() == 2 && (line.cell(0).endsWith(":") || values(line) > 0);
@@ -220,7 +221,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
                         || (labelled && full > 2));
     }
 
-    private static long values(Line line) {
+    private static long values(CsvLine line) {
         return line.cells().stream().filter(Dialect::isValue).count();
     }
 

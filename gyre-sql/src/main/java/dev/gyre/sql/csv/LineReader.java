@@ -28,8 +28,8 @@ final class LineReader implements Closeable {
 
     private final TextFile file;
     private final Collector collector = new Collector();
-    private final CsvReader<Line> parser;
-    private final Iterator<Line> lines;
+    private final CsvReader<CsvLine> parser;
+    private final Iterator<CsvLine> lines;
     private final long skipped;
 
     /** Starts after {@code skipped} lines, whose quotes need not balance. */
@@ -56,10 +56,10 @@ final class LineReader implements Closeable {
 
     /** The next record that is not blank, or null at the end. */
     @Nullable
-    Line next() throws IOException {
+    CsvLine next() throws IOException {
         try {
             while (lines.hasNext()) {
-                Line line = lines.next();
+                CsvLine line = lines.next();
                 collector.afterBlank = line.isBlank();
                 if (!line.isBlank()) {
                     return line;
@@ -94,7 +94,7 @@ final class LineReader implements Closeable {
         parser.close();
     }
 
-    private final class Collector extends AbstractBaseCsvCallbackHandler<Line> {
+    private final class Collector extends AbstractBaseCsvCallbackHandler<CsvLine> {
         private List<String> cells = new ArrayList<>();
         private boolean marked;
         private boolean anyQuoted;
@@ -119,14 +119,14 @@ final class LineReader implements Closeable {
                         "a cell is longer than the limit of " + Limits.CELL_LENGTH + " characters");
             }
             String cell = new String(buffer, offset, length);
-            cells.add(FormulaGuard.remove(quoted ? cell : Line.trim(cell)));
+            cells.add(FormulaGuard.remove(quoted ? cell : CsvLine.trim(cell)));
             anyQuoted |= quoted;
             marked = index == 0 ? quoted : marked && !quoted;
         }
 
         @Override
-        protected Line buildRecord() {
-            return new Line(skipped + getStartingLineNumber(), cells, marked, anyQuoted, afterBlank);
+        protected CsvLine buildRecord() {
+            return new CsvLine(skipped + getStartingLineNumber(), cells, marked, anyQuoted, afterBlank);
         }
 
         GyreException refusal(ErrorCode code, String problem, Remedy... remedies) {

@@ -50,7 +50,7 @@ final class Numbers {
                 return null;
             }
             unit = sign.group();
-            text = Line.trim(before + after);
+            text = CsvLine.trim(before + after);
             if (text.equals("-")) {
                 return new Amount(BigDecimal.ZERO, unit); // A spreadsheet's accounting format.
             }
@@ -68,7 +68,7 @@ final class Numbers {
             negative = false;
             text = text.startsWith("+") ? text.substring(1) : text;
         }
-        BigDecimal magnitude = magnitude(Line.trim(text), mark, declared);
+        BigDecimal magnitude = magnitude(CsvLine.trim(text), mark, declared);
         return magnitude == null ? null : new Amount(negative ? magnitude.negate() : magnitude, unit);
     }
 

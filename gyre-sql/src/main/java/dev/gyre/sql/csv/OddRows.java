@@ -54,14 +54,14 @@ final class OddRows {
     /** The columns that hold numbers, dates or codes, as far as the first rows show. */
     private final int[] valueColumns;
 
-    private final List<Line> labels = new ArrayList<>();
-    private final List<Line> totals = new ArrayList<>();
-    private final List<Line> footers = new ArrayList<>();
+    private final List<CsvLine> labels = new ArrayList<>();
+    private final List<CsvLine> totals = new ArrayList<>();
+    private final List<CsvLine> footers = new ArrayList<>();
 
     /** The sparse rows since the last blank one, if no other row has followed. */
-    private final List<Line> tail = new ArrayList<>();
+    private final List<CsvLine> tail = new ArrayList<>();
 
-    private @Nullable Line last;
+    private @Nullable CsvLine last;
     private long rows;
     private long blanks;
     private long summaries;
@@ -79,7 +79,7 @@ final class OddRows {
                 .toArray();
     }
 
-    void add(Line line) {
+    void add(CsvLine line) {
         rows++;
         int filled = line.filled();
         leastFilledAbove = Math.min(leastFilledAbove, lastFilled);
@@ -132,7 +132,7 @@ final class OddRows {
             tail.forEach(line -> list(footers, line));
         }
         if (!labels.isEmpty()) {
-            Line line = labels.getFirst();
+            CsvLine line = labels.getFirst();
             int column = IntStream.of(valueColumns)
                     .filter(i -> line.shape(i) == CellShape.WORD)
                     .findFirst()
@@ -147,7 +147,7 @@ final class OddRows {
                     keep(labels));
         }
         if (!totals.isEmpty()) {
-            Line line = totals.getFirst();
+            CsvLine line = totals.getFirst();
             throw refusal(
                     totals,
                     Math.max(totalColumn(line), line.firstFilled()),
@@ -160,7 +160,7 @@ final class OddRows {
     }
 
     /** Reads the file again for rows that are a little like totals, and lists those that hold the sum of the rows above. */
-    private void findSums(Line lastRow) throws IOException {
+    private void findSums(CsvLine lastRow) throws IOException {
         double[] all = new double[valueColumns.length];
         double[] section = new double[valueColumns.length];
         long[] seen = {0};
@@ -186,7 +186,7 @@ final class OddRows {
      * Whether the last row may be a total, whatever its label: it starts with no number or date, and either lacks cells
      * that all others have, or each of its numbers is as large as those of the first rows together.
      */
-    private boolean isPerhapsTotal(Line lastRow) {
+    private boolean isPerhapsTotal(CsvLine lastRow) {
         IntPredicate large = column -> number(lastRow, column)
                 >= (1 - ROUNDING)
                         * sheet.firstRows().stream()
@@ -198,8 +198,8 @@ final class OddRows {
                         || (rows > 3 && IntStream.of(valueColumns).allMatch(large)));
     }
 
-    private static double number(Line line, int column) {
-        BigDecimal number = Numbers.parse(Line.trim(line.cell(column)), true);
+    private static double number(CsvLine line, int column) {
+        BigDecimal number = Numbers.parse(CsvLine.trim(line.cell(column)), true);
         return number == null ? 0 : number.doubleValue();
     }
 
@@ -208,7 +208,7 @@ final class OddRows {
     }
 
     /** How many columns of values have a word in this row; 0 if any has a value. */
-    private int wordsInPlaceOfValues(Line line) {
+    private int wordsInPlaceOfValues(CsvLine line) {
         int words = 0;
         for (int column : valueColumns) {
             String cell = line.cell(column);
@@ -225,7 +225,7 @@ final class OddRows {
     }
 
     /** The column in which a row with other cells is labelled as a total, or -1. */
-    private static int totalColumn(Line line) {
+    private static int totalColumn(CsvLine line) {
         for (int i = 0; i < line.size(); i++) {
             String cell = line.cell(i);
             if (isLabel(cell)
@@ -246,27 +246,31 @@ final class OddRows {
         return cell.length() > 1 && cell.length() <= LONGEST_LABEL && Character.isLetter(cell.charAt(0));
     }
 
-    private static boolean hasNumber(Line line) {
+    private static boolean hasNumber(CsvLine line) {
         return IntStream.range(0, line.size()).anyMatch(i -> line.shape(i) == CellShape.NUMBER);
     }
 
-    private void list(List<Line> list, Line line) {
+    private void list(List<CsvLine> list, CsvLine line) {
         if (list.size() < MOST_LISTED && !kept.contains(line.number())) {
             list.add(line);
         }
     }
 
-    private static Remedy keep(List<Line> lines) {
+    private static Remedy keep(List<CsvLine> lines) {
         return Remedy.of("take such rows for data", Setting.KEEP_LINE, numbers(lines.stream()));
     }
 
-    private static String numbers(Stream<Line> lines) {
-        return lines.map(Line::number).distinct().sorted().map(String::valueOf).collect(Collectors.joining(","));
+    private static String numbers(Stream<CsvLine> lines) {
+        return lines.map(CsvLine::number)
+                .distinct()
+                .sorted()
+                .map(String::valueOf)
+                .collect(Collectors.joining(","));
     }
 
     /** One remedy leaves out the odd rows of every kind, so that one more try is enough. */
-    private GyreException refusal(List<Line> lines, int column, String problem, Remedy... others) {
-        Line line = lines.getFirst();
+    private GyreException refusal(List<CsvLine> lines, int column, String problem, Remedy... others) {
+        CsvLine line = lines.getFirst();
         String all = numbers(Stream.of(labels, totals, footers).flatMap(List::stream));
         Remedy skip = Remedy.of(
                 all.contains(",") ? "leave out all rows that look like no data" : "leave the row out",

@@ -26,16 +26,16 @@ final class Sheet {
     private final TextFile file;
     private final CsvOptions options;
     private final Dialect dialect;
-    private final Line header;
+    private final CsvLine header;
     private final List<String> names = new ArrayList<>();
-    private final List<Line> firstRows;
+    private final List<CsvLine> firstRows;
 
     Sheet(Path path, CsvOptions options) throws IOException {
         this.options = options;
         file = TextFile.of(path, options.encoding());
         dialect = Dialect.find(file, options);
         try (LineReader reader = open()) {
-            Line first = reader.next();
+            CsvLine first = reader.next();
             if (first == null) {
                 throw dialect.skipped() == 0
                         ? new GyreException(
@@ -60,7 +60,7 @@ final class Sheet {
         Set<String> taken = new HashSet<>();
         for (int i = 0; i < header.size(); i++) {
             // A name past the limit is refused only if its column is taken, and need not be kept whole till then.
-            String cell = Line.trim(header.cell(i));
+            String cell = CsvLine.trim(header.cell(i));
             cell = cell.substring(0, Math.min(cell.length(), 4 * Limits.NAME_LENGTH));
             String written = isNamed(i) ? Dictionary.normalize(cell) : "column_" + (i + 1);
             String name = written;
@@ -90,12 +90,12 @@ final class Sheet {
     }
 
     /** Up to a hundred rows, to judge the rest by. */
-    List<Line> firstRows() {
+    List<CsvLine> firstRows() {
         return firstRows;
     }
 
     boolean isNamed(int column) {
-        return dialect.hasHeader() && !Line.trim(header.cell(column)).isEmpty();
+        return dialect.hasHeader() && !CsvLine.trim(header.cell(column)).isEmpty();
     }
 
     void checkName(int column) {
@@ -122,7 +122,7 @@ final class Sheet {
     }
 
     /** Visits the data rows. The header, where it stands again because files were joined, is not one. */
-    LeftOut forEach(Consumer<Line> action) throws IOException {
+    LeftOut forEach(Consumer<CsvLine> action) throws IOException {
         Set<Long> unwanted = options.skipLines();
         Set<Long> kept = options.keepLines();
         Set<String> nullMarkers = options.nullMarkers();
@@ -137,7 +137,7 @@ final class Sheet {
             if (dialect.hasHeader()) {
                 reader.next();
             }
-            for (Line line; (line = reader.next()) != null; ) {
+            for (CsvLine line; (line = reader.next()) != null; ) {
                 if (unwanted.contains(line.number())) {
                     continue;
                 }
@@ -166,7 +166,7 @@ final class Sheet {
         return new LeftOut(ragged, headers);
     }
 
-    private void refuseStrayQuotes(Line line) {
+    private void refuseStrayQuotes(CsvLine line) {
         int column = StrayQuotes.find(line, separator(), header.size());
         if (column >= 0) {
             throw refusal(
@@ -179,11 +179,11 @@ final class Sheet {
         }
     }
 
-    private boolean isEmptyPastHeader(Line line) {
+    private boolean isEmptyPastHeader(CsvLine line) {
         return line.cells().stream().skip(header.size()).allMatch(String::isEmpty);
     }
 
-    private GyreException ragged(Line line) {
+    private GyreException ragged(CsvLine line) {
         Remedy other;
         if (line.size() < header.size()) {
             other = Remedy.of("take missing cells for NULL", Setting.RAGGED, "fill");

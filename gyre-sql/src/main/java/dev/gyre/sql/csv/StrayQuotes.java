@@ -14,7 +14,7 @@ final class StrayQuotes {
     private StrayQuotes() {}
 
     /** The column of a cell that holds what look like whole rows of a table of {@code width} columns, or -1. */
-    static int find(Line line, char separator, int width) {
+    static int find(CsvLine line, char separator, int width) {
         for (int i = 0; i < line.size() && width > 1; i++) {
             String cell = line.cell(i);
             if ((cell.indexOf('\n') >= 0 || cell.indexOf('\r') >= 0) && holdsRows(line, i, separator, width)) {
@@ -24,7 +24,7 @@ final class StrayQuotes {
         return -1;
     }
 
-    private static boolean holdsRows(Line line, int column, char separator, int width) {
+    private static boolean holdsRows(CsvLine line, int column, char separator, int width) {
         List<List<String>> parts = Stream.of(line.cell(column).split("\r\n|[\r\n]", -1))
                 .map(part -> List.of(part.split(Pattern.quote(String.valueOf(separator)), -1)))
                 .toList();
@@ -45,7 +45,7 @@ final class StrayQuotes {
         return ditto
                 || between.size() > 1
                 || IntStream.range(0, width)
-                        .anyMatch(i -> CellShape.of(Line.trim(first.get(i))).isValue()
-                                && CellShape.of(Line.trim(last.get(i))).isValue());
+                        .anyMatch(i -> CellShape.of(CsvLine.trim(first.get(i))).isValue()
+                                && CellShape.of(CsvLine.trim(last.get(i))).isValue());
     }
 }

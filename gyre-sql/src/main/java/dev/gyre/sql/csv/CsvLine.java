@@ -12,7 +12,7 @@ import java.util.Set;
  * @param quoted whether any cell was quoted
  * @param afterBlank whether a blank line, or a row of bare separators, stands before it
  */
-record Line(long number, List<String> cells, boolean marked, boolean quoted, boolean afterBlank) {
+record CsvLine(long number, List<String> cells, boolean marked, boolean quoted, boolean afterBlank) {
     int size() {
         return cells.size();
     }
@@ -45,7 +45,7 @@ record Line(long number, List<String> cells, boolean marked, boolean quoted, boo
     }
 
     /** Whether this is a header of several names once more, perhaps after the byte-order mark of a joined file. */
-    boolean repeats(Line header) {
+    boolean repeats(CsvLine header) {
         for (int i = Math.max(size(), header.size()) - 1; i >= 0; i--) {
             String cell = cell(i).startsWith("\ufeff") ? cell(i).replaceAll("[\ufeff\"]", "") : cell(i);
             if (!cell.equalsIgnoreCase(header.cell(i))) {
@@ -56,10 +56,10 @@ record Line(long number, List<String> cells, boolean marked, boolean quoted, boo
     }
 
     /** With these cells made empty. */
-    Line without(Set<String> markers) {
+    CsvLine without(Set<String> markers) {
         return markers.isEmpty()
                 ? this
-                : new Line(
+                : new CsvLine(
                         number,
                         cells.stream()
                                 .map(cell -> markers.contains(trim(cell)) ? "" : cell)
