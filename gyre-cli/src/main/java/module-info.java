@@ -5,6 +5,7 @@ module dev.gyre.cli {
     requires dev.gyre.sql;
     requires dev.gyre.tfhe;
     requires dev.gyre.tfhers;
+    requires com.google.gson;
     requires info.picocli;
     requires me.tongfei.progressbar;
 

@@ -32,12 +32,7 @@ final class DeviceFlags {
 
     /** Starts opening the devices and getting the key, each on a thread of its own. */
     PendingEngine start(Callable<ServerKey> key) {
-        return new PendingEngine(names, memory, true, key);
-    }
-
-    /** As {@link #start}, for a simulated key. */
-    PendingEngine startDryRun(Callable<ServerKey> key) {
-        return new PendingEngine(names, memory, false, key);
+        return new PendingEngine(names, memory, key);
     }
 
     static final class Names implements ITypeConverter<String>, Iterable<String> {

@@ -3,31 +3,33 @@ package dev.gyre.cli;
 import static dev.gyre.ServerKey.Feature.COMPRESSION;
 import static java.util.stream.Collectors.joining;
 
+import com.google.gson.FormattingStyle;
+import com.google.gson.stream.JsonWriter;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.runtime.Device;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
-import dev.gyre.sql.table.Encrypter;
-import dev.gyre.sql.table.Workspace;
+import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "explain",
-        description = "Show a query's plan, and its bootstraps, memory and time on this machine.",
+        description = "Show a query's plan, its method, and its cost and time on this machine.",
         customSynopsis = "gyre explain [OPTIONS] DATA.csv|DATA.gyre... SQL")
 @SuppressWarnings("NullAway.Init")
 final class ExplainCommand extends Subcommand {
@@ -48,39 +50,27 @@ final class ExplainCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
-        CsvOptions options = reading.options(terminal);
-        List<Path> files = arguments.files();
-        Path first = files.getFirst();
-        if (files.size() > 1 || (Files.isRegularFile(first) && ContainerReader.isContainer(first))) {
-            explain(files, terminal);
-            return;
-        }
-        // A plan depends on row groups, dictionaries and clear values, all of which a simulated table has.
-        try (Workspace workspace = new Workspace()) {
-            Path table = workspace.tableFor(first);
-            Encrypter key = Encrypter.of(Access.simulatedKey());
-            EncryptCommand.encrypt(
-                    EncryptCommand.describe(CsvTable.openForQuery(first, options, arguments.sql()), terminal),
-                    key,
-                    table,
-                    terminal);
-            explain(List.of(table), terminal);
-        }
-    }
-
-    private void explain(List<Path> tables, Terminal terminal) throws IOException {
         ClientKey key = ClientKey.generate();
         try (PendingEngine pending = devices.start(() -> key.serverKey(COMPRESSION));
-                Query query = Query.prepare(arguments.sql(), tables, method.options(terminal))) {
+                Query query = prepare(terminal)) {
             Engine engine = pending.await(terminal);
             Explanation plan = query.explain(engine);
             String device = engine.devices().stream().map(Device::name).collect(joining(","));
-            double seconds = plan.cost().work() == 0
-                    ? 0
-                    : Speed.measure(engine, key)
-                            .seconds(plan.cost().work(), plan.cost().layers());
+            double seconds = new Speed(engine, key).seconds(plan.cost());
             terminal.print(json ? json(plan, device, seconds) : text(plan, device, seconds));
         }
+    }
+
+    private Query prepare(Terminal terminal) throws IOException {
+        CsvOptions options = reading.options(terminal);
+        List<Path> files = arguments.files();
+        Path first = files.getFirst();
+        if (files.size() > 1 || (Files.isRegularFile(first) && TableFile.isGyreFile(first))) {
+            return Query.prepare(arguments.sql(), files, method.options(terminal));
+        }
+        // A plan depends on row groups, dictionaries and clear values, all of which a simulated table has.
+        CsvTable source = CsvTable.openForQuery(first, options, arguments.sql());
+        return TryCommand.encrypt(source, arguments.sql(), Access.simulatedKey(), method.options(terminal), terminal);
     }
 
     private static List<String> text(Explanation plan, String device, double seconds) {
@@ -103,32 +93,33 @@ final class ExplainCommand extends Subcommand {
                 + String.format(Locale.ROOT, " (%.1f a row)", count / (double) Math.max(1, plan.rows()));
     }
 
-    private static List<String> json(Explanation plan, String device, double seconds) {
-        return List.of(
-                "{",
-                "  \"plan\": ["
-                        + plan.steps().stream().map(ExplainCommand::quote).collect(joining(", ")) + "],",
-                "  \"rows\": " + plan.rows() + ",",
-                "  \"method\": " + quote(plan.method()) + ",",
-                "  \"products\": " + plan.cost().products() + ",",
-                "  \"bootstraps\": " + plan.cost().bootstraps() + ",",
-                "  \"layers\": " + plan.cost().layers() + ",",
-                "  \"memory_bytes\": " + plan.cost().memoryBytes() + ",",
-                "  \"result_bytes\": " + plan.cost().resultBytes() + ",",
-                "  \"device\": " + quote(device) + ",",
-                "  \"seconds\": " + String.format(Locale.ROOT, "%.3f", seconds),
-                "}");
-    }
-
-    private static String quote(String text) {
-        StringBuilder quoted = new StringBuilder("\"");
-        text.chars().forEach(c -> {
-            if (Character.isISOControl(c)) {
-                quoted.append("\\u%04x".formatted(c));
-            } else {
-                quoted.append(c == '"' || c == '\\' ? "\\" : "").append((char) c);
+    private static List<String> json(Explanation plan, String device, double seconds) throws IOException {
+        QueryCost cost = plan.cost();
+        StringWriter text = new StringWriter();
+        try (JsonWriter json = new JsonWriter(text)) {
+            json.setFormattingStyle(FormattingStyle.PRETTY);
+            json.beginObject().name("plan").beginArray();
+            for (String step : plan.steps()) {
+                json.value(step);
             }
-        });
-        return quoted.append('"').toString();
+            json.endArray();
+            json.name("method").value(plan.method());
+            json.name("rows").value(plan.rows());
+            json.name("products").value(cost.products());
+            json.name("bootstraps").value(cost.bootstraps());
+            json.name("layers").value(cost.layers());
+            json.name("memory_bytes").value(cost.memoryBytes());
+            json.name("result_bytes").value(cost.resultBytes());
+            json.name("device").value(device);
+            json.name("seconds").value(Math.round(seconds * 1000) / 1000.0);
+            json.endObject();
+        }
+        // JSON allows these control characters raw, and a terminal must not get them.
+        return Pattern.compile("[\\x7f-\\x9f]")
+                .matcher(text.toString())
+                .replaceAll(
+                        control -> "\\\\u%04x".formatted((int) control.group().charAt(0)))
+                .lines()
+                .toList();
     }
 }

@@ -1,6 +1,7 @@
 package dev.gyre.cli;
 
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -29,6 +30,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CompletionCommand.class
         })
 public final class Main {
+    /** The name that {@code --out} takes for standard output. */
+    static final String STANDARD_OUTPUT = "-";
+
     private static final int FAILURE = 1;
     private static final int USAGE = 2;
 
@@ -62,6 +66,7 @@ public final class Main {
                 .setOut(new PrintWriter(terminal.out(), true))
                 .setErr(terminal.err())
                 .setExpandAtFiles(false)
+                .registerConverter(Path.class, Main::path)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)
                 .setUsageHelpLongOptionsMaxWidth(26)
@@ -80,6 +85,15 @@ public final class Main {
         } catch (VirtualMachineError | LinkageError | AssertionError e) {
             return fail(e, terminal);
         }
+    }
+
+    /** The options that can take {@code -} for standard output are strings, and do not come here. */
+    private static Path path(String name) {
+        if (name.equals(STANDARD_OUTPUT)) {
+            throw new CommandLine.TypeConversionException(
+                    "this must name a file, and '-' does not; for one of that name, write ./-");
+        }
+        return Path.of(name);
     }
 
     /** Takes {@code help X} for {@code X --help}, and keeps SQL that starts with a comment from passing for a flag. */

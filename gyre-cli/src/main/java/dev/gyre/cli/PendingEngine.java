@@ -4,13 +4,10 @@ import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.schedule.Scheduler;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
-import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.device.DeviceKernels;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,8 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /**
- * An engine that is made ready while the caller reads its table and its SQL. One thread opens the devices and loads or
- * warms their kernels, another gets the key, and the later of the two puts the key on the devices.
+ * An engine that is made ready while the caller reads its table and its SQL. One thread opens the devices and loads their
+ * kernels, and another gets the key. The query puts on the devices those parts of the key that its method needs.
  */
 final class PendingEngine implements AutoCloseable {
     private final String names;
@@ -28,12 +25,14 @@ final class PendingEngine implements AutoCloseable {
     private final CompletableFuture<ServerKey> key;
     private final CompletableFuture<Engine> engine;
 
-    /** A dry run is not {@code real}, and spends nothing on compiling the CPU's kernels. */
-    PendingEngine(String names, long memory, boolean real, Callable<ServerKey> source) {
+    PendingEngine(String names, long memory, Callable<ServerKey> source) {
         this.names = names;
-        devices = inBackground("gyre-devices", () -> open(names, memory, real));
+        devices = inBackground("gyre-devices", () -> open(names, memory));
         key = inBackground("gyre-key", source);
-        engine = devices.thenCombine(key, (opened, loaded) -> start(loaded, opened, memory));
+        engine = devices.thenCombine(
+                key,
+                (opened, loaded) -> Engine.open(
+                        loaded, EngineOptions.defaults().withDevices(opened).withMemoryLimit(memory)));
     }
 
     /** Waits for the engine, and says what it runs on. */
@@ -58,7 +57,7 @@ final class PendingEngine implements AutoCloseable {
         }
     }
 
-    private static List<Device> open(String names, long memory, boolean real) {
+    private static List<Device> open(String names, long memory) {
         List<Device> opened = new ArrayList<>();
         try {
             opened.addAll(Scheduler.openDevices(names, memory));
@@ -68,17 +67,8 @@ final class PendingEngine implements AutoCloseable {
             throw new GyreException(
                     "cannot use --device " + names + ": " + e.getMessage() + ". --device cpu needs no GPU", e);
         }
-        if (real && opened.stream().anyMatch(HostDevice.class::isInstance)) {
-            CpuKernels.warmUp();
-        }
-        return opened;
-    }
 
-    private static Engine start(ServerKey key, List<Device> devices, long memory) {
-        Engine engine =
-                Engine.open(key, EngineOptions.defaults().withDevices(devices).withMemoryLimit(memory));
-        Access.scheduler(engine).preload(BootstrapKeys.KIND);
-        return engine;
+        return opened;
     }
 
     private static boolean succeeds(CompletableFuture<?> work) {

@@ -5,9 +5,11 @@ import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
 import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.table.Outputs;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,7 +36,11 @@ final class QueryCommand extends Subcommand {
     @Option(names = "--key", required = true, paramLabel = "server.key", description = "The owner's server key.")
     Path keyFile;
 
-    @Option(names = "--out", required = true, paramLabel = "RESULT.gyre", description = "The result to write.")
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "RESULT.gyre",
+            description = "The result to write, or - for standard output.")
     String out;
 
     @Option(
@@ -59,6 +65,17 @@ final class QueryCommand extends Subcommand {
     @Override
     void run(Terminal terminal) throws IOException {
         QueryOptions options = method.options(terminal).withSquash(squash);
+        if (out.equals(Main.STANDARD_OUTPUT)) {
+            if (master != null || terminal.outIsTerminal().getAsBoolean()) {
+                throw new ParameterException(
+                        arguments.command.commandLine(),
+                        master != null
+                                ? "--out - does not go with --spark, which needs a folder that executors can write in"
+                                : "--out - would write a binary file to the terminal; redirect it, or name a file");
+            }
+            compute(options, terminal, result -> result.write(terminal.bytes()));
+            return;
+        }
         long bytes = master == null ? runHere(options, terminal) : runOnSpark(master, options, terminal);
         terminal.say("Wrote " + out + " (" + Format.bytes(bytes) + "), for `gyre decrypt`.");
     }
@@ -71,11 +88,16 @@ final class QueryCommand extends Subcommand {
                 result,
                 FileKind.RESULT,
                 Stream.concat(files.stream(), Stream.of(keyFile)).toList());
-        try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
-                Query query = Query.prepare(arguments.sql(), files, options)) {
-            AtomicFile.replace(result, stream -> run(query, engine.await(terminal), stream, "Ran", terminal));
-        }
+        compute(options, terminal, content -> AtomicFile.replace(result, content::write));
         return Files.size(result);
+    }
+
+    private void compute(QueryOptions options, Terminal terminal, IoConsumer<NamelessFile.Content> output)
+            throws IOException {
+        try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
+                Query query = Query.prepare(arguments.sql(), arguments.files(), options)) {
+            output.accept(stream -> run(query, engine.await(terminal), stream, "Ran", terminal));
+        }
     }
 
     /** Returns the result's size. */

@@ -7,6 +7,7 @@ import dev.gyre.internal.io.NamedOutput;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.Cells;
 import dev.gyre.sql.csv.CsvOutput;
+import java.io.BufferedOutputStream;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -26,14 +27,13 @@ import java.util.function.BooleanSupplier;
  *
  * @param columns the width of standard error, or 0 if it is not a terminal
  */
-record Terminal(Writer out, PrintWriter err, int columns, BooleanSupplier outIsTerminal) {
+record Terminal(OutputStream bytes, PrintWriter err, int columns, BooleanSupplier outIsTerminal) {
     private static final int STANDARD_OUTPUT = 1;
 
     static Terminal system() {
         // Not System.out, which would hide a full disk.
-        OutputStream out = new NamedOutput("standard output", new FileOutputStream(FileDescriptor.out));
         return new Terminal(
-                new BufferedWriter(new OutputStreamWriter(out, UTF_8)),
+                new BufferedOutputStream(new NamedOutput("standard output", new FileOutputStream(FileDescriptor.out))),
                 new PrintWriter(System.err, true, UTF_8),
                 Integer.getInteger("gyre.terminal.columns", 0),
                 () -> isTerminal(STANDARD_OUTPUT));
@@ -53,6 +53,11 @@ record Terminal(Writer out, PrintWriter err, int columns, BooleanSupplier outIsT
         }
     }
 
+    /** A writer of standard output, for the caller to flush. */
+    Writer out() {
+        return new BufferedWriter(new OutputStreamWriter(bytes, UTF_8));
+    }
+
     /** A line on standard error. */
     void say(String line) {
         err.println(Cells.escapeControls(line));
@@ -60,6 +65,7 @@ record Terminal(Writer out, PrintWriter err, int columns, BooleanSupplier outIsT
 
     /** Lines on standard output. */
     void print(List<String> lines) throws IOException {
+        Writer out = out();
         for (String line : lines) {
             out.append(Cells.escapeControls(line)).append('\n');
         }
@@ -69,6 +75,6 @@ record Terminal(Writer out, PrintWriter err, int columns, BooleanSupplier outIsT
     /** CSV on standard output. */
     void print(Rows rows, boolean raw) throws IOException {
         CsvOutput exact = raw && outIsTerminal.getAsBoolean() ? CsvOutput.RAW_FOR_TERMINAL : CsvOutput.RAW;
-        (raw ? exact : CsvOutput.SAFE).write(rows, out);
+        (raw ? exact : CsvOutput.SAFE).write(rows, out());
     }
 }

@@ -4,17 +4,14 @@ import static dev.gyre.ServerKey.Feature.COMPRESSION;
 
 import dev.gyre.ClientKey;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.io.AtomicFile;
 import dev.gyre.sql.CsvOptions;
-import dev.gyre.sql.Tables;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Query;
-import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.sql.table.Encrypter;
-import dev.gyre.sql.table.Workspace;
+import dev.gyre.sql.query.result.CellCursor;
+import dev.gyre.sql.query.result.NamelessFile;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,21 +46,24 @@ final class TryCommand extends Subcommand {
         String sql = arguments.sql();
         CsvOptions options = reading.options(terminal);
         ClientKey key = simulate ? Access.simulatedKey() : ClientKey.generate();
-        try (PendingEngine engine = simulate
-                        ? devices.startDryRun(() -> key.serverKey(COMPRESSION))
-                        : devices.start(() -> key.serverKey(COMPRESSION));
-                Workspace workspace = new Workspace()) {
-            CsvTable source = EncryptCommand.describe(CsvTable.openForQuery(csv, options, sql), terminal);
-            Path table = workspace.tableFor(csv);
-            Query.check(sql, source.schema(), source.rows(), List.of(Catalog.baseName(table.toString())));
-            EncryptCommand.encrypt(source, Encrypter.of(key), table, terminal);
-            try (Query query = Query.prepare(sql, List.of(table), method.options(terminal))) {
-                String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
-                AtomicFile.replace(
-                        workspace.result(),
-                        out -> QueryCommand.run(query, engine.await(terminal), out, verb, terminal));
-            }
-            terminal.print(Tables.decrypt(workspace.result(), key), raw);
+        String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
+        try (PendingEngine engine = devices.start(() -> key.serverKey(COMPRESSION));
+                Query query = encrypt(
+                        CsvTable.openForQuery(csv, options, sql), sql, key, method.options(terminal), terminal);
+                CellCursor answer = CellCursor.open(
+                        "the result",
+                        NamelessFile.of(out -> QueryCommand.run(query, engine.await(terminal), out, verb, terminal)),
+                        key)) {
+            terminal.print(answer.remaining(), raw);
+        }
+    }
+
+    /** Shows a CSV file's types, and encrypts it for one query. */
+    static Query encrypt(CsvTable source, String sql, ClientKey key, QueryOptions options, Terminal terminal)
+            throws IOException {
+        EncryptCommand.describe(source, terminal);
+        try (Meter meter = new Meter(terminal, "Encrypting")) {
+            return Query.prepare(sql, source, source.name(), key, options, meter);
         }
     }
 }

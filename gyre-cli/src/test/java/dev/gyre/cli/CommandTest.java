@@ -2,9 +2,11 @@ package dev.gyre.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -38,12 +40,12 @@ abstract class CommandTest {
     }
 
     Outcome gyre(Object... arguments) {
-        StringWriter out = new StringWriter();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
         StringWriter err = new StringWriter();
         int status = Main.run(
                 new Terminal(out, new PrintWriter(err, true), 0, () -> outIsTerminal),
                 Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
-        return new Outcome(status, out.toString(), err.toString());
+        return new Outcome(status, out.toString(StandardCharsets.UTF_8), err.toString());
     }
 
     Path file(String name, String content) throws IOException {

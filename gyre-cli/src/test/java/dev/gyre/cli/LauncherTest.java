@@ -3,7 +3,6 @@ package dev.gyre.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.TestKeys;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,35 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The command in a process of its own, started by the launch script with no locale set. */
 @Timeout(300)
-class LauncherTest extends CommandTest {
-    private static final Path LAUNCH = ROOT.resolve("gyre-cli/src/main/dist/libexec/launch.sh");
-
-    /** The script goes through a file, since this JVM's own locale may garble arguments. */
-    private Process start(String script) throws IOException {
-        Path file = file("script.sh", "source \"$1\"\ngyre() { launch \"$CLASSES\" \"$@\"; }\n" + script + "\n");
-        ProcessBuilder shell = new ProcessBuilder("bash", file.toString(), LAUNCH.toString())
-                .directory(folder.toFile())
-                .redirectInput(new File("/dev/null"))
-                .redirectOutput(folder.resolve("out").toFile())
-                .redirectError(folder.resolve("err").toFile());
-        shell.environment().keySet().retainAll(List.of("PATH"));
-        shell.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        shell.environment().put("CLASSES", System.getProperty("java.class.path"));
-        return shell.start();
-    }
-
-    private Outcome shell(String script) throws IOException, InterruptedException {
-        Process process = start(script);
-        try {
-            return new Outcome(
-                    process.waitFor(),
-                    Files.readString(folder.resolve("out")),
-                    Files.readString(folder.resolve("err")));
-        } finally {
-            process.destroyForcibly();
-        }
-    }
-
+class LauncherTest extends ShellTest {
     /** Makes client.key, a small t.gyre, and a big.csv that takes a while to encrypt. Returns the table's bytes. */
     private byte[] oldTable() throws IOException {
         Path key = folder.resolve("client.key");

@@ -3,6 +3,7 @@ package dev.gyre.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import org.junit.jupiter.api.Test;
@@ -66,7 +67,8 @@ class UsageTest extends CommandTest {
     @Test
     void drawsProgressWithTheTimeLeftAndWipesIt() throws InterruptedException {
         StringWriter screen = new StringWriter();
-        try (Meter meter = new Meter(new Terminal(screen, new PrintWriter(screen), 80, () -> true), "Work")) {
+        try (Meter meter = new Meter(
+                new Terminal(OutputStream.nullOutputStream(), new PrintWriter(screen), 80, () -> true), "Work")) {
             meter.report(0, 100);
             meter.report(25, 100);
             for (int wait = 0; wait < 600 && !screen.toString().contains("25%"); wait++) {

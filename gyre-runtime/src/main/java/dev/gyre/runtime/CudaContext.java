@@ -81,7 +81,7 @@ final class CudaContext {
     void requireHealthy() {
         String message = fault;
         if (message != null) {
-            throw new DeviceException(message);
+            throw new DeviceException.Fatal(message);
         }
     }
 

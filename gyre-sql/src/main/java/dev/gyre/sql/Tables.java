@@ -16,17 +16,18 @@ import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
+import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.query.result.DecryptedResult;
+import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.DecryptedTable;
-import dev.gyre.sql.table.Encrypter;
-import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Outputs;
 import dev.gyre.sql.table.TableFile;
-import dev.gyre.sql.table.Workspace;
+import dev.gyre.sql.table.TableSource;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -100,14 +101,13 @@ public final class Tables {
     /** The answer that encrypting a CSV file and querying it would give, from the same plan with nothing encrypted. */
     public static Rows simulate(Path csv, String sql, CsvOptions options) throws IOException {
         ClientKey key = Access.simulatedKey();
-        try (Workspace workspace = new Workspace();
-                Engine engine =
-                        Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
-            Path table = workspace.tableFor(csv);
-            new Encryption(Progress.NONE).encrypt(CsvTable.openForQuery(csv, options, sql), Encrypter.of(key), table);
-            query(List.of(table), sql, engine, workspace.result());
-            Rows answer = decrypt(workspace.result(), key);
-            return new HeldRows(answer.columns(), answer.toList());
+        TableSource source = CsvTable.openForQuery(csv, options, sql);
+        try (Engine engine =
+                        Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"));
+                Query query = Query.prepare(sql, source, csv.toString(), key, QueryOptions.defaults(), Progress.NONE);
+                CellCursor answer = CellCursor.open(
+                        "the result", NamelessFile.of(out -> query.run(engine, out, Progress.NONE)), key)) {
+            return new HeldRows(answer.remaining().columns(), answer.remaining().toList());
         }
     }
 
@@ -159,6 +159,16 @@ public final class Tables {
             kind = container.header().kind();
         }
         return kind == FileKind.TABLE ? DecryptedTable.open(file, key) : DecryptedResult.open(file, key);
+    }
+
+    /** A cursor over the rows of a result or of a table, with their types. The key and every checksum are checked now. */
+    public static Cursor cursor(Path file, ClientKey key) throws IOException {
+        return CellCursor.open(file, key);
+    }
+
+    /** As {@link #cursor(Path, ClientKey)}, on a channel that closes with the cursor. The name is for messages. */
+    public static Cursor cursor(String name, SeekableByteChannel file, ClientKey key) throws IOException {
+        return CellCursor.open(name, file, key);
     }
 
     /**

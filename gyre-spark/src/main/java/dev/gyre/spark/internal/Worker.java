@@ -1,5 +1,6 @@
 package dev.gyre.spark.internal;
 
+import dev.gyre.runtime.DeviceException;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.run.Execution;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.function.LongConsumer;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskKilledException;
 import org.apache.spark.util.LongAccumulator;
@@ -66,6 +68,13 @@ record Worker(
                 bootstraps.add(execution.bootstraps());
                 return written;
             });
+        } catch (DeviceException.Fatal e) {
+            // Every retry here would fail alike. Spark ends an executor whose task throws an error of the JVM's, and
+            // gives the task to another. A local master's executor is the caller's own process.
+            if (SparkSettings.isLocal(SparkEnv.get().conf())) {
+                throw e;
+            }
+            throw new InternalError(e.getMessage(), e);
         }
     }
 

@@ -3,10 +3,16 @@ package dev.gyre.spark.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.ClientKey;
+import dev.gyre.Progress;
+import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
+import dev.gyre.runtime.DeviceException;
 import dev.gyre.spark.SparkEngine;
+import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Workbench;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -51,6 +57,50 @@ class LostExecutorTest {
             if (task.reason() instanceof ExecutorLostFailure) {
                 lostTasks.add(task.taskInfo().id());
             }
+        }
+    }
+
+    /** A key whose device is dead for good in the first executor that asks for it. */
+    private record Unlucky(String keyFile, String victimFile) implements SharedKey {
+        @Override
+        public ServerKey load() throws IOException {
+            Path victim = Path.of(victimFile);
+            String self = String.valueOf(ProcessHandle.current().pid());
+            if (Files.notExists(victim)) {
+                Files.writeString(victim, self);
+            }
+            if (Files.readString(victim).equals(self)) {
+                throw new DeviceException.Fatal("cuda:0 is unusable until the process restarts");
+            }
+            return ServerKey.load(Path.of(keyFile));
+        }
+    }
+
+    @Test
+    void anExecutorWhoseDeviceIsDeadGivesWayToANewOne(@TempDir Path folder) throws IOException {
+        ClientKey owner = TestKeys.real();
+        ServerKey key = owner.serverKey();
+        key.save(folder.resolve("server.key"));
+        Path victim = folder.resolve("victim");
+        Path result = folder.resolve("spark.gyre");
+        SparkConf conf = new SparkConf()
+                .setMaster("local-cluster[1,1,1024]")
+                .set("spark.executor.extraClassPath", System.getProperty("java.class.path"));
+        try (Workbench bench = new Workbench(folder, owner).add("x\n1\n2\n");
+                SparkSession spark = Sessions.start(conf)) {
+            new Driver(
+                            spark,
+                            key,
+                            () -> new Unlucky(folder.resolve("server.key").toString(), victim.toString()))
+                    .run(
+                            new Cluster.Request(
+                                    Shops.names(bench),
+                                    "SELECT SUM(x) FROM t",
+                                    result.toString(),
+                                    QueryOptions.defaults()),
+                            Progress.NONE);
+            assertThat(victim).exists();
+            assertThat(Shops.answer(result, owner)).isEqualTo("3");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query;
 
+import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;
 import dev.gyre.sql.QueryOptions;
@@ -7,13 +8,18 @@ import dev.gyre.sql.query.method.EngineKeys;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.result.Batch;
+import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.MethodChoice;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
+import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.Table;
+import dev.gyre.sql.table.TableFile;
+import dev.gyre.sql.table.TableSource;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -63,7 +69,7 @@ public final class Query implements Closeable {
      *
      * @param tableNames what {@code FROM} may call the table, besides {@code t}
      */
-    public static void check(String sql, Schema schema, long rows, List<String> tableNames) {
+    static void check(String sql, Schema schema, long rows, List<String> tableNames) {
         QueryPlanner.plan(
                 sql,
                 new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)),
@@ -74,6 +80,25 @@ public final class Query implements Closeable {
     public static Query prepare(String sql, List<Path> files, QueryOptions options) throws IOException {
         List<String> names = files.stream().map(Path::toString).toList();
         return prepare(sql, cancellable(() -> Table.open(files)), names, options);
+    }
+
+    /**
+     * Encrypts clear rows for one query, into a {@linkplain NamelessFile file that cannot outlast the process}. The SQL
+     * is checked first.
+     *
+     * @param path {@code FROM} calls the table {@code t}, or by the base name of this
+     * @param progress is told of rows
+     */
+    public static Query prepare(
+            String sql, TableSource source, String path, ClientKey key, QueryOptions options, Progress progress)
+            throws IOException {
+        check(sql, source.schema(), source.rows(), List.of(Catalog.baseName(path)));
+        Table table = Table.open(
+                List.of(path),
+                name -> TableFile.open(
+                        name,
+                        NamelessFile.of(out -> new Encryption(progress).encrypt(source, Encrypter.of(key), out))));
+        return prepare(sql, table, List.of(path), options);
     }
 
     /**

@@ -1,8 +1,9 @@
 package dev.gyre.sql.query.result;
 
+import dev.gyre.ClientKey;
+import dev.gyre.internal.Access;
 import dev.gyre.internal.io.ContainerReader;
 import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.io.SectionReader;
 import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.client.ClientPlanCodec;
@@ -25,9 +26,13 @@ final class ResultReader implements Closeable {
     private Map<Integer, SealedDictionary> dictionaries = Map.of();
     private boolean ended;
 
-    /** Checks every checksum first, so that a damaged file gives no row at all. */
     ResultReader(Path file) throws IOException {
-        container = ContainerReader.open(file, FileKind.RESULT);
+        this(ContainerReader.open(file, FileKind.RESULT));
+    }
+
+    /** Checks every checksum first, so that a damaged file gives no row at all. */
+    ResultReader(ContainerReader container) throws IOException {
+        this.container = container;
         try {
             container.verify();
             head = container.section(this::readHead);
@@ -54,8 +59,8 @@ final class ResultReader implements Closeable {
         return head.roles();
     }
 
-    KeyId key() {
-        return container.header().key();
+    void requireKey(ClientKey key) {
+        container.header().key().require(Access.keyId(key), container.name(), "the client key");
     }
 
     String sql() {

@@ -1,10 +1,11 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.ClientKey;
+import dev.gyre.spi.Scans;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.table.SealedDictionary;
-import dev.gyre.tfhe.scan.IntegerEncoding;
+import dev.gyre.tfhe.scan.Total;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class ServerRows implements Iterator<List<@Nullable Object>> {
     private final ResultReader reader;
     private final ClientKey key;
+    private @Nullable Function<Total, BigInteger> decryption;
     private final Map<SealedDictionary, List<String>> opened = new HashMap<>();
     private Iterator<List<@Nullable Object>> rows = Collections.emptyIterator();
 
@@ -80,9 +83,7 @@ final class ServerRows implements Iterator<List<@Nullable Object>> {
 
     private List<List<@Nullable Object>> decrypt(Batch batch) {
         opened.keySet().retainAll(reader.dictionaries().values());
-        List<BigInteger> totals = batch.totals().stream()
-                .map(total -> IntegerEncoding.decode(total.body()))
-                .toList();
+        List<BigInteger> totals = batch.totals().stream().map(this::decrypt).toList();
         List<List<@Nullable Object>> decrypted = new ArrayList<>();
         while (decrypted.size() < batch.rows()) {
             decrypted.add(new ArrayList<>(batch.columns().size()));
@@ -98,6 +99,13 @@ final class ServerRows implements Iterator<List<@Nullable Object>> {
             }
         }
         return decrypted;
+    }
+
+    private BigInteger decrypt(Total total) {
+        if (decryption == null) {
+            decryption = Scans.decryption(key);
+        }
+        return decryption.apply(total);
     }
 
     private List<?> decrypt(Batch.Vector vector, int rows, List<BigInteger> totals) {

@@ -2,6 +2,7 @@ package dev.gyre.sql.query.run;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
+import dev.gyre.spi.Scans;
 import dev.gyre.sql.query.method.DictionaryLookup;
 import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.Partial;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executors;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
@@ -55,6 +57,10 @@ public final class Execution {
         ClearPass clear = new ClearPass(plan);
         Aggregation aggregation = new Aggregation(physical, session);
         try (Pipeline pipeline = new Pipeline(session.engine())) {
+            if (physical.scans()) {
+                // The key goes to the devices while the first rows are read.
+                pipeline.submit(0, Executors.callable(() -> Scans.preload(session.engine())), _ -> {});
+            }
             Map<String, Ciphertext> codes = Map.of();
             TableFile file = null;
             for (Split split : splits) {

@@ -4,6 +4,7 @@ import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.Remedy;
+import dev.gyre.spi.Scans;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.bootstrap.BootstrapMethod;
@@ -12,9 +13,11 @@ import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.Table;
+import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntFunction;
 
 /**
@@ -45,7 +48,9 @@ public final class MethodChoice {
         this.table = table;
         this.options = options;
         this.splitRows = splitRows;
-        planned(options.method() == QueryMethod.BOOTSTRAP ? QueryPlan.MAX_SECRET_GROUPS : SCAN_GROUPS);
+        boolean mayScan = options.method() != QueryMethod.BOOTSTRAP
+                && table.files().stream().allMatch(TableFile::hasPlanes);
+        planned(mayScan ? SCAN_GROUPS : QueryPlan.MAX_SECRET_GROUPS);
     }
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
@@ -54,9 +59,14 @@ public final class MethodChoice {
     }
 
     public PricedPlan choose(Engine engine) throws IOException {
-        QueryContext context = new QueryContext(table.schema(), table.rows(), false, Delivery.of(options, engine));
+        boolean publicKey = table.files().stream().anyMatch(TableFile::underPublicKey);
+        QueryContext context = new QueryContext(table.schema(), table.rows(), publicKey, Delivery.of(options, engine));
         if (options.method() == QueryMethod.BOOTSTRAP) {
             return byBootstraps(context, engine);
+        }
+        Optional<GyreException> tooOld = tooOldToScan(engine);
+        if (tooOld.isPresent()) {
+            return withoutScan(tooOld.get(), context, engine);
         }
         Planned planned = planned(SCAN_GROUPS);
         QueryPlan plan = planned.plan();
@@ -83,6 +93,41 @@ public final class MethodChoice {
                 yield forced ? price(scan, planned, engine) : cheaper(scan, planned, engine);
             }
         };
+    }
+
+    /** Why the table or the key cannot take any scan. */
+    private Optional<GyreException> tooOldToScan(Engine engine) {
+        Remedy[] newKey = Scans.available(engine)
+                ? new Remedy[0]
+                : new Remedy[] {Remedy.of("make a server key that can", Remedy.Setting.SERVER_KEY)};
+        Optional<TableFile> old =
+                table.files().stream().filter(file -> !file.hasPlanes()).findFirst();
+        if (old.isPresent()) {
+            return Optional.of(new GyreException(
+                    ErrorCode.NOT_SUPPORTED,
+                    old.get().name()
+                            + " is in the format of release 0.1, which cannot be scanned; its owner can encrypt its rows again"
+                            + (newKey.length == 0 ? "" : ". Nor can the server key scan"),
+                    newKey));
+        }
+        return newKey.length == 0
+                ? Optional.empty()
+                : Optional.of(new GyreException(ErrorCode.MISSING_KEY, "the server key cannot scan", newKey));
+    }
+
+    /** Takes bootstraps, and says how to get a scan if one would have served. */
+    private PricedPlan withoutScan(GyreException tooOld, QueryContext context, Engine engine) throws IOException {
+        if (options.method() == QueryMethod.SCAN) {
+            throw tooOld;
+        }
+        PricedPlan priced = byBootstraps(context, engine);
+        if (priced.total().bootstraps() > 0 && scan(priced.physical().plan(), context) instanceof Offer.Served) {
+            options.notes()
+                    .accept(new QueryOptions.Note(
+                            "this query takes bootstraps, though a scan would be much faster: " + tooOld.reason(),
+                            tooOld.remedies()));
+        }
+        return priced;
     }
 
     private PricedPlan cheaper(PhysicalPlan physical, Planned planned, Engine engine) throws IOException {
