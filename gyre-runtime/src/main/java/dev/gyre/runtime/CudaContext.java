@@ -7,15 +7,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls into one GPU's primary context. The context is made current before each call, with nothing between the two that
- * could block, so a virtual thread cannot change carriers there and no thread needs setting up.
+ * Calls into one GPU's primary context. The context is pushed on the thread's stack before each call and popped after
+ * it, so a thread needs no setting up, and keeps any context of its own. Nothing in between can block, so a virtual
+ * thread cannot change carriers there.
  */
 final class CudaContext {
     /** What {@link #status} gives once the context is released: the driver's own code for that. */
     private static final int DESTROYED = 709;
 
     private final CudaDriver driver = CudaDriver.get();
-    private final MemorySegment setCurrent = driver.function("cuCtxSetCurrent");
+    private final MemorySegment push = driver.function("cuCtxPushCurrent_v2");
+    private final MemorySegment pop = driver.function("cuCtxPopCurrent_v2");
     private final String name;
     private final int card;
     private final long handle;
@@ -53,8 +55,15 @@ final class CudaContext {
             if (released) {
                 return DESTROYED;
             }
-            int status = CudaDriver.call(setCurrent, handle);
-            return status != CudaDriver.SUCCESS ? status : call.getAsInt();
+            int status = CudaDriver.call(push, handle);
+            if (status != CudaDriver.SUCCESS) {
+                return status;
+            }
+            try {
+                return call.getAsInt();
+            } finally {
+                CudaDriver.call(pop);
+            }
         } finally {
             life.readLock().unlock();
         }

@@ -2,7 +2,10 @@ package dev.gyre.runtime;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -13,6 +16,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +43,16 @@ final class CudaDriver {
     /** CUDA 12.4 added cuFuncGetParamInfo, without which a launch's arguments cannot be checked. */
     private static final int OLDEST_VERSION = 12_040;
 
+    /** The newest card that the build has machine code for. The driver compiles PTX for later ones. */
+    private static final int NEWEST_BUILT_CAPABILITY = 90;
+
+    /** There is no GPU to speak of, which is no news to a caller who would take the CPU as well. */
+    static final class NoGpu extends DeviceException {
+        NoGpu(String message, @Nullable Throwable cause) {
+            super(message, cause);
+        }
+    }
+
     private static final class Downcall {
         static final MethodHandle HANDLE = Linker.nativeLinker()
                 .downcallHandle(FunctionDescriptor.of(
@@ -50,18 +64,38 @@ final class CudaDriver {
     private final SymbolLookup library;
     private final Map<String, MemorySegment> functions = new ConcurrentHashMap<>();
 
-    private CudaDriver(SymbolLookup library) {
+    /** The CUDA version that compiled the kernels, as 1000 * major + 10 * minor, or 0 if there are none. */
+    private final int builtWith;
+
+    CudaDriver(SymbolLookup library, int builtWith) {
         this.library = library;
+        this.builtWith = builtWith;
+    }
+
+    /** Puts another driver in place of the real one, for tests, and returns the one before. */
+    static synchronized @Nullable CudaDriver replace(@Nullable CudaDriver driver) {
+        CudaDriver before = loaded;
+        loaded = driver;
+        return before;
     }
 
     /** The driver, or a {@link DeviceException} that says why there is none to use. */
     static synchronized CudaDriver get() {
         if (loaded == null) {
-            CudaDriver driver = new CudaDriver(lookUp());
+            CudaDriver driver = new CudaDriver(lookUp(), toolkitVersion());
             driver.initialise();
             loaded = driver;
         }
         return loaded;
+    }
+
+    /** {@code scripts/build-kernels} leaves it beside the kernels. */
+    static int toolkitVersion() {
+        try (InputStream in = CudaDriver.class.getResourceAsStream("/META-INF/cuda/toolkit-version")) {
+            return in == null ? 0 : Integer.parseInt(new String(in.readAllBytes(), US_ASCII).strip());
+        } catch (IOException e) {
+            throw new DeviceException("cannot read which CUDA version built the kernels: " + e.getMessage(), e);
+        }
     }
 
     private static SymbolLookup lookUp() {
@@ -69,12 +103,12 @@ final class CudaDriver {
         try {
             return SymbolLookup.libraryLookup(name, Arena.global());
         } catch (IllegalArgumentException e) {
-            throw new DeviceException(
+            throw new NoGpu(
                     "the NVIDIA driver (" + name
                             + ") was not found: install it, or in a container pass the GPU through",
                     e);
         } catch (IllegalCallerException e) {
-            throw new DeviceException(
+            throw new NoGpu(
                     "native access is denied: run Java with --enable-native-access=dev.gyre.runtime"
                             + " (ALL-UNNAMED on the class path)",
                     e);
@@ -85,20 +119,33 @@ final class CudaDriver {
         int status = call("cuInit", 0);
         if (status == NO_DEVICE) {
             String visible = System.getenv("CUDA_VISIBLE_DEVICES");
-            throw new DeviceException("the NVIDIA driver sees no GPU"
-                    + (visible == null ? "" : "; CUDA_VISIBLE_DEVICES is '" + visible + "'"));
+            throw new NoGpu(
+                    "the NVIDIA driver sees no GPU"
+                            + (visible == null ? "" : "; CUDA_VISIBLE_DEVICES is '" + visible + "'"),
+                    null);
         }
         check("starting the NVIDIA driver", status);
-        if (version() < OLDEST_VERSION) {
-            throw new DeviceException(
-                    "the NVIDIA driver supports CUDA " + versionName() + ": update it to 12.4 or later");
+    }
+
+    /**
+     * Why this driver is too old for a card, if it is. Machine code loads on any driver of the toolkit's major version,
+     * but PTX needs one as new as the toolkit.
+     */
+    Optional<String> problem(int computeCapability) {
+        int forKernels = computeCapability > NEWEST_BUILT_CAPABILITY ? builtWith : builtWith / 1000 * 1000;
+        int needed = Math.max(OLDEST_VERSION, forKernels);
+        if (version() >= needed) {
+            return Optional.empty();
         }
+        return Optional.of("the NVIDIA driver supports CUDA " + versionName() + ", and this build needs " + name(needed)
+                + " or later: update the driver"
+                + (version() < OLDEST_VERSION ? "" : ", or build Gyre with the nvcc of CUDA " + versionName()));
     }
 
     int deviceCount() {
         int count = (int) result(out -> check("counting GPUs", call("cuDeviceGetCount", out)));
         if (count == 0) {
-            throw new DeviceException("the NVIDIA driver sees no GPU");
+            throw new NoGpu("the NVIDIA driver sees no GPU", null);
         }
         return count;
     }
@@ -109,7 +156,10 @@ final class CudaDriver {
 
     /** The newest CUDA that the driver supports. */
     String versionName() {
-        int version = version();
+        return name(version());
+    }
+
+    private static String name(int version) {
         return version / 1000 + "." + version % 1000 / 10;
     }
 
@@ -168,10 +218,13 @@ final class CudaDriver {
                         .getString(0);
     }
 
-    /** Whether the status is one of those after which the context, and so the process's use of the GPU, is lost. */
+    /**
+     * Whether the status is one of those after which the context, and so the process's use of the GPU, is lost: each
+     * that {@code cuda.h} says needs a new process, and those of a driver or a card that has failed.
+     */
     static boolean isFatal(int status) {
         return switch (status) {
-            case 4, 214, 220, 226, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719, 721, 911, 999 -> true;
+            case 4, 214, 220, 226, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911, 999 -> true;
             default -> false;
         };
     }

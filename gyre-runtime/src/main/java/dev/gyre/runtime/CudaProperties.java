@@ -66,7 +66,7 @@ public record CudaProperties(
 
     Optional<String> problem() {
         return computeCapability >= OLDEST_CAPABILITY
-                ? Optional.empty()
+                ? CudaDriver.get().problem(computeCapability)
                 : Optional.of(model + " is sm_" + computeCapability + ", and sm_80 (Ampere) or later is needed");
     }
 }

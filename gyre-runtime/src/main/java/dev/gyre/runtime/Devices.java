@@ -32,7 +32,7 @@ public final class Devices {
 
     /**
      * Opens {@code cpu}; {@code cuda:N}; {@code cuda}, the first usable GPU; or {@code auto}, which is that GPU if one
-     * opens and else the CPU.
+     * opens and else the CPU. If it passes over a GPU, it logs a warning that says why.
      *
      * @throws IllegalArgumentException for any other name
      * @throws DeviceException if a GPU was asked for and cannot be used, saying why
@@ -47,7 +47,11 @@ public final class Devices {
             case "auto" -> {
                 try {
                     yield firstGpu(options);
-                } catch (DeviceException noGpu) {
+                } catch (DeviceException e) {
+                    if (!(e instanceof CudaDriver.NoGpu)) {
+                        System.getLogger(Devices.class.getPackageName())
+                                .log(System.Logger.Level.WARNING, "Using the CPU: " + e.getMessage());
+                    }
                     yield HostDevice.open(options);
                 }
             }
