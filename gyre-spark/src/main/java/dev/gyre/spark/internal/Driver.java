@@ -49,8 +49,8 @@ public final class Driver {
                 Engine pricing = Engine.open(key, EngineOptions.defaults().withDevices("cpu"))) {
             Query.Executor executors = (priced, sink) -> {
                 PhysicalPlan plan = priced.physical();
-                Scratch scratch =
-                        new Scratch(result.scratch(), plan.plan().columns().size());
+                ScratchFolder scratch = new ScratchFolder(
+                        result.scratch(), plan.plan().columns().size());
                 LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
                 Worker worker = new Worker(
                         PlanFile.write(plan, table.files().getFirst()),

@@ -51,7 +51,7 @@ final class Jobs {
     }
 
     /** Returns the names of the files that hold the result's batches, in order. */
-    List<String> run(PricedPlan plan, Scratch scratch) throws IOException {
+    List<String> run(PricedPlan plan, ScratchFolder scratch) throws IOException {
         boolean aggregates = plan.physical().needsMerging();
         long taskRows = taskRows(plan.rows(), plan.total().work());
         List<Split> splits = plan.splits(taskRows);

@@ -4,7 +4,7 @@ import dev.gyre.sql.query.method.Split;
 import java.io.Serializable;
 import java.util.List;
 
-/** The work that gives one file of {@link Scratch}. */
+/** The work that gives one file of {@link ScratchFolder}. */
 sealed interface SparkTask extends Serializable {
     /** Whether it gives batches of the result, and not a partial aggregate. */
     boolean delivers();

@@ -2,6 +2,7 @@ package dev.gyre.spark.internal;
 
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
+import dev.gyre.Remedy;
 import dev.gyre.ServerKey;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.sql.QueryMethod;
@@ -11,6 +12,7 @@ import dev.gyre.sql.query.Cluster.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.apache.spark.SparkConf;
 import picocli.CommandLine;
@@ -66,11 +68,30 @@ public final class Submit implements Callable<Integer> {
         try {
             Sessions.query(new SparkConf(), ServerKey.load(keyFile), request, Progress.NONE);
             return 0;
-        } catch (GyreException | DeviceException e) {
+        } catch (GyreException e) {
+            return fail(e.message(Submit::word));
+        } catch (DeviceException e) {
             return fail(String.valueOf(e.getMessage()));
         } catch (IOException e) {
             return fail("cannot read or write: " + e);
         }
+    }
+
+    /** Few remedies are this program's to apply. The others are for the owner, who has the {@code gyre} command. */
+    private static String word(Remedy remedy) {
+        String flag = "--" + remedy.setting().label() + (remedy.value() == null ? "" : " " + remedy.value());
+        return "to " + remedy.purpose() + ", use "
+                + switch (remedy.setting()) {
+                    case METHOD, OUT -> flag;
+                    case MEMORY -> "--conf " + SparkSettings.MEMORY + "=SIZE";
+                    case SERVER_KEY ->
+                        "'gyre keygen --from client.key --out DIR'"
+                                + (remedy.value() == null
+                                        ? ""
+                                        : ", with the flag for "
+                                                + remedy.value().toLowerCase(Locale.ROOT));
+                    default -> "the gyre command's " + flag;
+                };
     }
 
     private static int fail(String message) {

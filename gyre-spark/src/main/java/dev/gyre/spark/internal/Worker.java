@@ -3,9 +3,9 @@ package dev.gyre.spark.internal;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
-import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PlanFile;
+import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.Serializable;
@@ -27,7 +27,7 @@ import org.apache.spark.util.SerializableConfiguration;
  * The executors' side of a query.
  *
  * @param plan as {@link PlanFile} stores it
- * @param folder that of its {@link Scratch}, which no other query has
+ * @param folder that of its {@link ScratchFolder}, which no other query has
  * @param bootstraps what each task took; Spark adds up one attempt of each
  */
 @SuppressWarnings("ArrayRecordComponent") // It is only sent, never compared.
@@ -58,12 +58,12 @@ record Worker(
             TableFile first = reader.table(parts.getFirst());
             PhysicalPlan physical = compiled(first);
             Map<Integer, TableFile> files = open(task, reader);
-            Scratch scratch = new Scratch(
+            ScratchFolder scratch = new ScratchFolder(
                     Place.of(folder.toString(), folder, hadoop.value()),
                     physical.plan().columns().size());
             return ExecutorEngines.with(key, ExecutorEngines.devices(context.resourcesJMap()), memoryLimit, engine -> {
-                Execution execution =
-                        new Execution(physical, file -> Objects.requireNonNull(files.get(file)), engine, listener);
+                QueryExecution execution =
+                        new QueryExecution(physical, file -> Objects.requireNonNull(files.get(file)), engine, listener);
                 String written = scratch.write(first, engine, sink -> compute(task, execution, scratch, sink));
                 bootstraps.add(execution.bootstraps());
                 return written;
@@ -78,7 +78,7 @@ record Worker(
         }
     }
 
-    private static void compute(SparkTask task, Execution execution, Scratch scratch, Batch.Sink sink)
+    private static void compute(SparkTask task, QueryExecution execution, ScratchFolder scratch, Batch.Sink sink)
             throws IOException {
         switch (task) {
             case SparkTask.Scan scan -> execution.run(scan.splits(), scan.delivers(), sink);

@@ -10,10 +10,10 @@ import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.query.result.ResultWriter;
-import dev.gyre.sql.query.run.Execution;
 import dev.gyre.sql.query.run.MethodChoice;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
+import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Schema;
@@ -136,8 +136,8 @@ public final class Query implements Closeable {
         return runWith(engine, result, (priced, sink) -> {
             long total = priced.total().work();
             progress.report(0, total);
-            Execution execution =
-                    new Execution(priced.physical(), table.files()::get, engine, done -> progress.report(done, total));
+            QueryExecution execution = new QueryExecution(
+                    priced.physical(), table.files()::get, engine, done -> progress.report(done, total));
             execution.run(priced.splits(), true, sink);
             return execution.bootstraps();
         });

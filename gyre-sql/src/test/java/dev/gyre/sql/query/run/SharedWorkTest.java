@@ -53,7 +53,8 @@ class SharedWorkTest {
                     assertThat(priced.splits()).hasSize(6);
                     TableFile first = table.files().getFirst();
                     PhysicalPlan sent = PlanFile.read(PlanFile.write(priced.physical(), first), first);
-                    Supplier<Execution> worker = () -> new Execution(sent, table.files()::get, bench.engine(), _ -> {});
+                    Supplier<QueryExecution> worker =
+                            () -> new QueryExecution(sent, table.files()::get, bench.engine(), _ -> {});
                     if (priced.physical().needsMerging()) {
                         inATree(priced.splits(), worker, true, sink);
                     } else {
@@ -72,7 +73,7 @@ class SharedWorkTest {
     }
 
     /** The halves are merged in reverse, as their order must not matter. */
-    private static void inATree(List<Split> splits, Supplier<Execution> worker, boolean deliver, Batch.Sink sink)
+    private static void inATree(List<Split> splits, Supplier<QueryExecution> worker, boolean deliver, Batch.Sink sink)
             throws IOException {
         int half = splits.size() / 2;
         if (half == 0) {

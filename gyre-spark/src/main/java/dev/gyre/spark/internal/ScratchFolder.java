@@ -21,7 +21,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
  *
  * @param columns how many each batch has
  */
-record Scratch(Place folder, int columns) {
+record ScratchFolder(Place folder, int columns) {
     /** Writes the batches that {@code source} gives to its sink, and returns the new file's name. */
     String write(TableFile table, Engine engine, Batch.Source source) throws IOException {
         if (!folder.system().exists(folder.path())) {

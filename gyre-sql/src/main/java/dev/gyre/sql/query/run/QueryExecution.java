@@ -30,7 +30,7 @@ import java.util.function.LongConsumer;
  * {@linkplain PhysicalPlan#needsMerging needs merging}, each instead keeps its batches undelivered; those are
  * {@linkplain #merge merged} in any order, and the last merge delivers.
  */
-public final class Execution {
+public final class QueryExecution {
     private final PhysicalPlan physical;
     private final QueryPlan plan;
     private final IntFunction<TableFile> files;
@@ -40,7 +40,7 @@ public final class Execution {
      * @param files the table's, by their place in it; only those of the given splits are asked for, and none is closed
      * @param done is told, one call at a time, how much {@linkplain QueryCost#work work} is done in all
      */
-    public Execution(PhysicalPlan physical, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
+    public QueryExecution(PhysicalPlan physical, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
         this.physical = physical;
         this.plan = physical.plan();
         this.files = files;
