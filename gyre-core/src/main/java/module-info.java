@@ -11,20 +11,10 @@ module dev.gyre.core {
             dev.gyre.tfhers,
             dev.gyre.cli;
     exports dev.gyre.internal to
-            dev.gyre.sql,
-            dev.gyre.spark,
-            dev.gyre.tfhers,
-            dev.gyre.cli;
-    exports dev.gyre.internal.compile to
-            dev.gyre.cli;
+            dev.gyre.tfhers;
     exports dev.gyre.internal.data to
-            dev.gyre.sql,
-            dev.gyre.tfhers,
-            dev.gyre.cli;
-    exports dev.gyre.internal.schedule to
-            dev.gyre.sql,
-            dev.gyre.cli;
-    exports dev.gyre.internal.io to
+            dev.gyre.tfhers;
+    exports dev.gyre.container to
             dev.gyre.sql,
             dev.gyre.spark,
             dev.gyre.tfhers,
@@ -32,11 +22,5 @@ module dev.gyre.core {
     exports dev.gyre.internal.scan.compiler to
             dev.gyre.sql;
     exports dev.gyre.internal.key to
-            dev.gyre.sql,
-            dev.gyre.spark,
-            dev.gyre.tfhers,
-            dev.gyre.cli;
-    exports dev.gyre.internal.squash to
-            dev.gyre.sql,
-            dev.gyre.spark;
+            dev.gyre.tfhers;
 }

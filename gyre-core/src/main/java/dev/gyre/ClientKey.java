@@ -1,12 +1,13 @@
 package dev.gyre;
 
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SeededBlocks;
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.forms.BlockForms;
 import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.KeyEntry;
@@ -112,7 +113,7 @@ public final class ClientKey extends EncryptionKey {
 
     /** As {@link #decryptLongs}, for values of any width. */
     public List<BigInteger> decryptBigIntegers(Ciphertext values) {
-        return List.copyOf(values.column().decrypt(secrets));
+        return List.copyOf(values.column().decrypt(BlockForms.decryptor(secrets)));
     }
 
     /**
@@ -147,7 +148,7 @@ public final class ClientKey extends EncryptionKey {
      * @throws GyreException if they are under another key
      */
     public long[][] decryptLongs(WideMatrix rows) {
-        return rows.cells().decrypt(secrets);
+        return rows.cells().decrypt(BlockForms.decryptor(secrets));
     }
 
     /**

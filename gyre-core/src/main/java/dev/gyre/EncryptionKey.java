@@ -1,11 +1,11 @@
 package dev.gyre;
 
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
-import dev.gyre.internal.data.Digits;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.internal.data.ValueDigits;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import java.io.IOException;
@@ -61,7 +61,7 @@ public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
     }
 
     private Ciphertext column(IntType type, int rows, IntFunction<BigInteger> values) {
-        return new Ciphertext(new BlockColumn(type, id(), Digits.encode(type, rows, values, this::encryptDigits)));
+        return new Ciphertext(new BlockColumn(type, id(), ValueDigits.encode(type, rows, values, this::encryptDigits)));
     }
 
     abstract KeyId id();

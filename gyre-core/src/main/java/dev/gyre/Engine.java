@@ -162,10 +162,6 @@ public final class Engine implements AutoCloseable {
         scheduler.close();
     }
 
-    Scheduler scheduler() {
-        return scheduler;
-    }
-
     @Override
     public String toString() {
         return "Engine[key " + scheduler.key().id() + " on " + devices + "]";

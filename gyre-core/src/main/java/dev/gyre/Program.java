@@ -6,7 +6,6 @@ import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
-import dev.gyre.internal.program.Simulation;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;

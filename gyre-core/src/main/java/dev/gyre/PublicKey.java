@@ -1,12 +1,12 @@
 package dev.gyre;
 
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.PublicBlocks;
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.key.PublicMaterial;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.gyre;
 
-import dev.gyre.internal.io.AtomicFile;
+import dev.gyre.container.AtomicFile;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.CompressionKey;
 import dev.gyre.internal.key.DecompressionKey;

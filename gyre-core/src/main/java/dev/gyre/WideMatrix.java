@@ -1,9 +1,9 @@
 package dev.gyre;
 
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
 import dev.gyre.internal.linear.WideCells;
 import java.io.IOException;
 import java.io.InputStream;

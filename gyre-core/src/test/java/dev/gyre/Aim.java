@@ -1,6 +1,5 @@
 package dev.gyre;
 
-import dev.gyre.internal.program.Simulation;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;

@@ -8,16 +8,16 @@ import static dev.gyre.ServerKey.Feature.DECOMPRESSION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gyre.internal.Access;
-import dev.gyre.internal.data.ColumnFormat;
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
 import dev.gyre.internal.data.PackedBlocks;
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.internal.forms.ColumnFormat;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.OnEveryDevice;
 import dev.gyre.runtime.TestDevices;
+import dev.gyre.spi.Keys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -185,7 +185,7 @@ class CompressionTest {
         Path file = folder.resolve("liar");
         AtomicFile.replace(
                 file,
-                out -> ContainerWriter.write(out, FileKind.CIPHERTEXT, Access.keyId(SIMULATED), section -> {
+                out -> ContainerWriter.write(out, FileKind.CIPHERTEXT, Keys.id(SIMULATED), section -> {
                     ColumnFormat.writeType(UINT8, section);
                     section.writeLong(1);
                     section.writeBoolean(true);

@@ -22,7 +22,7 @@ public final class Jazzer {
                 "com.code_intelligence.jazzer.Jazzer",
                 "--target_class=" + target.getName(),
                 "--instrumentation_includes=" + instrumented,
-                "--instrumentation_excludes=dev.gyre.internal.io.Resealing",
+                "--instrumentation_excludes=dev.gyre.container.Resealing",
                 "-artifact_prefix=" + Path.of("target").toAbsolutePath() + "/",
                 "-max_total_time=" + Integer.getInteger("gyre.fuzz.seconds", 20),
                 "-timeout=30",

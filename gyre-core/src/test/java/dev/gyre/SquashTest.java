@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.gyre.internal.data.ColumnFormat;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.internal.forms.ColumnFormat;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.squash.SquashingKey;
 import dev.gyre.runtime.CudaDevice;

@@ -7,11 +7,11 @@ import static dev.gyre.IntType.UINT8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gyre.internal.Access;
-import dev.gyre.internal.data.ColumnFormat;
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.internal.forms.ColumnFormat;
+import dev.gyre.spi.Keys;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -106,7 +106,7 @@ class StorageTest {
         Path server = folder.resolve("server.key");
         client.save(secret);
         client.serverKey().save(server);
-        assertThat(Files.size(server)).isBetween(30_000_000L, 30_200_000L);
+        assertThat(Files.size(server)).isBetween(33_400_000L, 33_600_000L);
         assertThatThrownBy(() -> ClientKey.generate().save(secret)).isInstanceOf(FileAlreadyExistsException.class);
         assertThatThrownBy(() -> ServerKey.load(secret)).hasMessageContaining("is a client key, not a server key");
 
@@ -130,7 +130,7 @@ class StorageTest {
         Path file = folder.resolve("liar");
         AtomicFile.replace(
                 file,
-                out -> ContainerWriter.write(out, FileKind.CIPHERTEXT, Access.keyId(client), section -> {
+                out -> ContainerWriter.write(out, FileKind.CIPHERTEXT, Keys.id(client), section -> {
                     ColumnFormat.writeType(UINT32, section);
                     section.writeLong(rows);
                 }));

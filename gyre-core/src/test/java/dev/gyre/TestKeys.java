@@ -1,14 +1,14 @@
 package dev.gyre;
 
-import dev.gyre.internal.Access;
 import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.spi.Keys;
 import dev.gyre.tfhe.Parameters;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Client keys that all tests of a JVM share, so that each server key is made once. */
 public final class TestKeys {
-    private static final ClientKey SIMULATED = Access.simulatedKey();
+    private static final ClientKey SIMULATED = Keys.simulated();
     private static final Map<Parameters, ClientKey> SHARED = new ConcurrentHashMap<>();
 
     private TestKeys() {}

@@ -5,11 +5,13 @@ import static dev.gyre.runtime.ElementType.LONG;
 import dev.gyre.Ciphertext;
 import dev.gyre.Program;
 import dev.gyre.internal.Access;
+import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
 import dev.gyre.internal.compile.Step;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ExpandedBlocks;
+import dev.gyre.internal.data.LoadableBlocks;
 import dev.gyre.internal.schedule.DeviceContext;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
@@ -30,7 +32,7 @@ final class LayerTimes {
 
     LayerTimes(DeviceContext site, Program program) {
         this.site = site;
-        routine = Access.routine(program, 1, site.capacity().width());
+        routine = Compiler.compile(Access.graph(program), 1, site.capacity().width(), Map.of());
         words = site.evaluator().blockWords();
     }
 
@@ -43,8 +45,8 @@ final class LayerTimes {
                 Scratch scratch = stream.scratch()) {
             Span<Long> blocks = scratch.allocate(LONG, routine.blocks() * words);
             routine.inputs().forEach((name, place) -> {
-                BlockData data = Access.column(Objects.requireNonNull(inputs.get(name)))
-                        .pieces()
+                LoadableBlocks data = Access.column(Objects.requireNonNull(inputs.get(name)))
+                        .loadable()
                         .getFirst();
                 Span<Long> payload = Span.of(new long[Math.toIntExact(data.payloadWords(words))]);
                 data.writePayload(payload.segment(), words);

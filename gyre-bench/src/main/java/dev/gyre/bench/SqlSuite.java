@@ -6,9 +6,9 @@ import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.Progress;
-import dev.gyre.internal.Access;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.CsvTable;
@@ -47,11 +47,7 @@ final class SqlSuite implements Suite {
                         key,
                         device));
                 report.accept(measure(
-                        "q1-simulated",
-                        LineItems.Q1,
-                        LineItems.generate(folder, Q1_ROWS),
-                        Access.simulatedKey(),
-                        device));
+                        "q1-simulated", LineItems.Q1, LineItems.generate(folder, Q1_ROWS), Keys.simulated(), device));
             } else {
                 report.accept(measure("q6", LineItems.Q6, LineItems.generate(folder, GPU_Q6_ROWS), key, device));
                 report.accept(measure("q1", LineItems.Q1, LineItems.generate(folder, Q1_ROWS), key, device));

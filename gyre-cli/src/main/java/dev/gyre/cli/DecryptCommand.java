@@ -3,7 +3,7 @@ package dev.gyre.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gyre.ClientKey;
-import dev.gyre.internal.io.AtomicFile;
+import dev.gyre.container.AtomicFile;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.table.Outputs;

@@ -7,8 +7,8 @@ import com.google.gson.FormattingStyle;
 import com.google.gson.stream.JsonWriter;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
-import dev.gyre.internal.Access;
 import dev.gyre.runtime.Device;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Explanation;
@@ -70,7 +70,7 @@ final class ExplainCommand extends Subcommand {
         }
         // A plan depends on row groups, dictionaries and clear values, all of which a simulated table has.
         CsvTable source = CsvTable.openForQuery(first, options, arguments.sql());
-        return TryCommand.encrypt(source, arguments.sql(), Access.simulatedKey(), method.options(terminal), terminal);
+        return TryCommand.encrypt(source, arguments.sql(), Keys.simulated(), method.options(terminal), terminal);
     }
 
     private static List<String> text(Explanation plan, String device, double seconds) {

@@ -48,8 +48,7 @@ final class Failures {
         String value = remedy.value();
         String advice = "to " + remedy.purpose() + ", use ";
         if (remedy.setting() == Remedy.Setting.SERVER_KEY) {
-            return advice + "'gyre keygen " + ("SQUASHING".equals(value) ? "--squash " : "")
-                    + "--from client.key --out DIR'";
+            return advice + "'" + KeygenCommand.lineFor(value) + "'";
         }
         String flag = advice + "--" + remedy.setting().label();
         if (value == null) {

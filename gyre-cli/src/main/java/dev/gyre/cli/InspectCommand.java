@@ -3,10 +3,9 @@ package dev.gyre.cli;
 import dev.gyre.Ciphertext;
 import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.data.SquashedBlocks;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.Header;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.Header;
+import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.result.ResultSummary;
 import dev.gyre.sql.table.Column;
@@ -27,7 +26,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "inspect", description = "Say what a file is, and all that a server can learn from it.")
 @SuppressWarnings("NullAway.Init")
 final class InspectCommand extends Subcommand {
-    private static final String SQUASHED = fact("squashed", "modulo 2^128: can be decrypted, but not computed on");
 
     @Parameters(paramLabel = "FILE", description = "A key, a table, a result or a ciphertext; also one of TFHE-rs's.")
     Path file;
@@ -55,9 +53,7 @@ final class InspectCommand extends Subcommand {
             case CIPHERTEXT -> {
                 Ciphertext values = Ciphertext.load(file);
                 lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
-                if (SquashedBlocks.anyIn(Access.column(values))) {
-                    lines.add(SQUASHED);
-                }
+                Ciphertexts.finalForm(values).ifPresent(form -> lines.add(fact(form)));
             }
             case WIDE -> {
                 WideMatrix matrix = WideMatrix.load(file);
@@ -150,9 +146,11 @@ final class InspectCommand extends Subcommand {
                 result.secretColumns() + " encrypted and " + result.clearColumns()
                         + " clear values a row, and the sealed dictionaries of "
                         + Format.count(result.dictionaries(), "column")));
-        if (result.squashed()) {
-            lines.add(SQUASHED);
-        }
+        result.finalForm().ifPresent(form -> lines.add(fact(form)));
+    }
+
+    private static String fact(Ciphertexts.FinalForm form) {
+        return fact(form.name(), form.description() + ": can be decrypted, but not computed on");
     }
 
     private static String fact(String name, String value) {

@@ -57,6 +57,12 @@ final class KeygenCommand extends Subcommand {
         }
     }
 
+    /** The command line that gives an owner a new server key, with the named feature if there is one. */
+    static String lineFor(@Nullable String feature) {
+        return "gyre keygen " + (ServerKey.Feature.SQUASHING.name().equals(feature) ? "--squash " : "")
+                + "--from client.key --out DIR";
+    }
+
     private ServerKey.Feature[] features() {
         Set<ServerKey.Feature> features = EnumSet.noneOf(ServerKey.Feature.class);
         if (!noCompression) {

@@ -4,12 +4,10 @@ import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
-import dev.gyre.internal.schedule.Scheduler;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
-import dev.gyre.tfhe.device.DeviceKernels;
-import java.util.ArrayList;
+import dev.gyre.spi.Engines;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -58,17 +56,12 @@ final class PendingEngine implements AutoCloseable {
     }
 
     private static List<Device> open(String names, long memory) {
-        List<Device> opened = new ArrayList<>();
         try {
-            opened.addAll(Scheduler.openDevices(names, memory));
-            opened.forEach(DeviceKernels::of);
+            return Engines.openDevices(names, memory);
         } catch (DeviceException e) {
-            opened.forEach(Device::close);
             throw new GyreException(
                     "cannot use --device " + names + ": " + e.getMessage() + ". --device cpu needs no GPU", e);
         }
-
-        return opened;
     }
 
     private static boolean succeeds(CompletableFuture<?> work) {

@@ -3,7 +3,7 @@ package dev.gyre.cli;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.internal.io.NamedOutput;
+import dev.gyre.container.NamedOutput;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.Cells;
 import dev.gyre.sql.csv.CsvOutput;

@@ -3,7 +3,7 @@ package dev.gyre.cli;
 import static dev.gyre.ServerKey.Feature.COMPRESSION;
 
 import dev.gyre.ClientKey;
-import dev.gyre.internal.Access;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.CsvTable;
@@ -45,7 +45,7 @@ final class TryCommand extends Subcommand {
         Path csv = arguments.onlyFile();
         String sql = arguments.sql();
         CsvOptions options = reading.options(terminal);
-        ClientKey key = simulate ? Access.simulatedKey() : ClientKey.generate();
+        ClientKey key = simulate ? Keys.simulated() : ClientKey.generate();
         String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
         try (PendingEngine engine = devices.start(() -> key.serverKey(COMPRESSION));
                 Query query = encrypt(

@@ -1,4 +1,4 @@
-/** The way from the API's types to what lies inside them, for Gyre's other modules. Nothing below here is API. */
+/** What lies inside the API's types. The modules above core use {@code dev.gyre.spi} instead. */
 @NullMarked
 package dev.gyre.internal;
 

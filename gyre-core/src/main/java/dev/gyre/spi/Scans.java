@@ -86,8 +86,6 @@ public final class Scans {
     /** What gives a total's integer, from 0 to 2^2048. Making it takes a millisecond or so; any thread may use it. */
     public static Function<Total, BigInteger> decryption(ClientKey key) {
         OwnerSecrets owner = Access.secrets(key);
-        return owner.keys() == null
-                ? total -> IntegerEncoding.decode(total.body())
-                : ScanningKey.secret(owner)::decrypt;
+        return owner.isSimulated() ? total -> IntegerEncoding.decode(total.body()) : ScanningKey.secret(owner)::decrypt;
     }
 }

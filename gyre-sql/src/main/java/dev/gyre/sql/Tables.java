@@ -7,10 +7,10 @@ import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.FileKind;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.csv.CsvEncryption;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.csv.CsvTable;
@@ -100,7 +100,7 @@ public final class Tables {
 
     /** The answer that encrypting a CSV file and querying it would give, from the same plan with nothing encrypted. */
     public static Rows simulate(Path csv, String sql, CsvOptions options) throws IOException {
-        ClientKey key = Access.simulatedKey();
+        ClientKey key = Keys.simulated();
         TableSource source = CsvTable.openForQuery(csv, options, sql);
         try (Engine engine =
                         Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"));

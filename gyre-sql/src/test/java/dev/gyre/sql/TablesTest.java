@@ -8,7 +8,7 @@ import dev.gyre.Engine;
 import dev.gyre.Jvm;
 import dev.gyre.Progress;
 import dev.gyre.TestKeys;
-import dev.gyre.internal.Access;
+import dev.gyre.spi.Keys;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.Writer;
@@ -104,7 +104,7 @@ class TablesTest {
         private MillionRows() {}
 
         static void main() throws IOException {
-            ClientKey key = Access.simulatedKey();
+            ClientKey key = Keys.simulated();
             Path table = Path.of("t.gyre");
             Tables.encrypt(Path.of("t.csv"), key, table);
             try (Engine engine = Engine.open(key.serverKey())) {

@@ -10,7 +10,7 @@ import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
-import dev.gyre.internal.io.IoFunction;
+import dev.gyre.container.IoFunction;
 import dev.gyre.tfhe.Parameters;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

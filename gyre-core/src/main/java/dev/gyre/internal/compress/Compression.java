@@ -6,7 +6,6 @@ import dev.gyre.Progress;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.PackedBlocks;
-import dev.gyre.internal.data.SquashedBlocks;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
@@ -45,7 +44,7 @@ public enum Compression implements Collector {
     public static BlockColumn compress(Scheduler scheduler, BlockColumn column) {
         scheduler.key().require(CompressionKey.KIND);
         column.requireKey(scheduler.key().id(), "the ciphertext", "this engine");
-        SquashedBlocks.requireNone(column, "the ciphertext");
+        column.requireLoadable("the ciphertext");
         if (column.pieces().stream().allMatch(PackedBlocks.class::isInstance)) {
             return column;
         }

@@ -2,7 +2,7 @@ package dev.gyre.internal.data;
 
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.OwnerSecrets;
 import java.math.BigInteger;
@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -45,12 +46,14 @@ public final class BlockColumn {
     }
 
     public static BlockColumn clear(IntType type, int rows, IntFunction<BigInteger> values) {
-        return new BlockColumn(type, null, Digits.encode(type, rows, values, ClearBlocks::of));
+        return new BlockColumn(type, null, ValueDigits.encode(type, rows, values, ClearBlocks::of));
     }
 
     public static BlockColumn encrypt(OwnerSecrets owner, IntType type, int rows, IntFunction<BigInteger> values) {
         return new BlockColumn(
-                type, owner.id(), Digits.encode(type, rows, values, digits -> SeededBlocks.encrypt(owner, digits)));
+                type,
+                owner.id(),
+                ValueDigits.encode(type, rows, values, digits -> SeededBlocks.encrypt(owner, digits)));
     }
 
     public static BlockColumn concat(List<BlockColumn> columns) {
@@ -83,9 +86,30 @@ public final class BlockColumn {
         return pieces;
     }
 
+    /** The form of the first of its values that cannot be computed on. */
+    public Optional<FinalBlocks> finalForm() {
+        return pieces.stream()
+                .filter(FinalBlocks.class::isInstance)
+                .map(FinalBlocks.class::cast)
+                .findFirst();
+    }
+
+    /** Refuses a column, which a message calls {@code what}, unless all of it can be put on a device. */
+    public void requireLoadable(String what) {
+        finalForm().ifPresent(form -> {
+            throw new GyreException(
+                    what + " is " + form.name() + ", and can only be decrypted: use the value that it was made from");
+        });
+    }
+
+    /** The pieces of a column that has passed {@link #requireLoadable}. */
+    public List<LoadableBlocks> loadable() {
+        return pieces.stream().map(LoadableBlocks.class::cast).toList();
+    }
+
     /** The kinds of key that putting it on a device needs. */
     public Set<KeyKind<?>> keys() {
-        return pieces.stream().flatMap(piece -> piece.keys().stream()).collect(Collectors.toSet());
+        return loadable().stream().flatMap(piece -> piece.keys().stream()).collect(Collectors.toSet());
     }
 
     public long blocks() {
@@ -127,11 +151,11 @@ public final class BlockColumn {
         return new BlockColumn(type, key, parts);
     }
 
-    public List<BigInteger> decrypt(OwnerSecrets owner) {
+    public List<BigInteger> decrypt(Decryptor owner) {
         if (key != null) {
             owner.requireOwns(key, "the ciphertext");
         }
-        return values(piece -> piece.decrypt(owner));
+        return values(piece -> piece.decode(owner.phases(piece)));
     }
 
     /** The values of a column that has no key. */
@@ -152,7 +176,7 @@ public final class BlockColumn {
                 System.arraycopy(part, 0, digits, (int) batch.starts[i], part.length);
             }
             for (int offset = 0; offset < digits.length; offset += type.blocks()) {
-                values.add(Digits.decode(type, digits, offset));
+                values.add(ValueDigits.decode(type, digits, offset));
             }
         }
         return values;

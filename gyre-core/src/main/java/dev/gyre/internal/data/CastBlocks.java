@@ -2,22 +2,18 @@ package dev.gyre.internal.data;
 
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 
-import dev.gyre.GyreException;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.KeyKind;
-import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.Span;
-import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.CompactBlocks;
 import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.kernel.LookupTable;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -27,8 +23,8 @@ import java.util.Set;
  * @param list just the ciphertexts that hold these blocks
  * @param skipped 1 if the first block is the high half of a packed ciphertext, else 0
  */
-public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int count) implements BlockData {
-    static final int FORM = 9;
+public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int count) implements LoadableBlocks {
+    public static final int FORM = 9;
 
     /** By whether the block is a boolean, which any digit but 0 makes true; then by its half of the ciphertext. */
     private static final List<LookupTable> TABLES = List.of(
@@ -79,7 +75,7 @@ public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int cou
     }
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+    public void expand(LoadContext place, Span<Long> payload, Span<Long> blocks) {
         Casting.expand(place, List.of(this), payload, blocks);
     }
 
@@ -93,15 +89,8 @@ public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int cou
     }
 
     @Override
-    public byte[] decrypt(OwnerSecrets owner) {
-        BinarySecret secret = origin.dedicated
-                ? owner.dedicated()
-                : Objects.requireNonNull(owner.keys()).large();
-        if (secret == null) {
-            throw new GyreException("the ciphertext was made with a dedicated public key, but this client key has none:"
-                    + " use keys and data of the same owner");
-        }
-        byte[] messages = Encoding.decode(list.phases(secret));
+    public byte[] decode(long[] phases) {
+        byte[] messages = Encoding.decode(phases);
         byte[] values = new byte[count];
         for (int block = 0; block < count; block++) {
             int message = messages[ciphertextOf(block)];
@@ -123,7 +112,7 @@ public record CastBlocks(CompactBlocks list, Origin origin, int skipped, int cou
         PublicBlocks.writeList(list, out);
     }
 
-    static CastBlocks read(SectionReader in, int count) throws IOException {
+    public static CastBlocks read(SectionReader in, int count) throws IOException {
         Origin origin = new Origin(
                 in.readBoolean("whether the list is packed"),
                 in.readBoolean("whether the public key is dedicated"),

@@ -36,7 +36,7 @@ public final class Casting {
     }
 
     /** Queues casting runs that go {@link #together}, whose payloads and whose blocks lie end to end. */
-    public static void expand(Workplace place, List<CastBlocks> runs, Span<Long> payload, Span<Long> blocks) {
+    public static void expand(LoadContext place, List<CastBlocks> runs, Span<Long> payload, Span<Long> blocks) {
         EvaluationKeys usual = place.key().key(BootstrapKeys.KIND).get();
         EvaluationKeys keys = runs.getFirst().origin().dedicated()
                 ? CastingKey.before(place.key().key(CastingKey.KIND).get(), usual)

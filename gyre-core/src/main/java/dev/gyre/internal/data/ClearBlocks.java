@@ -1,8 +1,7 @@
 package dev.gyre.internal.data;
 
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
-import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.Encoding;
 import java.io.IOException;
@@ -10,8 +9,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /** Values that anyone can read, a byte each. On a device they become blocks with a zero mask. */
-public record ClearBlocks(MemorySegment digits) implements BlockData {
-    static final int FORM = 0;
+public record ClearBlocks(MemorySegment digits) implements LoadableBlocks {
+    public static final int FORM = 0;
 
     /** Takes over the array. */
     public static ClearBlocks of(byte[] digits) {
@@ -43,16 +42,11 @@ public record ClearBlocks(MemorySegment digits) implements BlockData {
     }
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+    public void expand(LoadContext place, Span<Long> payload, Span<Long> blocks) {
         place.stream().copy(payload, blocks);
     }
 
-    @Override
-    public byte[] decrypt(OwnerSecrets owner) {
-        return values();
-    }
-
-    byte[] values() {
+    public byte[] values() {
         return digits.toArray(ValueLayout.JAVA_BYTE);
     }
 
@@ -62,7 +56,7 @@ public record ClearBlocks(MemorySegment digits) implements BlockData {
         out.writeRaw(digits);
     }
 
-    static ClearBlocks read(SectionReader in, int count) throws IOException {
+    public static ClearBlocks read(SectionReader in, int count) throws IOException {
         in.requireRoom("the clear blocks", count, 1);
         byte[] digits = new byte[count];
         in.readRaw("the clear blocks", MemorySegment.ofArray(digits));

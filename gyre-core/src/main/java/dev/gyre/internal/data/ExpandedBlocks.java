@@ -1,19 +1,17 @@
 package dev.gyre.internal.data;
 
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.key.KnownParameters;
-import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.Span;
-import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.kernel.SimulatedKernels;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** Blocks as a device holds them, mask and body: what a program gives. */
-public record ExpandedBlocks(MemorySegment words, int blockWords) implements BlockData {
-    static final int FORM = 2;
+public record ExpandedBlocks(MemorySegment words, int blockWords) implements LoadableBlocks {
+    public static final int FORM = 2;
 
     @Override
     public int count() {
@@ -36,14 +34,8 @@ public record ExpandedBlocks(MemorySegment words, int blockWords) implements Blo
     }
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+    public void expand(LoadContext place, Span<Long> payload, Span<Long> blocks) {
         place.stream().copy(payload, blocks);
-    }
-
-    @Override
-    public byte[] decrypt(OwnerSecrets owner) {
-        SecretKeys keys = owner.keys();
-        return keys == null ? SimulatedKernels.values(words) : keys.decrypt(words);
     }
 
     @Override
@@ -52,7 +44,7 @@ public record ExpandedBlocks(MemorySegment words, int blockWords) implements Blo
         out.writeRaw(words);
     }
 
-    static ExpandedBlocks read(SectionReader in, int count) throws IOException {
+    public static ExpandedBlocks read(SectionReader in, int count) throws IOException {
         boolean simulated = KnownParameters.isSimulated(in.key());
         int blockWords = simulated ? SimulatedKernels.BLOCK_WORDS : Kernels.BLOCK_WORDS;
         in.requireRoom("the count of blocks", count, (long) blockWords * Long.BYTES);

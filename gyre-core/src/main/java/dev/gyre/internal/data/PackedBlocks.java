@@ -1,16 +1,12 @@
 package dev.gyre.internal.data;
 
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
-import dev.gyre.internal.key.CompressionKey;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.key.DecompressionKey;
 import dev.gyre.internal.key.KeyKind;
-import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.ElementType;
 import dev.gyre.runtime.Span;
-import dev.gyre.tfhe.Pieces;
 import dev.gyre.tfhe.pack.Pack;
-import dev.gyre.tfhe.pack.PackingSecret;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -23,10 +19,8 @@ import java.util.Set;
  * Compressed blocks, up to 256 to a {@link Pack}. The owner decrypts them as they are; on a device each takes a blind
  * rotation to become a block again. Under a simulated key the packs have zero masks, and so their real size.
  */
-public final class PackedBlocks implements BlockData {
-    static final int FORM = 3;
-
-    private static final int PACKS_A_TASK = 16;
+public final class PackedBlocks implements LoadableBlocks {
+    public static final int FORM = 3;
 
     private final List<Pack> packs;
 
@@ -39,6 +33,10 @@ public final class PackedBlocks implements BlockData {
         for (int i = 0; i < packs.size(); i++) {
             starts[i + 1] = Math.addExact(starts[i], this.packs.get(i).count());
         }
+    }
+
+    public List<Pack> packs() {
+        return packs;
     }
 
     @Override
@@ -75,26 +73,14 @@ public final class PackedBlocks implements BlockData {
     }
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+    public void expand(LoadContext place, Span<Long> payload, Span<Long> blocks) {
         Span<Integer> extracted = payload.as(ElementType.INT).slice(0, extractedInts(count()));
         place.backend().packer().unpack(place.stream(), place.key().key(DecompressionKey.KIND), extracted, blocks);
     }
 
     @Override
-    public byte[] decrypt(OwnerSecrets owner) {
-        PackingSecret secret = CompressionKey.secret(owner);
-        byte[] values = new byte[count()];
-        Pieces.forEach(packs.size(), PACKS_A_TASK, (from, to) -> {
-            for (int i = from; i < to; i++) {
-                System.arraycopy(
-                        secret.decrypt(packs.get(i)),
-                        0,
-                        values,
-                        starts[i],
-                        packs.get(i).count());
-            }
-        });
-        return values;
+    public byte[] decode(long[] phases) {
+        return Pack.decode(phases);
     }
 
     /** Each pack is a byte with its count less one, then its bits. */
@@ -107,7 +93,7 @@ public final class PackedBlocks implements BlockData {
         }
     }
 
-    static PackedBlocks read(SectionReader in, int count) throws IOException {
+    public static PackedBlocks read(SectionReader in, int count) throws IOException {
         List<Pack> packs = new ArrayList<>();
         for (int left = count; left > 0; left -= packs.getLast().count()) {
             int blocks = in.readByte("the size of a pack") + 1;

@@ -1,10 +1,9 @@
 package dev.gyre.internal.data;
 
 import dev.gyre.IntType;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.key.KnownParameters;
-import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.MaskSeed;
 import dev.gyre.tfhe.plane.PlaneCipher;
@@ -13,8 +12,8 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
 /** Whole values as bit planes, the form of a table's columns. A device makes blocks of them with no key. */
-public record PlaneBlocks(Planes planes) implements BlockData {
-    static final int FORM = 6;
+public record PlaneBlocks(Planes planes) implements LoadableBlocks {
+    public static final int FORM = 6;
 
     @Override
     public int count() {
@@ -37,13 +36,18 @@ public record PlaneBlocks(Planes planes) implements BlockData {
     public void writePayload(MemorySegment target, int blockWords) {}
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+    public void expand(LoadContext place, Span<Long> payload, Span<Long> blocks) {
         place.backend().planes().blocks(place.stream(), planes, blocks);
     }
 
     @Override
-    public byte[] decrypt(OwnerSecrets owner) {
-        byte[] bits = PlaneCipher.decrypt(owner.keys(), planes);
+    public boolean holdsWholeValues() {
+        return true;
+    }
+
+    @Override
+    public byte[] decode(long[] phases) {
+        byte[] bits = PlaneCipher.decode(planes, phases);
         int width = planes.bits();
         int digits = planes.digits();
         byte[] values = new byte[count()];
@@ -67,7 +71,7 @@ public record PlaneBlocks(Planes planes) implements BlockData {
         out.writeRaw(planes.bodies());
     }
 
-    static PlaneBlocks read(SectionReader in, IntType type, int count) throws IOException {
+    public static PlaneBlocks read(SectionReader in, IntType type, int count) throws IOException {
         int rows = count / type.blocks();
         int scales = in.readInt("the planes' number of scales", 1, 2);
         int firstRow = in.readInt("the first row's place in its stripe", 0, Planes.ROWS - 1);

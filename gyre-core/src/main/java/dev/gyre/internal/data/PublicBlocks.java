@@ -2,30 +2,27 @@ package dev.gyre.internal.data;
 
 import static dev.gyre.tfhe.device.CompactExpansion.DIMENSION;
 
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.key.KnownParameters;
-import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.CompactBlocks;
 import dev.gyre.tfhe.CompactPublicKey;
-import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.device.CompactExpansion;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 
 /** Blocks encrypted with a public key: a body each, and a mask for every 2,048. */
-public record PublicBlocks(CompactBlocks list) implements BlockData {
-    static final int FORM = 4;
+public record PublicBlocks(CompactBlocks list) implements LoadableBlocks {
+    public static final int FORM = 4;
 
     /** Under a simulated key, the blocks are the same as the owner's own. */
     public static BlockData encrypt(PublicMaterial key, byte[] digits) {
         CompactPublicKey real = key.expanded();
         if (real == null) {
-            return SeededBlocks.encrypt(new OwnerSecrets(key.id(), null), digits);
+            return SeededBlocks.simulated(digits);
         }
         CompactBlocks list = real.encrypt(digits, SecretRandom.create());
         return key.dedicated()
@@ -55,18 +52,13 @@ public record PublicBlocks(CompactBlocks list) implements BlockData {
     }
 
     @Override
-    public void expand(Workplace place, Span<Long> payload, Span<Long> blocks) {
+    public void expand(LoadContext place, Span<Long> payload, Span<Long> blocks) {
         CompactExpansion.expand(
                 place.stream(),
                 list.firstTurn(),
                 payload.slice(0, maskWords()),
                 payload.slice(maskWords(), count()),
                 blocks);
-    }
-
-    @Override
-    public byte[] decrypt(OwnerSecrets owner) {
-        return Encoding.decode(list.phases(Objects.requireNonNull(owner.keys()).large()));
     }
 
     @Override
@@ -81,7 +73,7 @@ public record PublicBlocks(CompactBlocks list) implements BlockData {
         out.writeRaw(list.bodies());
     }
 
-    static PublicBlocks read(SectionReader in, int count) throws IOException {
+    public static PublicBlocks read(SectionReader in, int count) throws IOException {
         if (KnownParameters.isSimulated(in.key())) {
             throw in.damaged("a simulated column has encrypted blocks");
         }

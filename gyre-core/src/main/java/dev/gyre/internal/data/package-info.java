@@ -1,6 +1,6 @@
 /**
- * What lies inside a ciphertext: runs of blocks in their several forms, how each is stored, put on a device and
- * decrypted, and how values become blocks.
+ * What lies inside a ciphertext: runs of blocks in their several forms, how each is stored and put on a device, and how
+ * values become blocks and come back.
  */
 @NullMarked
 package dev.gyre.internal.data;

@@ -12,7 +12,6 @@ import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.kernel.Evaluator;
 import dev.gyre.tfhe.kernel.Kernels;
 import java.util.List;
-import java.util.Objects;
 
 /** The kind that every server key has: the keyswitch key and the bootstrap key, which a table look-up needs. */
 public enum BootstrapKeys implements KeyKind<EvaluationKeys> {
@@ -30,7 +29,7 @@ public enum BootstrapKeys implements KeyKind<EvaluationKeys> {
 
     @Override
     public EvaluationKeys generate(OwnerSecrets owner) {
-        return Objects.requireNonNull(owner.keys()).evaluationKeys(SecretRandom.create());
+        return owner.keys().evaluationKeys(SecretRandom.create());
     }
 
     @Override

@@ -54,7 +54,7 @@ public enum CastingKey implements KeyKind<KeyswitchKey> {
         Parameters p = owner.parameters();
         return KeyswitchKey.generate(
                 Objects.requireNonNull(owner.dedicated()),
-                Objects.requireNonNull(owner.keys()).small(),
+                owner.keys().small(),
                 DECOMPOSITION,
                 p.modulusSwitch(),
                 p.lweNoise(),

@@ -11,7 +11,6 @@ import dev.gyre.tfhe.pack.Pack;
 import dev.gyre.tfhe.pack.PackingKey;
 import dev.gyre.tfhe.pack.PackingSecret;
 import java.util.List;
-import java.util.Objects;
 
 /** The kind of key that packs results. */
 public enum CompressionKey implements KeyKind<PackingKey> {
@@ -32,7 +31,7 @@ public enum CompressionKey implements KeyKind<PackingKey> {
 
     @Override
     public PackingKey generate(OwnerSecrets owner) {
-        return secret(owner).packingKey(Objects.requireNonNull(owner.keys()), SecretRandom.create());
+        return secret(owner).packingKey(owner.keys(), SecretRandom.create());
     }
 
     @Override

@@ -10,7 +10,6 @@ import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.pack.Pack;
 import java.util.List;
-import java.util.Objects;
 
 /** The kind of key that bootstraps packed values back into blocks. */
 public enum DecompressionKey implements KeyKind<BootstrapKey> {
@@ -25,8 +24,7 @@ public enum DecompressionKey implements KeyKind<BootstrapKey> {
 
     @Override
     public BootstrapKey generate(OwnerSecrets owner) {
-        return CompressionKey.secret(owner)
-                .decompressionKey(Objects.requireNonNull(owner.keys()), SecretRandom.create());
+        return CompressionKey.secret(owner).decompressionKey(owner.keys(), SecretRandom.create());
     }
 
     @Override

@@ -17,7 +17,7 @@ public abstract class KeyEntry {
 
     /** A new key of a kind. A simulated owner gets an entry with no material, which the simulated kernels never ask for. */
     public static <K> KeyEntry generate(KeyKind<K> kind, OwnerSecrets owner) {
-        return KnownParameters.isSimulated(owner.id()) ? simulated(kind) : of(kind, kind.generate(owner));
+        return owner.isSimulated() ? simulated(kind) : of(kind, kind.generate(owner));
     }
 
     public static <K> KeyEntry of(KeyKind<K> kind, K key) {

@@ -2,7 +2,7 @@ package dev.gyre.internal.key;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.container.KeyId;
 import dev.gyre.tfhe.Parameters;
 
 /** The parameter sets that a key file may name: the secure ones, and no others. */

@@ -2,10 +2,10 @@ package dev.gyre.internal.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.KeyWitness;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.KeyId;
+import dev.gyre.container.KeyWitness;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.tfhe.BinarySecret;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretKeys;
@@ -17,21 +17,25 @@ import javax.crypto.KDF;
 import javax.crypto.spec.HKDFParameterSpec;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The inside of a client key.
- *
- * @param keys absent for a simulated key, under which blocks stay in the clear
- * @param dedicated the secret of an imported key's public key, if it has one of its own
- */
-public record OwnerSecrets(
-        KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated) {
+/** The inside of a client key. A simulated one has no secrets: blocks under it stay in the clear. */
+public final class OwnerSecrets {
     private static final int DERIVED_BYTES = 32;
 
     /** It never changes: stored ids depend on it. */
     private static final String FINGERPRINT_LABEL = "gyre key fingerprint 1";
 
-    public OwnerSecrets(KeyId id, @Nullable SecretKeys keys) {
+    private final KeyId id;
+    private final @Nullable SecretKeys keys;
+    private final @Nullable BinarySecret dedicated;
+
+    public OwnerSecrets(KeyId id, SecretKeys keys) {
         this(id, keys, null);
+    }
+
+    private OwnerSecrets(KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated) {
+        this.id = id;
+        this.keys = keys;
+        this.dedicated = dedicated;
     }
 
     /** Secrets that TFHE-rs made. Their id is the same each time that they are read. */
@@ -46,7 +50,32 @@ public record OwnerSecrets(
     }
 
     public static OwnerSecrets simulated() {
-        return new OwnerSecrets(KeyId.random(KnownParameters.SIMULATED), null);
+        return simulated(KeyId.random(KnownParameters.SIMULATED));
+    }
+
+    public static OwnerSecrets simulated(KeyId id) {
+        return new OwnerSecrets(id, null, null);
+    }
+
+    public KeyId id() {
+        return id;
+    }
+
+    public boolean isSimulated() {
+        return keys == null;
+    }
+
+    /** The secrets of a key that is not simulated. */
+    public SecretKeys keys() {
+        if (keys == null) {
+            throw new IllegalStateException("a simulated key has no secrets");
+        }
+        return keys;
+    }
+
+    /** The secret of an imported key's public key, if that has one of its own. */
+    public @Nullable BinarySecret dedicated() {
+        return dedicated;
     }
 
     /** A simulated key stands for a key of the default parameters. */

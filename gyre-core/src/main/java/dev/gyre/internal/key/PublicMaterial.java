@@ -1,8 +1,8 @@
 package dev.gyre.internal.key;
 
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.KeyId;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.tfhe.CompactPublicKey;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.MaskSeed;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 public record PublicMaterial(
         KeyId id, @Nullable SeededRows stored, @Nullable CompactPublicKey expanded, boolean dedicated) {
     public static PublicMaterial generate(OwnerSecrets owner) {
-        SecretKeys keys = owner.keys();
-        if (keys == null) {
+        if (owner.isSimulated()) {
             return new PublicMaterial(owner.id(), null, null, false);
         }
+        SecretKeys keys = owner.keys();
         TUniform noise = keys.parameters().glweNoise();
         return of(owner.id(), CompactPublicKey.generate(keys.large(), noise, SecretRandom.create()), noise);
     }

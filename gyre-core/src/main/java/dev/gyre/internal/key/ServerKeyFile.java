@@ -1,9 +1,9 @@
 package dev.gyre.internal.key;
 
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.SectionReader;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.SectionReader;
 import dev.gyre.tfhe.MaskSeed;
 import dev.gyre.tfhe.Parameters;
 import java.io.IOException;

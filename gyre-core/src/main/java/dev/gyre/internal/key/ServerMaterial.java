@@ -1,6 +1,6 @@
 package dev.gyre.internal.key;
 
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.container.KeyId;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.KeyswitchKey;
 import dev.gyre.tfhe.Parameters;

@@ -1,16 +1,18 @@
 package dev.gyre.internal.linear;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.WideType;
+import dev.gyre.container.KeyId;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
-import dev.gyre.internal.data.ColumnFormat;
+import dev.gyre.internal.data.Decryptor;
 import dev.gyre.internal.data.ExpandedBlocks;
 import dev.gyre.internal.data.SeededBlocks;
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.internal.forms.ColumnFormat;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
@@ -19,7 +21,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.LongStream;
 
 /**
  * The inside of a wide matrix. A cell is an LWE ciphertext like any block, with another scale.
@@ -31,7 +32,11 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
     private static final IntType ONE_BLOCK = IntType.unsigned(2);
 
     public static WideCells encrypt(OwnerSecrets owner, WideType type, long[][] rows) {
-        SecretKeys keys = keysOf(owner);
+        if (owner.isSimulated()) {
+            throw new GyreException(
+                    ErrorCode.NOT_SUPPORTED, "wide values cannot be simulated: use LinearModel.evaluate");
+        }
+        SecretKeys keys = owner.keys();
         if (rows.length == 0) {
             throw new GyreException("there are no rows to encrypt");
         }
@@ -66,14 +71,6 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
         return Long.SIZE - type.messageBits();
     }
 
-    private static SecretKeys keysOf(OwnerSecrets owner) {
-        SecretKeys keys = owner.keys();
-        if (keys == null) {
-            throw new GyreException("wide values cannot be simulated: use LinearModel.evaluate");
-        }
-        return keys;
-    }
-
     public KeyId key() {
         return Objects.requireNonNull(blocks.key());
     }
@@ -91,13 +88,13 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
         return new WideCells(type, columns, noise, new BlockColumn(ONE_BLOCK, key(), pieces));
     }
 
-    public long[][] decrypt(OwnerSecrets owner) {
-        blocks.requireKey(owner.id(), "the matrix", "this client key");
+    public long[][] decrypt(Decryptor owner) {
+        owner.requireOwns(key(), "the matrix");
         long[][] values = new long[Math.toIntExact(rows())][columns];
         int scaleLog = scaleLog(type);
         long cell = 0;
         for (BlockData piece : blocks.pieces()) {
-            for (long phase : phases(piece, owner)) {
+            for (long phase : owner.phases(piece)) {
                 // Values count modulo 2^bits, upwards from the least.
                 long above = (phase - (type.min() << scaleLog) + (1L << (scaleLog - 1))) >>> scaleLog;
                 if (above > type.max() - type.min()) {
@@ -108,16 +105,6 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
             }
         }
         return values;
-    }
-
-    private static long[] phases(BlockData piece, OwnerSecrets owner) {
-        if (piece instanceof ExpandedBlocks expanded) {
-            return LongStream.range(0, piece.count())
-                    .parallel()
-                    .map(i -> keysOf(owner).large().phase(expanded.words(), i * expanded.blockWords()))
-                    .toArray();
-        }
-        return ((SeededBlocks) piece).phases(owner);
     }
 
     public void write(SectionWriter out) throws IOException {

@@ -1,9 +1,8 @@
 package dev.gyre.internal.program;
 
 import dev.gyre.GyreException;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
-import dev.gyre.internal.data.SquashedBlocks;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Op;
 import java.math.BigInteger;
@@ -18,7 +17,7 @@ import java.util.Set;
  *
  * @param sizes by name, the value of each scalar and the length of each array
  */
-record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<String, Long> sizes) {
+public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<String, Long> sizes) {
     static ProgramInputs check(Graph graph, Map<String, BlockColumn> given, KeyId key) {
         List<Op.Input> declared = declared(graph, given.keySet());
         Map<String, Long> sizes = new HashMap<>();
@@ -28,7 +27,7 @@ record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<String, Lon
             BlockColumn column = Objects.requireNonNull(given.get(input.name()));
             String what = "the input '" + input.name() + "'";
             column.requireKey(key, what, "this engine");
-            SquashedBlocks.requireNone(column, what);
+            column.requireLoadable(what);
             if (input.kind() != Op.Input.Kind.SCALAR && !column.type().equals(input.type())) {
                 throw new GyreException(what + " holds " + column.type() + ", but the program takes " + input.type());
             }
@@ -53,7 +52,7 @@ record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<String, Lon
     }
 
     /** The inputs that a caller must give, once it is sure that {@code names} are just theirs. */
-    static List<Op.Input> declared(Graph graph, Set<String> names) {
+    public static List<Op.Input> declared(Graph graph, Set<String> names) {
         List<Op.Input> declared = graph.inputs().stream()
                 .filter(input -> input.kind() != Op.Input.Kind.ROW_INDEX)
                 .toList();

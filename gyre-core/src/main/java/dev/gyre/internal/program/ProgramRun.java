@@ -2,9 +2,9 @@ package dev.gyre.internal.program;
 
 import dev.gyre.Cost;
 import dev.gyre.Progress;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Op;
 import dev.gyre.internal.key.BootstrapKeys;

@@ -19,7 +19,6 @@ import dev.gyre.tfhe.scan.ScanKernels;
 import dev.gyre.tfhe.scan.ScanKey;
 import dev.gyre.tfhe.scan.ScanSecret;
 import java.util.List;
-import java.util.Objects;
 
 /** The kind of key that scans planes. */
 public enum ScanningKey implements KeyKind<ScanKey> {
@@ -44,7 +43,7 @@ public enum ScanningKey implements KeyKind<ScanKey> {
 
     @Override
     public ScanKey generate(OwnerSecrets owner) {
-        return secret(owner).scanKey(Objects.requireNonNull(owner.keys()), SecretRandom.create());
+        return secret(owner).scanKey(owner.keys(), SecretRandom.create());
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.gyre.internal.schedule;
 
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.Device;

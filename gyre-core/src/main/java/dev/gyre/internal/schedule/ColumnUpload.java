@@ -3,10 +3,10 @@ package dev.gyre.internal.schedule;
 import static dev.gyre.runtime.ElementType.LONG;
 
 import dev.gyre.internal.data.BlockColumn;
-import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.CastBlocks;
 import dev.gyre.internal.data.Casting;
-import dev.gyre.internal.data.Workplace;
+import dev.gyre.internal.data.LoadContext;
+import dev.gyre.internal.data.LoadableBlocks;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.plan.Buffer;
 import dev.gyre.runtime.plan.Scalar;
@@ -27,7 +27,7 @@ public record ColumnUpload(DeviceContext device, LongFunction<List<PlacedColumn>
     public record PlacedColumn(BlockColumn column, long firstBlock) {}
 
     /** A run of blocks, with the word where its payload starts and the word where its blocks will. */
-    private record PlacedRun(BlockData data, long from, long to) {}
+    private record PlacedRun(LoadableBlocks data, long from, long to) {}
 
     /** Takes a range's chunks of one column, of which a row is {@code valuesARow} values, to the start of the blocks. */
     public static ColumnUpload of(DeviceContext device, BlockColumn column, long valuesARow, ChunkRange range) {
@@ -87,7 +87,7 @@ public record ColumnUpload(DeviceContext device, LongFunction<List<PlacedColumn>
         return groups;
     }
 
-    private void expand(List<PlacedRun> group, Workplace place, Span<Long> payloads, Span<Long> blocks) {
+    private void expand(List<PlacedRun> group, LoadContext place, Span<Long> payloads, Span<Long> blocks) {
         PlacedRun first = group.getFirst();
         PlacedRun last = group.getLast();
         Span<Long> from = payloads.slice(first.from(), last.from() + payloadWords(last.data()) - first.from());
@@ -109,7 +109,7 @@ public record ColumnUpload(DeviceContext device, LongFunction<List<PlacedColumn>
         long from = 0;
         for (PlacedColumn placed : columns.apply(firstRow)) {
             long to = placed.firstBlock() * words();
-            for (BlockData data : placed.column().pieces()) {
+            for (LoadableBlocks data : placed.column().loadable()) {
                 runs.add(new PlacedRun(data, from, to));
                 from += payloadWords(data);
                 to += (long) data.count() * words();
@@ -118,7 +118,7 @@ public record ColumnUpload(DeviceContext device, LongFunction<List<PlacedColumn>
         return runs;
     }
 
-    private long payloadWords(BlockData data) {
+    private long payloadWords(LoadableBlocks data) {
         return data.payloadWords(words());
     }
 

@@ -1,7 +1,7 @@
 package dev.gyre.internal.schedule;
 
 import dev.gyre.internal.data.Casting;
-import dev.gyre.internal.data.Workplace;
+import dev.gyre.internal.data.LoadContext;
 import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.KnownParameters;
@@ -34,8 +34,8 @@ public record DeviceContext(Backend backend, Backend model, ServerMaterial key, 
         return BootstrapKeys.evaluator(backend, key);
     }
 
-    public Workplace on(Stream stream) {
-        return new Workplace(stream, backend, evaluator(), key);
+    public LoadContext on(Stream stream) {
+        return new LoadContext(stream, backend, evaluator(), key);
     }
 
     /** The most bootstraps to queue at once. The simulated kernels are so fast that layers need no cutting. */

@@ -3,10 +3,9 @@ package dev.gyre.internal.squash;
 import static dev.gyre.runtime.ElementType.LONG;
 
 import dev.gyre.Progress;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
-import dev.gyre.internal.data.SquashedBlocks;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.schedule.ChunkRange;
@@ -44,7 +43,7 @@ public record SquashJob(BlockColumn column) implements Job<BlockData> {
     public static BlockColumn run(Scheduler scheduler, BlockColumn column, Progress progress) {
         scheduler.key().require(SquashingKey.KIND);
         KeyId owner = column.requireKey(scheduler.key().id(), "the ciphertext", "this engine");
-        SquashedBlocks.requireNone(column, "the ciphertext");
+        column.requireLoadable("the ciphertext");
         SquashJob job = new SquashJob(column);
         long rowBytes = LONG.bytes(
                 (long) job.pairs() * squasher(scheduler.devices().getFirst()).blockLongs());

@@ -19,7 +19,6 @@ import dev.gyre.tfhe.squash.SquashKey;
 import dev.gyre.tfhe.squash.SquashSecret;
 import dev.gyre.tfhe.squash.Squasher;
 import java.util.List;
-import java.util.Objects;
 
 /** The kind of key that squashes noise. */
 public enum SquashingKey implements KeyKind<SquashKey> {
@@ -45,7 +44,7 @@ public enum SquashingKey implements KeyKind<SquashKey> {
 
     @Override
     public SquashKey generate(OwnerSecrets owner) {
-        return SquashKey.generate(Objects.requireNonNull(owner.keys()).small(), secret(owner), SecretRandom.create());
+        return SquashKey.generate(owner.keys().small(), secret(owner), SecretRandom.create());
     }
 
     @Override

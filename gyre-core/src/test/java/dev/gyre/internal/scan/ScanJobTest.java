@@ -16,6 +16,7 @@ import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.OnEveryDevice;
+import dev.gyre.spi.Keys;
 import dev.gyre.spi.ScanRows;
 import dev.gyre.spi.ScanRows.Source;
 import dev.gyre.spi.Scans;
@@ -37,7 +38,6 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
@@ -48,7 +48,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ScanJobTest {
-    private static final ClientKey SIMULATED = Access.simulatedKey();
+    private static final ClientKey SIMULATED = Keys.simulated();
     private static final ClientKey REAL = ClientKey.generate();
     private static final LinearForm ONE = LinearForm.of(LinearForm.ONE);
     private static final Gadget GADGET = Gadget.of(9, 18);
@@ -89,7 +89,7 @@ class ScanJobTest {
     @OnEveryDevice
     void storedAndClearPlanesNeedOnlyTheScanKey(Device device) throws IOException {
         OwnerSecrets owner = Access.secrets(REAL);
-        var keys = Objects.requireNonNull(owner.keys());
+        var keys = owner.keys();
         BiFunction<Integer, long[], Planes> encrypted = (bits, values) ->
                 PlaneCipher.encrypt(keys, bits, values.length, Planes.Source.of(values), SecretRandom.create());
         add(device instanceof HostDevice ? 2060 : 70_000, encrypted, row -> row < 20 || row >= 2048 ? row % 12 : -1);

@@ -1,8 +1,8 @@
 package dev.gyre.spark.internal;
 
-import dev.gyre.internal.io.AtomicFile;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.IoConsumer;
 import dev.gyre.sql.table.Outputs;
 import java.io.Closeable;
 import java.io.IOException;

@@ -11,8 +11,8 @@ import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
-import dev.gyre.internal.Access;
 import dev.gyre.spark.SparkEngine;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Cluster.Request;
@@ -252,7 +252,7 @@ class LocalModeTest {
         refusedAlike(bench.files(), SUMS, folder.resolve("nowhere/result.gyre"));
         refusedAlike(bench.files(), SUMS, folder);
 
-        ServerKey foreign = Access.simulatedKey().serverKey();
+        ServerKey foreign = Keys.simulated().serverKey();
         try (Engine engine = Engine.open(foreign);
                 SparkEngine cluster = SparkEngine.open(spark, foreign)) {
             alike(

@@ -3,8 +3,8 @@ package dev.gyre.sql.query;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.QueryOptions;
-import dev.gyre.sql.query.method.EngineKeys;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.result.Batch;
@@ -146,7 +146,7 @@ public final class Query implements Closeable {
     /** Writes the result that an executor computes. The engine only has the key checked and the methods priced. */
     public Outcome runWith(Engine engine, OutputStream result, Executor executor) throws IOException {
         return cancellable(() -> {
-            EngineKeys.requireKey(engine, table);
+            table.keyId().require(Keys.id(engine), table.files().getFirst().name(), "the server key");
             PricedPlan priced = choice.choose(engine);
             PhysicalPlan physical = priced.physical();
             ResultWriter writer =

@@ -6,10 +6,10 @@ import dev.gyre.EncryptionKey;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.PlaneColumns;
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.Seal;
+import dev.gyre.container.KeyId;
+import dev.gyre.container.Seal;
+import dev.gyre.spi.Keys;
+import dev.gyre.spi.PlaneColumns;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -30,7 +30,7 @@ public final class Encrypter {
     }
 
     KeyId keyId() {
-        return Access.keyId(key);
+        return Keys.id(key);
     }
 
     /** How this key encrypts a column. */
@@ -69,14 +69,14 @@ public final class Encrypter {
 
     /** The key of a table's seal, which a public key cannot give. */
     byte @Nullable [] sealKey() {
-        return key instanceof ClientKey owner ? Access.derive(owner, "table seal") : null;
+        return key instanceof ClientKey owner ? Keys.derive(owner, "table seal") : null;
     }
 
     /** The id is hashed with the rows, so that equal rows in two batches do not show. */
     RowBatch batch(UUID id, RowHash rows) {
         byte[] fingerprint = key instanceof ClientKey owner
                 ? Seal.tag(
-                        Access.derive(owner, "batch fingerprint"),
+                        Keys.derive(owner, "batch fingerprint"),
                         id.toString().getBytes(StandardCharsets.US_ASCII),
                         rows.value())
                 : new byte[0];

@@ -1,7 +1,7 @@
 package dev.gyre.sql.table;
 
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
+import dev.gyre.spi.Keys;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -106,7 +106,7 @@ public final class SealedDictionary {
 
     private static Cipher cipher(int mode, ClientKey key, byte[] sealed, int size) throws GeneralSecurityException {
         Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        byte[] secret = Access.derive(key, "text dictionary");
+        byte[] secret = Keys.derive(key, "text dictionary");
         cipher.init(
                 mode,
                 new SecretKeySpec(secret, "AES"),

@@ -2,8 +2,8 @@ package dev.gyre.sql.table;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.IoFunction;
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.container.IoFunction;
+import dev.gyre.container.KeyId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,15 +3,16 @@ package dev.gyre.sql.table;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.IntType;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.PlaneColumns;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.IoFunction;
-import dev.gyre.internal.io.KeyId;
-import dev.gyre.internal.io.Seal;
-import dev.gyre.internal.io.SectionLink;
-import dev.gyre.internal.io.SectionReader;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.IoFunction;
+import dev.gyre.container.KeyId;
+import dev.gyre.container.Seal;
+import dev.gyre.container.SectionLink;
+import dev.gyre.container.SectionReader;
+import dev.gyre.spi.Ciphertexts;
+import dev.gyre.spi.Keys;
+import dev.gyre.spi.PlaneColumns;
 import dev.gyre.tfhe.plane.Planes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -74,7 +75,7 @@ public final class TableFile implements Closeable {
      * #isAuthenticated authenticated}. This reads no rows.
      */
     public TableFile ownedBy(ClientKey key) throws IOException {
-        keyId().require(Access.keyId(key), name(), "the client key");
+        keyId().require(Keys.id(key), name(), "the client key");
         if (seal == null || !seal.hasTag()) {
             return this;
         }
@@ -86,7 +87,7 @@ public final class TableFile implements Closeable {
 
     /** Whether the file names this key as its own. */
     public boolean isUnder(ClientKey key) {
-        return keyId().matches(Access.keyId(key));
+        return keyId().matches(Keys.id(key));
     }
 
     /** Whether all that this returns is checked to be what the owner wrote. */
@@ -231,7 +232,7 @@ public final class TableFile implements Closeable {
     }
 
     private Ciphertext readCiphertext(SectionReader in, int column, IntType type, int rows) throws IOException {
-        Ciphertext values = Access.readCiphertext(in);
+        Ciphertext values = Ciphertexts.read(in);
         int scales = PlaneColumns.planes(values)
                 .filter(planes -> planes.firstRow() == 0)
                 .map(Planes::scales)

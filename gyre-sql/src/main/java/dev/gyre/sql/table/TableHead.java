@@ -1,8 +1,8 @@
 package dev.gyre.sql.table;
 
-import dev.gyre.internal.io.SectionLink;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.SectionLink;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

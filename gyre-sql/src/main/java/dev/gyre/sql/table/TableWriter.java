@@ -2,12 +2,12 @@ package dev.gyre.sql.table;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.IntType;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.IoFunction;
-import dev.gyre.internal.io.SectionLink;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.IoFunction;
+import dev.gyre.container.SectionLink;
+import dev.gyre.container.SectionWriter;
+import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.Cell;
 import dev.gyre.tfhe.plane.Planes;
 import java.io.IOException;
@@ -67,7 +67,7 @@ final class TableWriter {
         Dictionary dictionary = words.dictionary().paddedFor((ColumnType.Text) column.type());
         SectionLink sealed = container.linkedSection(key.seal(column, dictionary, words.leastBytes())::write);
         Ciphertext hashes = key.encrypt(IntType.unsigned(Dictionary.HASH_BITS), dictionary.hashes());
-        SectionLink hashed = container.linkedSection(section -> Access.write(hashes, section));
+        SectionLink hashed = container.linkedSection(section -> Ciphertexts.write(hashes, section));
         dictionaries.put(index, new TableHead.DictionaryEntry(dictionary.size(), sealed, hashed));
         return dictionary;
     }
@@ -140,9 +140,9 @@ final class TableWriter {
         switch (data) {
             case ColumnData.Clear(List<Cell> cells) -> CellCodec.write(cells, type, out);
             case ColumnData.Encrypted encrypted -> {
-                Access.write(encrypted.values(), out);
+                Ciphertexts.write(encrypted.values(), out);
                 if (encrypted.present() != null) {
-                    Access.write(encrypted.present(), out);
+                    Ciphertexts.write(encrypted.present(), out);
                 }
             }
         }

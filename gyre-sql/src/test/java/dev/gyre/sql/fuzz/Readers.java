@@ -7,11 +7,11 @@ import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.WideMatrix;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.Header;
+import dev.gyre.container.IoConsumer;
+import dev.gyre.container.Resealing;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.Header;
-import dev.gyre.internal.io.IoConsumer;
-import dev.gyre.internal.io.Resealing;
 import dev.gyre.internal.key.KnownParameters;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.sql.Tables;
@@ -104,7 +104,10 @@ public final class Readers {
                 && !header.key().parameters().equals(Stranger.SECRETS.id().parameters())) {
             throw new GyreException("no key");
         }
-        return Access.clientKey(new OwnerSecrets(header.key(), simulated ? null : Stranger.SECRETS.keys()));
+        return Access.clientKey(
+                simulated
+                        ? OwnerSecrets.simulated(header.key())
+                        : new OwnerSecrets(header.key(), Stranger.SECRETS.keys()));
     }
 
     private static final class Stranger {

@@ -6,7 +6,7 @@ import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
-import dev.gyre.internal.io.AtomicFile;
+import dev.gyre.container.AtomicFile;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;

@@ -8,8 +8,8 @@ import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.TestKeys;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.Resealing;
+import dev.gyre.container.Resealing;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.csv.CsvTable;
@@ -230,7 +230,7 @@ class TableFileTest {
     @Test
     void refusesAnotherOwnersKey() throws IOException {
         Path table = encrypt(HEADER + ROWS, 3);
-        String owner = Access.keyId(key).toString();
+        String owner = Keys.id(key).toString();
         key = TestKeys.toy();
         assertThatThrownBy(() -> decrypt(table)).hasMessageContaining(owner);
         assertThatThrownBy(() -> append(HEADER + ROWS, table, Progress.NONE)).hasMessageContaining(owner);

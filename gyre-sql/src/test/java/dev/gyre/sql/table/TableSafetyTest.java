@@ -11,7 +11,7 @@ import dev.gyre.GyreException;
 import dev.gyre.Jvm;
 import dev.gyre.Progress;
 import dev.gyre.TestKeys;
-import dev.gyre.internal.io.Resealing;
+import dev.gyre.container.Resealing;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
 import java.io.IOException;

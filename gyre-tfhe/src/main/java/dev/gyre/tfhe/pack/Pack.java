@@ -64,6 +64,15 @@ public final class Pack {
         return new Pack(count, bits);
     }
 
+    /** The values of blocks with these phases, in [0, 8): the padding bit is included. */
+    public static byte[] decode(long[] phases) {
+        byte[] values = new byte[phases.length];
+        for (int h = 0; h < values.length; h++) {
+            values[h] = (byte) ((phases[h] + (1L << (DELTA_LOG - 1))) >>> DELTA_LOG);
+        }
+        return values;
+    }
+
     public static int storedBytes(int count) {
         return Math.ceilDiv((SHAPE.maskWords() + count) * STORED_BITS, 8);
     }

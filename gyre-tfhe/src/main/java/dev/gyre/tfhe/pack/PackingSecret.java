@@ -34,17 +34,8 @@ public final class PackingSecret {
         return BootstrapKey.generate(secret.bits(), owner.glwe(), p.bootstrap(), p.groupSize(), p.glweNoise(), random);
     }
 
-    /** The values of a pack's blocks, in [0, 8): the padding bit is included. */
-    public byte[] decrypt(Pack pack) {
-        long[] phases = phases(pack);
-        byte[] values = new byte[phases.length];
-        for (int h = 0; h < values.length; h++) {
-            values[h] = (byte) ((phases[h] + (1L << (Pack.DELTA_LOG - 1))) >>> Pack.DELTA_LOG);
-        }
-        return values;
-    }
-
-    long[] phases(Pack pack) {
+    /** Plaintext plus noise of each of a pack's blocks. */
+    public long[] phases(Pack pack) {
         long[] glwe =
                 Arrays.stream(pack.glwe()).mapToLong(half -> (long) half << 32).toArray();
         return Arrays.copyOf(secret.phase(glwe), pack.count());

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Encrypts and decrypts {@link Planes}, on all cores. */
 public final class PlaneCipher {
-    /** What {@link #decrypt} gives for a phase that is near neither 0 nor 1. */
+    /** What {@link #decode} gives for a phase that is near neither 0 nor 1. */
     public static final byte NOT_A_BIT = 4;
 
     /** The variance that rounding to a stored word adds, on a torus of length 1. */
@@ -114,8 +114,7 @@ public final class PlaneCipher {
     }
 
     /** For each row, its bits from the lowest: 0, 1, or {@link #NOT_A_BIT} under the wrong key. */
-    public static byte[] decrypt(@Nullable SecretKeys keys, Planes planes) {
-        long[] phases = phases(keys, planes);
+    public static byte[] decode(Planes planes, long[] phases) {
         int shift = Long.SIZE - Planes.SCALE;
         int width = planes.bits();
         byte[] bits = new byte[planes.rows() * width];

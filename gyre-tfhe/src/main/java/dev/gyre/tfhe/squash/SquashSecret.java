@@ -35,7 +35,7 @@ public final class SquashSecret {
     }
 
     /** Its plaintext plus noise, as one 128-bit word. */
-    long[] phase(long[] blocks, int at) {
+    public long[] phase(long[] blocks, int at) {
         long[] phase = {blocks[at + BLOCK_LONGS - 2], blocks[at + BLOCK_LONGS - 1]};
         for (int i = 0; i < BITS; i++) {
             long selector = -bits.bit(i);

@@ -103,7 +103,7 @@ class PackingTest {
             assertThat(packs).hasSize(Math.ceilDiv(count, 256));
             int next = 0;
             for (Pack pack : packs) {
-                for (byte value : SECRET.decrypt(new Pack(pack.count(), pack.bytes()))) {
+                for (byte value : decrypt(new Pack(pack.count(), pack.bytes()))) {
                     assertThat((int) value).isEqualTo(values[next++]);
                 }
             }
@@ -247,6 +247,10 @@ class PackingTest {
         assertThat(Pack.storedBytes(256)).isEqualTo(1920);
         assertThatIllegalArgumentException().isThrownBy(() -> new Pack(256, new byte[1919]));
         assertThatIllegalArgumentException().isThrownBy(() -> new Pack(257, new byte[Pack.storedBytes(257)]));
+    }
+
+    private static byte[] decrypt(Pack pack) {
+        return Pack.decode(SECRET.phases(pack));
     }
 
     private static List<Pack> pack(Device device, PackingKey key, long[] blocks) {

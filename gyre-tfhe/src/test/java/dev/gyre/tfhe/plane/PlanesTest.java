@@ -63,7 +63,7 @@ class PlanesTest {
             expected[i] = (byte) (VALUES[i / 5] >> (i % 5) & 1);
         }
         for (Planes planes : everyForm(rows)) {
-            assertThat(PlaneCipher.decrypt(SECRET, planes)).isEqualTo(expected);
+            assertThat(decrypt(SECRET, planes)).isEqualTo(expected);
             assertThat(planes.bodies().byteSize()).isEqualTo(6L * 5 * planes.scales() * rows);
         }
     }
@@ -71,7 +71,7 @@ class PlanesTest {
     @Test
     void anotherKeyFindsNoBits() {
         SecretKeys other = SecretKeys.generate(Parameters.DEFAULT, TestKeys.random(6));
-        assertThat(PlaneCipher.decrypt(other, everyForm(100).getFirst())).containsOnly(PlaneCipher.NOT_A_BIT);
+        assertThat(decrypt(other, everyForm(100).getFirst())).containsOnly(PlaneCipher.NOT_A_BIT);
     }
 
     @OnEveryDevice
@@ -205,5 +205,9 @@ class PlanesTest {
             kernels.blocks(stream, planes, blocks);
             return stream.readLongs(blocks);
         }
+    }
+
+    private static byte[] decrypt(SecretKeys keys, Planes planes) {
+        return PlaneCipher.decode(planes, PlaneCipher.phases(keys, planes));
     }
 }

@@ -3,7 +3,7 @@ package dev.gyre.tfhers.internal;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.GyreException;
-import dev.gyre.internal.io.IoFunction;
+import dev.gyre.container.IoFunction;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.IntType;
-import dev.gyre.internal.io.KeyId;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;

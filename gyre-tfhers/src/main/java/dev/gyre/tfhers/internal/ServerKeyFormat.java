@@ -1,6 +1,6 @@
 package dev.gyre.tfhers.internal;
 
-import dev.gyre.internal.io.IoConsumer;
+import dev.gyre.container.IoConsumer;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.tfhe.BootstrapKey;

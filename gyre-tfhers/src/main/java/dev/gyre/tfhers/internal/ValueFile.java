@@ -1,9 +1,9 @@
 package dev.gyre.tfhers.internal;
 
 import dev.gyre.IntType;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.ExpandedBlocks;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SeededRows;

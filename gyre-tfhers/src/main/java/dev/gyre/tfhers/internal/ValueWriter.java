@@ -2,13 +2,14 @@ package dev.gyre.tfhers.internal;
 
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
+import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ClearBlocks;
 import dev.gyre.internal.data.ExpandedBlocks;
+import dev.gyre.internal.data.LoadableBlocks;
 import dev.gyre.internal.data.PublicBlocks;
 import dev.gyre.internal.data.SeededBlocks;
-import dev.gyre.internal.io.KeyId;
 import dev.gyre.tfhe.Keystream;
 import dev.gyre.tfhe.Parameters;
 import java.lang.foreign.MemorySegment;
@@ -78,12 +79,15 @@ public final class ValueWriter {
         for (BlockData piece : column.pieces()) {
             MemorySegment target = rest.asSlice(0, (long) piece.count() * WORDS * Long.BYTES);
             switch (piece) {
-                case ClearBlocks _, ExpandedBlocks _ -> piece.writePayload(target, WORDS);
+                case ClearBlocks _, ExpandedBlocks _ -> ((LoadableBlocks) piece).writePayload(target, WORDS);
                 case SeededBlocks seeded -> expand(seeded, target);
                 case PublicBlocks compact -> compact.list().expand(0, piece.count(), target);
                 default ->
-                    throw new GyreException("the value is compressed, squashed, or part of a packed or dedicated list,"
-                            + " which TFHE-rs's integers cannot hold: write an output of Engine.run");
+                    throw new GyreException("the value is "
+                            + column.finalForm()
+                                    .map(form -> form.name() + ", ")
+                                    .orElse("compressed, or part of a packed or dedicated list, ")
+                            + "which TFHE-rs's integers cannot hold: write an output of Engine.run");
             }
             rest = rest.asSlice(target.byteSize());
         }

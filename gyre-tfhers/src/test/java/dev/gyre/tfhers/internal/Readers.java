@@ -5,12 +5,13 @@ import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.ServerKey;
+import dev.gyre.container.IoConsumer;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.io.IoConsumer;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.KeyEntry;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.ServerMaterial;
+import dev.gyre.spi.Keys;
 import dev.gyre.tfhe.GlweShape;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.SecretKeys;
@@ -34,9 +35,7 @@ public final class Readers {
     private static final SecretKeys SECRETS = SecretKeys.generate(Parameters.DEFAULT, TestKeys.random(1));
     private static final ClientKey CLIENT = Access.clientKey(OwnerSecrets.imported(SECRETS, SECRETS.large()));
     private static final ServerKey SERVER = Access.serverKey(new ServerMaterial(
-            Access.keyId(CLIENT),
-            Parameters.DEFAULT,
-            List.of(KeyEntry.generate(CastingKey.KIND, Access.secrets(CLIENT)))));
+            Keys.id(CLIENT), Parameters.DEFAULT, List.of(KeyEntry.generate(CastingKey.KIND, Access.secrets(CLIENT)))));
 
     private static final List<IoConsumer<InputStream>> ALL = List.of(
             in -> Inspection.of(Decoder.of(in), TINY),

@@ -1,9 +1,9 @@
 package dev.gyre.sql.query.client;
 
-import dev.gyre.internal.io.IoConsumer;
-import dev.gyre.internal.io.IoFunction;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.IoConsumer;
+import dev.gyre.container.IoFunction;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
 import dev.gyre.sql.query.client.ClientOperator.Compute;
 import dev.gyre.sql.query.client.ClientOperator.Distinct;
 import dev.gyre.sql.query.client.ClientOperator.Fold;

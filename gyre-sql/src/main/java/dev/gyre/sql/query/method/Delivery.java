@@ -6,6 +6,8 @@ import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
+import dev.gyre.spi.Ciphertexts;
+import dev.gyre.spi.Engines;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.result.Batch;
 import java.util.HashMap;
@@ -29,7 +31,7 @@ public enum Delivery {
 
         @Override
         Ciphertext finish(Engine engine, Ciphertext values, Progress progress) {
-            return EngineKeys.shrinksWhenCompressed(values) ? engine.compress(values) : values;
+            return Ciphertexts.shrinksWhenCompressed(values) ? engine.compress(values) : values;
         }
     },
 
@@ -58,10 +60,10 @@ public enum Delivery {
     /** The form that the options ask for, or else the smallest that the engine's key can give. */
     public static Delivery of(QueryOptions options, Engine engine) {
         if (options.squash()) {
-            EngineKeys.requireSquashing(engine);
+            Engines.require(engine, ServerKey.Feature.SQUASHING);
             return SQUASHED;
         }
-        return EngineKeys.has(engine, ServerKey.Feature.COMPRESSION) ? COMPRESSED : PLAIN;
+        return Engines.has(engine, ServerKey.Feature.COMPRESSION) ? COMPRESSED : PLAIN;
     }
 
     /** Whether a result in this form may hold a scan's totals as they are. */

@@ -2,13 +2,14 @@ package dev.gyre.sql.query.result;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.NamedOutput;
-import dev.gyre.internal.io.SectionReader;
-import dev.gyre.internal.io.SectionWriter;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.NamedOutput;
+import dev.gyre.container.SectionReader;
+import dev.gyre.container.SectionWriter;
+import dev.gyre.spi.Ciphertexts;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.table.TableFile;
 import dev.gyre.tfhe.scan.Total;
@@ -42,7 +43,7 @@ public final class BatchCodec {
         ContainerWriter container = new ContainerWriter(
                 new NamedOutput(name, out),
                 FileKind.PARTIAL_RESULT,
-                table.keyId().and(Access.keyId(engine)));
+                table.keyId().and(Keys.id(engine)));
         batches.forEach(batch -> container.section(section -> {
             section.writeBoolean(true);
             write(batch, section);
@@ -77,7 +78,7 @@ public final class BatchCodec {
             switch (column) {
                 case Batch.Secret secret -> {
                     out.writeByte(SECRET);
-                    Access.write(secret.values(), out);
+                    Ciphertexts.write(secret.values(), out);
                 }
                 case Batch.Clear clear -> {
                     out.writeByte(CLEAR);
@@ -129,7 +130,7 @@ public final class BatchCodec {
     }
 
     private static Batch.Vector readSecret(int rows, SectionReader in) throws IOException {
-        Ciphertext values = Access.readCiphertext(in);
+        Ciphertext values = Ciphertexts.read(in);
         if (values.rows() != rows) {
             throw in.damaged("a column has " + values.rows() + " rows in a batch of " + rows);
         }

@@ -1,6 +1,6 @@
 package dev.gyre.sql.query.result;
 
-import dev.gyre.internal.io.NamedOutput;
+import dev.gyre.container.NamedOutput;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,10 +1,10 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.ClientKey;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.ContainerReader;
-import dev.gyre.internal.io.FileKind;
-import dev.gyre.internal.io.SectionReader;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.SectionReader;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.table.SealedDictionary;
@@ -60,7 +60,7 @@ final class ResultReader implements Closeable {
     }
 
     void requireKey(ClientKey key) {
-        container.header().key().require(Access.keyId(key), container.name(), "the client key");
+        container.header().key().require(Keys.id(key), container.name(), "the client key");
     }
 
     String sql() {

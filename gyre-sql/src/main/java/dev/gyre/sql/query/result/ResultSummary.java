@@ -1,8 +1,7 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.Ciphertext;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.data.SquashedBlocks;
+import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.client.ClientPlan;
 import java.io.IOException;
@@ -26,7 +25,7 @@ public record ResultSummary(
         long secretColumns,
         long clearColumns,
         int dictionaries,
-        boolean squashed) {
+        Optional<Ciphertexts.FinalForm> finalForm) {
 
     /** Reads the whole file, and checks every checksum. */
     public static ResultSummary of(Path file) throws IOException {
@@ -34,15 +33,17 @@ public record ResultSummary(
             ClientPlan finish = reader.finish();
             long rows = 0;
             long secret = 0;
-            boolean squashed = false;
+            Optional<Ciphertexts.FinalForm> finalForm = Optional.empty();
             for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                 rows += batch.get().rows();
                 secret = batch.get().columns().stream()
                         .filter(Batch.Secret.class::isInstance)
                         .count();
-                squashed |= batch.get().columns().stream()
-                        .anyMatch(column -> column instanceof Batch.Secret(Ciphertext values)
-                                && SquashedBlocks.anyIn(Access.column(values)));
+                for (var column : batch.get().columns()) {
+                    if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {
+                        finalForm = Ciphertexts.finalForm(values);
+                    }
+                }
             }
             long clear = rows == 0 ? 0 : finish.columns() - secret;
             return new ResultSummary(
@@ -53,7 +54,7 @@ public record ResultSummary(
                     secret,
                     clear,
                     finish.dictionaries().size(),
-                    squashed);
+                    finalForm);
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.Engine;
-import dev.gyre.internal.Access;
-import dev.gyre.internal.io.ContainerWriter;
-import dev.gyre.internal.io.FileKind;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.table.SealedDictionary;
@@ -33,7 +33,7 @@ public final class ResultWriter {
     public ResultWriter(
             OutputStream out, Engine engine, String sql, ClientPlan finish, List<ColumnRole> roles, Table table)
             throws IOException {
-        this.container = new ContainerWriter(out, FileKind.RESULT, table.keyId().and(Access.keyId(engine)));
+        this.container = new ContainerWriter(out, FileKind.RESULT, table.keyId().and(Keys.id(engine)));
         this.dictionaries = finish.dictionaries();
         this.files = table.files();
         this.start = container.section(section -> {

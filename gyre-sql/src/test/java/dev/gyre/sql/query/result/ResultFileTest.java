@@ -8,7 +8,7 @@ import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
-import dev.gyre.internal.Access;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Workbench;
 import dev.gyre.sql.query.client.AnswerColumn;
@@ -92,7 +92,7 @@ class ResultFileTest {
 
     @Test
     void refusesAnotherOwnersKeysAndKeepsTheOldResult() throws IOException {
-        ClientKey other = Access.simulatedKey();
+        ClientKey other = Keys.simulated();
         bench.query("SELECT SUM(a) FROM t");
         assertThatThrownBy(() -> DecryptedResult.open(bench.result(), other)).hasMessageContaining("same owner");
         try (Engine engine = Engine.open(other.serverKey())) {
@@ -130,6 +130,6 @@ class ResultFileTest {
         bench.query(sql);
         ResultSummary summary = ResultSummary.of(bench.result());
         assertThat(summary.fields()).extracting(AnswerColumn::name).containsExactly("city", "total");
-        assertThat(summary).isEqualTo(new ResultSummary(sql, summary.fields(), 2, true, 2, 1, 1, false));
+        assertThat(summary).isEqualTo(new ResultSummary(sql, summary.fields(), 2, true, 2, 1, 1, Optional.empty()));
     }
 }

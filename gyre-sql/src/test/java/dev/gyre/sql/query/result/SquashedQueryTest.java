@@ -10,7 +10,8 @@ import dev.gyre.GyreException;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.internal.Access;
-import dev.gyre.internal.data.SquashedBlocks;
+import dev.gyre.internal.squash.SquashedBlocks;
+import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
@@ -63,7 +64,7 @@ class SquashedQueryTest {
 
     private static void assertSquashedAlike(Workbench bench, ClientKey key, String sql) throws IOException {
         String expected = bench.ask(sql);
-        assertThat(ResultSummary.of(bench.result()).squashed()).isFalse();
+        assertThat(ResultSummary.of(bench.result()).finalForm()).isEmpty();
         List<Long> reports = new ArrayList<>();
         try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.SQUASHING));
                 Query query = Query.prepare(sql, bench.files(), SQUASH)) {
@@ -72,7 +73,8 @@ class SquashedQueryTest {
         }
         assertThat(Workbench.text(DecryptedResult.open(bench.result(), key).toList()))
                 .isEqualTo(expected);
-        assertThat(ResultSummary.of(bench.result()).squashed()).isTrue();
+        assertThat(ResultSummary.of(bench.result()).finalForm().map(Ciphertexts.FinalForm::name))
+                .hasValue("squashed");
         try (ResultReader reader = new ResultReader(bench.result())) {
             for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                 long blocks = 0;
