@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The snippets of docs/engine.md. */
+/** The snippets of docs/programs.md. */
 class EngineManualTest {
     private final Program program =
             Program.trace(p -> p.output("x", p.input("x", UINT8).multiply(3)));
