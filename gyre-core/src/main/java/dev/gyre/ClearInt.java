@@ -138,8 +138,10 @@ public final class ClearInt {
         Recorder recorder = scope.recorder();
         ClearExpression result = new ClearExpression.Binary(operator, recorder.resolve(this), recorder.resolve(other));
         if (result.operations() > MAX_OPERATIONS) {
-            throw new GyreException("a clear value takes more than " + MAX_OPERATIONS
-                    + " operations: work it out before the run, and give it as a scalar input");
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "a clear value takes more than " + MAX_OPERATIONS
+                            + " operations: work it out before the run, and give it as a scalar input");
         }
         return recorder.clear(result);
     }

@@ -123,7 +123,9 @@ public final class ClientKey extends EncryptionKey {
      */
     public boolean[] decryptBooleans(Ciphertext values) {
         if (!values.type().isBoolean()) {
-            throw new GyreException("the ciphertext holds " + values.type() + ", not booleans: use decryptLongs");
+            throw new GyreException(
+                    ErrorCode.TYPE_MISMATCH,
+                    "the ciphertext holds " + values.type() + ", not booleans: use decryptLongs");
         }
         long[] bits = decryptLongs(values);
         boolean[] booleans = new boolean[bits.length];

@@ -110,7 +110,7 @@ final class ControlFlow {
         List<IntType> expected = first.stream().map(EncValue::type).toList();
         List<IntType> found = second.stream().map(EncValue::type).toList();
         if (!expected.equals(found)) {
-            throw new GyreException(rule + ", but got " + expected + " and " + found);
+            throw new GyreException(ErrorCode.TYPE_MISMATCH, rule + ", but got " + expected + " and " + found);
         }
     }
 }

@@ -66,8 +66,10 @@ public final class EncInt extends EncValue {
     public EncInt multiplyWide(EncInt other) {
         requireSameType(other, "multiplyWide");
         if (2 * type().bits() > IntType.MAX_BITS) {
-            throw new GyreException("multiplyWide of " + type() + " needs more than " + IntType.MAX_BITS
-                    + " bits: use multiplyChecked, or narrower values");
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "multiplyWide of " + type() + " needs more than " + IntType.MAX_BITS
+                            + " bits: use multiplyChecked, or narrower values");
         }
         IntType wide = withBits(2 * type().bits());
         return cast(wide).multiply(other.cast(wide));
@@ -333,6 +335,7 @@ public final class EncInt extends EncValue {
     public EncInt map(IntType resultType, LongUnaryOperator function) {
         if (type().bits() > MAX_MAP_BITS) {
             throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
                     "map takes at most " + MAX_MAP_BITS + " bits, not " + type() + ": cast the value, or use lookUp");
         }
         long[] table = IntStream.range(0, 1 << type().bits())

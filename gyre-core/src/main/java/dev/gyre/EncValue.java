@@ -43,6 +43,7 @@ public abstract sealed class EncValue permits EncInt, EncBool {
     final void requireSameType(EncValue other, String operation) {
         if (!type().equals(other.type())) {
             throw new GyreException(
+                    ErrorCode.TYPE_MISMATCH,
                     operation + " needs one type, but got " + type() + " and " + other.type() + ": cast one of them");
         }
     }

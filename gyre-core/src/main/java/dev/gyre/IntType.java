@@ -99,7 +99,8 @@ public final class IntType {
     /** Gives the value back, or says that it does not fit. */
     BigInteger require(BigInteger value) {
         if (!contains(value)) {
-            throw new GyreException(value + " does not fit " + this + ", which holds " + min + " to " + max);
+            throw new GyreException(
+                    ErrorCode.OUT_OF_RANGE, value + " does not fit " + this + ", which holds " + min + " to " + max);
         }
         return value;
     }

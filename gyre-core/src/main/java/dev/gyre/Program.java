@@ -45,7 +45,9 @@ public final class Program {
     public Cost cost(long rows, Map<String, Long> sizes) {
         Routine routine = Compiler.compile(graph, graph.rowsOfRun(rows), REFERENCE_WIDTH, sizes);
         if (routine.blocks() > Long.MAX_VALUE / BLOCK_BYTES) {
-            throw new GyreException(rows + " rows at once would take 2^63 bytes or more: ask for the cost of fewer");
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    rows + " rows at once would take 2^63 bytes or more: ask for the cost of fewer");
         }
         Bindings bindings = Bindings.of(sizes);
         return new Cost(routine.bootstraps(bindings), routine.layers(bindings), routine.blocks() * BLOCK_BYTES);

@@ -34,7 +34,7 @@ public record Quantizer(double step) {
     public long quantize(double value) {
         double steps = Math.rint(value / step);
         if (!(Math.abs(steps) < 0x1p63)) {
-            throw new GyreException(value + " cannot be counted in steps of " + step);
+            throw new GyreException(ErrorCode.OUT_OF_RANGE, value + " cannot be counted in steps of " + step);
         }
         return (long) steps;
     }

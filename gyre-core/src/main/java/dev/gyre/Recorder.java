@@ -119,6 +119,7 @@ final class Recorder {
     static IntType requireInteger(IntType type) {
         if (type.isBoolean()) {
             throw new GyreException(
+                    ErrorCode.TYPE_MISMATCH,
                     "an integer type is needed, not bool: booleans come from boolInput, or a comparison such as ne(0)");
         }
         return type;

@@ -35,7 +35,8 @@ final class ValueArrays {
         long[] longs = new long[values.size()];
         for (int row = 0; row < longs.length; row++) {
             if (values.get(row).bitLength() >= Long.SIZE) {
-                throw new GyreException("the value at index " + row + " does not fit a long: use " + twin);
+                throw new GyreException(
+                        ErrorCode.OUT_OF_RANGE, "the value at index " + row + " does not fit a long: use " + twin);
             }
             longs[row] = values.get(row).longValue();
         }

@@ -14,7 +14,7 @@ import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.cpu.CpuKernels;
-import dev.gyre.tfhe.device.DeviceKernels;
+import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.kernel.Gate;
 import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.kernel.Layer;
@@ -57,7 +57,7 @@ final class BootstrapSuite {
     }
 
     static void run(Device device, Consumer<Measurement> report) {
-        Kernels kernels = DeviceKernels.of(device);
+        Kernels kernels = Backend.of(device).kernels();
         List<Integer> classical = List.of(1, 16, 132, 528, 4096, 16_384);
         List<Integer> multiBit = List.of(1, 32, 132, 1024);
         if (device instanceof HostDevice host) {

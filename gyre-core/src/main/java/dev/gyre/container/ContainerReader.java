@@ -218,8 +218,10 @@ public final class ContainerReader implements Closeable {
         int length = source.read(0, preamble, preamble.length);
         ByteBuffer start = Frames.buffer(preamble.length).put(preamble).flip();
         if (start.getLong() != Frames.MAGIC) {
-            throw new GyreException(name + (length == 0 ? " is empty, and" : " is") + " not " + describe(expected)
-                    + ": it does not start as Gyre's files do");
+            throw new GyreException(
+                    ErrorCode.DAMAGED_FILE,
+                    name + (length == 0 ? " is empty, and" : " is") + " not " + describe(expected)
+                            + ": it does not start as Gyre's files do");
         }
         if (length < preamble.length) {
             throw cutShort("the header");
@@ -232,7 +234,8 @@ public final class ContainerReader implements Closeable {
         }
         KeyId key = section(this::readKeyId);
         if (!expected.isEmpty() && !expected.contains(kind)) {
-            throw new GyreException(name + " is " + kind.description() + ", not " + describe(expected));
+            throw new GyreException(
+                    ErrorCode.DAMAGED_FILE, name + " is " + kind.description() + ", not " + describe(expected));
         }
         return new Header(kind, version, key);
     }

@@ -1,5 +1,6 @@
 package dev.gyre.container;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.tfhe.KeyswitchKey;
 import java.nio.ByteBuffer;
@@ -71,8 +72,10 @@ public record KeyId(
 
     /** The refusal that {@link #require} throws. */
     public GyreException mismatch(KeyId expected, String what, String user) {
-        return new GyreException("%s is under key %s, but %s has key %s: use keys and data of the same owner"
-                .formatted(what, this, user, expected));
+        return new GyreException(
+                ErrorCode.WRONG_KEY,
+                "%s is under key %s, but %s has key %s: use keys and data of the same owner"
+                        .formatted(what, this, user, expected));
     }
 
     private static boolean agree(long one, long other) {

@@ -1,5 +1,6 @@
 package dev.gyre.internal.compile;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.internal.circuit.Strategy;
 import dev.gyre.internal.compile.Lowering.Lowered;
@@ -102,7 +103,8 @@ public final class Compiler {
 
     private static long checkRows(long rows) {
         if (rows < 0 || rows > MAX_ROWS) {
-            throw new GyreException("a column or array has 0 to " + MAX_ROWS + " rows, not " + rows);
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED, "a column or array has 0 to " + MAX_ROWS + " rows, not " + rows);
         }
         return rows;
     }

@@ -1,5 +1,6 @@
 package dev.gyre.internal.compile;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.internal.ir.Bindings;
@@ -49,7 +50,10 @@ public record Routine(
         try {
             return Step.total(steps, bindings, measure);
         } catch (ArithmeticException e) {
-            throw new GyreException("the run would take 2^63 bootstraps or more: check the counts of its loops", e);
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "the run would take 2^63 bootstraps or more: check the counts of its loops",
+                    e);
         }
     }
 }

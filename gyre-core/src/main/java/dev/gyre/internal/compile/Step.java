@@ -1,5 +1,6 @@
 package dev.gyre.internal.compile;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.internal.ir.Bindings;
@@ -30,6 +31,7 @@ public sealed interface Step {
             long at = index.evaluate(bindings);
             if (at < 0 || at >= array.rows()) {
                 throw new GyreException(
+                        ErrorCode.OUT_OF_RANGE,
                         "index " + at + " is outside the array '" + name + "', which has " + array.rows() + " entries");
             }
             return array.first() + at * array.type().blocks();
@@ -47,8 +49,10 @@ public sealed interface Step {
         public Layer layer(Bindings bindings) {
             BigInteger number = BigInteger.valueOf(value.evaluate(bindings));
             if (!type.contains(number)) {
-                throw new GyreException("the clear value " + number + " is cast to " + type + ", which holds "
-                        + type.min() + " to " + type.max());
+                throw new GyreException(
+                        ErrorCode.OUT_OF_RANGE,
+                        "the clear value " + number + " is cast to " + type + ", which holds " + type.min() + " to "
+                                + type.max());
             }
             BigInteger bits = IntType.unsigned(type.bits()).wrap(number);
             return new Layer(IntStream.range(0, type.blocks())

@@ -1,5 +1,6 @@
 package dev.gyre.internal.data;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.container.KeyId;
@@ -65,7 +66,9 @@ public final class BlockColumn {
         List<BlockData> pieces = new ArrayList<>();
         for (BlockColumn column : columns) {
             if (!column.type.equals(type)) {
-                throw new GyreException("cannot join values of type " + type + " with values of type " + column.type);
+                throw new GyreException(
+                        ErrorCode.TYPE_MISMATCH,
+                        "cannot join values of type " + type + " with values of type " + column.type);
             }
             key = key == null ? column.key : column.requireKey(key, "one ciphertext", "an earlier one");
             pieces.addAll(column.pieces);
@@ -165,7 +168,8 @@ public final class BlockColumn {
 
     private List<BigInteger> values(Function<BlockData, byte[]> open) {
         if (rows() > Integer.MAX_VALUE - 8) {
-            throw new GyreException(rows() + " rows are more than an array holds: decrypt a slice at a time");
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED, rows() + " rows are more than an array holds: decrypt a slice at a time");
         }
         List<BigInteger> values = new ArrayList<>((int) rows());
         for (long first = 0; first < rows(); first += ROWS_A_BATCH) {

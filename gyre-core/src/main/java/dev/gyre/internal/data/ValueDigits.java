@@ -1,5 +1,6 @@
 package dev.gyre.internal.data;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import java.math.BigInteger;
@@ -28,8 +29,10 @@ public final class ValueDigits {
                 int row = (int) first + i;
                 BigInteger value = values.apply(row);
                 if (!type.contains(value)) {
-                    throw new GyreException("the value at index %d, %s, does not fit %s, which holds %s to %s"
-                            .formatted(row, value, type, type.min(), type.max()));
+                    throw new GyreException(
+                            ErrorCode.OUT_OF_RANGE,
+                            "the value at index %d, %s, does not fit %s, which holds %s to %s"
+                                    .formatted(row, value, type, type.min(), type.max()));
                 }
                 for (int bit = 0; bit < type.bits(); bit++) {
                     digits[i * blocks + bit / 2] |= (byte) (value.testBit(bit) ? 1 << (bit % 2) : 0);
@@ -47,8 +50,10 @@ public final class ValueDigits {
         for (int b = 0; b < blocks; b++) {
             int digit = digits[offset + b];
             if (digit >> Math.min(2, type.bits() - 2 * b) != 0) {
-                throw new GyreException("the ciphertext does not decrypt to a value of type " + type
-                        + ": it was made under another key, or has been altered");
+                throw new GyreException(
+                        ErrorCode.WRONG_KEY,
+                        "the ciphertext does not decrypt to a value of type " + type
+                                + ": it was made under another key, or has been altered");
             }
             magnitude[magnitude.length - 1 - b / 4] |= (byte) (digit << (2 * (b % 4)));
         }

@@ -1,5 +1,6 @@
 package dev.gyre.internal.ir;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 
 /** A clear number that is known only at run time. As a condition, 0 is false and 1 is true. */
@@ -77,7 +78,9 @@ public sealed interface ClearExpression {
                     case AND -> b;
                 };
             } catch (ArithmeticException e) {
-                throw new GyreException("clear " + operator + " of " + a + " and " + b + " failed: " + e.getMessage());
+                throw new GyreException(
+                        ErrorCode.OUT_OF_RANGE,
+                        "clear " + operator + " of " + a + " and " + b + " failed: " + e.getMessage());
             }
         }
     }

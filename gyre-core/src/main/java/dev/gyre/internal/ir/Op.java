@@ -1,5 +1,6 @@
 package dev.gyre.internal.ir;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import java.math.BigInteger;
@@ -89,8 +90,10 @@ public sealed interface Op {
 
         public static void checkEntries(long entries) {
             if (entries > MAX_ENTRIES) {
-                throw new GyreException("a look-up by encrypted index takes at most " + MAX_ENTRIES + " entries, not "
-                        + entries + ": make them a column, and sum the row whose index matches");
+                throw new GyreException(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        "a look-up by encrypted index takes at most " + MAX_ENTRIES + " entries, not " + entries
+                                + ": make them a column, and sum the row whose index matches");
             }
         }
     }

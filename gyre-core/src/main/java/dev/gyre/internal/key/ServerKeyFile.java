@@ -56,8 +56,8 @@ public final class ServerKeyFile {
     }
 
     /**
-     * Checks a whole file, and leaves each key in it until its first use. The file stays open while any key is unread
-     * and can be reached, so it may be deleted or replaced meanwhile.
+     * Checks a whole file, and leaves each key in it until its first use. The file stays open until the keys are garbage,
+     * so it may be deleted or replaced meanwhile.
      *
      * @param known the optional kinds that version 1 may hold
      */
@@ -66,8 +66,13 @@ public final class ServerKeyFile {
         if (file.header().version() == 1) {
             return file.readWhole(in -> readVersion1(in, known));
         }
+        if (!Files.isRegularFile(path)) {
+            try (file) {
+                return readVersion2(file, false);
+            }
+        }
         try {
-            return readVersion2(file, Files.isRegularFile(path));
+            return readVersion2(file, true);
         } catch (IOException | RuntimeException e) {
             file.close();
             throw e;

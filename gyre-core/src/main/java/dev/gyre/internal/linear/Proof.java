@@ -2,6 +2,7 @@ package dev.gyre.internal.linear;
 
 import static java.math.BigInteger.ZERO;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.WideType;
 import dev.gyre.tfhe.Parameters;
@@ -98,16 +99,18 @@ public final class Proof {
                 ? "that needs %d message bits, but the noise of weights whose magnitudes add up to %d leaves %d"
                         .formatted(proof.bits, proof.norm, proof.bitsAbove(FRESH_NOISE))
                 : "those do not fit a long";
-        throw new GyreException("features from %d to %d give scores from %d to %d: %s. %s"
-                .formatted(
-                        min,
-                        max,
-                        proof.least,
-                        proof.greatest,
-                        cause,
-                        remedies.isEmpty()
-                                ? "Quantise both weights and features with fewer bits"
-                                : "These would fit: " + String.join("; or ", remedies)));
+        throw new GyreException(
+                ErrorCode.OUT_OF_RANGE,
+                "features from %d to %d give scores from %d to %d: %s. %s"
+                        .formatted(
+                                min,
+                                max,
+                                proof.least,
+                                proof.greatest,
+                                cause,
+                                remedies.isEmpty()
+                                        ? "Quantise both weights and features with fewer bits"
+                                        : "These would fit: " + String.join("; or ", remedies)));
     }
 
     private static Optional<Integer> leastShift(IntFunction<Proof> shifted) {
@@ -131,6 +134,7 @@ public final class Proof {
                     features.slice(0, 0).blocks());
         }
         throw new GyreException(
+                ErrorCode.OUT_OF_RANGE,
                 ("the features are %s, but this model's scores need at least %d and its noise leaves at most %d:"
                                 + " encrypt them again, as %s")
                         .formatted(type, proof.bits, most, inputType(weights, type.min(), type.max())));

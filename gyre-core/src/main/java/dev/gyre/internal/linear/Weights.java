@@ -1,5 +1,6 @@
 package dev.gyre.internal.linear;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -22,13 +23,16 @@ public final class Weights {
             throw new GyreException("there are " + rows.length + " rows of weights, and " + biases.length + " biases");
         }
         if ((long) features() * scores() > 1 << 28) {
-            throw new GyreException("a linear model has at most 2^28 weights, not " + (long) features() * scores());
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "a linear model has at most 2^28 weights, not " + (long) features() * scores());
         }
     }
 
     static void requireColumns(String what, int count) {
         if (count < 1 || count > MAX_COLUMNS) {
-            throw new GyreException("a linear model has 1 to " + MAX_COLUMNS + " " + what + ", not " + count);
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED, "a linear model has 1 to " + MAX_COLUMNS + " " + what + ", not " + count);
         }
     }
 
@@ -77,7 +81,8 @@ public final class Weights {
                 sum = sum.add(BigInteger.valueOf(rows[score][feature]).multiply(BigInteger.valueOf(row[feature])));
             }
             if (sum.bitLength() >= Long.SIZE) {
-                throw new GyreException("score " + score + " is " + sum + ", which does not fit a long");
+                throw new GyreException(
+                        ErrorCode.OUT_OF_RANGE, "score " + score + " is " + sum + ", which does not fit a long");
             }
             result[score] = sum.longValue();
         }

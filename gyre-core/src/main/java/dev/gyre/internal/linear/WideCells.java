@@ -60,8 +60,10 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
     private static long plaintext(WideType type, long[][] rows, int row, int column) {
         long value = rows[row][column];
         if (value < type.min() || value > type.max()) {
-            throw new GyreException("feature %d of row %d is %d, outside the declared %d to %d"
-                    .formatted(column, row, value, type.min(), type.max()));
+            throw new GyreException(
+                    ErrorCode.OUT_OF_RANGE,
+                    "feature %d of row %d is %d, outside the declared %d to %d"
+                            .formatted(column, row, value, type.min(), type.max()));
         }
         return value << scaleLog(type);
     }
@@ -98,7 +100,9 @@ public record WideCells(WideType type, int columns, long noise, BlockColumn bloc
                 // Values count modulo 2^bits, upwards from the least.
                 long above = (phase - (type.min() << scaleLog) + (1L << (scaleLog - 1))) >>> scaleLog;
                 if (above > type.max() - type.min()) {
-                    throw new GyreException("row " + cell / columns + " decrypts outside its range: it was altered");
+                    throw new GyreException(
+                            ErrorCode.DAMAGED_FILE,
+                            "row " + cell / columns + " decrypts outside its range: it was altered");
                 }
                 values[(int) (cell / columns)][(int) (cell % columns)] = type.min() + above;
                 cell++;

@@ -1,5 +1,6 @@
 package dev.gyre.internal.program;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
@@ -29,7 +30,9 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
             column.requireKey(key, what, "this engine");
             column.requireLoadable(what);
             if (input.kind() != Op.Input.Kind.SCALAR && !column.type().equals(input.type())) {
-                throw new GyreException(what + " holds " + column.type() + ", but the program takes " + input.type());
+                throw new GyreException(
+                        ErrorCode.TYPE_MISMATCH,
+                        what + " holds " + column.type() + ", but the program takes " + input.type());
             }
             switch (input.kind()) {
                 case COLUMN, ROW_INDEX -> {
@@ -102,7 +105,7 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
         }
         BigInteger value = column.clearValues().getFirst();
         if (value.bitLength() >= Long.SIZE) {
-            throw new GyreException(what + ", " + value + ", does not fit a long");
+            throw new GyreException(ErrorCode.OUT_OF_RANGE, what + ", " + value + ", does not fit a long");
         }
         return value.longValue();
     }
@@ -119,6 +122,7 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
                     && rows > 0
                     && !input.type().contains(BigInteger.valueOf(rows - 1))) {
                 throw new GyreException(
+                        ErrorCode.OUT_OF_RANGE,
                         "the program numbers rows in " + input.type() + ", which is too narrow for " + rows + " rows");
             }
         }

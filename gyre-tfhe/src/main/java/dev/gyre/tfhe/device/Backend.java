@@ -51,7 +51,7 @@ public interface Backend {
      *
      * @throws DeviceException if this build has none for it
      */
-    static Backend of(Device device) {
+    static RealBackend of(Device device) {
         return switch (device) {
             case HostDevice host -> new HostBackend(host, CpuKernels.of(host));
             case CudaDevice cuda -> new CudaBackend(cuda, CudaKernels.of(cuda));
@@ -87,15 +87,21 @@ public interface Backend {
         return new HostFft128((HostStream) stream, size);
     }
 
-    record HostBackend(HostDevice device, Kernels kernels) implements Backend {
+    /** A back end that computes under encryption. */
+    interface RealBackend extends Backend {
+        /** The steps of a bootstrap, for any owner's keys. */
+        Kernels kernels();
+
+        @Override
+        default Evaluator.Real evaluator(Parameters parameters, Supplier<EvaluationKeys> keys) {
+            return new Evaluator.Real(kernels(), parameters, keys);
+        }
+    }
+
+    record HostBackend(HostDevice device, Kernels kernels) implements RealBackend {
         @Override
         public void warmUp() {
             CpuKernels.warmUp();
-        }
-
-        @Override
-        public Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys) {
-            return new Evaluator.Real(kernels, parameters, keys);
         }
 
         @Override
@@ -115,15 +121,11 @@ public interface Backend {
 
         @Override
         public Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key) {
-            return new HostSquasher(new Evaluator.Real(kernels, parameters, keys), key, device);
+            return new HostSquasher(evaluator(parameters, keys), key, device);
         }
     }
 
-    record CudaBackend(CudaDevice device, Kernels kernels) implements Backend {
-        @Override
-        public Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys) {
-            return new Evaluator.Real(kernels, parameters, keys);
-        }
+    record CudaBackend(CudaDevice device, Kernels kernels) implements RealBackend {
 
         @Override
         public PlaneKernels planes() {
@@ -142,7 +144,7 @@ public interface Backend {
 
         @Override
         public Squasher squasher(Parameters parameters, Supplier<EvaluationKeys> keys, Supplier<SquashKey> key) {
-            return new CudaSquasher(new Evaluator.Real(kernels, parameters, keys), key, device);
+            return new CudaSquasher(evaluator(parameters, keys), key, device);
         }
 
         @Override

@@ -14,7 +14,7 @@ import dev.gyre.tfhe.KeyswitchKey;
 import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.cuda.CudaKernels;
 import dev.gyre.tfhe.cuda.RotationKernel;
-import dev.gyre.tfhe.device.DeviceKernels;
+import dev.gyre.tfhe.device.Backend;
 import java.util.function.Consumer;
 
 /** A device's real kernels and a stream, called with arrays. */
@@ -29,7 +29,7 @@ public record Rig(String name, Kernels kernels, Stream stream) implements AutoCl
                     .as("vector kernels compiled")
                     .isEqualTo(CpuKernels.hasVectors());
         }
-        return new Rig(device.name(), DeviceKernels.of(device), device.stream());
+        return new Rig(device.name(), Backend.of(device).kernels(), device.stream());
     }
 
     /** Runs a check on those kernels and, on a GPU, on each rotation kernel by itself. */

@@ -22,7 +22,6 @@ import dev.gyre.tfhe.Moments;
 import dev.gyre.tfhe.Parameters;
 import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhe.device.Backend;
-import dev.gyre.tfhe.device.DeviceKernels;
 import dev.gyre.tfhe.kernel.Kernels;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -117,7 +116,8 @@ class SquasherTest {
             Span<Long> blocks = scratch.upload(Span.of(TOY.ordinary().encrypt(2, values)));
             Span<Integer> switched = scratch.allocate(INT, values.length * 17L);
             Span<Long> squashed = scratch.allocate(LONG, (long) values.length * Squashing.BLOCK_LONGS);
-            DeviceKernels.of(device)
+            Backend.of(device)
+                    .kernels()
                     .keyswitch(stream, TOY.ordinary().evaluation().keyswitch(), blocks, switched);
             boolean roomToFuse = CudaRotation.fusedShare(device.properties(), 1 << 20) > 0;
             for (long fused : roomToFuse ? new long[] {0, 7, values.length} : new long[] {0}) {
