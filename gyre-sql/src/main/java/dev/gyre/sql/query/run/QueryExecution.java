@@ -2,7 +2,9 @@ package dev.gyre.sql.query.run;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
+import dev.gyre.spi.Engines;
 import dev.gyre.spi.Scans;
+import dev.gyre.sql.query.bootstrap.BootstrapMethod;
 import dev.gyre.sql.query.method.DictionaryLookup;
 import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.Partial;
@@ -57,10 +59,8 @@ public final class QueryExecution {
         ClearPass clear = new ClearPass(plan);
         Aggregation aggregation = new Aggregation(physical, session);
         try (Pipeline pipeline = new Pipeline(session.engine())) {
-            if (physical.scans()) {
-                // The key goes to the devices while the first rows are read.
-                pipeline.submit(0, Executors.callable(() -> Scans.preload(session.engine())), _ -> {});
-            }
+            // The keys go to the devices while the first rows are read.
+            pipeline.submit(0, Executors.callable(this::preload), _ -> {});
             Map<String, Ciphertext> codes = Map.of();
             TableFile file = null;
             for (Split split : splits) {
@@ -95,6 +95,17 @@ public final class QueryExecution {
             }
         });
         finish(aggregation, deliver, sink);
+    }
+
+    private void preload() {
+        for (Method<?> method : physical.methods()) {
+            if (physical.isScan(method)) {
+                Scans.preload(session.engine());
+            }
+            if (physical.isScan(method) ? method.givesBlocks() : !BootstrapMethod.onlyCopies(plan, method.columns())) {
+                Engines.preload(session.engine());
+            }
+        }
     }
 
     private Map<String, Ciphertext> lookUp(TableFile file) throws IOException {
