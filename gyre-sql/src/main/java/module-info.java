@@ -5,7 +5,6 @@ module dev.gyre.sql {
     requires dev.gyre.tfhe;
     requires de.siegmar.fastcsv;
     requires org.apache.commons.io;
-    requires net.sf.jsqlparser;
 
     exports dev.gyre.sql;
     exports dev.gyre.sql.csv to

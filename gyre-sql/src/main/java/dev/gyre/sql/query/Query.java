@@ -59,7 +59,8 @@ public final class Query implements Closeable {
         this.sql = sql;
         this.table = table;
         this.options = options;
-        Catalog catalog = new Catalog(names, files.schema(), files.rows(), files.dictionarySizes());
+        Catalog catalog =
+                new Catalog(names, files.schema(), files.rows(), files.dictionarySizes(), files.underPublicKey());
         this.choice =
                 new MethodChoice(maxGroups -> QueryPlanner.plan(sql, catalog, maxGroups), table, options, splitRows);
     }
@@ -72,7 +73,7 @@ public final class Query implements Closeable {
     static void check(String sql, Schema schema, long rows, List<String> tableNames) {
         QueryPlanner.plan(
                 sql,
-                new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2)),
+                new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2), false),
                 MethodChoice.SCAN_GROUPS);
     }
 

@@ -6,6 +6,8 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Schema;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -52,7 +54,7 @@ final class Oracle implements AutoCloseable {
         }
     }
 
-    /** The answer as {@link Workbench#ask} spells it. A number must have its scale with no rounding. */
+    /** The answer as {@link Workbench#ask} spells it. */
     String ask(String sql, List<Integer> scales) throws SQLException {
         List<String> rows = new ArrayList<>();
         try (Statement statement = connection.createStatement();
@@ -64,10 +66,7 @@ final class Oracle implements AutoCloseable {
                     cells.add(
                             switch (value) {
                                 case null -> "NULL";
-                                case Number number ->
-                                    new BigDecimal(number.toString())
-                                            .setScale(Math.max(0, scale))
-                                            .toPlainString();
+                                case Number number -> shown(new BigDecimal(number.toString()), Math.max(0, scale));
                                 default -> value.toString();
                             });
                 }
@@ -75,6 +74,13 @@ final class Oracle implements AutoCloseable {
             }
         }
         return String.join("; ", rows);
+    }
+
+    /** Rounded to its places, unless it is a small quotient. */
+    private static String shown(BigDecimal number, int scale) {
+        BigDecimal leading = number.round(new MathContext(6)).stripTrailingZeros();
+        boolean small = number.abs().compareTo(new BigDecimal("0.001")) < 0 && leading.scale() > scale;
+        return (small ? leading : number.setScale(scale, RoundingMode.HALF_UP)).toPlainString();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.TestKeys;
@@ -9,16 +10,16 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The rules of Gyre's SQL, each on an example. */
+/** The rules of Gyre's SQL that a file of queries and rows cannot show. */
 class QueryTest {
     static final String PEOPLE = """
             name,age,balance,member,joined,city
@@ -42,49 +43,6 @@ class QueryTest {
     @AfterEach
     void close() {
         bench.close();
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
-            SELECT COUNT(*), SUM(balance) FROM people WHERE age >= 30 AND member            => 1,10.50
-            select P.Name from PEOPLE p where "AGE" = 7;                                    => Di
-            SELECT * FROM t WHERE age = 7                                                   => Di,7,NULL,NULL,2021-06-01,NULL
-            SELECT COUNT(*), SUM(age), MIN(age), AVG(age), MAX(city) FROM t WHERE age = 8   => 0,NULL,NULL,NULL,NULL
-            SELECT city, COUNT(*) FROM t WHERE age = 8 GROUP BY city                        => ~~
-            SELECT COUNT(*) FROM t WHERE 1 = 0                                              => 0
-            SELECT COUNT(age), AVG(age), AVG(balance), SUM(member) FROM t                   => 4,36.750000,26.825000,2
-            SELECT 63 / (age - 7), 63 % (age - 7), 1.5 / (age - 7) FROM t WHERE name = 'Di' => NULL,NULL,NULL
-            SELECT -age / 2, -age % 2, age / -2, age / 2.0, -age / 3.0 FROM t LIMIT 1 OFFSET 3 => -3,-1,-3,3.500000,-2.333333
-            SELECT balance / 100000, -balance / 100000 FROM t WHERE name = 'Cy'             => 0.000001,-0.000001
-            SELECT CAST(balance AS INT), CAST(balance AS DECIMAL(5, 1)) FROM t LIMIT 2      => 11,10.5; -3,-3.3
-            SELECT COUNT(*) FROM t WHERE age = 300 OR age > 1e3                             => 0
-            SELECT COUNT(*) FROM t WHERE age < 300 AND age > -1                             => 4
-            SELECT name FROM t WHERE age > 35.5 AND age <= 36.5 AND balance <> 10.501       => Ada
-            SELECT name FROM t WHERE NOT (age > 40 AND member)                              => Ada; Bo; Di; Ed
-            SELECT name FROM t WHERE age NOT IN (36, NULL)                                  => ~~
-            SELECT name FROM t WHERE member = 'no' AND member = 0 AND age = '52'            => Bo; Ed
-            SELECT LEAST(age, 40), COALESCE(age, 0.5) FROM t LIMIT 2 OFFSET 1               => 40,52.0; NULL,0.5
-            SELECT name FROM t WHERE joined BETWEEN '2020-01-01' AND DATE '2020-03-01' - INTERVAL '1' DAY => Ada; Cy
-            SELECT joined + INTERVAL '1' MONTH, joined - DATE '2020-01-01', joined + 1 FROM t LIMIT 1 => 2020-02-29,30,2020-02-01
-            SELECT name FROM t WHERE city IN ('Málaga', 'Rome', 'Bern')                     => Bo; Ed
-            SELECT COUNT(*) FROM t WHERE city = 'Rome' OR city = '' OR city = 'oslo'        => 0
-            SELECT COUNT(*) FROM t WHERE city <> 'Rome'                                     => 4
-            SELECT city, COUNT(*), SUM(age) FROM t GROUP BY city                            => NULL,1,7; Bern,1,52; Málaga,1,52; Oslo,2,36
-            SELECT COALESCE(city, 'Oslo') c, COUNT(*) n FROM t GROUP BY c HAVING n > 1      => Oslo,3
-            SELECT age / 10 * 10, COUNT(*) FROM t WHERE age > 0 GROUP BY 1 ORDER BY COUNT(*) DESC, 1 => 50,2; 0,1; 30,1
-            SELECT CASE WHEN age < 18 THEN 'child' ELSE 'adult' END AS who, MIN(name) FROM t GROUP BY who => adult,Ada; child,Di
-            SELECT joined, COUNT(*) FROM t WHERE joined >= '2020-01-31' AND joined < '2020-03-01' GROUP BY joined => 2020-01-31,1; 2020-02-29,1
-            SELECT COUNT(DISTINCT city), COUNT(DISTINCT member), MIN(city), MAX(city) FROM t => 3,2,Bern,Oslo
-            SELECT SUM(balance) / COUNT(*) * 2 FROM t HAVING MAX(age) = 52                  => 42.920000
-            SELECT -age AS age FROM t WHERE age > 0 ORDER BY age LIMIT 1                    => -52
-            SELECT -age AS age FROM t WHERE age > 0 ORDER BY t.age LIMIT 1                  => -7
-            SELECT age / 2 * 2, age % 4 * 2, 2 * age % 4, 70 / age / 2, 1 + age % 4, 9 - age + 1 FROM t WHERE name = 'Di' => 6,6,2,5,4,3
-            SELECT DISTINCT age FROM t ORDER BY age DESC                                    => 52; 36; 7; NULL
-            SELECT name FROM t ORDER BY balance NULLS LAST FETCH FIRST 2 ROWS ONLY          => Bo; Cy
-            SELECT name, age + 1 AS next FROM t WHERE age > 0 ORDER BY -next, name DESC LIMIT 1 => Ed,53
-            """)
-    void answers(String sql, String expected) throws IOException {
-        assertThat(bench.add(PEOPLE).ask(sql)).isEqualTo(expected);
     }
 
     @Test
@@ -136,6 +94,35 @@ class QueryTest {
         bench.inPieces(4, 8).add("x\n" + "255\n".repeat(rows));
         assertThat(bench.ask("SELECT COUNT(*), SUM(x), SUM(x * x) FROM t WHERE x > 3"))
                 .isEqualTo(rows + "," + 255 * rows + "," + 255 * 255 * rows);
+    }
+
+    @Test
+    void runsLongChainsAndLists() throws IOException {
+        bench.add("a\n1\n699\n1000\n");
+        assertThat(bench.ask("SELECT MAX(a" + " + 1".repeat(200) + ") FROM t WHERE a = 1 OR a = 2"))
+                .isEqualTo("201");
+        String whens = IntStream.range(0, 700)
+                .mapToObj(i -> " WHEN a <= " + i + " THEN " + i % 4)
+                .collect(joining());
+        assertThat(bench.ask("SELECT CASE" + whens + " END FROM t")).isEqualTo("1; 3; NULL");
+    }
+
+    @Test
+    void sumsQuotientsExactlyWhateverTheirDivisors() throws IOException {
+        // The sum of 1 / (n (n + 1)) up to 2,999 is 1 - 1 / 3,000.
+        bench.add(IntStream.range(1, 3_000).mapToObj(n -> n + "\n").collect(joining("", "n\n", "")));
+        assertThat(bench.ask("SELECT SUM(1.0 / (n * (n + 1))) * 3000 = 2999, AVG(1.0 / (n * (n + 1))) FROM t"))
+                .isEqualTo("true,0.000333333");
+    }
+
+    @Test
+    void leavesALongListOfTextToTheKeyHolder() throws IOException {
+        bench.add(IntStream.range(0, 300)
+                .mapToObj(i -> "n" + i + "," + i % 2 + "\n")
+                .collect(joining("", "name,x\n", "")));
+        String names = IntStream.range(200, 1_200).mapToObj(i -> "'n" + i + "'").collect(joining(", "));
+        assertThat(bench.ask("SELECT COUNT(*), MIN(name) FROM t WHERE x = 1 AND name IN (" + names + ")"))
+                .isEqualTo("50,n201");
     }
 
     @Test

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * Random queries on a {@link RandomTable}, each spelled for Gyre and for H2. The two differ only
- * where H2 must be told Gyre's rules: no overflow, NULL for a zero divisor, and a quotient's scale.
+ * where H2 must be told Gyre's rules: no overflow, NULL for a zero divisor, and exact quotients. H2
+ * divides to 100 places, and is told to round to 60 wherever a difference beyond those could show.
  */
 final class RandomSql {
     /** @param scale a decimal's places, or {@link #WHOLE} for anything else */
@@ -41,7 +42,7 @@ final class RandomSql {
             items.addAll(keys);
         }
         for (int i = 1 + random.nextInt(2); i > 0; i--) {
-            items.add(aggregates ? aggregate(depth) : any(depth));
+            items.add(settled(aggregates ? aggregate(depth) : any(depth)));
         }
         Sql sql = form("SELECT " + pick("", "", "", "DISTINCT ") + "%s FROM t", WHOLE, list(items));
         if (random.nextInt(4) > 0) {
@@ -51,7 +52,7 @@ final class RandomSql {
             sql = form("%s GROUP BY %s", WHOLE, sql, list(keys));
         }
         if (aggregates && random.nextInt(4) == 0) {
-            sql = form("%s HAVING %s" + comparison() + "%s", WHOLE, sql, total(0), literal());
+            sql = form("%s HAVING %s" + comparison() + "%s", WHOLE, sql, settled(total(0)), literal());
         }
         String order = IntStream.rangeClosed(1, items.size())
                 .mapToObj(i -> i + pick("", " DESC") + pick("", "", " NULLS FIRST", " NULLS LAST"))
@@ -64,6 +65,7 @@ final class RandomSql {
         return choose(
                 () -> plain(pick("k", "p", "s", "c")),
                 () -> plain(pick("k", "q", "s", "c")),
+                () -> choose(() -> form("x", 2), () -> plain("d")),
                 () -> plain(pick(
                         "i % 3",
                         "COALESCE(s, 'Oslo')", "x > 1", "k * 10 + 1", "CASE WHEN p THEN 'a' WHEN q THEN 'b' END")));
@@ -88,7 +90,7 @@ final class RandomSql {
                 () -> form("SUM(%s)", value.scale(), value),
                 () -> form(pick("SUM(%s)", "COALESCE(SUM(%s), 0)"), value.scale(), value),
                 () -> form(pick("MIN", "MAX") + "(%s)", value.scale(), value),
-                () -> rounded("AVG(" + value.gyre() + ")", "AVG(" + wide(value) + ")", Math.max(6, value.scale())));
+                () -> new Sql("AVG(" + value.gyre() + ")", "AVG(" + wide(value) + ")", Math.max(6, value.scale())));
     }
 
     private Sql any(int depth) {
@@ -122,16 +124,22 @@ final class RandomSql {
                 () -> new Sql(
                         "(d - DATE '1970-06-01')", "CAST(DATEDIFF(DAY, DATE '1970-06-01', d) AS NUMERIC(99))", WHOLE),
                 () -> form(pick("LEAST", "GREATEST", "COALESCE") + "(%s, %s)", scale, a, b),
-                () -> form("NULLIF(%s, %s)", a.scale(), a, b),
+                () -> new Sql(
+                        "NULLIF(" + a.gyre() + ", " + b.gyre() + ")",
+                        "CASE WHEN " + settled(a).h2() + " = " + settled(b).h2() + " THEN NULL ELSE " + a.h2() + " END",
+                        scale == WHOLE ? WHOLE : Math.max(0, a.scale())),
                 () -> form("CASE WHEN %s THEN %s ELSE %s END", scale, condition(depth - 1), a, b),
                 () -> form("CASE k WHEN 0 THEN %s WHEN 1 THEN %s END", scale, a, b),
-                () -> new Sql("CAST(" + a.gyre() + " AS INTEGER)", "CAST(" + a.h2() + " AS NUMERIC(99))", WHOLE),
-                () -> form("CAST(%s AS DECIMAL(70, " + places + "))", places, a));
+                () -> new Sql(
+                        "CAST(" + a.gyre() + " AS INTEGER)",
+                        "CAST(" + settled(a).h2() + " AS NUMERIC(99))",
+                        WHOLE),
+                () -> form("CAST(%s AS DECIMAL(70, " + places + "))", places, settled(a)));
     }
 
     private Sql arithmetic(Sql a, Sql b) {
         int scale = Math.max(a.scale(), b.scale());
-        String divisor = "NULLIF(" + b.h2() + ", 0)";
+        String divisor = "CASE WHEN " + settled(b).h2() + " <> 0 THEN " + b.h2() + " END";
         String quotient = wide(a) + " / " + divisor;
         String gyre = "(" + a.gyre() + " / " + b.gyre() + ")";
         return choose(
@@ -140,10 +148,11 @@ final class RandomSql {
                 () -> form("(%s * %s)", scale == WHOLE ? WHOLE : Math.max(0, a.scale()) + Math.max(0, b.scale()), a, b),
                 () -> scale == WHOLE
                         ? new Sql(gyre, "CAST(TRUNC(" + quotient + ") AS NUMERIC(99))", WHOLE)
-                        : rounded(gyre, quotient, Math.max(6, scale)),
+                        : new Sql(gyre, "(" + quotient + ")", Math.max(6, scale)),
                 () -> new Sql(
                         "(" + a.gyre() + " % " + b.gyre() + ")",
-                        "MOD(" + wide(a) + ", CAST(" + divisor + " AS NUMERIC(200, 100)))",
+                        "(" + a.h2() + " - " + b.h2() + " * CAST(TRUNC(CAST(" + quotient
+                                + " AS NUMERIC(200, 60))) AS NUMERIC(99)))",
                         scale));
     }
 
@@ -151,8 +160,11 @@ final class RandomSql {
         return "CAST(" + value.h2() + " AS NUMERIC(200, 100))";
     }
 
-    private static Sql rounded(String gyre, String h2, int scale) {
-        return new Sql(gyre, "CAST(" + h2 + " AS NUMERIC(200, " + scale + "))", scale);
+    /** Only a quotient has six places or more. */
+    private static Sql settled(Sql value) {
+        return value.scale() < 6
+                ? value
+                : new Sql(value.gyre(), "CAST(" + value.h2() + " AS NUMERIC(200, 60))", value.scale());
     }
 
     private Sql literal() {
@@ -165,17 +177,23 @@ final class RandomSql {
         int below = Math.max(0, depth - 1);
         Supplier<Sql> test = () -> choose(
                 () -> plain(pick("p", "q")),
-                () -> form("(%s" + comparison() + "%s)", WHOLE, number(below), literal()),
-                () -> form("(%s" + comparison() + "%s)", WHOLE, number(below), number(0)),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, settled(number(below)), literal()),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, settled(number(below)), settled(number(0))),
                 () -> form(
-                        "(%s " + pick("", "NOT ") + "BETWEEN %s AND %s)", WHOLE, number(below), literal(), literal()),
+                        "(%s " + pick("", "NOT ") + "BETWEEN %s AND %s)",
+                        WHOLE,
+                        settled(number(below)),
+                        literal(),
+                        literal()),
                 () -> form(
                         "(%s " + pick("", "NOT ") + "IN (0, %s, " + pick("1", "2", "NULL") + "))",
                         WHOLE,
-                        number(below),
+                        settled(number(below)),
                         literal()),
                 () -> form(
-                        "(%s IS " + pick("", "NOT ") + "NULL)", WHOLE, choose(() -> number(below), () -> text(below))),
+                        "(%s IS " + pick("", "NOT ") + "NULL)",
+                        WHOLE,
+                        choose(() -> settled(number(below)), () -> text(below))),
                 () -> form("(%s" + pick(" = ", " <> ") + "%s)", WHOLE, text(below), word()),
                 () -> form("(" + pick("s", "c") + pick("", " NOT") + " IN (%s, %s))", WHOLE, word(), word()),
                 () -> form(

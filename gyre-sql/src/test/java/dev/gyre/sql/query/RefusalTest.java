@@ -1,21 +1,28 @@
 package dev.gyre.sql.query;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.TextPosition;
+import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.Width;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What is refused from the SQL and the schema alone. */
+/** What is refused from the SQL and the schema alone. The table is under a public key, so the server must do all. */
 class RefusalTest {
     private static final Schema SCHEMA = new Schema(List.of(
             new Column("age", new ColumnType.Int(new Width(8, false)), false, false),
@@ -29,7 +36,8 @@ class RefusalTest {
             new Column("region", new ColumnType.Text(4), false, true)));
 
     private static void check(String sql) {
-        Query.check(sql, SCHEMA, 1000, List.of("loans"));
+        QueryPlanner.plan(
+                sql, new Catalog(List.of("loans"), SCHEMA, 1000, Collections.nCopies(SCHEMA.size(), 2), true));
     }
 
     /** In each case, § marks the place that the message must point to. */
@@ -49,15 +57,15 @@ class RefusalTest {
             SELECT age FROM t WHERE city §NOT LIKE 'O%'          => NOT LIKE is not
             SELECT age FROM t WHERE age §IS DISTINCT FROM 1      => IS DISTINCT is not
             SELECT city §|| 'x' FROM t                           => '||' is not
-            SELECT age §// 2 FROM t                              => // is not
+            SELECT age §// 2 FROM t                              => '//' is not
             SELECT age FROM t WHERE ok §IS UNKNOWN               => IS UNKNOWN is not supported; use IS NULL
             SELECT age FROM t ORDER BY city §COLLATE nocase      => COLLATE is not
             SELECT born §AT TIME ZONE 'UTC' FROM t               => AT is not
             SELECT COUNT(t.§*) FROM t                            => only SELECT * and COUNT(*)
             SELECT age FROM t LIMIT 2§, 3                        => write LIMIT n OFFSET skip
             SELECT ok FROM t §HAVING COUNT(*) > 1 GROUP BY ok    => HAVING must come after GROUP BY
-            SELECT age FROM t WHERE age =§= 1                    => write =, not ==
-            SELECT age FROM t WHERE age > 1 §IS TRUE             => takes parentheses
+            SELECT age FROM t WHERE age §== 1                    => write =, not ==
+            SELECT age FROM t WHERE age > 1 §= TRUE              => in parentheses
             SELECT age FROM t WHERE §[home town] = 'x'           => double quotes, not brackets
             SELECT §sepal.length FROM t                          => double quotes, as in "sepal.length"
             SELECT age FROM t WHERE born §> 2020-01-31           => write a date as DATE '2024-12-31'
@@ -118,9 +126,15 @@ class RefusalTest {
             SELECT age FROM t WHERE city §= "home town"          => with another column
             SELECT age FROM t WHERE city §= region               => with another column
             SELECT §CASE WHEN ok THEN region END FROM t          => clear text by an encrypted value
-            SELECT COUNT(*) FROM t GROUP BY §born                => 65536 groups, and the limit is 1024
-            SELECT COUNT(*) FROM t GROUP BY age, ok, city, age §% 2 => 2048 groups
+            SELECT COUNT(*) FROM t GROUP BY §born                => 65536 groups (65536 for born), and the limit is 1024
+            SELECT COUNT(*) FROM t GROUP BY §age, city, age % 3 => 1536 groups (256 for age × 2 for city × 3 for age % 3)
             SELECT §COUNT(DISTINCT amount) FROM t                => the limit is 1024
+            SELECT §SUM(amount / age) FROM t                     => round each first
+            SELECT §ABS(DISTINCT age) FROM t                     => takes no DISTINCT
+            SELECT §COALESCE() FROM t                            => takes at least 1 argument, not 0
+            SELECT age §IS TRUE FROM t                           => IS TRUE needs a boolean
+            SELECT age §BETWEEN 1 AND born FROM t                => BETWEEN cannot mix
+            SELECT age §/* FROM t                                => never closed
             SELECT huge * huge §* 2 FROM t                       => 257 bits
             SELECT §SUM(huge * huge) FROM t                      => the limit is 256
             """)
@@ -139,9 +153,19 @@ class RefusalTest {
                     .hasMessageContaining("in double quotes, or call it t");
             Query.check("SELECT age FROM \"" + name + "\"", SCHEMA, 1, names);
         }
-        assertThatThrownBy(() -> check("SELECT age FROM loans.csv")).hasMessageEndingWith("call it t");
+        assertThatThrownBy(() -> check("SELECT age FROM loans.csv")).hasMessageEndingWith("call it loans or t");
         assertThatThrownBy(() -> Query.check("SELECT age FROM sales", SCHEMA, 1, names))
                 .hasMessageEndingWith("call it \"2024\" or \"sales-data\" or t");
+    }
+
+    @Test
+    void carriesACodeAPositionAndARemedy() {
+        assertThatThrownBy(() -> check("SELECT age\nFROM t WHERE city < 'M'"))
+                .isInstanceOfSatisfying(GyreException.class, refusal -> {
+                    assertThat(refusal.code()).isEqualTo(ErrorCode.NOT_SUPPORTED);
+                    assertThat(refusal.position()).contains(new TextPosition(2, 19));
+                    assertThat(refusal.remedies()).extracting(Remedy::setting).containsExactly(Remedy.Setting.CLEAR);
+                });
     }
 
     @Test
@@ -154,16 +178,17 @@ class RefusalTest {
     void statesItsLimits() {
         assertThatThrownBy(() -> check(" ")).hasMessageContaining("empty");
         assertThatThrownBy(() -> check("SELECT 1 FROM t" + " ".repeat(65_536))).hasMessageContaining("limit is 65536");
-        assertThatCode(() -> check("SELECT " + "(".repeat(32) + "age" + "+1)".repeat(32) + " FROM t"))
+        assertThatCode(() -> check("SELECT " + "(".repeat(590) + "age" + "+1)".repeat(590) + " FROM t"))
                 .doesNotThrowAnyException();
-        assertThatThrownBy(() -> check("SELECT " + "(".repeat(33) + "1" + ")".repeat(33) + " FROM t"))
-                .hasMessageContaining("32 deep");
-        assertThatThrownBy(() -> check("SELECT age" + "+1".repeat(20_000) + " FROM t"))
-                .hasMessageContaining("200 operators deep");
-        assertThatThrownBy(() -> check("SELECT " + "NOT ".repeat(15_000) + "ok FROM t"))
-                .isInstanceOf(GyreException.class);
-        assertThatThrownBy(() -> check("SELECT CASE age" + " WHEN 1 THEN 2".repeat(2_000) + " END FROM t"))
-                .hasMessageContaining("600 steps");
+        for (String deep : List.of(
+                "(".repeat(20_000) + "1" + ")".repeat(20_000),
+                "age" + "+1".repeat(20_000),
+                "NOT ".repeat(15_000) + "ok",
+                "- ".repeat(30_000) + "age",
+                "ABS(".repeat(10_000) + "age" + ")".repeat(10_000),
+                "ok" + " IS NULL".repeat(8_000))) {
+            assertThatThrownBy(() -> check("SELECT " + deep + " FROM t")).hasMessageContaining("600 steps deep");
+        }
         assertThatCode(() -> check("SELECT age FROM t WHERE ok" + " OR age = 7".repeat(2_000)))
                 .doesNotThrowAnyException();
     }

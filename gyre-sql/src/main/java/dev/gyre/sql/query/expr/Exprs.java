@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
 public final class Exprs {
     private record Key(Op op, List<Expr> operands, @Nullable Object payload, Traits traits) {}
 
+    private static final int LONGEST_CHAIN = 16;
+
     private final Map<Key, Expr> nodes = new HashMap<>();
     private final List<Expr> fresh = new ArrayList<>();
+    private long requests;
 
     public Expr input(int index, Traits traits) {
         return intern(Op.INPUT, List.of(), index, traits);
@@ -50,8 +53,47 @@ public final class Exprs {
         return not(call(Op.IS_NULL, value));
     }
 
+    /** The result, or NULL where the value is NULL. */
+    public Expr unlessNull(Expr value, Expr result) {
+        return call(Op.IF, isPresent(value), result, constant(null));
+    }
+
+    /** The result beside the first condition that is true, or else the last result. A long list is halved, to stay shallow. */
+    public Expr choose(List<Expr> conditions, List<Expr> results) {
+        int count = conditions.size();
+        if (count == 0) {
+            return results.getFirst();
+        }
+        int half = count <= LONGEST_CHAIN ? 1 : count / 2;
+        return call(
+                Op.IF,
+                tree(Op.OR, conditions.subList(0, half)),
+                choose(conditions.subList(0, half - 1), results.subList(0, half)),
+                choose(conditions.subList(half, count), results.subList(half, count + 1)));
+    }
+
+    /** A {@link Fraction}, whose range bounds its size. It is never folded, as a stored constant cannot hold one. */
+    public Expr fraction(Expr numerator, Expr denominator) {
+        Range range = numerator.range().hull(Range.BOOLEAN);
+        boolean secret = numerator.secret() || denominator.secret();
+        return intern(Op.FRACTION, List.of(numerator, denominator), null, new Traits(range, true, false, secret));
+    }
+
+    /** A fraction's {@link Op#NUMERATOR} or {@link Op#DENOMINATOR}. */
+    public Expr term(Op op, Expr fraction, Range range) {
+        return intern(op, List.of(fraction), null, fraction.traits().with(range));
+    }
+
+    /** How many operations have been asked for, whether or not they made a node. */
+    public long requests() {
+        return requests;
+    }
+
     /** The nearest whole quotient. A half goes away from zero: add half the divisor that way, and truncate. */
     public Expr divideHalfUp(Expr dividend, Expr divisor) {
+        if (is(divisor, 1)) {
+            return dividend;
+        }
         Expr half = call(Op.DIVIDE, call(Op.ABS, divisor), number(2));
         Expr push = call(Op.IF, call(Op.LESS, dividend, number(0)), call(Op.SUBTRACT, number(0), half), half);
         return call(Op.DIVIDE, call(Op.ADD, dividend, push), divisor);
@@ -77,6 +119,7 @@ public final class Exprs {
     }
 
     public Expr call(Op op, Expr... arguments) {
+        requests++;
         List<Expr> operands = List.of(arguments);
         if (operands.stream().allMatch(Expr::isConstant)) {
             List<@Nullable Object> values = new ArrayList<>();

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +26,18 @@ public record Formula(List<Step> steps, List<Integer> outputs) {
             Op op, List<Integer> operands, @Nullable Object constant) {}
 
     public static Formula of(List<Expr> results) {
+        return of(results, id -> id);
+    }
+
+    /** The same, for rows in which a column's place is not its id. */
+    public static Formula of(List<Expr> results, IntUnaryOperator placeOfColumn) {
         Map<Expr, Integer> places = new HashMap<>();
         List<Step> steps = new ArrayList<>();
         for (Expr node : Expr.inOrder(results)) {
             places.put(node, steps.size());
             steps.add(
                     node.op() == Op.INPUT
-                            ? new Step(Op.INPUT, List.of(node.input()), null)
+                            ? new Step(Op.INPUT, List.of(placeOfColumn.applyAsInt(node.input())), null)
                             : new Step(node.op(), placesOf(node.operands(), places), node.payload()));
         }
         return new Formula(steps, placesOf(results, places));

@@ -41,6 +41,11 @@ public record Range(BigInteger min, BigInteger max) {
         return max.subtract(min).add(BigInteger.ONE);
     }
 
+    /** In order. */
+    public Stream<BigInteger> members() {
+        return Stream.iterate(min, this::contains, BigInteger.ONE::add);
+    }
+
     /** The fewest bits that hold every member; in two's complement if one is negative. */
     public int bits() {
         return Math.max(1, Math.max(min.bitLength(), max.bitLength()) + (isSigned() ? 1 : 0));

@@ -11,8 +11,10 @@ import java.util.stream.IntStream;
  *
  * @param names what {@code FROM} may call it, besides {@code t}
  * @param dictionarySizes for each column that has dictionaries, the size of its largest in any file
+ * @param underPublicKey whether any of its rows were encrypted with a public key, and so are not the key holder's own
  */
-public record Catalog(List<String> names, Schema schema, long rows, List<Integer> dictionarySizes) {
+public record Catalog(
+        List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey) {
     public static Catalog of(List<TableFile> files) {
         Schema schema = files.getFirst().schema();
         return new Catalog(
@@ -26,7 +28,8 @@ public record Catalog(List<String> names, Schema schema, long rows, List<Integer
                                         .max()
                                         .orElseThrow()
                                 : 0)
-                        .toList());
+                        .toList(),
+                files.stream().anyMatch(TableFile::underPublicKey));
     }
 
     /** A file's name without its folders and its last extension. */

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.sql.query.client.ClientOperator.Fold;
 import dev.gyre.sql.query.client.ClientOperator.Over;
 import dev.gyre.sql.query.expr.Expr;
@@ -8,143 +9,121 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.SqlType;
-import dev.gyre.sql.query.syntax.Position;
+import dev.gyre.sql.query.plan.BoundSelect.Aggregate;
+import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Select;
 import dev.gyre.sql.query.syntax.Syntax;
-import dev.gyre.sql.table.Names;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an expression is of one group, and is computed after decryption. Its inputs are the group's
- * keys and then its aggregates, which this scope collects as it meets them.
+ * Where an expression is of one group, and is computed after decryption. Its inputs are the group's keys and then its
+ * aggregates, which this scope collects as it meets them.
  */
 final class GroupScope implements Binder.Scope {
-    /** A fold of an expression of one row. A count is a sum that is never NULL. */
-    record Aggregate(Fold fold, Expr value, boolean count, Position at) {
-        boolean sameAs(Aggregate other) {
-            return fold.equals(other.fold) && value == other.value && count == other.count;
-        }
-    }
+    /** A call of an aggregate function, whose one argument is of a row. */
+    record Request(Invocation call, boolean distinct, String text) {}
+
+    private record Work(Fold fold, Expr value, boolean count) {}
 
     private final RowScope rows;
     private final Exprs exprs;
-    private final List<Expr> keys;
+    private final List<Term> keys = new ArrayList<>();
+    private final Map<Integer, Typed> keysByShape = new HashMap<>();
     private final List<Aggregate> aggregates = new ArrayList<>();
-    private List<Select.Item> aliases = List.of();
+    private final Map<Work, Integer> places = new HashMap<>();
 
-    GroupScope(RowScope rows, List<Expr> keys) {
+    GroupScope(RowScope rows) {
         this.rows = rows;
         this.exprs = rows.exprs();
-        this.keys = keys;
     }
 
-    List<Aggregate> aggregates() {
-        return aggregates;
+    /** Keys must be added before anything is resolved. */
+    void addKey(Select.Item key) {
+        Typed value = rows.binder("GROUP BY").bind(key.value());
+        Expr whole = decimals().foldable(value);
+        keysByShape.computeIfAbsent(rows.names().shape(key.value()), _ -> {
+            keys.add(new Term(whole, key.text(), key.value().at()));
+            return decimals().unfold(value, input(keys.size() - 1, whole.range(), whole.nullable(), whole.text()));
+        });
     }
 
-    /** From now on, a name that is no key may be that of one of these. */
-    void allowAliases(List<Select.Item> items) {
-        aliases = items;
+    BoundSelect.Grouping grouping() {
+        return new BoundSelect.Grouping(List.copyOf(keys), List.copyOf(aggregates));
     }
 
-    static Optional<Syntax> alias(List<Select.Item> items, Syntax.Name name) {
-        return items.stream()
-                .filter(item -> !name.qualified() && Names.fold(item.name()).equals(Names.fold(name.name())))
-                .map(Select.Item::value)
-                .findFirst();
+    Decimals decimals() {
+        return new Decimals(exprs);
+    }
+
+    boolean isKey(Syntax syntax) {
+        return keysByShape.containsKey(rows.names().shape(syntax));
     }
 
     @Override
     public @Nullable Typed resolve(Syntax syntax) {
-        if (syntax instanceof Syntax.Aggregate aggregate) {
-            return aggregate(aggregate);
+        if (syntax instanceof Syntax.Call call && Functions.find(call).meaning() instanceof Functions.Aggregate row) {
+            Invocation invocation = rows.binder("another aggregate").invoke(call.name(), call.operands(), call.at());
+            String argument = call.operands().getFirst() instanceof Syntax.Name name ? name.name() : "...";
+            String text = call.name() + (call.distinct() ? "(DISTINCT " : "(") + argument + ")";
+            return row.body().apply(this, new Request(invocation, call.distinct(), text));
         }
-        Typed key = key(syntax);
-        if (key != null || !(syntax instanceof Syntax.Name name)) {
-            return key;
-        }
-        List<Select.Item> items = aliases;
-        Optional<Syntax> aliased = alias(items, name);
-        if (aliased.isEmpty()) {
-            rows.resolve(name); // An unknown name gets its own message.
+        if (syntax instanceof Syntax.Name name && !isKey(name)) {
+            rows.names().column(name); // An unknown name gets its own message.
             throw name.at()
-                    .error(Syntax.Name.spell(name.name()) + " must be in GROUP BY, or inside an aggregate such as MIN");
+                    .error(
+                            ErrorCode.GROUPING_ERROR,
+                            Syntax.Name.spell(name.name())
+                                    + " must be in GROUP BY, or inside an aggregate such as MIN");
         }
-        aliases = List.of();
-        Typed meaning = new Binder(exprs, this).bind(aliased.get());
-        aliases = items;
-        return meaning;
+        return keysByShape.get(rows.names().shape(syntax));
     }
 
-    /** The key that this expression is, if it is one. */
-    private @Nullable Typed key(Syntax syntax) {
-        boolean notOfOneRow = syntax.contains(
-                part -> part instanceof Syntax.Aggregate || (part instanceof Syntax.Name name && !rows.isColumn(name)));
-        if (notOfOneRow
-                || !syntax.contains(Syntax.Name.class::isInstance)
-                || !(syntax instanceof Syntax.Name || keyIsCompound())) {
-            return null;
-        }
-        Typed value = rows.binder("GROUP BY").bind(syntax);
-        int index = keys.indexOf(value.expr());
-        Expr key = value.expr();
-        return index < 0 ? null : value.with(input(index, key.range(), key.nullable(), key.text()));
+    /** How many values are not NULL. */
+    Typed count(Request request) {
+        Typed value = request.call().argument(0);
+        Work work = request.distinct()
+                ? new Work(
+                        new Fold(Reducer.SUM, Over.ONE_FOR_EACH_DISTINCT_VALUE),
+                        decimals().foldable(value),
+                        false)
+                : new Work(new Fold(Reducer.SUM, Over.ALL_VALUES), exprs.isPresent(value.expr()), true);
+        Expr total = fold(work, request, Range.of(0, rows.names().catalog().rows()), false);
+        return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), SqlType.INTEGER);
     }
 
-    private boolean keyIsCompound() {
-        return keys.stream().anyMatch(key -> key.op() != Op.INPUT);
+    /** The sum of numbers, or of booleans as 0 and 1. */
+    Typed sum(Request request) {
+        Typed argument = request.call().argument(0);
+        Typed value = argument.type() == SqlType.BOOLEAN
+                ? argument.as(SqlType.INTEGER)
+                : request.call().number(0);
+        Expr term = decimals().foldable(value);
+        Fold fold = new Fold(Reducer.SUM, request.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
+        Range range = term.range().sumOf(rows.names().catalog().rows());
+        return decimals().unfold(value, fold(new Work(fold, term, false), request, range, false));
+    }
+
+    Typed extreme(Reducer reducer, Request request) {
+        Typed value = request.call().argument(0);
+        Expr term = decimals().foldable(value);
+        Work work = new Work(new Fold(reducer, Over.ALL_VALUES), term, false);
+        return decimals().unfold(value, fold(work, request, term.range(), term.text()));
+    }
+
+    private Expr fold(Work work, Request request, Range range, boolean text) {
+        int place = places.computeIfAbsent(work, _ -> {
+            Term term = new Term(work.value(), request.text(), request.call().at());
+            aggregates.add(new Aggregate(work.fold(), term, work.count()));
+            return aggregates.size() - 1;
+        });
+        return input(keys.size() + place, range, true, text);
     }
 
     private Expr input(int index, Range range, boolean nullable, boolean text) {
         return exprs.input(index, new Expr.Traits(range, nullable, text, false));
-    }
-
-    private Typed aggregate(Syntax.Aggregate call) {
-        Position at = call.at();
-        Typed value = call.operands().isEmpty()
-                ? Typed.bool(exprs.truth(true))
-                : rows.binder("another aggregate").bind(call.operands().getFirst());
-        return switch (call.function()) {
-            case COUNT -> count(value.expr(), call.distinct(), at);
-            case SUM -> sum(value, call);
-            case AVG -> Binder.quotient(exprs, sum(value, call), count(value.expr(), call.distinct(), at));
-            case MIN -> extreme(Reducer.MIN, value, at);
-            case MAX -> extreme(Reducer.MAX, value, at);
-        };
-    }
-
-    private Typed count(Expr value, boolean distinct, Position at) {
-        Fold fold = new Fold(Reducer.SUM, distinct ? Over.ONE_FOR_EACH_DISTINCT_VALUE : Over.ALL_VALUES);
-        Aggregate count = new Aggregate(fold, distinct ? value : exprs.isPresent(value), !distinct, at);
-        Expr total = fold(count, Range.of(0, rows.catalog().rows()), false);
-        return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), SqlType.INTEGER, 0);
-    }
-
-    private Typed sum(Typed operand, Syntax.Aggregate call) {
-        Typed value = operand.kind() == SqlType.BOOLEAN
-                ? new Typed(operand.expr(), SqlType.INTEGER, 0)
-                : new Conversions(exprs).number(operand, call.function().name(), call.at());
-        Fold fold = new Fold(Reducer.SUM, call.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
-        Range range = value.expr().range().sumOf(rows.catalog().rows());
-        return value.with(fold(new Aggregate(fold, value.expr(), false, call.at()), range, false));
-    }
-
-    private Typed extreme(Reducer reducer, Typed value, Position at) {
-        Aggregate extreme = new Aggregate(new Fold(reducer, Over.ALL_VALUES), value.expr(), false, at);
-        return value.with(fold(extreme, value.expr().range(), value.expr().text()));
-    }
-
-    private Expr fold(Aggregate aggregate, Range range, boolean text) {
-        int index = 0;
-        while (index < aggregates.size() && !aggregates.get(index).sameAs(aggregate)) {
-            index++;
-        }
-        if (index == aggregates.size()) {
-            aggregates.add(aggregate);
-        }
-        return input(keys.size() + index, range, true, text);
     }
 }

@@ -14,8 +14,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checked query: what the server computes, and how the key holder finishes. Every tree today is one table, its filters and
  * one computation, so this also gives the methods those parts directly. The table's column ids are its schema's indexes.
+ *
+ * @param obstacle if the server only sends columns, for the key holder to compute on: why it cannot do more
  */
-public record QueryPlan(Relation.Computation server, ClientPlan client) {
+public record QueryPlan(
+        Relation.Computation server,
+        ClientPlan client,
+        @Nullable String obstacle) {
     /** The most groups that encrypted keys may make at the server, unless a method can take more. */
     public static final int MAX_SECRET_GROUPS = 1_024;
 
@@ -120,10 +125,15 @@ public record QueryPlan(Relation.Computation server, ClientPlan client) {
         return client.operators().stream()
                 .flatMap(operator -> switch (operator) {
                     case ClientOperator.Receive _ ->
-                        aggregates() ? Stream.<String>of() : Stream.of("drop blanked rows");
+                        aggregates()
+                                ? Stream.<String>of()
+                                : Stream.of(
+                                        obstacle == null
+                                                ? "drop blanked rows"
+                                                : "drop blanked rows, compute on the rest (" + obstacle + ")");
                     case ClientOperator.Compute _ -> Stream.<String>of();
                     case ClientOperator.Group _ ->
-                        Stream.of(aggregates() ? "finish the aggregates and any HAVING" : "aggregate the rows");
+                        Stream.of(aggregates() ? "finish the aggregates and any HAVING" : "aggregate");
                     case ClientOperator.Distinct _ -> Stream.of("DISTINCT");
                     case ClientOperator.Sort _ -> Stream.of("ORDER BY");
                     case ClientOperator.Slice _ -> Stream.of("LIMIT");

@@ -1,45 +1,78 @@
 package dev.gyre.sql.query.plan;
 
-import dev.gyre.sql.Cell;
-import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.ClientPlan;
-import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
-import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.plan.BoundSelect.Aggregate;
+import dev.gyre.sql.query.plan.BoundSelect.Grouping;
+import dev.gyre.sql.query.plan.BoundSelect.Result;
+import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Parser;
 import dev.gyre.sql.query.syntax.Select;
 import dev.gyre.sql.query.syntax.Syntax;
-import java.math.BigInteger;
+import dev.gyre.sql.table.Names;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** SQL text to a {@link QueryPlan}, clause by clause. */
+/**
+ * SQL text to a {@link QueryPlan}: decides what the server computes, and what the key holder does. The server computes all
+ * that is of one row, and the aggregates. Where it cannot, it sends the columns that the query reads, and the key holder
+ * computes on those rows. That is refused for a table under a public key, whose rows are other people's.
+ */
 public final class QueryPlanner {
-    private final Exprs exprs = new Exprs();
-    private final Select select;
-    private final List<Expr> conjuncts = new ArrayList<>();
-    private final RowScope rows;
-    private final Layout layout;
-    private final List<AnswerColumn> fields = new ArrayList<>();
+    /** The key holder keeps each of these for every group. */
+    private static final int MAX_CLIENT_AGGREGATES = 1_024;
 
-    /** The answer's columns, then the sort keys. */
-    private final List<Syntax> wanted = new ArrayList<>();
+    private final Exprs exprs = new Exprs();
+    private final Decimals decimals = new Decimals(exprs);
+    private final Select select;
+    private final Catalog catalog;
+    private final int maxGroups;
+    private final BoundSelect query;
+    private final List<Result> results;
+
+    /** All that is computed for each row, but for the filter. */
+    private final List<Term> terms = new ArrayList<>();
+
+    /** The parts of the filter, between its ANDs. */
+    private final List<Expr> conjuncts = new ArrayList<>();
+
+    private final ServerLimits limits;
 
     private QueryPlanner(Select select, Catalog catalog, int maxGroups) {
         this.select = select;
-        Expr filter =
-                new Binder(exprs, new RowScope(exprs, catalog, Map.of(), "WHERE")).condition(select.where(), "WHERE");
-        split(filter);
-        rows = new RowScope(exprs, catalog, Bounds.of(filter), "SELECT");
-        layout = new Layout(exprs, catalog, filter.secret(), maxGroups);
-        select.items().forEach(item -> wanted.add(item.value()));
-        select.orderBy().forEach(sort -> wanted.add(itemOrItself(sort.value(), "ORDER BY", true)));
+        this.catalog = catalog;
+        this.maxGroups = maxGroups;
+        this.query = new SelectBinder(exprs, select, catalog).bind();
+        Grouping grouping = query.grouping();
+        this.results = query.results().stream().map(this::concealed).toList();
+        if (grouping == null) {
+            for (Result result : results) {
+                Stream.concat(
+                                Stream.of(result.value().expr()),
+                                Stream.ofNullable(result.value().variable()))
+                        .forEach(part -> terms.add(new Term(part, "SELECT", result.at())));
+            }
+        } else {
+            terms.addAll(grouping.keys());
+            grouping.aggregates().forEach(aggregate -> terms.add(aggregate.term()));
+        }
+        split(query.filter().value());
+        this.limits = new ServerLimits(
+                Stream.concat(Stream.of(query.filter()), terms.stream())
+                        .map(Term::value)
+                        .toList(),
+                catalog);
     }
 
     public static QueryPlan plan(String sql, Catalog catalog) {
@@ -48,35 +81,30 @@ public final class QueryPlanner {
 
     /** Plans for a method that can make at most so many groups of encrypted keys. */
     public static QueryPlan plan(String sql, Catalog catalog, int maxGroups) {
-        return new QueryPlanner(
-                        Parser.parse(sql, catalog.names(), catalog.schema().names()), catalog, maxGroups)
-                .plan();
+        return new QueryPlanner(Parser.statement(sql, Functions::exists), catalog, maxGroups).plan();
     }
 
-    private QueryPlan plan() {
-        boolean aggregates = !select.groupBy().isEmpty()
-                || select.having() != null
-                || wanted.stream().anyMatch(value -> value.contains(Syntax.Aggregate.class::isInstance));
-        List<ClientOperator.Order> orders = select.orderBy().stream()
-                .map(sort -> new ClientOperator.Order(sort.descending(), sort.nullsFirst()))
-                .toList();
-        ClientOperator client = ClientOperator.ending(
-                aggregates ? groups() : rowByRow(), select.distinct(), orders, select.offset(), select.limit());
-        Relation source = new Relation.Filter(
-                new Relation.Filter(new Relation.TableScan(rows.catalog(), 0), filter(false)), filter(true));
-        if (!aggregates
-                && filter(true).isTrue()
-                && !select.distinct()
-                && orders.isEmpty()
-                && select.limit() < Long.MAX_VALUE) {
-            source = new Relation.Limit(source, select.offset() + select.limit());
-        }
-        int firstId = rows.catalog().schema().size();
-        return new QueryPlan(
-                aggregates
-                        ? new Relation.Aggregate(source, firstId, layout.columns())
-                        : new Relation.Project(source, firstId, layout.columns()),
-                new ClientPlan(layout.domains(), client, List.copyOf(fields)));
+    /** Says, of a column's name, whether a query may read that column. It needs no table, and refuses any error of syntax. */
+    public static Predicate<String> columnsRead(String sql) {
+        List<Syntax.Reference> references =
+                Parser.statement(sql, Functions::exists).references();
+        Set<String> names = references.stream()
+                .flatMap(reference -> reference instanceof Syntax.Name name ? Stream.of(name.name()) : Stream.of())
+                .map(Names::fold)
+                .collect(Collectors.toSet());
+        boolean all = references.stream().anyMatch(Syntax.Star.class::isInstance);
+        return column -> all || names.contains(Names.fold(column));
+    }
+
+    /** The key holder divides a row's quotient, unless that would show them the dividend and divisor of other people's rows. */
+    private Result concealed(Result result) {
+        Typed value = result.value();
+        return catalog.underPublicKey()
+                        && query.grouping() == null
+                        && value.variable() != null
+                        && value.expr().secret()
+                ? new Result(decimals.cut(value), result.at())
+                : result;
     }
 
     private void split(Expr filter) {
@@ -87,91 +115,112 @@ public final class QueryPlanner {
         }
     }
 
-    private Expr filter(boolean secret) {
-        Stream<Expr> part = conjuncts.stream().filter(conjunct -> conjunct.secret() == secret);
+    private Expr filter(Predicate<Expr> part) {
         return exprs.tree(
                 Op.AND,
-                Stream.concat(part, Stream.of(exprs.truth(true))).distinct().toList());
+                Stream.concat(conjuncts.stream().filter(part), Stream.of(exprs.truth(true)))
+                        .distinct()
+                        .toList());
     }
 
-    /** In {@code ORDER BY} and {@code GROUP BY}, a number or an alias stands for that item of {@code SELECT}. */
-    private Syntax itemOrItself(Syntax value, String clause, boolean aliasFirst) {
-        List<Select.Item> items = select.items();
-        if (value instanceof Syntax.Literal literal && literal.value() instanceof Cell.Int(BigInteger place)) {
-            if (!Range.of(1, items.size()).contains(place)) {
-                throw value.at().error(clause + " " + place + " names no column; SELECT has 1 to " + items.size());
+    private Expr secretFilter() {
+        return filter(part -> part.secret() && limits.allow(part));
+    }
+
+    private ServerColumns newColumns() {
+        return new ServerColumns(exprs, catalog, query.bounds(), secretFilter().secret(), maxGroups);
+    }
+
+    private QueryPlan plan() {
+        Grouping grouping = query.grouping();
+        try {
+            limits.require(query.filter());
+            terms.forEach(limits::require);
+            ServerColumns server = newColumns();
+            ClientOperator rows =
+                    grouping == null ? values(server) : results(new GroupPlanner(exprs, server, grouping).plan());
+            return assemble(server, grouping != null, rows, null);
+        } catch (BeyondServer obstacle) {
+            if (catalog.underPublicKey()
+                    || (grouping != null && grouping.aggregates().size() > MAX_CLIENT_AGGREGATES)) {
+                throw obstacle.refusal();
             }
-            return items.get(place.intValueExact() - 1).value();
+            ServerColumns server = newColumns();
+            return assemble(server, false, fromColumns(server), obstacle.getMessage());
         }
-        return value instanceof Syntax.Name name && (aliasFirst || !rows.isColumn(name))
-                ? GroupScope.alias(items, name).orElse(value)
-                : value;
     }
 
-    private ClientOperator rowByRow() {
-        Binder items = rows.binder("SELECT");
-        Binder sorts = new Binder(
-                exprs,
-                syntax -> syntax instanceof Syntax.Name name && !rows.isColumn(name)
-                        ? items.bind(GroupScope.alias(select.items(), name).orElse(name))
-                        : rows.resolve(syntax));
-        List<Expr> values = bindItems(items);
-        values.addAll(bindSorts(sorts, values));
-        List<Expr> scan = new ArrayList<>(List.of(layout.passed()));
-        for (int i = 0; i < values.size(); i++) {
-            scan.add(layout.value(values.get(i), wanted.get(i).at()));
+    /** The server computes each row's results. */
+    private ClientOperator values(ServerColumns server) {
+        List<Expr> row = new ArrayList<>(List.of(server.passed()));
+        for (Result result : results) {
+            Typed value = result.value().with(server.value(result.value().expr(), result.at()));
+            Expr variable = value.variable();
+            row.add(decimals.whole(
+                    variable == null ? value : value.over(value.constant(), server.value(variable, result.at()))));
         }
-        return received(scan);
+        return received(server, row);
     }
 
-    private ClientOperator groups() {
-        List<Expr> keys = new ArrayList<>();
-        List<Expr> scan = new ArrayList<>();
-        for (Syntax key : select.groupBy()) {
-            keys.add(rows.binder("GROUP BY")
-                    .bind(itemOrItself(key, "GROUP BY", false))
-                    .expr());
-            scan.add(layout.key(keys.getLast(), "GROUP BY", key.at()));
+    /** The server sends the columns that the key holder needs to compute all the rest. */
+    private ClientOperator fromColumns(ServerColumns server) {
+        Grouping grouping = query.grouping();
+        Expr condition = filter(part -> !limits.allow(part));
+        List<Expr> wanted = new ArrayList<>(List.of(condition));
+        if (grouping == null) {
+            results.forEach(result -> wanted.add(decimals.whole(result.value())));
+        } else {
+            terms.forEach(term -> wanted.add(term.value()));
         }
-        GroupScope scope = new GroupScope(rows, keys);
-        Binder binder = new Binder(exprs, scope);
-        List<Expr> candidate = bindItems(binder);
-        scope.allowAliases(select.items());
-        Expr having = binder.condition(select.having(), "HAVING");
-        candidate.addAll(bindSorts(binder, candidate));
-        candidate.addFirst(having);
-
-        scan.addAll(layout.folded(scope.aggregates()));
-        scan.addFirst(layout.occupied());
+        // The filter's inputs were made first, and so win: the others are narrowed to the rows that pass it.
+        Map<Integer, Integer> places = new LinkedHashMap<>();
+        List<Expr> row = new ArrayList<>(List.of(server.passed()));
+        for (Expr node : Expr.inOrder(wanted)) {
+            if (node.op() == Op.INPUT && places.putIfAbsent(node.input(), places.size()) == null) {
+                row.add(server.value(node, query.filter().at()));
+            }
+        }
+        ClientOperator rows = new ClientOperator.Compute(received(server, row), Formula.of(wanted, places::get));
+        if (grouping == null) {
+            return rows;
+        }
         List<ClientOperator.Fold> folds =
-                scope.aggregates().stream().map(GroupScope.Aggregate::fold).toList();
+                grouping.aggregates().stream().map(Aggregate::fold).toList();
+        return results(new ClientOperator.Group(rows, grouping.keys().size(), folds));
+    }
+
+    private static ClientOperator received(ServerColumns server, List<Expr> row) {
         return new ClientOperator.Compute(
-                new ClientOperator.Group(received(scan), keys.size(), folds), Formula.of(candidate));
+                new ClientOperator.Receive(server.columns().size()), Formula.of(row));
     }
 
-    private List<Expr> bindItems(Binder binder) {
-        List<Expr> values = new ArrayList<>();
-        for (Select.Item item : select.items()) {
-            Typed value = binder.bind(item.value());
-            fields.add(new AnswerColumn(item.name(), value.kind(), value.scale()));
-            values.add(value.expr());
+    /** From groups to the results of those that pass HAVING. */
+    private ClientOperator results(ClientOperator groups) {
+        List<Expr> row = new ArrayList<>(List.of(query.having()));
+        results.forEach(result -> row.add(decimals.whole(result.value())));
+        return new ClientOperator.Compute(groups, Formula.of(row));
+    }
+
+    private QueryPlan assemble(
+            ServerColumns server, boolean aggregates, ClientOperator rows, @Nullable String obstacle) {
+        List<ClientOperator.Order> orders = select.orderBy().stream()
+                .map(sort -> new ClientOperator.Order(sort.descending(), sort.nullsFirst()))
+                .toList();
+        Relation source = new Relation.TableScan(catalog, 0);
+        source = new Relation.Filter(source, filter(part -> !part.secret() && limits.allow(part)));
+        source = new Relation.Filter(source, secretFilter());
+        boolean firstRowsDo =
+                query.grouping() == null && !query.filter().value().secret() && !select.distinct() && orders.isEmpty();
+        if (firstRowsDo && select.limit() < Long.MAX_VALUE) {
+            source = new Relation.Limit(source, select.offset() + select.limit());
         }
-        return values;
-    }
-
-    private List<Expr> bindSorts(Binder binder, List<Expr> items) {
-        List<Expr> sorts = new ArrayList<>();
-        for (Syntax sort : wanted.subList(items.size(), wanted.size())) {
-            sorts.add(binder.bind(sort).expr());
-            if (select.distinct() && !items.contains(sorts.getLast())) {
-                throw sort.at().error("with DISTINCT, ORDER BY can only use what SELECT lists");
-            }
-        }
-        return sorts;
-    }
-
-    private ClientOperator received(List<Expr> scan) {
-        return new ClientOperator.Compute(
-                new ClientOperator.Receive(layout.columns().size()), Formula.of(scan));
+        int firstId = catalog.schema().size();
+        ClientOperator root = ClientOperator.ending(rows, select.distinct(), orders, select.offset(), select.limit());
+        return new QueryPlan(
+                aggregates
+                        ? new Relation.Aggregate(source, firstId, server.columns())
+                        : new Relation.Project(source, firstId, server.columns()),
+                new ClientPlan(server.domains(), root, query.answer()),
+                obstacle);
     }
 }

@@ -198,7 +198,7 @@ public final class PlanFile {
                 nodes.add(exprs.restore(op, operands, payload, new Expr.Traits(range(), flag(), flag(), flag())));
             }
             if (relation() instanceof Relation.Computation server) {
-                return new QueryPlan(server, ClientPlanCodec.read(in));
+                return new QueryPlan(server, ClientPlanCodec.read(in), null);
             }
             throw in.damaged("its tree computes nothing");
         }
@@ -209,7 +209,8 @@ public final class PlanFile {
                     rows = in.readLong("the table's rows", 0, Long.MAX_VALUE);
                     List<Integer> sizes = ClientPlanCodec.readList(
                             "the dictionaries", schema.size(), in, _ -> count("a dictionary's size"));
-                    yield new Relation.TableScan(new Catalog(List.of(), schema, rows, sizes), count("a column's id"));
+                    yield new Relation.TableScan(
+                            new Catalog(List.of(), schema, rows, sizes, false), count("a column's id"));
                 }
                 case FILTER -> new Relation.Filter(relation(), expr());
                 case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.syntax;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -18,17 +19,18 @@ public final class Literals {
             Pattern.compile("[+-]?(?:[0-9]{1,76}(?:\\.[0-9]{0,76})?|\\.[0-9]{1,76})(?:[eE][+-]?[0-9]{1,2})?");
     private static final Pattern INTERVAL = Pattern.compile("([+-]?[0-9]{1,7}) *(DAY|WEEK|MONTH|YEAR)S?");
 
-    private final Tokens tokens;
+    private Literals() {}
 
-    Literals(Tokens tokens) {
-        this.tokens = tokens;
+    /** Text that is short enough for a message. */
+    public static String shorten(String text) {
+        return text.length() <= 40 ? text : text.substring(0, 40) + "...";
     }
 
     /** The exact number that some text spells. */
     public static Cell number(String text, Position at) {
         if (!NUMBER.matcher(text).matches()) {
             String limit = text.matches("[-+.0-9][-+.0-9eE]*") ? " of at most " + MAX_DIGITS + " digits" : "";
-            throw at.error("'" + Tokens.shorten(text) + "' is not a number" + limit);
+            throw at.error(ErrorCode.INVALID_VALUE, "'" + shorten(text) + "' is not a number" + limit);
         }
         BigDecimal value = new BigDecimal(text);
         return INTEGER.matcher(text).matches()
@@ -41,7 +43,7 @@ public final class Literals {
         try {
             return new Cell.Date(LocalDate.parse(text));
         } catch (DateTimeParseException e) {
-            throw at.error("'" + Tokens.shorten(text) + "' is not a date; write one as '2024-12-31'");
+            throw at.error(ErrorCode.INVALID_VALUE, "'" + shorten(text) + "' is not a date; write one as '2024-12-31'");
         }
     }
 
@@ -50,40 +52,38 @@ public final class Literals {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "true", "yes", "t", "y", "1" -> new Cell.Bool(true);
             case "false", "no", "f", "n", "0" -> new Cell.Bool(false);
-            default -> throw at.error("'" + Tokens.shorten(text) + "' is not a boolean; write TRUE or FALSE");
+            default ->
+                throw at.error(
+                        ErrorCode.INVALID_VALUE, "'" + shorten(text) + "' is not a boolean; write TRUE or FALSE");
         };
     }
 
-    Syntax number() {
-        Position at = tokens.at();
-        return new Syntax.Literal(number(tokens.take(), at), at);
-    }
-
-    /** {@code NULL}, {@code TRUE} or {@code FALSE}. */
-    Syntax keyword() {
-        Position at = tokens.at();
-        return new Syntax.Literal(tokens.accept("NULL") ? Cell.NULL : bool(tokens.take(), at), at);
-    }
-
-    Syntax date() {
-        Position at = tokens.at();
-        tokens.expect("DATE");
-        return new Syntax.Literal(date(tokens.takeText(), at), at);
+    /** Whether the word INTERVAL, which is next, begins one and does not name a column. */
+    static boolean startsInterval(Tokens tokens) {
+        Token.Type next = tokens.peek(1).type();
+        return next == Token.Type.STRING
+                || next == Token.Type.NUMBER
+                || INTERVAL.matcher(tokens.word(1) + tokens.peek(2).value() + tokens.word(3))
+                        .matches();
     }
 
     /** {@code INTERVAL '90' DAY (3)}, {@code INTERVAL 90 DAY} or {@code INTERVAL '90 days'}. */
-    Syntax interval() {
-        Position at = tokens.at();
-        tokens.expect("INTERVAL");
-        String text = tokens.accept("-") ? "-" : "";
-        text += tokens.peek(0).startsWith("'") ? tokens.takeText().strip() : tokens.take();
+    static Syntax interval(Tokens tokens) {
+        Position at = tokens.take().at();
+        String text = tokens.peek(0).type() == Token.Type.SYMBOL ? tokens.take().text() : "";
+        text += tokens.take().value().strip();
         if (INTEGER.matcher(text).matches()) {
-            text += " " + tokens.take();
+            text += " " + tokens.take().text();
         }
         Matcher interval = INTERVAL.matcher(text.toUpperCase(Locale.ROOT));
         if (!interval.matches()) {
-            throw at.error("INTERVAL " + Tokens.shorten(text) + " is not supported; an interval is a constant"
-                    + " number, of up to 7 digits, of days, weeks, months or years, as in INTERVAL '90' DAY");
+            throw at.unsupported(
+                    "INTERVAL " + shorten(text),
+                    "an interval is a constant number, of up to 7 digits, of days, weeks, months or years, as in"
+                            + " INTERVAL '90' DAY");
+        }
+        if (tokens.word(0).matches("(DAY|WEEK|MONTH|YEAR)S?")) {
+            throw tokens.at().syntaxError("this INTERVAL has a unit already");
         }
         if (tokens.accept("(")) {
             tokens.takeCount("a precision", 18);

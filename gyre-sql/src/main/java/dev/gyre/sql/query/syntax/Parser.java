@@ -1,244 +1,205 @@
 package dev.gyre.sql.query.syntax;
 
-import dev.gyre.sql.table.Names;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
-import net.sf.jsqlparser.expression.Expression;
-import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.select.AllColumns;
-import net.sf.jsqlparser.statement.select.OrderByElement;
-import net.sf.jsqlparser.statement.select.PlainSelect;
-import net.sf.jsqlparser.statement.select.SelectItem;
-import net.sf.jsqlparser.statement.select.SetOperationList;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one {@code SELECT} on one table, and refuses any other SQL by name and position. */
+/** Reads one {@code SELECT} on one table, clause by clause, and refuses any other SQL by name and position. */
 public final class Parser {
     private static final long MAX_ROWS = 999_999_999_999_999_999L;
 
     private final Tokens tokens;
-    private final ExpressionReader expressions;
-    private final List<String> tables;
-    private final List<String> columns;
-    private long offset;
+    private final ExpressionParser expressions;
+    private long offset = -1;
     private long limit = Long.MAX_VALUE;
 
-    private Parser(String sql, List<String> tables, List<String> columns) {
-        this.tables = Stream.concat(tables.stream(), Stream.of("t")).distinct().toList();
-        this.columns = columns;
-        this.tokens = new Tokens(
-                sql, Stream.concat(this.tables.stream(), columns.stream()).toList());
-        this.expressions = new ExpressionReader(tokens);
+    private Parser(String sql, Predicate<String> functions) {
+        this.tokens = new Tokens(sql);
+        this.expressions = new ExpressionParser(tokens, functions);
     }
 
     /**
      * Reads a whole statement.
      *
-     * @param tables what {@code FROM} may call the table, besides {@code t}
-     * @param columns the table's columns, in order
+     * @param functions says whether a function of this name, in upper case, exists
      */
-    public static Select parse(String sql, List<String> tables, List<String> columns) {
-        return new Parser(sql, tables, columns).statement();
-    }
-
-    private Select statement() {
-        if (!tokens.peek(0).equals("SELECT")) {
-            throw tokens.at().error(Tokens.shorten(tokens.peek(0)) + " is not supported; a query begins with SELECT");
-        }
-        var tree = tokens.parse();
-        while (tree instanceof SetOperationList union) {
-            tree = union.getSelects().getFirst();
-        }
-        if (!(tree instanceof PlainSelect plain)) {
-            throw tokens.refusal();
-        }
-        Select select = select(plain);
-        while (!tokens.accept("")) {
-            tokens.expect(";");
-        }
+    public static Select statement(String sql, Predicate<String> functions) {
+        Parser parser = new Parser(sql, functions);
+        Select select = parser.select();
+        parser.end();
         return select;
     }
 
-    private Select select(PlainSelect select) {
-        tokens.expect("SELECT");
-        if (select.getTop() != null) {
-            throw tokens.at().error("TOP is not supported; use LIMIT");
+    /** Reads an expression on its own, whatever functions it calls. */
+    public static Syntax expression(String sql) {
+        Parser parser = new Parser(sql, _ -> true);
+        Syntax expression = parser.expressions.expression();
+        parser.end();
+        return expression;
+    }
+
+    private void end() {
+        boolean ended = false;
+        while (tokens.accept(";")) {
+            ended = true;
         }
-        boolean distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
-        if (distinct && tokens.peek(0).equals("ON")) {
+        if (!tokens.accept("")) {
+            throw ended ? tokens.at().unsupported("a second statement") : tokens.unexpected("the end of the query");
+        }
+    }
+
+    private Select select() {
+        if (tokens.word(0).isEmpty()) {
+            throw tokens.at().syntaxError("the SQL is empty; write a query such as SELECT COUNT(*) FROM t");
+        }
+        if (!tokens.accept("SELECT")) {
+            throw tokens.at().unsupported(Literals.shorten(tokens.word(0)), "a query begins with SELECT");
+        }
+        boolean distinct = tokens.acceptDistinct();
+        if (tokens.word(0).equals("TOP") && tokens.word(1).matches("[0-9(].*")) {
+            throw tokens.at().unsupported("TOP", "use LIMIT");
+        }
+        if (distinct && tokens.word(0).equals("ON") && tokens.word(1).equals("(")) {
             throw tokens.at().unsupported("DISTINCT ON");
         }
-        List<Select.Item> items = new ArrayList<>();
-        for (SelectItem<?> item : select.getSelectItems()) {
-            separate(items);
-            items.addAll(item(item));
+        List<Select.Item> items = tokens.list(this::item);
+        Select.From from = from();
+        Syntax where = tokens.accept("WHERE") ? expressions.expression() : null;
+        List<Select.Item> groupBy = clause("GROUP") ? keys() : List.of();
+        Position havingAt = tokens.at();
+        Syntax having = tokens.accept("HAVING") ? expressions.expression() : null;
+        if (having != null && tokens.word(0).equals("GROUP")) {
+            throw havingAt.syntaxError("HAVING must come after GROUP BY");
         }
-        List<String> qualifiers = from(select);
-        Syntax where = condition("WHERE", select.getWhere());
-        List<Syntax> groupBy = groupBy(select);
-        Syntax having = condition("HAVING", select.getHaving());
-        List<Select.Sort> orderBy = orderBy(select);
+        List<Select.Sort> orderBy = clause("ORDER") ? tokens.list(this::sort) : List.of();
         limits();
-        expressions.qualifiers().forEach(qualifier -> checkQualifier(qualifier, qualifiers));
-        return new Select(distinct, items, where, groupBy, having, orderBy, offset, limit);
+        return new Select(
+                distinct,
+                items,
+                from,
+                where,
+                groupBy,
+                having,
+                orderBy,
+                Math.max(0, offset),
+                limit,
+                expressions.references());
     }
 
-    private void separate(List<?> soFar) {
-        if (!soFar.isEmpty()) {
-            tokens.expect(",");
+    private boolean clause(String word) {
+        boolean found = tokens.accept(word);
+        if (found) {
+            tokens.expect("BY");
         }
+        return found;
     }
 
-    private List<Select.Item> item(SelectItem<?> item) {
-        Position at = tokens.at();
-        if (item.getExpression() instanceof AllColumns) {
-            expressions.skipQualifier();
-            tokens.expect("*");
-            return columns.stream()
-                    .map(column -> new Select.Item(new Syntax.Name(column, true, false, at), column))
-                    .toList();
-        }
+    private Select.Item item() {
         int start = tokens.mark();
-        Syntax value = expressions.read(item.getExpression());
-        String name = tokens.textSince(start);
-        if (item.getAlias() != null) {
-            if (!tokens.accept("AS") && tokens.peek(0).startsWith("'")) {
-                throw tokens.at().unsupported("a text literal straight after " + Tokens.shorten(name));
-            }
-            name = tokens.takeName();
-        } else if (value instanceof Syntax.Name column) {
-            name = columns.stream()
-                    .filter(candidate -> matches(candidate, column.name()))
-                    .findFirst()
-                    .orElse(name);
-        }
-        return List.of(new Select.Item(value, name));
+        Syntax value = expressions.expressionOrStar();
+        String text = tokens.textSince(start);
+        return new Select.Item(value, text, value instanceof Syntax.Star ? null : alias(text));
     }
 
-    /** Reads {@code FROM}, and gives the names that may qualify a column. */
-    private List<String> from(PlainSelect select) {
-        if (select.getFromItem() == null) {
-            throw tokens.at().error("the query needs FROM t");
+    private @Nullable String alias(String text) {
+        boolean as = tokens.accept("AS");
+        if (tokens.peek(0).type() == Token.Type.STRING && !as) {
+            throw tokens.at().unsupported("a text literal straight after " + Literals.shorten(text));
+        }
+        // Before a comma or FROM, a name can be nothing but an alias, or one of PostgreSQL's two postfix tests.
+        boolean bare = tokens.isName()
+                && Set.of(",", "FROM", "").contains(tokens.word(1))
+                && !Set.of("ISNULL", "NOTNULL").contains(tokens.word(0));
+        if (as && tokens.peek(0).type() == Token.Type.STRING) {
+            return tokens.take().value();
+        }
+        return as || bare ? tokens.takeName() : null;
+    }
+
+    private Select.From from() {
+        if (tokens.word(0).isEmpty() || tokens.word(0).equals(";")) {
+            throw tokens.at().syntaxError("the query needs FROM t");
         }
         tokens.expect("FROM");
-        if (!(select.getFromItem() instanceof Table table)) {
-            throw tokens.peek(0).equals("(") ? tokens.at().unsupported("a subquery") : tokens.refusal();
-        }
         Position at = tokens.at();
-        StringBuilder name = new StringBuilder(tokens.takeName());
+        if (tokens.word(0).equals("(")) {
+            throw at.unsupported("a subquery");
+        }
+        if (tokens.peek(0).type() == Token.Type.NUMBER
+                || tokens.peek(0).type() == Token.Type.STRING
+                || Set.of("-", "/").contains(tokens.word(1))) {
+            throw at.syntaxError("syntax error; put the table's name in double quotes, or call it t");
+        }
+        StringBuilder table = new StringBuilder(tokens.takeName());
         while (tokens.accept(".")) {
-            name.append('.').append(tokens.takeName());
+            table.append('.').append(tokens.takeName());
         }
-        List<String> qualifiers = new ArrayList<>(tables);
-        if (table.getAlias() != null) {
-            tokens.accept("AS");
-            qualifiers.add(tokens.takeName());
+        String alias = tokens.accept("AS") || tokens.isAlias() ? tokens.takeName() : null;
+        if (tokens.isJoin()) {
+            throw tokens.at().unsupported("JOIN", "a query reads one table");
         }
-        if (select.getJoins() != null && !select.getJoins().isEmpty()) {
-            throw tokens.at().error("JOIN is not supported; a query reads one table");
-        }
-        checkTable(new Syntax.Name(name.toString(), at), tables);
-        return qualifiers;
+        return new Select.From(table.toString(), alias, at);
     }
 
-    /** What looks like a table's name may be the first half of a column's, as in sepal.length. */
-    private void checkQualifier(Syntax.Name qualifier, List<String> known) {
-        if (known.stream().noneMatch(name -> matches(name, qualifier.name()))) {
-            for (String column : columns) {
-                if (Names.fold(column).startsWith(Names.fold(qualifier.name() + "."))) {
-                    throw qualifier
-                            .at()
-                            .error("a name with a dot takes double quotes, as in " + Syntax.Name.spell(column));
-                }
-            }
+    private List<Select.Item> keys() {
+        if (tokens.word(0).equals("GROUPING") && tokens.word(1).equals("SETS")) {
+            throw tokens.at().unsupported("GROUPING SETS");
         }
-        checkTable(qualifier, known);
+        boolean enclosed = tokens.opensList();
+        if (enclosed) {
+            tokens.take();
+        }
+        List<Select.Item> keys = tokens.list(() -> {
+            int start = tokens.mark();
+            return new Select.Item(expressions.expression(), tokens.textSince(start), null);
+        });
+        if (enclosed) {
+            tokens.expect(")");
+        }
+        return keys;
     }
 
-    private static void checkTable(Syntax.Name table, List<String> known) {
-        if (known.stream().noneMatch(name -> matches(name, table.name()))) {
-            List<String> shown = known.size() > 3 ? List.of(known.getFirst(), "t") : known;
-            throw table.at()
-                    .error("there is no table " + Tokens.shorten(table.name()) + "; call it "
-                            + String.join(
-                                    " or ",
-                                    shown.stream().map(Syntax.Name::spell).toList()));
-        }
+    private Select.Sort sort() {
+        Syntax value = expressions.expression();
+        boolean descending = !tokens.accept("ASC") && tokens.accept("DESC");
+        boolean nullsFirst = tokens.accept("NULLS") ? either("FIRST", "LAST") : !descending;
+        return new Select.Sort(value, descending, nullsFirst);
     }
 
-    private static boolean matches(String a, String b) {
-        return Names.fold(a).equals(Names.fold(b));
+    /** Moves past one of two words, and says whether it was the first. */
+    private boolean either(String first, String second) {
+        boolean found = tokens.accept(first);
+        if (!found && !tokens.accept(second)) {
+            throw tokens.unexpected(first + " or " + second);
+        }
+        return found;
     }
 
-    private @Nullable Syntax condition(String clause, @Nullable Expression condition) {
-        if (condition == null) {
-            return null;
-        }
-        tokens.expect(clause);
-        return expressions.read(condition);
-    }
-
-    private List<Syntax> groupBy(PlainSelect select) {
-        List<Syntax> keys = new ArrayList<>();
-        if (select.getGroupBy() == null) {
-            return keys;
-        }
-        if (tokens.peek(0).equals("HAVING")) {
-            throw tokens.at().error("HAVING must come after GROUP BY");
-        }
-        tokens.expect("GROUP");
-        tokens.expect("BY");
-        var list = select.getGroupBy().getGroupByExpressionList();
-        if (list == null || list.isEmpty()) {
-            throw tokens.refusal();
-        }
-        return expressions.readAll(list);
-    }
-
-    private List<Select.Sort> orderBy(PlainSelect select) {
-        List<Select.Sort> sorts = new ArrayList<>();
-        for (OrderByElement element :
-                Objects.requireNonNullElse(select.getOrderByElements(), List.<OrderByElement>of())) {
-            if (sorts.isEmpty()) {
-                tokens.expect("ORDER");
-                tokens.expect("BY");
-            }
-            separate(sorts);
-            Syntax value = expressions.read(element.getExpression());
-            boolean descending = !tokens.accept("ASC") && tokens.accept("DESC");
-            boolean nullsFirst = tokens.accept("NULLS") ? tokens.take().equalsIgnoreCase("FIRST") : !descending;
-            sorts.add(new Select.Sort(value, descending, nullsFirst));
-        }
-        return sorts;
-    }
-
-    /** Reads {@code LIMIT}, {@code OFFSET} and {@code FETCH}, in any order that the grammar allowed. */
+    /** Reads {@code OFFSET}, and {@code LIMIT} or {@code FETCH}, in either order. */
     private void limits() {
-        while (true) {
-            if (tokens.accept("LIMIT")) {
-                limit = tokens.takeCount("LIMIT", MAX_ROWS);
-                if (tokens.peek(0).equals(",")) {
-                    throw tokens.at().error("LIMIT skip, n is not supported; write LIMIT n OFFSET skip");
-                }
-            } else if (tokens.accept("OFFSET")) {
+        while (Set.of("LIMIT", "OFFSET", "FETCH").contains(tokens.word(0))) {
+            Token clause = tokens.take();
+            boolean skips = clause.word().equals("OFFSET");
+            if (skips ? offset >= 0 : limit < Long.MAX_VALUE) {
+                throw clause.at().syntaxError("a query takes one " + (skips ? "OFFSET" : "LIMIT or FETCH"));
+            }
+            if (skips) {
                 offset = tokens.takeCount("OFFSET", MAX_ROWS);
-                skipRows();
-            } else if (tokens.accept("FETCH")) {
-                tokens.take();
-                limit = tokens.peek(0).startsWith("ROW") ? 1 : tokens.takeCount("FETCH", MAX_ROWS);
-                skipRows();
+                if (!tokens.accept("ROWS")) {
+                    tokens.accept("ROW");
+                }
+            } else if (clause.word().equals("FETCH")) {
+                either("FIRST", "NEXT");
+                limit = tokens.word(0).startsWith("ROW") ? 1 : tokens.takeCount("FETCH", MAX_ROWS);
+                either("ROWS", "ROW");
                 tokens.expect("ONLY");
             } else {
-                return;
+                limit = tokens.takeCount("LIMIT", MAX_ROWS);
+                if (tokens.word(0).equals(",")) {
+                    throw tokens.at().unsupported("LIMIT skip, n", "write LIMIT n OFFSET skip");
+                }
             }
-        }
-    }
-
-    private void skipRows() {
-        if (!tokens.accept("ROWS")) {
-            tokens.accept("ROW");
         }
     }
 }

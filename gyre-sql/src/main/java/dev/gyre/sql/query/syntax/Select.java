@@ -4,22 +4,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A statement as it was written, with {@code *} spelled out.
+ * A statement as it was written.
  *
  * @param limit {@code Long.MAX_VALUE} if there is none
+ * @param references every name of a column in it, and every {@code *} that stands for all
  */
 public record Select(
         boolean distinct,
         List<Item> items,
+        From from,
         @Nullable Syntax where,
-        List<Syntax> groupBy,
+        List<Item> groupBy,
         @Nullable Syntax having,
         List<Sort> orderBy,
         long offset,
-        long limit) {
+        long limit,
+        List<Syntax.Reference> references) {
 
-    /** One column of the answer, under its alias, its column's name, or its own text. */
-    public record Item(Syntax value, String name) {}
+    /** An expression with its text. */
+    public record Item(Syntax value, String text, @Nullable String alias) {}
+
+    public record From(String table, @Nullable String alias, Position at) {}
 
     public record Sort(Syntax value, boolean descending, boolean nullsFirst) {}
 }

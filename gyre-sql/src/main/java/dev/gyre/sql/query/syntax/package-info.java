@@ -1,7 +1,4 @@
-/**
- * SQL text to a syntax tree with positions. The only package that touches JSqlParser; it knows a
- * table's names, but not its types.
- */
+/** SQL text to a syntax tree with positions, in one pass. It knows nothing of any table. */
 @NullMarked
 package dev.gyre.sql.query.syntax;
 

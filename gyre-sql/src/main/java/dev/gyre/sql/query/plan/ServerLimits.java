@@ -1,0 +1,103 @@
+package dev.gyre.sql.query.plan;
+
+import dev.gyre.ErrorCode;
+import dev.gyre.Remedy;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.plan.BoundSelect.Term;
+import dev.gyre.sql.query.syntax.Position;
+import dev.gyre.sql.table.Width;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a query's expressions of one row the server cannot compute, and why. */
+final class ServerLimits {
+    /** The server compares every literal with every entry of a dictionary, under encryption. */
+    private static final long MAX_LOOKUPS = 1 << 18;
+
+    private static final int MAX_LITERALS = 128;
+
+    private final Catalog catalog;
+    private final Map<Integer, Set<String>> literals = new HashMap<>();
+    private final Map<Expr, Function<Position, BeyondServer>> obstacles = new HashMap<>();
+
+    ServerLimits(List<Expr> all, Catalog catalog) {
+        this.catalog = catalog;
+        List<Expr> nodes = Expr.inOrder(all);
+        for (Expr node : nodes) {
+            if (isLookup(node)) {
+                literals.computeIfAbsent(node.operand(0).input(), _ -> new HashSet<>())
+                        .add(String.valueOf(node.operand(1).payload()));
+            }
+        }
+        for (Expr node : nodes) {
+            Function<Position, BeyondServer> obstacle = node.operands().stream()
+                    .map(obstacles::get)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseGet(() -> obstacle(node));
+            if (obstacle != null) {
+                obstacles.put(node, obstacle);
+            }
+        }
+    }
+
+    boolean allow(Expr value) {
+        return !obstacles.containsKey(value);
+    }
+
+    void require(Term term) {
+        Function<Position, BeyondServer> obstacle = obstacles.get(term.value());
+        if (obstacle != null) {
+            throw obstacle.apply(term.at());
+        }
+    }
+
+    private static boolean isLookup(Expr node) {
+        return node.op() == Op.EQUAL && node.secret() && node.operand(1).payload() instanceof String;
+    }
+
+    private @Nullable Function<Position, BeyondServer> obstacle(Expr node) {
+        if (node.op() == Op.FRACTION) {
+            return at -> new BeyondServer(
+                    at,
+                    ErrorCode.NOT_SUPPORTED,
+                    "the server cannot group or aggregate exact quotients whose divisors differ from row to row",
+                    "round each first, as in CAST(a / b AS DECIMAL(38, 6))");
+        }
+        if (node.secret() && node.workRange().bits() > Width.MAX_BITS) {
+            return at -> tooWide(node.workRange().bits(), at);
+        }
+        if (!isLookup(node)) {
+            return null;
+        }
+        int column = node.operand(0).input();
+        int count = Objects.requireNonNull(literals.get(column)).size();
+        long most = Math.min(
+                MAX_LITERALS,
+                MAX_LOOKUPS / Math.max(1, catalog.dictionarySizes().get(column)));
+        return count <= most
+                ? null
+                : at -> new BeyondServer(
+                        at,
+                        ErrorCode.LIMIT_EXCEEDED,
+                        catalog.schema().column(column).name() + " is compared with " + count
+                                + " literals, and the limit for a dictionary of its size is " + most,
+                        "use fewer");
+    }
+
+    static BeyondServer tooWide(int bits, Position at) {
+        return new BeyondServer(
+                at,
+                ErrorCode.LIMIT_EXCEEDED,
+                "a value needs " + bits + " bits to be exact, and the limit is " + Width.MAX_BITS + " under encryption",
+                "bound its columns in WHERE",
+                Remedy.of("make a column narrower", Remedy.Setting.TYPE));
+    }
+}

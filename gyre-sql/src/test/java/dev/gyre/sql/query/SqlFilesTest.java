@@ -1,0 +1,81 @@
+package dev.gyre.sql.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gyre.GyreException;
+import dev.gyre.ServerKey;
+import dev.gyre.TestKeys;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Runs the files in {@code src/test/resources/sql} under every method. Blank lines cut a file into blocks:
+ *
+ * <ul>
+ *   <li>{@code #} and a comment;
+ *   <li>{@code table} or {@code table narrow}, and then a CSV file, for the queries that follow;
+ *   <li>a query, {@code ----}, and then its rows, or {@code error:} and a part of its refusal.
+ * </ul>
+ */
+class SqlFilesTest {
+    private static final String RULE = "\n----";
+    private static final String ERROR = "error: ";
+
+    @TempDir
+    Path folder;
+
+    static List<Path> files() throws IOException, URISyntaxException {
+        try (Stream<Path> files = Files.list(Path.of(
+                Objects.requireNonNull(SqlFilesTest.class.getResource("/sql")).toURI()))) {
+            return files.sorted().toList();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("files")
+    void answers(Path file) throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values())) {
+            for (String block : Files.readString(file).strip().split("\n\n+", -1)) {
+                if (block.startsWith("table")) {
+                    CsvOptions options = block.startsWith("table narrow")
+                            ? CsvOptions.builder().narrow().build()
+                            : CsvOptions.builder().build();
+                    bench.files().clear();
+                    bench.add(block.substring(block.indexOf('\n') + 1), options);
+                } else if (!block.startsWith("#")) {
+                    int rule = block.indexOf(RULE);
+                    String expected = block.substring(rule + RULE.length()).strip();
+                    for (QueryMethod method : QueryMethod.values()) {
+                        check(bench, method, block.substring(0, rule), expected);
+                    }
+                }
+            }
+        }
+    }
+
+    private static void check(Workbench bench, QueryMethod method, String sql, String expected) throws IOException {
+        bench.with(QueryOptions.defaults().withMethod(method));
+        try {
+            assertThat(bench.ask(sql)).as("%s by %s", sql, method).isEqualTo(expected.replace("\n", "; "));
+        } catch (GyreException refusal) {
+            if (expected.startsWith(ERROR)) {
+                assertThat(refusal).as(sql).hasMessageContaining(expected.substring(ERROR.length()));
+            } else {
+                // Only a scan serves less than all of SQL.
+                assertThat(refusal).as("%s by %s", sql, method).hasMessageStartingWith("a scan cannot run this query");
+                assertThat(method).as(sql).isEqualTo(QueryMethod.SCAN);
+            }
+        }
+    }
+}
