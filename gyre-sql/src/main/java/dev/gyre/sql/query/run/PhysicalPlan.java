@@ -1,5 +1,7 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.sql.query.bootstrap.BootstrapMethod;
 import dev.gyre.sql.query.method.Method;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A plan with the methods that compute it. It is immutable, so threads may share it. */
 public final class PhysicalPlan {
+    /** The most blocks that all groups' encrypted aggregates may take together, which is 2 GiB. */
+    private static final long MAX_GROUP_BLOCKS = 1 << 17;
+
     private final QueryPlan asked;
     private final QueryPlan plan;
     private final QueryContext context;
@@ -38,6 +43,12 @@ public final class PhysicalPlan {
             methods.add(scan);
             rest.removeAll(new HashSet<>(scan.columns()));
         }
+        if (plan.aggregates()) {
+            // Tracing a program that is too large would take long.
+            requireRoomForBlocks(
+                    plan.secretGroups(),
+                    rest.stream().map(column -> Partial.type(plan, column)).toList());
+        }
         // A plan that gives rows always has one method, which cuts them into batches.
         if (!rest.isEmpty() || (scan == null && !plan.aggregates())) {
             methods.add(new BootstrapMethod(plan, rest, context));
@@ -46,6 +57,18 @@ public final class PhysicalPlan {
             methods.stream()
                     .filter(Method::givesBlocks)
                     .forEach(method -> merges.put(method, new MergeProgram(plan, method.columns())));
+        }
+    }
+
+    /** Refuses so many groups, if each has aggregates of these types in blocks. */
+    static void requireRoomForBlocks(long groups, List<IntType> aggregates) {
+        long blocks = aggregates.stream().mapToLong(IntType::blocks).sum();
+        if (groups * blocks > MAX_GROUP_BLOCKS) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "the query makes at least " + groups + " groups, whose encrypted aggregates take " + blocks
+                            + " blocks each; the limit is " + MAX_GROUP_BLOCKS
+                            + " blocks in all. Group by fewer values, or ask for fewer aggregates");
         }
     }
 

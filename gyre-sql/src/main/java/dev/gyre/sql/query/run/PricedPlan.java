@@ -3,7 +3,6 @@ package dev.gyre.sql.query.run;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.IntType;
 import dev.gyre.sql.query.method.DictionaryLookup;
 import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.QueryCost;
@@ -23,8 +22,6 @@ import java.util.stream.Stream;
  * enforced here, before any work.
  */
 public final class PricedPlan {
-    /** The most blocks that all groups' encrypted aggregates may take together, which is 2 GiB. */
-    private static final long MAX_GROUP_BLOCKS = 1 << 17;
 
     /** The most groups that clear and encrypted keys may make together, all of which the key holder keeps in memory. */
     private static final long MAX_GROUPS = 1 << 22;
@@ -80,14 +77,7 @@ public final class PricedPlan {
     }
 
     private void requireRoomForGroups() {
-        long blocks = physical.mergedTypes().stream().mapToLong(IntType::blocks).sum();
-        if (groups * blocks > MAX_GROUP_BLOCKS) {
-            throw new GyreException(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "the query makes " + groups + " groups, whose encrypted aggregates take " + blocks
-                            + " blocks each; the limit is " + MAX_GROUP_BLOCKS
-                            + " blocks in all. Group by fewer values, or ask for fewer aggregates");
-        }
+        PhysicalPlan.requireRoomForBlocks(groups, physical.mergedTypes());
         if (groups > MAX_GROUPS) {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,
