@@ -19,7 +19,7 @@ module dev.gyre.core {
             dev.gyre.spark,
             dev.gyre.tfhers,
             dev.gyre.cli;
-    exports dev.gyre.internal.scan.compiler to
+    exports dev.gyre.spi.scan to
             dev.gyre.sql;
     exports dev.gyre.internal.key to
             dev.gyre.tfhers;

@@ -48,9 +48,9 @@ class TablesTest {
     void countsTheCostOfARun() throws IOException {
         Path table = folder.resolve("t.gyre");
         ClientKey client = TestKeys.simulated();
-        Tables.encrypt(Files.writeString(folder.resolve("t.csv"), "n\n1\n200\n"), client, table);
+        Tables.encrypt(Files.writeString(folder.resolve("t.csv"), "n\n1\n200000\n"), client, table);
         try (Engine engine = Engine.open(client.serverKey())) {
-            String sql = "SELECT SUM(n) FROM t WHERE n > 7";
+            String sql = "SELECT SUM(n / (n - 7)) FROM t WHERE n * n > 7";
             AtomicLong counted = new AtomicLong();
             Tables.query(List.of(table), sql, engine, folder.resolve("result"), (done, _) -> counted.set(done));
             assertThat(Tables.cost(List.of(table), sql, engine).bootstraps())
@@ -77,9 +77,8 @@ class TablesTest {
         assertThat(summary.types()).containsExactly(entry("zip", "text(16) null"), entry("region", "text null clear"));
         assertThat(summary.dictionarySizes()).containsExactly(entry("zip", 16));
         try (Engine engine = Engine.open(client.serverKey())) {
-            assertThat(Tables.explain(List.of(table), "SELECT COUNT(*) FROM t WHERE zip = '7'", engine)
-                            .getFirst())
-                    .contains("'7'", "dictionary of zip");
+            assertThat(Tables.explain(List.of(table), "SELECT COUNT(*) FROM t WHERE zip = '7'", engine))
+                    .anyMatch(step -> step.contains("tests of zip"));
         }
     }
 

@@ -2,11 +2,20 @@ package dev.gyre.sql.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.ClientKey;
+import dev.gyre.GyreException;
 import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.table.Schema;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -15,8 +24,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Seeded random tables, in several files, appends, groups and splits, and random queries on them. */
+/** Seeded random queries on random tables, under every method, against a clear engine. */
 class AgainstH2Test {
+    /** How many queries ran by a scan alone, and the work of all in bootstraps. */
+    private record Ran(int scans, long work) {}
+
+    private static final List<QueryMethod> EVERY_METHOD = List.of(QueryMethod.values());
+
     @TempDir
     Path folder;
 
@@ -31,42 +45,67 @@ class AgainstH2Test {
     @ParameterizedTest
     @MethodSource("few")
     void simulated(int seed) throws Exception {
-        compare(simulatedBench(seed), seed, 12, Long.MAX_VALUE);
+        assertThat(compare(simulatedBench(seed), EVERY_METHOD, seed, 12, Long.MAX_VALUE)
+                        .scans())
+                .isGreaterThan(3);
     }
 
     @Tag("full")
     @ParameterizedTest
     @MethodSource("many")
     void simulatedAtLength(int seed) throws Exception {
-        compare(simulatedBench(seed), seed, 20, Long.MAX_VALUE);
+        assertThat(compare(simulatedBench(seed), EVERY_METHOD, seed, 20, Long.MAX_VALUE)
+                        .scans())
+                .isGreaterThan(5);
     }
 
     @Test
-    void encryptedWithToyParameters() throws Exception {
-        assertThat(compare(new Workbench(folder, TestKeys.toy()), 8, 12, 8_000)).isGreaterThan(1_500);
+    void bootstrapsWithToyParameters() throws Exception {
+        assertThat(compare(bench(TestKeys.toy()), List.of(QueryMethod.BOOTSTRAP), 8, 12, 8_000)
+                        .work())
+                .isGreaterThan(1_500);
     }
 
     @Test
     @Tag("full")
     @Tag("gpu")
-    void encrypted() throws Exception {
-        Workbench bench = new Workbench(folder, TestKeys.real(), Feature.COMPRESSION);
-        long budget = bench.engine().devices().getFirst() instanceof HostDevice ? 2_000 : 100_000;
-        assertThat(compare(bench, 9, 20, budget)).isGreaterThan(1_500);
+    void bootstrapsUnderRealKeys() throws Exception {
+        Workbench bench = bench(TestKeys.real(), Feature.COMPRESSION);
+        assertThat(compare(bench, List.of(QueryMethod.BOOTSTRAP), 9, 20, onHost(bench) ? 2_000 : 100_000)
+                        .work())
+                .isGreaterThan(1_500);
+    }
+
+    @Test
+    @Tag("gpu")
+    void scansUnderRealKeys() throws Exception {
+        Workbench bench = bench(TestKeys.real());
+        boolean host = onHost(bench);
+        assertThat(compare(bench, List.of(QueryMethod.SCAN), 10, host ? 12 : 80, host ? 150 : 20_000)
+                        .scans())
+                .isGreaterThan(host ? 3 : 40);
+    }
+
+    private static boolean onHost(Workbench bench) {
+        return bench.engine().devices().getFirst() instanceof HostDevice;
+    }
+
+    private Workbench bench(ClientKey key, Feature... features) throws IOException {
+        return new Workbench(Files.createTempDirectory(folder, "bench"), key, features);
     }
 
     /** Every other one packs its results. */
-    private Workbench simulatedBench(int seed) {
-        return seed % 2 == 0
-                ? new Workbench(folder, TestKeys.simulated())
-                : new Workbench(folder, TestKeys.simulated(), Feature.COMPRESSION);
+    private Workbench simulatedBench(int seed) throws IOException {
+        return seed % 2 == 0 ? bench(TestKeys.simulated()) : bench(TestKeys.simulated(), Feature.COMPRESSION);
     }
 
-    /** Runs those of some queries that fit in a budget of bootstraps, closes the bench, and gives how many were spent. */
-    private long compare(Workbench bench, int seed, int queries, long budget) throws Exception {
+    /** Runs those of some queries that fit in a budget of work, and closes the bench. */
+    private Ran compare(Workbench bench, List<QueryMethod> methods, int seed, int queries, long budget)
+            throws Exception {
         Random random = new Random(seed * 0x9E3779B97F4A7C15L);
         Schema schema = RandomTable.schema(random);
         long spent = 0;
+        int scans = 0;
         try (bench;
                 Oracle oracle = new Oracle(schema)) {
             bench.inPieces(3, 6);
@@ -81,17 +120,36 @@ class AgainstH2Test {
             }
             for (int i = 0; i < queries; i++) {
                 RandomSql.Statement statement = new RandomSql(random).statement(random.nextInt(3));
-                String sql = statement.sql().gyre();
-                long cost = bench.explain(sql).cost().bootstraps();
-                if (cost <= budget - spent) {
-                    assertThat(bench.ask(sql))
-                            .as("seed %d: %s on %s", seed, sql, schema)
-                            .isEqualTo(oracle.ask(statement.sql().h2(), statement.scales()));
-                    assertThat(bench.bootstraps()).as("bootstraps of %s", sql).isEqualTo(cost);
-                    spent += cost;
+                String sql = statement.sql().gyre(),
+                        expected = oracle.ask(statement.sql().h2(), statement.scales());
+                for (QueryMethod method : methods) {
+                    bench.with(QueryOptions.defaults().withMethod(method));
+                    Optional<QueryCost> cost = cost(bench, sql, method);
+                    if (cost.isPresent() && cost.get().work() <= budget - spent) {
+                        assertThat(bench.ask(sql))
+                                .as("seed %d by %s: %s on %s", seed, method, sql, schema)
+                                .isEqualTo(expected);
+                        assertThat(bench.bootstraps())
+                                .as("bootstraps of %s", sql)
+                                .isEqualTo(cost.get().bootstraps());
+                        spent += cost.get().work();
+                        scans += method == QueryMethod.SCAN ? 1 : 0;
+                    }
                 }
             }
         }
-        return spent;
+        return new Ran(scans, spent);
+    }
+
+    /** Empty if a scan was asked for and cannot serve. */
+    private static Optional<QueryCost> cost(Workbench bench, String sql, QueryMethod method) throws IOException {
+        try {
+            return Optional.of(bench.explain(sql).cost());
+        } catch (GyreException e) {
+            if (method == QueryMethod.SCAN && String.valueOf(e.getMessage()).startsWith("a scan cannot run")) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gyre.GyreException;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.IntFunction;
@@ -26,15 +28,19 @@ class CostTest {
         return IntStream.range(0, rows).mapToObj(row).collect(joining("\n", header + "\n", "\n"));
     }
 
-    private Workbench shops() throws IOException {
+    private Workbench bench() {
         return new Workbench(folder, TestKeys.simulated())
-                .add(csv("shop,x,city", 60, i -> i % 3 + "," + (200 + i / 3) + ",c" + i % 5), CLEAR_SHOP);
+                .with(QueryOptions.defaults().withMethod(QueryMethod.BOOTSTRAP));
+    }
+
+    private Workbench shops() throws IOException {
+        return bench().add(csv("shop,x,city", 60, i -> i % 3 + "," + (200 + i / 3) + ",c" + i % 5), CLEAR_SHOP);
     }
 
     @Test
     void aClearFilterCostsNothingAndSavesTheRowsItDrops() throws IOException {
         long alone;
-        try (Workbench third = new Workbench(folder, TestKeys.simulated()).add(csv("x", 20, i -> "" + (200 + i)))) {
+        try (Workbench third = bench().add(csv("x", 20, i -> "" + (200 + i)))) {
             alone = third.explain("SELECT MAX(x) FROM t").cost().bootstraps();
         }
         try (Workbench bench = shops()) {
@@ -82,8 +88,8 @@ class CostTest {
 
     @Test
     void manyGroupsTakeShortRunsThatExplainCounts() throws IOException {
-        try (Workbench bench = new Workbench(folder, TestKeys.simulated())
-                .add(csv("shop,k,x", 201, i -> i % 2 + "," + (i < 150 ? 7 : 70) + "," + i), CLEAR_SHOP)) {
+        try (Workbench bench =
+                bench().add(csv("shop,k,x", 201, i -> i % 2 + "," + (i < 150 ? 7 : 70) + "," + i), CLEAR_SHOP)) {
             String sql = "SELECT shop, k, COUNT(*), SUM(x) FROM t WHERE k < 100 GROUP BY shop, k";
             Explanation plan = bench.explain(sql);
             assertThat(plan.steps()).anyMatch(step -> step.startsWith("Merge partial aggregates, 1 time"));
@@ -94,8 +100,7 @@ class CostTest {
 
     @Test
     void tooManyClearGroupsAreRefusedBeforeAnyWork() throws IOException {
-        try (Workbench bench =
-                new Workbench(folder, TestKeys.simulated()).add(csv("shop,x", 200, i -> i + "," + i), CLEAR_SHOP)) {
+        try (Workbench bench = bench().add(csv("shop,x", 200, i -> i + "," + i), CLEAR_SHOP)) {
             assertThatThrownBy(() -> bench.explain("SELECT SUM(x) FROM t GROUP BY shop, x"))
                     .isInstanceOf(GyreException.class)
                     .hasMessageContaining("51200 groups")

@@ -3,6 +3,7 @@ package dev.gyre.sql.query;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ClientKey;
+import dev.gyre.EncryptionKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
@@ -30,6 +31,7 @@ public final class Workbench implements AutoCloseable {
     private final ClientKey key;
     private final Engine engine;
     private final List<Path> files = new ArrayList<>();
+    private EncryptionKey encryptionKey;
     private int groupRows = Limits.GROUP_ROWS;
     private long splitRows = Long.MAX_VALUE;
     private QueryOptions options = QueryOptions.defaults();
@@ -38,6 +40,7 @@ public final class Workbench implements AutoCloseable {
     public Workbench(Path folder, ClientKey key, ServerKey.Feature... features) {
         this.folder = folder;
         this.key = key;
+        this.encryptionKey = key;
         this.engine = Engine.open(key.serverKey(features));
     }
 
@@ -45,6 +48,12 @@ public final class Workbench implements AutoCloseable {
     public Workbench inPieces(int groupRows, long splitRows) {
         this.groupRows = groupRows;
         this.splitRows = splitRows;
+        return this;
+    }
+
+    /** Encrypts later files under the public key. */
+    public Workbench underPublicKey() {
+        this.encryptionKey = key.publicKey();
         return this;
     }
 
@@ -64,7 +73,7 @@ public final class Workbench implements AutoCloseable {
 
     public Workbench add(TableSource source) throws IOException {
         files.add(folder.resolve(files.isEmpty() ? "people.gyre" : "part" + files.size() + ".gyre"));
-        new Encryption(groupRows, (_, _) -> {}, true).encrypt(source, Encrypter.of(key), files.getLast());
+        new Encryption(groupRows, (_, _) -> {}, true).encrypt(source, Encrypter.of(encryptionKey), files.getLast());
         return this;
     }
 

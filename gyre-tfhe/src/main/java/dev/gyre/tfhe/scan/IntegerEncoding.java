@@ -45,6 +45,20 @@ public final class IntegerEncoding {
         return decoded.compareTo(MODULUS.shiftRight(1)) > 0 ? decoded.subtract(MODULUS) : decoded;
     }
 
+    /**
+     * One of several numbers that were added into an integer side by side.
+     *
+     * @param signed whether they may be negative. Then each has a sign bit, and the integer is {@link #signed} too
+     */
+    public static BigInteger field(BigInteger total, int offset, int width, boolean signed) {
+        BigInteger modulus = BigInteger.ONE.shiftLeft(width);
+        BigInteger bits = total.shiftRight(offset).and(modulus.subtract(BigInteger.ONE));
+        if (!signed) return bits;
+        // The fields below come to less than half a unit either way, so rounding undoes what they borrowed.
+        if (offset > 0 && total.testBit(offset - 1)) bits = bits.add(BigInteger.ONE);
+        return bits.bitLength() < width ? bits : bits.subtract(modulus);
+    }
+
     /** How far each digit of a phase is from a whole number. */
     public static double[] errors(int[] phase) {
         double[] errors = new double[N];

@@ -16,8 +16,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param domains for each of the server's columns that holds codes, the text that the codes stand for
  * @param root gives rows that begin with the answer's values; sort keys may follow
+ * @param tested the table's text columns whose comparisons a scan has left to the key holder
  */
-public record ClientPlan(Map<Integer, TextDomain> domains, ClientOperator root, List<AnswerColumn> answer) {
+public record ClientPlan(
+        Map<Integer, TextDomain> domains, ClientOperator root, List<AnswerColumn> answer, List<Integer> tested) {
+    public ClientPlan(Map<Integer, TextDomain> domains, ClientOperator root, List<AnswerColumn> answer) {
+        this(domains, root, answer, List.of());
+    }
+
+    /** The same plan, with these columns as the {@link #tested} ones. */
+    public ClientPlan testing(List<Integer> columns) {
+        return new ClientPlan(domains, root, answer, columns);
+    }
+
     /** How many columns the server's rows have. */
     public int columns() {
         return operators().getFirst().width();
@@ -37,12 +48,10 @@ public record ClientPlan(Map<Integer, TextDomain> domains, ClientOperator root, 
 
     /** The table's columns whose dictionaries decryption needs, in order. */
     public List<Integer> dictionaries() {
-        return domains.values().stream()
+        Stream<Integer> coded = domains.values().stream()
                 .flatMap(domain -> domain.parts().stream())
-                .map(TextDomain.Part::column)
-                .distinct()
-                .sorted()
-                .toList();
+                .map(TextDomain.Part::column);
+        return Stream.concat(coded, tested.stream()).distinct().sorted().toList();
     }
 
     /**

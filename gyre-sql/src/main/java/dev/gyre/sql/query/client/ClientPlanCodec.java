@@ -77,6 +77,7 @@ public final class ClientPlanCodec {
         });
         List<ClientOperator> operators = plan.operators();
         writeList(operators.subList(1, operators.size()), out, operator -> writeOperator(operator, out));
+        writeList(plan.tested(), out, out::writeInt);
     }
 
     private static void writeOperator(ClientOperator operator, SectionWriter out) throws IOException {
@@ -140,7 +141,10 @@ public final class ClientPlanCodec {
         if (root.width() < answer.size()) {
             throw in.damaged("its rows are shorter than its answer's");
         }
-        return new ClientPlan(domains, root, answer);
+        List<Integer> tested = first == TREE
+                ? readList("the tested columns", MAX_ITEMS, in, _ -> in.readInt("a tested column", 0, MAX_ITEMS))
+                : List.of();
+        return new ClientPlan(domains, root, answer, tested);
     }
 
     private static ClientOperator readOperator(ClientOperator source, SectionReader in) throws IOException {

@@ -63,6 +63,11 @@ public record QueryPlan(
         return server instanceof Relation.Aggregate;
     }
 
+    /** The table that it reads. */
+    public Catalog table() {
+        return nodes(server, Relation.TableScan.class).findFirst().orElseThrow().table();
+    }
+
     /** Rows that fail it are dropped before any work on ciphertexts. */
     public Expr clearFilter() {
         return filters().getLast();

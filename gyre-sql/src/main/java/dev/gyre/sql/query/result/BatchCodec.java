@@ -87,10 +87,8 @@ public final class BatchCodec {
                     }
                 }
                 case TotalFields fields -> {
-                    long[] words = fields.toWords();
                     out.writeByte(FIELDS);
-                    out.writeInt(words.length);
-                    out.writeWords(words);
+                    TotalFieldsCodec.write(fields, out);
                 }
                 case Batch.Absent _ -> out.writeByte(ABSENT);
             }
@@ -114,14 +112,7 @@ public final class BatchCodec {
                     switch (in.readByte("a column's form")) {
                         case CLEAR -> readClear(rows, in);
                         case SECRET -> readSecret(rows, in);
-                        case FIELDS ->
-                            TotalFields.fromWords(
-                                            in.readWords(
-                                                    "a column's fields",
-                                                    in.readInt("a column's fields", 0, Integer.MAX_VALUE)),
-                                            rows,
-                                            totals.size())
-                                    .orElseThrow(() -> in.damaged("a column's fields lie outside its totals"));
+                        case FIELDS -> TotalFieldsCodec.read(rows, totals.size(), in);
                         case ABSENT -> Batch.ABSENT;
                         default -> throw in.damaged("a column is of no known form");
                     });

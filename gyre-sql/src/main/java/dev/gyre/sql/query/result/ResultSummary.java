@@ -36,9 +36,11 @@ public record ResultSummary(
             Optional<Ciphertexts.FinalForm> finalForm = Optional.empty();
             for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                 rows += batch.get().rows();
-                secret = batch.get().columns().stream()
-                        .filter(Batch.Secret.class::isInstance)
-                        .count();
+                secret = Math.max(
+                        secret,
+                        batch.get().columns().stream()
+                                .filter(column -> column instanceof Batch.Secret || column instanceof TotalFields)
+                                .count());
                 for (var column : batch.get().columns()) {
                     if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {
                         finalForm = Ciphertexts.finalForm(values);

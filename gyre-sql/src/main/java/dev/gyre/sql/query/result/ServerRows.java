@@ -1,6 +1,8 @@
 package dev.gyre.sql.query.result;
 
 import dev.gyre.ClientKey;
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.spi.Scans;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Values;
@@ -18,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -112,14 +113,17 @@ final class ServerRows implements Iterator<List<@Nullable Object>> {
         return switch (vector) {
             case Batch.Clear clear -> clear.values();
             case Batch.Secret secret -> key.decryptBigIntegers(secret.values());
-            case TotalFields fields -> fields.values(totals);
+            case TotalFields fields -> fields.values(totals, this::words);
             case Batch.Absent _ -> Collections.nCopies(rows, null);
         };
     }
 
     private List<String> words(int column) {
-        return opened.computeIfAbsent(
-                Objects.requireNonNull(reader.dictionaries().get(column)),
-                closed -> closed.open(key).words());
+        SealedDictionary sealed = reader.dictionaries().get(column);
+        if (sealed == null) {
+            throw new GyreException(
+                    ErrorCode.DAMAGED_FILE, "the result is damaged: it lacks a dictionary that it needs");
+        }
+        return opened.computeIfAbsent(sealed, _ -> sealed.open(key).words());
     }
 }

@@ -12,6 +12,7 @@ import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.QueryPlan;
+import dev.gyre.sql.query.scan.ScanMethod;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
@@ -25,8 +26,8 @@ import java.util.function.IntFunction;
  * have plans of their own, since a scan can make many more groups at the server.
  */
 public final class MethodChoice {
-    /** The most groups that a scan's encrypted keys may make. */
-    public static final int SCAN_GROUPS = 1 << 16;
+    /** The most groups that a scan's encrypted keys may make: 65,536 values, and room for their NULLs. */
+    public static final int SCAN_GROUPS = 1 << 17;
 
     private record Planned(QueryPlan plan, RowCounts counts) {}
 
@@ -55,7 +56,7 @@ public final class MethodChoice {
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
     static Offer scan(QueryPlan plan, QueryContext context) {
-        return new Offer.Refused("this release has no scans");
+        return ScanMethod.offer(plan, context);
     }
 
     public PricedPlan choose(Engine engine) throws IOException {

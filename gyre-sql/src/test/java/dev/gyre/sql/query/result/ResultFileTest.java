@@ -9,6 +9,8 @@ import dev.gyre.GyreException;
 import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.spi.Keys;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Workbench;
 import dev.gyre.sql.query.client.AnswerColumn;
@@ -26,6 +28,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ResultFileTest {
+    private static final QueryOptions BOOTSTRAPS = QueryOptions.defaults().withMethod(QueryMethod.BOOTSTRAP);
+
     private final ClientKey key = TestKeys.simulated();
 
     @TempDir
@@ -35,7 +39,10 @@ class ResultFileTest {
 
     @BeforeEach
     void open() throws IOException {
-        bench = new Workbench(folder, key).inPieces(2, 2).add("a,b,city\n5,1,Oslo\n9,,Rome\n7,2,Rome\n3,3,Oslo\n");
+        bench = new Workbench(folder, key)
+                .with(BOOTSTRAPS)
+                .inPieces(2, 2)
+                .add("a,b,city\n5,1,Oslo\n9,,Rome\n7,2,Rome\n3,3,Oslo\n");
     }
 
     @AfterEach
@@ -64,7 +71,8 @@ class ResultFileTest {
 
     private List<Integer> batchRows(Feature... features) throws IOException {
         List<Integer> rows = new ArrayList<>();
-        try (Workbench wide = new Workbench(folder, key, features).add("x\n" + "4000000000\n".repeat(999) + "7\n")) {
+        try (Workbench wide =
+                new Workbench(folder, key, features).with(BOOTSTRAPS).add("x\n" + "4000000000\n".repeat(999) + "7\n")) {
             assertThat(wide.ask("SELECT x FROM t WHERE x + 1 < 9")).isEqualTo("7");
             try (ResultReader reader = new ResultReader(wide.result())) {
                 for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {

@@ -1,8 +1,8 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 import dev.gyre.internal.scan.ScanNoise;
-import dev.gyre.internal.scan.compiler.ScanAssembler.Assembly;
-import dev.gyre.internal.scan.compiler.ScanAssembler.Precision;
+import dev.gyre.spi.scan.ScanAssembler.Assembly;
+import dev.gyre.spi.scan.ScanAssembler.Precision;
 import dev.gyre.tfhe.scan.Gadget;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.ScanStep;
@@ -30,7 +30,8 @@ public final class ScanCompiler {
     // Each list goes from the least noise to the fewest leaves.
     private static final List<Gadget> GADGETS =
             List.of(Gadget.of(6, 12, 18, 23), Gadget.of(7, 14, 20), Gadget.of(9, 18));
-    private static final List<Gadget> FIRST_GADGETS = List.of(Gadget.of(9, 18, 26), Gadget.of(13, 26));
+    private static final List<Gadget> FIRST_GADGETS =
+            List.of(Gadget.of(6, 13, 20, 26), Gadget.of(9, 18, 26), Gadget.of(13, 26));
     private static final List<Integer> FIRST_DIGITS = List.of(1, 2, 4, 6, 8);
     private static final List<Integer> LATER_DIGITS = List.of(1, 2, 4);
     private static final List<List<?>> SETTINGS = List.of(GADGETS, FIRST_GADGETS, FIRST_DIGITS, GADGETS, LATER_DIGITS);
@@ -85,7 +86,7 @@ public final class ScanCompiler {
 
     /** Starts from a precision that suits most queries, or else from the safest, and changes one setting at a time. */
     private Trial cheapest() {
-        int[] choice = {1, 0, 2, 1, 0};
+        int[] choice = {1, 1, 2, 1, 0};
         if (trial(choice).rows() == 0) choice = new int[SETTINGS.size()];
         for (boolean improved = true; improved; ) {
             improved = false;

@@ -1,6 +1,6 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
-import dev.gyre.internal.scan.compiler.ProductGraph.Mix;
+import dev.gyre.spi.scan.ProductGraph.Mix;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,4 +1,4 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 import static dev.gyre.tfhe.ring.Ring.N;
 import static java.math.BigInteger.ONE;
@@ -45,6 +45,12 @@ class ScanCompilerTest {
 
     private record Amount<T>(T symbolic, Function<Map<Integer, BigInteger>, BigInteger> clear) {}
 
+    private record Place(int output, int offset, int width, boolean signed) {
+        BigInteger in(List<BigInteger> totals) {
+            return IntegerEncoding.field(totals.get(output), offset, width, signed);
+        }
+    }
+
     private final Random random = new Random(15);
 
     @Test
@@ -82,7 +88,7 @@ class ScanCompilerTest {
                     .toList();
             List<BigInteger> totals = run(scan, rows, 0);
 
-            Map<FieldLayout.BitField, BigInteger> expected = new HashMap<>();
+            Map<Place, BigInteger> expected = new HashMap<>();
             for (var row : rows) {
                 for (int sum = 0; sum < sums.size(); sum++) {
                     List<ScanColumn> all = new ArrayList<>(keys);
@@ -90,13 +96,13 @@ class ScanCompilerTest {
                     int[] cells = all.stream().mapToInt(key -> cell(key, row)).toArray();
                     BigInteger value =
                             filter.clear().test(row) ? measures.get(sum).clear().apply(row) : ZERO;
-                    expected.merge(scan.layout().fields().get(sum).at(cells, 0), value, BigInteger::add);
+                    expected.merge(place(scan, sum, cells, 0), value, BigInteger::add);
                 }
             }
             List<BigInteger> rest = new ArrayList<>(totals);
             for (var entry : expected.entrySet()) {
                 var field = entry.getKey();
-                assertEquals(entry.getValue(), scan.layout().read(totals.get(field.output()), field), "round " + round);
+                assertEquals(entry.getValue(), field.in(totals), "round " + round);
                 rest.set(
                         field.output(),
                         rest.get(field.output()).subtract(entry.getValue().shiftLeft(field.offset())));
@@ -122,18 +128,12 @@ class ScanCompilerTest {
         var rows = IntStream.range(0, scan.rowsInTotal())
                 .mapToObj(_ -> row(COLUMNS))
                 .toList();
-        BigInteger total = run(scan, rows, scan.layout().span()).getFirst();
+        List<BigInteger> totals = run(scan, rows, scan.layout().span());
         for (int i = 0; i < rows.size(); i++) {
             var row = rows.get(i);
             assertEquals(
                     row.getOrDefault(3, ZERO).signum() < 0 ? row.getOrDefault(5, ZERO) : ZERO,
-                    scan.layout()
-                            .read(
-                                    total,
-                                    scan.layout()
-                                            .fields()
-                                            .getFirst()
-                                            .at(new int[0], i * scan.layout().span())));
+                    place(scan, 0, new int[0], i * scan.layout().span()).in(totals));
         }
     }
 
@@ -173,10 +173,8 @@ class ScanCompilerTest {
         var rows = IntStream.range(0, 8).mapToObj(_ -> row(List.of(column))).toList();
         List<BigInteger> totals = run(scan, rows, 0);
         for (var row : rows) {
-            var field = scan.layout().fields().getFirst().at(new int[] {cell(column, row)}, 0);
-            assertEquals(
-                    big(rows.stream().filter(row::equals).count()),
-                    scan.layout().read(totals.get(field.output()), field));
+            var field = place(scan, 0, new int[] {cell(column, row)}, 0);
+            assertEquals(big(rows.stream().filter(row::equals).count()), field.in(totals));
         }
     }
 
@@ -193,6 +191,14 @@ class ScanCompilerTest {
         for (int i = 0; i < 12; i++) power = power.times(RowMeasure.of(wide));
         refused("too noisy", RowCondition.TRUE, List.of(), power);
         assertThrows(Unscannable.class, () -> key(PRICE));
+    }
+
+    private static Place place(CompiledScan scan, int sum, int[] cells, int shift) {
+        FieldLayout.BitField field = scan.layout().fields().get(sum);
+        int bit = field.output() * N + field.offset() + shift;
+        for (int key = 0; key < cells.length; key++)
+            bit += field.strides().get(key).step(cells[key]);
+        return new Place(bit / N, bit % N, field.width(), scan.layout().signed());
     }
 
     private static void refused(String cause, RowCondition filter, List<GroupingKey> keys, RowMeasure measure) {

@@ -4,6 +4,6 @@
  * dev.gyre.internal.scan.ScanNoise}.
  */
 @NullMarked
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 import java.math.BigInteger;
 import java.util.ArrayList;

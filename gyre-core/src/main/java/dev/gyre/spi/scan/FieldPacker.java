@@ -1,10 +1,10 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 import static dev.gyre.tfhe.ring.Ring.N;
 
-import dev.gyre.internal.scan.compiler.FieldLayout.BitField;
-import dev.gyre.internal.scan.compiler.FieldLayout.Stride;
-import dev.gyre.internal.scan.compiler.ProductGraph.Mix;
+import dev.gyre.spi.scan.FieldLayout.BitField;
+import dev.gyre.spi.scan.FieldLayout.Stride;
+import dev.gyre.spi.scan.ProductGraph.Mix;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 import static dev.gyre.tfhe.ring.Ring.N;
 
-import dev.gyre.internal.scan.compiler.ProductGraph.Factor;
-import dev.gyre.internal.scan.compiler.ProductGraph.Mix;
-import dev.gyre.internal.scan.compiler.ProductGraph.Operation;
+import dev.gyre.spi.scan.ProductGraph.Factor;
+import dev.gyre.spi.scan.ProductGraph.Mix;
+import dev.gyre.spi.scan.ProductGraph.Operation;
 import dev.gyre.tfhe.scan.Gadget;
 import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.LinearForm;

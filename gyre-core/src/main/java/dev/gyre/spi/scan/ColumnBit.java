@@ -1,4 +1,4 @@
-package dev.gyre.internal.scan.compiler;
+package dev.gyre.spi.scan;
 
 /**
  * One bit of a column, which a block of rows has as a plane.
