@@ -130,7 +130,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     private static Offer served(QueryPlan plan, QueryContext context, ScanPlan lowered) {
         return new Offer.Served(
-                new QueryPlan(plan.server(), plan.client().testing(lowered.testedColumns())),
+                new QueryPlan(plan.server(), plan.client().testing(lowered.testedColumns()), plan.obstacle()),
                 new ScanMethod(plan, context, lowered),
                 lowered.rest());
     }
