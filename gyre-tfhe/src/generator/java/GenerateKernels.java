@@ -89,9 +89,13 @@ final class GenerateKernels {
         pointwise(
                 "tensor(long data, long base, long square, long squareBase, long digits, long leaf)",
                 PointwiseCode::tensor);
-        pointwise("keyswitch(long data, long body, long digits, long key, int levels)", PointwiseCode::keyswitch);
+        pointwise(
+                "keyswitch(long data, long body, long otherBody, long digits, long key, int levels)",
+                PointwiseCode::keyswitch);
         pointwise("permute(long data, long source, int[] moves, boolean conjugate)", PointwiseCode::permute);
-        pointwise("children(long data, long parent, long shift1, long shift2, long shift3)", PointwiseCode::children);
+        pointwise(
+                "children(long data, long parent, long images, long shift1, long shift2, long shift3)",
+                PointwiseCode::children);
         pointwise("addRotated(long data, long base, long source, long from, double factor)", PointwiseCode::addRotated);
         return text + "}\n";
     }

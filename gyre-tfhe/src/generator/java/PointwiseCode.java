@@ -34,38 +34,39 @@ final class PointwiseCode {
         });
     }
 
+    /** Eight sums, a row of the key and two digits just fit sixteen registers. */
     void keyswitch() {
-        code.line("long step = (levels & 15) * 6L;");
+        code.line("long step = (levels & 15) * 2L;");
         code.loop("QUARTER", "SLOT", () -> {
             List<ComplexCode.Complex> sums = new ArrayList<>();
-            var body = complex.load("body + x");
-            for (int image = 0; image < 3; image++) {
+            for (String body : List.of("body + x", "otherBody + x")) {
                 sums.add(new ComplexCode.Complex(code.broadcast("0.0"), code.broadcast("0.0")));
-                sums.add(new ComplexCode.Complex(code.let(body.re()), code.let(body.im())));
+                sums.add(complex.load(body));
             }
             code.loop("level", "levels", "1", () -> {
-                code.address("k", "key + x * step + level * (6 * SLOT)");
-                var digit = complex.factor("digits + x + level * SPECTRA");
-                for (int i = 0; i < 6; i++) {
-                    complex.addProduct(sums.get(i), digit, complex.load("k + %d * SLOT".formatted(i)));
+                code.address("k", "key + x * step + level * (2 * SLOT)");
+                code.address("d", "digits + x + level * SPECTRA");
+                var digits = List.of(complex.load("d"), complex.load("d + PITCH"));
+                for (int half = 0; half < 2; half++) {
+                    var row = complex.factor("k + %d * SLOT".formatted(half));
+                    for (int node = 0; node < 2; node++)
+                        complex.addProduct(sums.get(2 * node + half), row, digits.get(node));
                 }
             });
-            for (int i = 0; i < 6; i++) complex.store(sums.get(i), "data + x + %d * PITCH".formatted(i));
+            for (int i = 0; i < 4; i++) complex.store(sums.get(i), "data + x + %d * PITCH".formatted(i));
         });
     }
 
     /** Scalar, because the points of a slot go to different slots. */
     void permute() {
         code.line("long sign = conjugate ? Long.MIN_VALUE : 0;");
-        code.block("for (int i = 0; i < moves.length; i += 2)", () -> {
-            for (int i = 0; i < 2; i++) {
-                code.line("int move%d = moves[i + %1$d];", i);
-                code.line("long from%d = source + (move%1$d >>> 16), to%1$d = data + (move%1$d & 0xFFFF);", i);
-                for (String part : List.of("0", "VECTOR", "PITCH", "PITCH + VECTOR")) {
-                    code.line(
-                            "MEMORY.set(WORD, to%d + %s, MEMORY.get(WORD, from%1$d + %2$s)%s);",
-                            i, part, part.endsWith("VECTOR") ? " ^ sign" : "");
-                }
+        code.block("for (int move : moves)", () -> {
+            code.line("long from = source + (move >>> 16), to = data + (move & 0xFFFF);");
+            for (int i = 0; i < 8; i++) {
+                String part = "%d * PITCH + %d * VECTOR".formatted(i / 2, i % 2);
+                code.line(
+                        "MEMORY.set(WORD, to + (%s), MEMORY.get(WORD, from + (%1$s))%s);",
+                        part, i % 2 == 0 ? "" : " ^ sign");
             }
         });
     }
@@ -77,7 +78,8 @@ final class PointwiseCode {
                         .mapToObj(i -> "data%s + %d * SPECTRA".formatted(half, i))
                         .toList();
                 var sums = complex.inverseDft(IntStream.range(0, 4)
-                        .mapToObj(u -> complex.load(u == 0 ? "parent" + half : cells.get(u)))
+                        .mapToObj(u -> complex.load(
+                                u == 0 ? "parent" + half : "images%s + %d * PAIR".formatted(half, 2 * u - 2)))
                         .toList());
                 complex.store(sums.getFirst(), cells.getFirst());
                 for (int c = 1; c < 4; c++) {

@@ -36,7 +36,7 @@ final class Accumulators {
         this.schedule = schedule;
         zero = cells.cell(ScanMemory.ZERO);
         one = cells.cell(ScanMemory.ONE);
-        squareKey = key.cell(ScanKey.SQUARE);
+        squareKey = key.square();
         digits = cells.cell(first + ScanMemory.DIGITS);
         difference = cells.cell(first + ScanMemory.SUMS);
         selector = cells.cell(first + ScanMemory.SUMS + 1);

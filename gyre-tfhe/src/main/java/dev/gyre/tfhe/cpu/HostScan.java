@@ -11,6 +11,7 @@ import dev.gyre.tfhe.scan.ScanBatch;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,9 @@ final class HostScan {
         int span = memory.span(), window = memory.window() * span;
         for (int row = placed.nextSetBit(0); row >= 0; row = placed.nextSetBit(row / span * span + window)) {
             int first = row / span * span;
-            workers.forEach(memory.leaves(), (worker, leaf) -> walker(worker).toCut((int) leaf, first, first + window));
+            workers.forEach(
+                    Math.ceilDiv(memory.leaves(), 2),
+                    (worker, pair) -> walker(worker).toCut(2 * (int) pair, first, first + window));
             workers.forEach(memory.window(), (worker, node) -> {
                 long nodes = cells.cell(memory.cut((int) node, 0));
                 walker(worker).belowCut(nodes, SPECTRA, first + (int) node * span, span);
@@ -91,7 +94,8 @@ final class HostScan {
         private final long first;
         private final Splitter splitter;
         private final Accumulators accumulators;
-        private final long[] plane = new long[ScanBatch.PLANE_WORDS], root = new long[ScanBatch.PLANE_WORDS];
+        private final long[] plane = new long[ScanBatch.PLANE_WORDS];
+        private final long[][] roots = new long[2][ScanBatch.PLANE_WORDS];
         private @Nullable ScalarRing scalar;
 
         Walker(long first) {
@@ -107,32 +111,44 @@ final class HostScan {
             return scalar;
         }
 
-        /** Makes one tree's nodes at the cut, for the rows [from, to). */
+        /** Makes the nodes at the cut for the rows [from, to), in the tree of a leaf and that of the next. */
         void toCut(int leaf, int from, int to) {
             MemorySegment planes = batch.planes().segment();
-            Arrays.fill(root, 0);
-            for (Leaf.Raised raised : batch.program().leaves().get(leaf).planes()) {
-                long at = batch.planeAt(block, raised.plane()) * Long.BYTES, factor = raised.factor();
-                MemorySegment.copy(planes, JAVA_LONG, at, plane, 0, plane.length);
-                for (int j = 0; j < root.length; j++) root[j] += plane[j] * factor;
+            long[] halves = pair(leaf, cells.cell(first + ScanMemory.PATH), ScanMemory.PATH_CELLS * SPECTRA);
+            for (int tree = 0; tree < halves.length; tree++) {
+                long[] root = roots[tree];
+                Arrays.fill(root, 0);
+                for (Leaf.Raised raised :
+                        batch.program().leaves().get(leaf + tree).planes()) {
+                    long at = batch.planeAt(block, raised.plane()) * Long.BYTES, factor = raised.factor();
+                    MemorySegment.copy(planes, JAVA_LONG, at, plane, 0, plane.length);
+                    for (int j = 0; j < root.length; j++) root[j] += plane[j] * factor;
+                }
             }
-            long halves = cells.cell(first + ScanMemory.PATH);
-            splitter.root(ring(), root, halves);
+            splitter.root(ring(), roots, halves);
             for (int half = 0; half < 2; half++) {
-                aboveCut(leaf, halves + half * SPECTRA, halves + 2 * SPECTRA, half * N / 2, N / 2, from, to);
+                aboveCut(leaf, halves[0] + half * SPECTRA, halves[0] + 2 * SPECTRA, half * N / 2, N / 2, from, to);
             }
         }
 
         private void aboveCut(int leaf, long node, long children, int row, int rows, int from, int to) {
             if (!anyPlaced(Math.max(row, from), Math.min(row + rows, to))) return;
+            long[] nodes = pair(leaf, node, ScanMemory.PATH_CELLS * SPECTRA);
             if (rows == memory.span()) {
-                cells.copy(node, cells.cell(memory.cut((row - from) / rows, leaf)));
+                for (int tree = 0; tree < nodes.length; tree++) {
+                    cells.copy(nodes[tree], cells.cell(memory.cut((row - from) / rows, leaf + tree)), SPECTRA);
+                }
                 return;
             }
-            splitter.split(ring(), node, rows, children);
+            splitter.split(ring(), nodes, rows, pair(leaf, children, ScanMemory.PATH_CELLS * SPECTRA));
             for (int c = 0; c < 4; c++) {
                 aboveCut(leaf, children + c * SPECTRA, children + 4 * SPECTRA, row + c * rows / 4, rows / 4, from, to);
             }
+        }
+
+        /** An address for a leaf's tree and, unless that is the last, one for the next tree. */
+        private long[] pair(int leaf, long address, long stride) {
+            return leaf + 1 < memory.leaves() ? new long[] {address, address + stride} : new long[] {address};
         }
 
         /** Runs the program for the rows of one node of each tree. The nodes lie {@code stride} bytes apart. */
@@ -143,8 +159,9 @@ final class HostScan {
                 return;
             }
             long children = cells.cell(first) + memory.children(rows, 0) * SPECTRA;
-            for (int leaf = 0; leaf < memory.leaves(); leaf++) {
-                splitter.split(ring(), nodes + leaf * stride, rows, children + 4L * leaf * SPECTRA);
+            for (int leaf = 0; leaf < memory.leaves(); leaf += 2) {
+                long[] from = pair(leaf, nodes + leaf * stride, stride);
+                splitter.split(ring(), from, rows, pair(leaf, children + 4L * leaf * SPECTRA, 4 * SPECTRA));
             }
             // A nested loop stays on this thread, and ends if the stream is aborted.
             workers.forEach(
@@ -154,8 +171,12 @@ final class HostScan {
         private void run(ScanSchedule.Action action, long nodes, long stride, int firstRow) {
             HostTransform ring = ring();
             switch (action) {
-                case ScanSchedule.LastSplit(int leaf) ->
-                    splitter.split(ring, nodes + leaf * stride, 4, accumulators.leaf(leaf, 0));
+                case ScanSchedule.LastSplit(List<Integer> leaves) -> {
+                    long[] from = new long[leaves.size()], to = new long[leaves.size()];
+                    Arrays.setAll(from, i -> nodes + leaves.get(i) * stride);
+                    Arrays.setAll(to, i -> accumulators.leaf(leaves.get(i), 0));
+                    splitter.split(ring, from, 4, to);
+                }
                 case ScanSchedule.Multiply step -> {
                     for (int row = 0; row < 4; row++) {
                         if (placed.get(firstRow + row)) accumulators.multiply(ring, step, row);

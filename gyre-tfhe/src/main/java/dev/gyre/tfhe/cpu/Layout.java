@@ -88,12 +88,6 @@ record Layout(int lanes) {
         return PLACES[Integer.numberOfTrailingZeros(lanes)][point];
     }
 
-    /** The same in a cell, in bytes. */
-    int offset(int point) {
-        int at = place(point) * Double.BYTES;
-        return (int) (at / QUARTER * PAIR + at % QUARTER);
-    }
-
     /** The exponent of the root of unity that the vector transform leaves a point multiplied by: see {@link Twiddles}. */
     int phase(int point) {
         return -Fft.root(point) * (place(point) & (lanes - 1));

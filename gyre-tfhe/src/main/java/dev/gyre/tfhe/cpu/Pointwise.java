@@ -16,25 +16,26 @@ interface Pointwise {
     void tensor(long data, long base, long square, long squareBase, long digits, long leaf);
 
     /**
-     * Writes three pairs, end to end: (0, body) plus the sum over levels of a digit times a key's row.
+     * Writes two pairs, end to end: for each of two nodes, (0, its body) plus the sum over levels of its digit times a
+     * key's row. The key is read once for both, since it comes from far down the caches.
      *
-     * @param digits level 0, with each next level one cell further
-     * @param key [slot][level][image][mask, body], for fewer than 16 levels
+     * @param digits a pair that holds the two nodes' digits of level 0. Each next level is one cell further.
+     * @param key [slot][level][mask, body], for fewer than 16 levels
      */
-    void keyswitch(long data, long body, long digits, long key, int levels);
+    void keyswitch(long data, long body, long otherBody, long digits, long key, int levels);
 
     /**
-     * Copies the points of a pair to their places in a whole cell.
+     * Copies two pairs, end to end, with their points in another order.
      *
-     * @param moves an even number of them: the point's offset in the pair, times 2^16, plus its offset in the cell
+     * @param moves for each point, its offset in the source's quarter times 2^16, plus its offset in the copy's
      */
     void permute(long data, long source, int[] moves, boolean conjugate);
 
     /**
-     * Turns the pair {@code parent} and its three images, in the last three of four cells, into four children in those
-     * cells. Child c is multiplied by shift number c. They are stored in the order of their rows: 0, 2, 1, 3.
+     * Turns the pair {@code parent} and its three images, which lie two pairs apart, into four children, a cell apart.
+     * Child c is multiplied by shift number c. They are stored in the order of their rows: 0, 2, 1, 3.
      */
-    void children(long data, long parent, long shift1, long shift2, long shift3);
+    void children(long data, long parent, long images, long shift1, long shift2, long shift3);
 
     /**
      * data = base + factor times a rotation of source, for both whole polynomials of an accumulator.

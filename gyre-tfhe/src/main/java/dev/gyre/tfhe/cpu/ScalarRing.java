@@ -94,40 +94,41 @@ final class ScalarRing implements HostTransform, Pointwise {
     }
 
     @Override
-    public void keyswitch(long data, long body, long digits, long key, int levels) {
-        if (rows.length < 6 * levels * Q) rows = new double[6 * levels * Q];
-        read(key, rows, 0, 6 * levels * Q);
-        for (int i = 0; i < 6; i += 2) {
-            Arrays.fill(quarters[i], 0);
-            load(i + 1, body);
+    public void keyswitch(long data, long body, long otherBody, long digits, long key, int levels) {
+        if (rows.length < 2 * levels * Q) rows = new double[2 * levels * Q];
+        read(key, rows, 0, 2 * levels * Q);
+        for (int node = 0; node < 2; node++) {
+            double[] a = quarters[0], b = load(1, node == 0 ? body : otherBody);
+            Arrays.fill(a, 0);
+            for (int level = 0; level < levels; level++) {
+                double[] digit = load(2, digits + node * PITCH + level * SPECTRA);
+                addProduct(a, digit, rows, 4 * level * lanes, 2 * levels);
+                addProduct(b, digit, rows, (4 * level + 2) * lanes, 2 * levels);
+            }
+            write(a, data + node * PAIR);
+            write(b, data + node * PAIR + PITCH);
         }
-        for (int level = 0; level < levels; level++) {
-            read(digits + level * SPECTRA, whole, 0, Q);
-            for (int i = 0; i < 6; i++) addProduct(quarters[i], whole, rows, (6 * level + i) * 2 * lanes, 6 * levels);
-        }
-        for (int i = 0; i < 6; i++) write(quarters[i], data + i * PITCH);
     }
 
     @Override
     public void permute(long data, long source, int[] moves, boolean conjugate) {
-        for (long half = 0; half < PAIR; half += PITCH) {
-            double[] x = load(0, source + half);
-            long first = data + half - work.address();
+        for (long at = 0; at < 2 * PAIR; at += PITCH) {
+            double[] x = load(0, source + at), y = quarters[1];
             for (int move : moves) {
-                int from = (move >>> 16) / Double.BYTES;
-                long to = first + (move & 0xFFFF);
-                work.set(JAVA_DOUBLE, to, x[from]);
-                work.set(JAVA_DOUBLE, to + (long) lanes * Double.BYTES, conjugate ? -x[from + lanes] : x[from + lanes]);
+                int from = (move >>> 16) / Double.BYTES, to = (move & 0xFFFF) / Double.BYTES;
+                y[to] = x[from];
+                y[to + lanes] = conjugate ? -x[from + lanes] : x[from + lanes];
             }
+            write(y, data + at);
         }
     }
 
     @Override
-    public void children(long data, long parent, long shift1, long shift2, long shift3) {
+    public void children(long data, long parent, long images, long shift1, long shift2, long shift3) {
         for (long half = 0; half < PAIR; half += PITCH) {
             long at = data + half;
-            double[] a = load(0, parent + half), b = load(1, at + SPECTRA);
-            double[] c = load(2, at + 2 * SPECTRA), d = load(3, at + 3 * SPECTRA);
+            double[] a = load(0, parent + half), b = load(1, images + half);
+            double[] c = load(2, images + half + 2 * PAIR), d = load(3, images + half + 4 * PAIR);
             for (int i = 0; i < Q / 2; i++) {
                 int re = i + (i & -lanes), im = re + lanes;
                 double pr = a[re] + c[re], pi = a[im] + c[im], mr = a[re] - c[re], mi = a[im] - c[im];

@@ -29,7 +29,7 @@ final class ScanCells {
         for (int j = N; j < one.length; j++) one[j] = -one[j - N];
         write(one, cell(ScanMemory.ONE) + WRAPPED);
         storeRoots(layout::phase, cell(ScanMemory.PHASES));
-        for (int power : schedule.monomials().keySet()) storeRoots(point -> power * Fft.root(point), monomial(power));
+        for (int power : schedule.monomials()) storeRoots(point -> power * Fft.root(point), monomial(power));
     }
 
     MemorySegment scratch() {
@@ -60,8 +60,8 @@ final class ScanCells {
         layout.store(pairs, scratch, address - scratch.address(), Layout.PAIR);
     }
 
-    void copy(long from, long to) {
-        MemorySegment.copy(scratch, from - scratch.address(), scratch, to - scratch.address(), SPECTRA);
+    void copy(long from, long to, long bytes) {
+        MemorySegment.copy(scratch, from - scratch.address(), scratch, to - scratch.address(), bytes);
     }
 
     private void storeRoots(IntUnaryOperator exponent, long address) {

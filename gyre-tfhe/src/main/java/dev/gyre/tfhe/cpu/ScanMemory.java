@@ -22,11 +22,11 @@ record ScanMemory(int leaves, int registers, int slots, int monomials, int threa
     /** A thread's cells for one split or product: one for each digit, and some for sums. */
     static final int DIGITS = 0, SUMS = DIGITS + ScanKey.ROOT.levels(), SUM_CELLS = 4;
 
-    /** A thread's path from a root to the cut: its two halves, and four children for each later split. */
+    /** Each of a thread's two paths from a root to the cut: its two halves, and four children for each later split. */
     static final int PATH = SUMS + SUM_CELLS, PATH_CELLS = 2 + 4 * (ScanKey.STAGES.size() - 1);
 
     /** A thread's registers, for four rows. */
-    static final int REGISTERS = PATH + PATH_CELLS;
+    static final int REGISTERS = PATH + 2 * PATH_CELLS;
 
     /** The widest span: a wider one would save no work, and take more of the cache. */
     private static final int MAX_SPAN = 64;

@@ -16,7 +16,6 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * A scan program in the order that the host runs it. A leaf takes its last split just before its first product, into a
@@ -28,8 +27,8 @@ final class ScanSchedule {
 
     sealed interface Action {}
 
-    /** Makes a leaf for each of four rows. */
-    record LastSplit(int leaf) implements Action {}
+    /** Makes one or two leaves, for each of four rows. */
+    record LastSplit(List<Integer> leaves) implements Action {}
 
     /** to = low + by * difference. */
     record Multiply(int to, List<Multiple> low, List<Multiple> difference, List<Selector> by, Gadget gadget)
@@ -49,8 +48,11 @@ final class ScanSchedule {
     private final int[] slots;
     private int slotCount;
 
-    /** The exponents of the monomials that spectra are multiplied by, each with its number. */
-    private final Map<Integer, Integer> monomials = new LinkedHashMap<>();
+    /** The exponents of the monomials that spectra are multiplied by. */
+    private final List<Integer> monomials = new ArrayList<>();
+
+    /** By exponent: one more than its index there, or 0. */
+    private final short[] numbers = new short[2 * N];
 
     ScanSchedule(ScanProgram program) {
         List.of(0, -1, N - 1).forEach(this::addMonomial);
@@ -58,15 +60,19 @@ final class ScanSchedule {
             for (int c = 1; c < 4; c++) addMonomial(-c * stage.stride());
         }
         int[] uses = new int[program.leaves().size()];
+        Deque<Integer> unmade = new ArrayDeque<>();
         for (ScanStep step : program.steps()) {
-            if (step instanceof ScanStep.Product product) leavesOf(product).forEach(leaf -> uses[leaf]++);
+            if (!(step instanceof ScanStep.Product product)) continue;
+            for (int leaf : leavesOf(product)) {
+                if (uses[leaf]++ == 0) unmade.add(leaf);
+            }
         }
         slots = new int[uses.length];
         Arrays.fill(slots, -1);
         Deque<Integer> free = new ArrayDeque<>();
         for (ScanStep step : program.steps()) {
             switch (step) {
-                case ScanStep.Product product -> add(product, uses, free);
+                case ScanStep.Product product -> add(product, uses, unmade, free);
                 case ScanStep.Emit emit ->
                     actions.add(new AddToTotal(emit.output(), difference(emit.value(), LinearForm.ZERO)));
             }
@@ -86,23 +92,24 @@ final class ScanSchedule {
         return slotCount;
     }
 
-    Map<Integer, Integer> monomials() {
+    List<Integer> monomials() {
         return monomials;
     }
 
     int monomial(int exponent) {
-        return Objects.requireNonNull(monomials.get(exponent & (2 * N - 1)));
+        return numbers[exponent & (2 * N - 1)] - 1;
     }
 
     static int exponent(Selector selector) {
         return selector.shift() + (selector.negative() ? N : 0);
     }
 
-    private void add(ScanStep.Product product, int[] uses, Deque<Integer> free) {
+    private void add(ScanStep.Product product, int[] uses, Deque<Integer> unmade, Deque<Integer> free) {
         for (int leaf : leavesOf(product)) {
             if (slots[leaf] < 0) {
-                slots[leaf] = free.isEmpty() ? slotCount++ : free.pop();
-                actions.add(new LastSplit(leaf));
+                List<Integer> pair = unmade.size() > 1 ? List.of(unmade.pop(), unmade.pop()) : List.of(unmade.pop());
+                pair.forEach(made -> slots[made] = free.isEmpty() ? slotCount++ : free.pop());
+                actions.add(new LastSplit(pair));
             }
         }
         product.by().forEach(selector -> addMonomial(exponent(selector)));
@@ -118,7 +125,9 @@ final class ScanSchedule {
     }
 
     private void addMonomial(int exponent) {
-        monomials.putIfAbsent(exponent & (2 * N - 1), monomials.size());
+        if (monomial(exponent) >= 0) return;
+        monomials.add(exponent);
+        numbers[exponent & (2 * N - 1)] = (short) monomials.size();
     }
 
     private static List<Integer> leavesOf(ScanStep.Product product) {

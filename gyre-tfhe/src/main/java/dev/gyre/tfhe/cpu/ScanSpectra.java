@@ -15,26 +15,27 @@ import dev.gyre.tfhe.scan.ScanKey.Keyswitches;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 
 /**
- * A scan key as the host reads it, and the automorphisms that go with it. The root's rows and the square's are a cell
- * each, and a stage's rows are interleaved for {@link Pointwise#keyswitch}. The keyswitches' rows are divided by the
- * transform's phases, so that nodes and leaves are plain spectra.
+ * A scan key as the host reads it, and the automorphisms that go with it. The square's row is a cell. The rows of an
+ * image are interleaved for {@link Pointwise#keyswitch}, and divided by the transform's phases, so that nodes and leaves
+ * are plain spectra.
  */
 final class ScanSpectra {
-    static final long BYTES = ScanKey.SQUARE * SPECTRA + SPECTRA;
+    private static final long ROW = 2 * POLYNOMIAL;
 
-    /** Where an automorphism takes the points of each quarter: see {@link Pointwise#permute}. */
+    static final long BYTES = ScanKey.SQUARE * ROW + SPECTRA;
+
+    /** Each quarter of an image is one quarter of the source, in another order: see {@link Pointwise#permute}. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Automorphism(int[][] moves, boolean conjugate) {}
+    record Automorphism(int[] sources, int[][] moves, boolean conjugate) {}
 
     private final Layout layout;
     private final MemorySegment data;
-    private final Map<Integer, Automorphism> automorphisms = new HashMap<>();
+
+    /** By the first row of the image. */
+    private final Automorphism[] automorphisms = new Automorphism[ScanKey.SQUARE];
 
     ScanSpectra(ScanKey key, Layout layout, MemorySegment memory) {
         this.layout = layout;
@@ -43,18 +44,20 @@ final class ScanSpectra {
         List<Keyswitches> splits = new ArrayList<>(ScanKey.STAGES);
         splits.add(ScanKey.ROOT);
         for (Keyswitches split : splits) {
-            double[] target = new double[(int) ((split.endRow() - split.firstRow()) * SPECTRA / Double.BYTES)];
+            double[] target = new double[split.levels() * 2 * N];
             for (int image = 0; image < split.images(); image++) {
-                automorphisms.put(split.exponent(image), plan(split.exponent(image)));
-                for (int i = 0; i < 2 * split.levels(); i++) convert(spectra, split, image, i / 2, i % 2, target);
+                automorphisms[split.row(image, 0)] = plan(split.exponent(image));
+                for (int i = 0; i < 2 * split.levels(); i++) {
+                    convert(spectra, (2 * split.row(image, 0) + i) * N, target, i, 2 * split.levels());
+                }
+                MemorySegment.copy(target, 0, data, JAVA_DOUBLE, split.row(image, 0) * ROW, target.length);
             }
-            MemorySegment.copy(target, 0, data, JAVA_DOUBLE, split.firstRow() * SPECTRA, target.length);
         }
         for (int half = 0; half < 2; half++) {
             int first = (2 * ScanKey.SQUARE + half) * N;
             double[] pairs = new double[N];
             Arrays.setAll(pairs, i -> spectra[first + Fft.root(i / 2) / 4 * 2 + i % 2]);
-            layout.store(pairs, data, ScanKey.SQUARE * SPECTRA + half * PITCH, PAIR);
+            layout.store(pairs, data, ScanKey.SQUARE * ROW + half * PITCH, PAIR);
         }
     }
 
@@ -66,31 +69,26 @@ final class ScanSpectra {
         return data;
     }
 
-    /** The address of the cell of a row of the root, or of the square. */
-    long cell(int row) {
-        return data.address() + row * SPECTRA;
+    /** The address of the square's cell. */
+    long square() {
+        return data.address() + ScanKey.SQUARE * ROW;
     }
 
-    /** The address of one quarter of a stage's rows. */
-    long stage(Keyswitches stage, int quarter) {
-        return cell(stage.firstRow()) + quarter * (POLYNOMIAL / 4) * 6 * stage.levels();
+    /** The address of one quarter of an image's rows. */
+    long rows(Keyswitches split, int image, int quarter) {
+        return data.address() + split.row(image, 0) * ROW + ROW / 4 * quarter * split.levels();
     }
 
-    Automorphism automorphism(int exponent) {
-        return Objects.requireNonNull(automorphisms.get(exponent));
+    Automorphism automorphism(Keyswitches split, int image) {
+        return automorphisms[split.row(image, 0)];
     }
 
-    private void convert(double[] spectra, Keyswitches split, int image, int level, int half, double[] target) {
-        int lanes = layout.lanes(), row = split.row(image, level);
-        int cell = (int) (((row - split.firstRow()) * SPECTRA + half * PITCH) / Double.BYTES);
-        boolean root = split.equals(ScanKey.ROOT);
+    /** Writes the spectrum that starts at {@code first} as number {@code index} of so many that are interleaved. */
+    private void convert(double[] spectra, int first, double[] target, int index, int count) {
+        int lanes = layout.lanes();
         for (int point = 0; point < POINTS; point++) {
-            int from = (2 * row + half) * N + Fft.root(point) / 4 * 2,
-                    place = layout.place(point),
-                    lane = place % lanes;
-            int to = root
-                    ? cell + layout.offset(point) / Double.BYTES
-                    : (place - lane) * 6 * split.levels() + (6 * level + 2 * image + half) * 2 * lanes + lane;
+            int from = first + Fft.root(point) / 4 * 2, place = layout.place(point), lane = place & (lanes - 1);
+            int to = (place - lane) * count + index * 2 * lanes + lane;
             double cos = Zeta.cos(layout.phase(point)), sin = Zeta.sin(layout.phase(point));
             target[to] = spectra[from] * cos + spectra[from + 1] * sin;
             target[to + lanes] = spectra[from + 1] * cos - spectra[from] * sin;
@@ -102,13 +100,15 @@ final class ScanSpectra {
         boolean conjugate = t % 4 == 3;
         int[] pointOfRoot = new int[2 * N];
         for (int point = 0; point < POINTS; point++) pointOfRoot[Fft.root(point)] = point;
+        int[] sources = new int[4];
         int[][] moves = new int[4][POINTS / 4];
         for (int point = 0; point < POINTS; point++) {
-            int source = pointOfRoot[Fft.root(point) * (conjugate ? -t : t) & (2 * N - 1)];
-            int place = layout.place(source), index = (place + place % layout.lanes()) / 2;
-            moves[index / (POINTS / 4)][index % (POINTS / 4)] =
-                    layout.offset(source) % (int) PAIR << 16 | layout.offset(point);
+            int from = layout.place(pointOfRoot[Fft.root(point) * (conjugate ? -t : t) & (2 * N - 1)]);
+            int to = layout.place(point), quarter = to / (N / 4), within = to % (N / 4);
+            sources[quarter] = from / (N / 4);
+            moves[quarter][(within + within % layout.lanes()) / 2] =
+                    ((from % (N / 4) * Double.BYTES) << 16) + within * Double.BYTES;
         }
-        return new Automorphism(moves, conjugate);
+        return new Automorphism(sources, moves, conjugate);
     }
 }

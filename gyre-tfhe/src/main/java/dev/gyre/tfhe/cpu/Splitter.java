@@ -9,13 +9,15 @@ import static dev.gyre.tfhe.cpu.Layout.SPECTRA;
 import dev.gyre.tfhe.ring.Fft;
 import dev.gyre.tfhe.scan.ScanKey;
 import dev.gyre.tfhe.scan.ScanKey.Keyswitches;
-import java.util.Arrays;
 
-/** One thread's splits of the nodes of expansion trees. A node is a cell: the plain spectra of its mask and its body. */
+/**
+ * One thread's splits of the nodes of expansion trees. A node is a cell: the plain spectra of its mask and its body.
+ * Each call splits the same node of two trees, which share their reading of the key, or of one tree alone.
+ */
 final class Splitter {
     private final ScanCells cells;
     private final ScanSpectra key;
-    private final long zero, phases, digits, mask, images;
+    private final long zero, phases, digits, mask, sums, images;
 
     /** {@code first} is the thread's first cell. */
     Splitter(ScanCells cells, ScanSpectra key, long first) {
@@ -25,75 +27,86 @@ final class Splitter {
         phases = cells.cell(ScanMemory.PHASES);
         digits = cells.cell(first + ScanMemory.DIGITS);
         mask = cells.cell(first + ScanMemory.SUMS);
-        images = cells.cell(first + ScanMemory.SUMS + 1);
+        // Four quarters for the two nodes' sums, and then as many for each image.
+        sums = cells.cell(first + ScanMemory.SUMS + 1);
+        images = sums + 2 * PAIR;
     }
 
-    /** Writes the two halves of a ciphertext under the large secret to two cells, under the scan's secret. */
-    void root(HostTransform ring, long[] words, long children) {
+    /** Writes the two halves of each ciphertext under the large secret to two cells, under the scan's secret. */
+    void root(HostTransform ring, long[][] roots, long[] children) {
         Keyswitches root = ScanKey.ROOT;
+        long[] bodies = new long[children.length];
         double[] x = new double[N];
-        Arrays.setAll(x, j -> words[j] * (0x1p-64 / N * HostTransform.TURN));
-        cells.write(x, mask);
-        for (int j = 0; j < N; j++) x[j] = words[N + j / 2 + j % 2 * POINTS] * (0x1p-64 / N);
-        Fft.forward(x);
-        long body = images + 2 * SPECTRA, odd = images + SPECTRA;
-        cells.writeSpectrum(x, body);
-        decompose(ring, root);
-        Pointwise points = ring.points();
-        var automorphism = key.automorphism(root.exponent(1));
-        for (int q = 0; q < 4; q++) {
-            long at = q * PAIR;
-            for (int level = 0; level < root.levels(); level++) {
-                long digit = digits + level * SPECTRA;
-                ring.forward(digit, q);
-                for (int image = 0; image < 2; image++) {
-                    long sum = (image == 0 ? children : images) + at, row = key.cell(root.row(image, level)) + at;
-                    points.multiplyAdd(sum, level == 0 ? zero : sum, digit + at, row);
-                    points.multiplyAdd(sum + PITCH, level == 0 ? body + at : sum + PITCH, digit + at, row + PITCH);
-                }
-            }
-            points.permute(odd, images + at, automorphism.moves()[q], automorphism.conjugate());
+        for (int tree = 0; tree < children.length; tree++) {
+            long[] words = roots[tree];
+            for (int j = 0; j < N; j++) x[j] = words[N + j / 2 + j % 2 * POINTS] * (0x1p-64 / N);
+            Fft.forward(x);
+            bodies[tree] = sums + 2 * SPECTRA + tree * PITCH;
+            cells.writeSpectrum(x, bodies[tree]);
+            for (int j = 0; j < N; j++) x[j] = words[j] * (0x1p-64 / N * HostTransform.TURN);
+            cells.write(x, mask);
+            decompose(ring, root, tree, children.length);
         }
-        for (long at = 0; at < SPECTRA; at += PITCH) {
-            long even = children + at, quarter = at / PAIR * PAIR;
-            points.multiplyAdd(even + SPECTRA, zero, even, cells.monomial(-1) + quarter);
-            points.multiplyAdd(even + SPECTRA, even + SPECTRA, odd + at, cells.monomial(N - 1) + quarter);
-            points.multiplyAdd(even, even, odd + at, cells.monomial(0) + quarter);
+        Pointwise points = ring.points();
+        long one = cells.monomial(0), down = cells.monomial(-1), minusDown = cells.monomial(N - 1);
+        for (int q = 0; q < 4; q++) {
+            images(points, root, q, bodies[0], bodies[bodies.length - 1]);
+            for (int i = 0; i < 2 * children.length; i++) {
+                long at = q * PAIR, to = children[i / 2] + at + i % 2 * PITCH;
+                long same = images + i * PITCH, other = same + 2 * PAIR;
+                points.multiplyAdd(to, same, other, one + at);
+                points.multiplyAdd(to + SPECTRA, zero, same, down + at);
+                points.multiplyAdd(to + SPECTRA, to + SPECTRA, other, minusDown + at);
+            }
         }
     }
 
-    /** Writes the four children of a node of so many rows to four cells, in the order of their rows. */
-    void split(HostTransform ring, long node, int rows, long children) {
+    /** Writes the four children of each node of so many rows to four cells, in the order of their rows. */
+    void split(HostTransform ring, long[] nodes, int rows, long[] children) {
         Keyswitches stage = ScanKey.STAGES.get(ScanKey.STAGES.size() - Integer.numberOfTrailingZeros(rows) / 2);
         Pointwise points = ring.points();
-        for (int q = 0; q < 4; q++) {
-            points.multiplyAdd(digits + q * PAIR, zero, node + q * PAIR, phases + q * PAIR);
-            ring.backward(digits, q);
-        }
-        ring.accumulate(mask, zero, digits);
-        decompose(ring, stage);
-        for (int q = 0; q < 4; q++) {
-            for (int level = 0; level < stage.levels(); level++) ring.forward(digits + level * SPECTRA, q);
-            points.keyswitch(images, node + q * PAIR + PITCH, digits + q * PAIR, key.stage(stage, q), stage.levels());
-            for (int image = 0; image < 3; image++) {
-                var automorphism = key.automorphism(stage.exponent(image));
-                points.permute(
-                        children + (image + 1) * SPECTRA,
-                        images + image * PAIR,
-                        automorphism.moves()[q],
-                        automorphism.conjugate());
+        for (int tree = 0; tree < nodes.length; tree++) {
+            long spectrum = digits + tree * PITCH;
+            for (int q = 0; q < 4; q++) {
+                points.multiplyAdd(spectrum + q * PAIR, zero, nodes[tree] + q * PAIR, phases + q * PAIR);
+                ring.backward(spectrum, q);
             }
+            ring.accumulate(mask, zero, spectrum);
+            decompose(ring, stage, tree, nodes.length);
         }
         int stride = stage.stride();
         long one = cells.monomial(-stride), two = cells.monomial(-2 * stride), three = cells.monomial(-3 * stride);
-        for (long at = 0; at < SPECTRA; at += PAIR) {
-            points.children(children + at, node + at, one + at, two + at, three + at);
+        for (int q = 0; q < 4; q++) {
+            images(points, stage, q, nodes[0] + PITCH, nodes[nodes.length - 1] + PITCH);
+            long at = q * PAIR;
+            for (int tree = 0; tree < nodes.length; tree++) {
+                points.children(
+                        children[tree] + at, nodes[tree] + at, images + tree * PAIR, one + at, two + at, three + at);
+            }
         }
     }
 
-    private void decompose(HostTransform ring, Keyswitches keys) {
+    /** The spectra of the digits of {@link #mask}. A lone tree's stand in for the other's too, which is then ignored. */
+    private void decompose(HostTransform ring, Keyswitches keys, int tree, int trees) {
         for (int level = 0; level < keys.levels(); level++) {
-            ring.digits(digits + level * SPECTRA, mask, level * keys.bits(), (level + 1) * keys.bits(), 1);
+            long spectrum = digits + level * SPECTRA + tree * PITCH;
+            ring.digits(spectrum, mask, level * keys.bits(), (level + 1) * keys.bits(), 1);
+            for (int q = 0; q < 4; q++) {
+                ring.forward(spectrum, q);
+                if (trees == 1) cells.copy(spectrum + q * PAIR, spectrum + q * PAIR + PITCH, Layout.QUARTER);
+            }
+        }
+    }
+
+    /** One quarter of every image of both trees. */
+    private void images(Pointwise points, Keyswitches keys, int quarter, long body, long otherBody) {
+        for (int image = 0; image < keys.images(); image++) {
+            var automorphism = key.automorphism(keys, image);
+            int source = automorphism.sources()[quarter];
+            long at = source * PAIR;
+            points.keyswitch(
+                    sums, body + at, otherBody + at, digits + at, key.rows(keys, image, source), keys.levels());
+            points.permute(images + 2 * PAIR * image, sums, automorphism.moves()[quarter], automorphism.conjugate());
         }
     }
 }

@@ -108,9 +108,9 @@ final class VectorTransform implements HostTransform {
         List<Consumer<Boolean>> drills = drills(x);
         drills.add(idle -> digits(unless(idle, x), y, 0, 9, 1));
         drills.add(idle -> passes.multiplyAdd(unless(idle, x), y, y, y));
-        drills.add(idle -> passes.keyswitch(unless(idle, x), y, y, y, 2));
+        drills.add(idle -> passes.keyswitch(unless(idle, x), y, y, y, y, 2));
         drills.add(idle -> passes.tensor(unless(idle, x), y, x + 2 * PITCH, y, y, y));
-        drills.add(idle -> passes.children(unless(idle, x), y, y, y, y));
+        drills.add(idle -> passes.children(unless(idle, x), y, y, y, y, y));
         drills.add(idle -> passes.addRotated(unless(idle, x), y, y, POLYNOMIAL / 2, 1));
         drills.add(idle -> passes.permute(unless(idle, x), y, moves, false));
         return drills;
