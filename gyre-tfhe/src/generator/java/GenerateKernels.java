@@ -92,7 +92,7 @@ final class GenerateKernels {
         pointwise(
                 "keyswitch(long data, long body, long otherBody, long digits, long key, int levels)",
                 PointwiseCode::keyswitch);
-        pointwise("permute(long data, long source, int[] moves, boolean conjugate)", PointwiseCode::permute);
+        pointwise("permute(long data, long source, char[] sources, boolean conjugate)", PointwiseCode::permute);
         pointwise(
                 "children(long data, long parent, long images, long shift1, long shift2, long shift3)",
                 PointwiseCode::children);
@@ -101,7 +101,7 @@ final class GenerateKernels {
     }
 
     private void pointwise(String signature, Consumer<PointwiseCode> body) {
-        kernel("public void " + signature, code -> body.accept(new PointwiseCode(code)));
+        kernel("public void " + signature, code -> body.accept(new PointwiseCode(code, lanes)));
     }
 
     /** One method for each pass over a quarter, so that every stride is a constant, and one that chooses. */

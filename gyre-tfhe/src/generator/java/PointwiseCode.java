@@ -6,8 +6,10 @@ import java.util.stream.IntStream;
 final class PointwiseCode {
     private final Code code;
     private final ComplexCode complex;
+    private final int lanes;
 
-    PointwiseCode(Code code) {
+    PointwiseCode(Code code, int lanes) {
+        this.lanes = lanes;
         this.code = code;
         this.complex = new ComplexCode(code);
     }
@@ -57,16 +59,22 @@ final class PointwiseCode {
         });
     }
 
-    /** Scalar, because the points of a slot go to different slots. */
+    /**
+     * Scalar, because the points of a slot come from different slots, and gathers and blends are slower still. Stores go
+     * in order, so that two of them can share a cycle.
+     */
     void permute() {
         code.line("long sign = conjugate ? Long.MIN_VALUE : 0;");
-        code.block("for (int move : moves)", () -> {
-            code.line("long from = source + (move >>> 16), to = data + (move & 0xFFFF);");
-            for (int i = 0; i < 8; i++) {
-                String part = "%d * PITCH + %d * VECTOR".formatted(i / 2, i % 2);
-                code.line(
-                        "MEMORY.set(WORD, to + (%s), MEMORY.get(WORD, from + (%1$s))%s);",
-                        part, i % 2 == 0 ? "" : " ^ sign");
+        code.loop("QUARTER", "SLOT", () -> {
+            code.address("to", "data + x");
+            for (int lane = 0; lane < lanes; lane++) {
+                code.address("a" + lane, "source + sources[((int) (x >> 4) + %d) & (sources.length - 1)]".formatted(lane));
+            }
+            for (String part : List.of("0", "VECTOR", "PITCH", "PITCH + VECTOR")) {
+                for (int lane = 0; lane < lanes; lane++) {
+                    String word = "MEMORY.get(WORD, a%d + (%s))%s".formatted(lane, part, part.endsWith("VECTOR") ? " ^ sign" : "");
+                    code.line("MEMORY.set(WORD, to + (%s + %d), %s);", part, 8 * lane, word);
+                }
             }
         });
     }

@@ -25,11 +25,11 @@ interface Pointwise {
     void keyswitch(long data, long body, long otherBody, long digits, long key, int levels);
 
     /**
-     * Copies two pairs, end to end, with their points in another order.
+     * Copies a pair with its points in another order. It may read a vector's length before and after the pair.
      *
-     * @param moves for each point, its offset in the source's quarter times 2^16, plus its offset in the copy's
+     * @param sources for each point of the copy in turn, the offset of its real part in the source
      */
-    void permute(long data, long source, int[] moves, boolean conjugate);
+    void permute(long data, long source, char[] sources, boolean conjugate);
 
     /**
      * Turns the pair {@code parent} and its three images, which lie two pairs apart, into four children, a cell apart.

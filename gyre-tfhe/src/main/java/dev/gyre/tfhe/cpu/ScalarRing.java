@@ -111,11 +111,11 @@ final class ScalarRing implements HostTransform, Pointwise {
     }
 
     @Override
-    public void permute(long data, long source, int[] moves, boolean conjugate) {
-        for (long at = 0; at < 2 * PAIR; at += PITCH) {
+    public void permute(long data, long source, char[] sources, boolean conjugate) {
+        for (long at = 0; at < PAIR; at += PITCH) {
             double[] x = load(0, source + at), y = quarters[1];
-            for (int move : moves) {
-                int from = (move >>> 16) / Double.BYTES, to = (move & 0xFFFF) / Double.BYTES;
+            for (int i = 0; i < sources.length; i++) {
+                int from = sources[i] / Double.BYTES, to = i + (i & -lanes);
                 y[to] = x[from];
                 y[to + lanes] = conjugate ? -x[from + lanes] : x[from + lanes];
             }

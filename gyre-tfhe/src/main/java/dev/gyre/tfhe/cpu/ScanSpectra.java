@@ -29,7 +29,7 @@ final class ScanSpectra {
 
     /** Each quarter of an image is one quarter of the source, in another order: see {@link Pointwise#permute}. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Automorphism(int[] sources, int[][] moves, boolean conjugate) {}
+    record Automorphism(int[] quarters, char[][] sources, boolean conjugate) {}
 
     private final Layout layout;
     private final MemorySegment data;
@@ -100,15 +100,14 @@ final class ScanSpectra {
         boolean conjugate = t % 4 == 3;
         int[] pointOfRoot = new int[2 * N];
         for (int point = 0; point < POINTS; point++) pointOfRoot[Fft.root(point)] = point;
-        int[] sources = new int[4];
-        int[][] moves = new int[4][POINTS / 4];
+        int[] quarters = new int[4];
+        char[][] sources = new char[4][POINTS / 4];
         for (int point = 0; point < POINTS; point++) {
             int from = layout.place(pointOfRoot[Fft.root(point) * (conjugate ? -t : t) & (2 * N - 1)]);
             int to = layout.place(point), quarter = to / (N / 4), within = to % (N / 4);
-            sources[quarter] = from / (N / 4);
-            moves[quarter][(within + within % layout.lanes()) / 2] =
-                    ((from % (N / 4) * Double.BYTES) << 16) + within * Double.BYTES;
+            quarters[quarter] = from / (N / 4);
+            sources[quarter][(within + within % layout.lanes()) / 2] = (char) (from % (N / 4) * Double.BYTES);
         }
-        return new Automorphism(sources, moves, conjugate);
+        return new Automorphism(quarters, sources, conjugate);
     }
 }

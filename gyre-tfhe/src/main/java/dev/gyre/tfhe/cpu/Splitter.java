@@ -102,11 +102,14 @@ final class Splitter {
     private void images(Pointwise points, Keyswitches keys, int quarter, long body, long otherBody) {
         for (int image = 0; image < keys.images(); image++) {
             var automorphism = key.automorphism(keys, image);
-            int source = automorphism.sources()[quarter];
+            int source = automorphism.quarters()[quarter];
             long at = source * PAIR;
             points.keyswitch(
                     sums, body + at, otherBody + at, digits + at, key.rows(keys, image, source), keys.levels());
-            points.permute(images + 2 * PAIR * image, sums, automorphism.moves()[quarter], automorphism.conjugate());
+            for (long tree = 0; tree <= PAIR; tree += PAIR) {
+                long to = images + 2 * PAIR * image + tree;
+                points.permute(to, sums + tree, automorphism.sources()[quarter], automorphism.conjugate());
+            }
         }
     }
 }

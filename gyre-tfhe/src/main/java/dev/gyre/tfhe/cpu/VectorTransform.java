@@ -104,7 +104,7 @@ final class VectorTransform implements HostTransform {
     /** The same for every kernel of this interface and of {@link Pointwise}, on memory that is never freed. */
     List<Consumer<Boolean>> drills() {
         long x = address(Arena.global().allocate(8 * SPECTRA, 64)), y = x + 4 * SPECTRA;
-        int[] moves = new int[64];
+        char[] sources = new char[Layout.POINTS / 4];
         List<Consumer<Boolean>> drills = drills(x);
         drills.add(idle -> digits(unless(idle, x), y, 0, 9, 1));
         drills.add(idle -> passes.multiplyAdd(unless(idle, x), y, y, y));
@@ -112,7 +112,7 @@ final class VectorTransform implements HostTransform {
         drills.add(idle -> passes.tensor(unless(idle, x), y, x + 2 * PITCH, y, y, y));
         drills.add(idle -> passes.children(unless(idle, x), y, y, y, y, y));
         drills.add(idle -> passes.addRotated(unless(idle, x), y, y, POLYNOMIAL / 2, 1));
-        drills.add(idle -> passes.permute(unless(idle, x), y, moves, false));
+        drills.add(idle -> passes.permute(unless(idle, x), y, sources, false));
         return drills;
     }
 }
