@@ -68,11 +68,13 @@ final class PointwiseCode {
         code.loop("QUARTER", "SLOT", () -> {
             code.address("to", "data + x");
             for (int lane = 0; lane < lanes; lane++) {
-                code.address("a" + lane, "source + sources[((int) (x >> 4) + %d) & (sources.length - 1)]".formatted(lane));
+                code.address(
+                        "a" + lane, "source + sources[((int) (x >> 4) + %d) & (sources.length - 1)]".formatted(lane));
             }
             for (String part : List.of("0", "VECTOR", "PITCH", "PITCH + VECTOR")) {
                 for (int lane = 0; lane < lanes; lane++) {
-                    String word = "MEMORY.get(WORD, a%d + (%s))%s".formatted(lane, part, part.endsWith("VECTOR") ? " ^ sign" : "");
+                    String word = "MEMORY.get(WORD, a%d + (%s))%s"
+                            .formatted(lane, part, part.endsWith("VECTOR") ? " ^ sign" : "");
                     code.line("MEMORY.set(WORD, to + (%s + %d), %s);", part, 8 * lane, word);
                 }
             }

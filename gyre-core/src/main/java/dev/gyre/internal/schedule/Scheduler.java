@@ -72,7 +72,6 @@ public final class Scheduler implements AutoCloseable {
                 Backend real = Backend.of(device);
                 long width = BootstrapKeys.evaluator(real, key).width();
                 Backend backend = KnownParameters.isSimulated(key.id()) ? simulated(width, owned) : real;
-                backend.warmUp();
                 contexts.add(new DeviceContext(backend, real, key, Capacity.of(device, width, memoryLimit)));
             }
             return new Scheduler(contexts, owned);

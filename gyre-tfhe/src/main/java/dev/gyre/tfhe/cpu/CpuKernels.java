@@ -55,11 +55,6 @@ public final class CpuKernels implements Kernels {
         return new CpuKernels(device, VectorPath.Work.BOOTSTRAP.forced(lanes));
     }
 
-    /** Starts compiling the vector kernels, which takes a few seconds, and returns at once. Call it before slow I/O. */
-    public static void warmUp() {
-        Thread.ofPlatform().name("gyre-jit-start").daemon().start(VectorPath.Work.BOOTSTRAP::best);
-    }
-
     /** Whether this JVM can compile vector code. If not, one warning says why. */
     public static boolean hasVectors() {
         return VectorPath.widest() > 1;

@@ -65,9 +65,6 @@ public interface Backend {
 
     Device device();
 
-    /** Starts, in the background, whatever makes the kernels fast. Calling it is optional. */
-    default void warmUp() {}
-
     Evaluator evaluator(Parameters parameters, Supplier<EvaluationKeys> keys);
 
     PlaneKernels planes();
@@ -99,11 +96,6 @@ public interface Backend {
     }
 
     record HostBackend(HostDevice device, Kernels kernels) implements RealBackend {
-        @Override
-        public void warmUp() {
-            CpuKernels.warmUp();
-        }
-
         @Override
         public PlaneKernels planes() {
             return PlaneKernels.host();
