@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 600, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class OtherClientsTest {
     @ParameterizedTest
-    @ValueSource(strings = {"1.0.1", "1.4.2", "1.6.1"})
+    @ValueSource(strings = {"1.0.1", "1.1.3", "1.2.0", "1.3.3", "1.4.2", "1.5.4", "1.6.1"})
     void anOlderClient(String version) throws IOException {
         String name = "node-tfhe-" + version;
         exchange(

@@ -22,14 +22,15 @@ public final class ClientKeyFormat {
 
     static OwnerSecrets body(Decoder in, List<Parameters> known) throws IOException {
         in.version("the client key", 1);
-        int version = in.version("the set of secrets", 3, 6, 8);
+        int version = in.version("the set of secrets", 3, 4, 5, 6, 8);
         in.version("the main secrets", 0);
         SecretKeys keys = main(in, known);
         BinarySecret dedicated = in.present("the dedicated secret") ? dedicated(in, keys.parameters()) : null;
         if (version == 8) {
             skipUnused(in);
         } else {
-            in.absent(version == 6 ? 4 : 1, "the client key");
+            // Each version added one optional part.
+            in.absent(version - 2, "the client key");
         }
         Fields.tag(in);
         return OwnerSecrets.imported(keys, dedicated);
@@ -76,9 +77,7 @@ public final class ClientKeyFormat {
         Fields.modulus(in);
         Fields.order(in);
         Fields.require(in, "the group size", multiBit ? Fields.grouping(in) : 1, p.groupSize());
-        if (version == 2) {
-            Fields.modulusSwitch(in);
-        } else if (version == 1 && in.present("the drift parameters")) {
+        if (version == 2 ? Fields.switchesByDrift(in) : version == 1 && in.present("the drift parameters")) {
             in.version("the drift parameters", 0);
             Fields.skipNumbers(in, "the drift parameters", 4);
         }

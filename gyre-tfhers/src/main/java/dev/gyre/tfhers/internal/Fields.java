@@ -18,6 +18,7 @@ final class Fields {
     private static final int MAX_XOF_BYTES = 1 << 10;
     private static final int MAX_TAG_BYTES = 1 << 16;
     private static final int DRIFT_SWITCH = 1;
+    private static final int CENTRED_SWITCH = 2;
 
     private Fields() {}
 
@@ -119,11 +120,22 @@ final class Fields {
         in.variant("the atomic pattern", 1);
     }
 
-    /** Plain or centred. Gyre always centres a classical key's switch, which takes no key material and less noise. */
-    static void modulusSwitch(Decoder in) throws IOException {
+    /**
+     * Reads the kind of modulus switch: plain, by drift or centred. Returns whether the drift technique's data follow.
+     * Gyre always centres a classical key's switch, which takes no key material and gives the least noise.
+     */
+    static boolean switchesByDrift(Decoder in) throws IOException {
         long choice = choice(in, "the modulus switch");
-        if (choice == DRIFT_SWITCH || choice > 2) {
-            throw unknownParameters(in, "the modulus switch, of kind " + choice + ", is neither plain nor centred");
+        if (choice > CENTRED_SWITCH) {
+            throw unknownParameters(in, "the modulus switch is of kind " + choice);
+        }
+        return choice == DRIFT_SWITCH;
+    }
+
+    /** The switch of a key that is passed over. No client makes one of those with the drift technique. */
+    static void modulusSwitch(Decoder in) throws IOException {
+        if (switchesByDrift(in)) {
+            throw unknownParameters(in, "the modulus switch of an optional key is neither plain nor centred");
         }
     }
 

@@ -24,7 +24,7 @@ public final class ServerKeyFormat {
     private static final String BOOTSTRAP = "the bootstrap key";
     private static final int MAX_DROPPED_WORDS = 1 << 27;
 
-    /** The version of the set of keys that TFHE-rs 1.0 writes; 1.4 writes 5, and 1.7 writes 7. */
+    /** The version of the set of keys that TFHE-rs 1.0 writes. 1.1 and 1.2 write 3, 1.3 writes 4, 1.4 and 1.5 write 5, and later ones 7. */
     private static final int OLDEST = 2;
 
     private ServerKeyFormat() {}
@@ -36,7 +36,7 @@ public final class ServerKeyFormat {
 
     static ServerMaterial body(Decoder in, List<Parameters> known) throws IOException {
         in.version("the server key", 2);
-        int version = in.version("the set of keys", OLDEST, 5, 7);
+        int version = in.version("the set of keys", OLDEST, 3, 4, 5, 7);
         in.version("the main keys", 2);
         EvaluationKeys keys = main(in, known);
         Optional<KeyswitchKey> casting =
@@ -44,7 +44,8 @@ public final class ServerKeyFormat {
         if (version == 7) {
             skipUnused(in);
         } else {
-            in.absent(version == OLDEST ? 2 : 5, "the server key");
+            // Each version added one optional part.
+            in.absent(version, "the server key");
         }
         Fields.tag(in);
         return ServerMaterial.imported(keys, casting);
@@ -96,10 +97,8 @@ public final class ServerKeyFormat {
         MaskSeed seed = Fields.seed(in);
         Fields.modulus(in);
         Fields.require(in, "the group size", multiBit ? Fields.grouping(in) : 1, p.groupSize());
-        if (old) {
-            ifPresent(in, "the drift key", field -> skipDrift(in, field));
-        } else if (!multiBit) {
-            Fields.modulusSwitch(in);
+        if (old ? in.present("the drift key") : !multiBit && Fields.switchesByDrift(in)) {
+            skipDrift(in, "the drift key");
         }
         return new BootstrapKey(p.lweDimension(), p.bootstrap(), p.groupSize(), new SeededRows(p.glwe(), seed, bodies));
     }
@@ -111,14 +110,14 @@ public final class ServerKeyFormat {
         KeyswitchKey key = keyswitch(in, field, bodies, p, CastingKey.DECOMPOSITION);
         Fields.require(in, "the shift of the casting key", in.u8(field), 0);
         PublicKeyFormat.castTarget(in);
-        if (version != OLDEST) {
+        if (version >= 5) {
             in.version(field, 0);
             in.variant(field, 1);
         }
         return key;
     }
 
-    /** Encryptions of zero, with which TFHE-rs 1.0 lessens the noise of the switch. Centring does so without them. */
+    /** Encryptions of zero, with which TFHE-rs 1.0 to 1.3 lessen the noise of the switch. Centring does so without them. */
     private static void skipDrift(Decoder in, String field) throws IOException {
         in.versions(field, 0, 0);
         skipSeeded(in, field, Long.BYTES, 1);
