@@ -1,5 +1,6 @@
 package dev.gyre.tfhers;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
@@ -122,7 +123,7 @@ public final class TfheRs {
     private static ServerMaterial imported(ServerKey key) {
         ServerMaterial material = Access.material(key);
         if (!material.id().imported()) {
-            throw new GyreException("key " + material.id() + " was made by Gyre, so no TFHE-rs file is under it:"
+            throw new GyreException(ErrorCode.WRONG_KEY, "key " + material.id() + " was made by Gyre, so no TFHE-rs file is under it:"
                     + " give the key from TfheRs.readServerKey");
         }
         return material;

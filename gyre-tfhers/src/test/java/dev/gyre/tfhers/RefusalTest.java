@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.ServerKey;
@@ -126,14 +127,14 @@ class RefusalTest {
             PUBLIC_KEY | casts         | 1     | dedicated public key, but the server key has no casting key
             PUBLIC_KEY | key           | 1024  | the length of the public key is 1024
             PUBLIC_KEY | bound         | 0     | the bound of the public key's noise is 0, not 17
-            CLIENT_KEY | version       | 9     | unknown version 9 of the set of secrets (known: 3, 6, 8)
+            CLIENT_KEY | version       | 9     | unknown version 9 of the set of secrets (known: 3, 4, 5, 6, 8)
             CLIENT_KEY | large         | -1    | the length of the large secret
             CLIENT_KEY | small         | 866   | unknown parameters: the small secret has 866 words
             CLIENT_KEY | bit           | 2     | something other than bits
             CLIENT_KEY | n             | 920   | the LWE dimension is 920
             CLIENT_KEY | uniform       | 0     | the LWE noise is Gaussian
             CLIENT_KEY | bound         | 1     | the bound of the LWE noise is 1, not 45
-            CLIENT_KEY | switch        | 1     | neither plain nor centred
+            CLIENT_KEY | switch        | 3     | the modulus switch is of kind 3
             CLIENT_KEY | unknown       | 1     | an optional part of the client key
             CLIENT_KEY | dedicated     | 2     | the flag for the dedicated secret is 2
             SERVER_KEY | version       | 8     | unknown version 8 of the set of keys
@@ -147,6 +148,20 @@ class RefusalTest {
     void namesTheFieldThatIsWrong(Kind kind, String field, long value, String message) {
         byte[] file = kind.forge(Forgery.of().with(field, value));
         assertRefused(() -> kind.read(stream(file)), "the stream", message);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "UINT, version, 3, NEWER_FORMAT",
+        "UINT, message, 16, NOT_SUPPORTED",
+        "LIST, count, 5, DAMAGED_FILE",
+        "LIST, values, 65537, LIMIT_EXCEEDED",
+        "LIST, casts, 1, MISSING_KEY"
+    })
+    void givesEachKindOfFaultItsCode(Kind kind, String field, long value, ErrorCode code) {
+        byte[] file = kind.forge(Forgery.of().with(field, value));
+        assertThatThrownBy(() -> kind.read(stream(file)))
+                .isInstanceOfSatisfying(GyreException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 
     @Test

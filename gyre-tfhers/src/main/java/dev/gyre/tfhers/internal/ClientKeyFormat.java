@@ -9,10 +9,8 @@ import dev.gyre.tfhe.kernel.Gate;
 import java.io.IOException;
 import java.util.List;
 
-/** A {@code ClientKey}. The secrets for TFHE-rs's own compression, squashing and random numbers are dropped. */
+/** A {@code ClientKey}. Its main and dedicated secrets are kept, and the {@link UnusedParts} dropped. */
 public final class ClientKeyFormat {
-    private static final int MAX_DROPPED_BITS = 1 << 16;
-
     private ClientKeyFormat() {}
 
     public static OwnerSecrets read(Decoder in) throws IOException {
@@ -27,7 +25,7 @@ public final class ClientKeyFormat {
         SecretKeys keys = main(in, known);
         BinarySecret dedicated = in.present("the dedicated secret") ? dedicated(in, keys.parameters()) : null;
         if (version == 8) {
-            skipUnused(in);
+            UnusedParts.skipSecrets(in);
         } else {
             // Each version added one optional part.
             in.absent(version - 2, "the client key");
@@ -94,43 +92,6 @@ public final class ClientKeyFormat {
         Fields.decomposition(in, "the casting key", CastingKey.DECOMPOSITION);
         PublicKeyFormat.castTarget(in);
         return secret;
-    }
-
-    private static void skipUnused(Decoder in) throws IOException {
-        String compression = "the compression secret";
-        if (in.present(compression)) {
-            skipSecret(in, compression, Long.BYTES, 1);
-            Fields.skipNumbers(in, compression, 8);
-            Fields.noiseBound(in, compression);
-        }
-        String squashing = "the squashing secret";
-        if (in.present(squashing)) {
-            skipSecret(in, squashing, 2 * Long.BYTES, 2);
-            Fields.skipNumbers(in, squashing, 2);
-            Fields.noiseBound(in, squashing);
-            Fields.skipNumbers(in, squashing, 2);
-            Fields.modulusSwitch(in);
-            Fields.messageAndCarry(in);
-            Fields.modulus(in, 2 * Long.SIZE);
-        }
-        in.absent(2, "the client key");
-        String random = "the OPRF secret";
-        if (in.present(random)) {
-            in.versions(random, 0, 0, 0);
-            in.variant(random, 1);
-            in.version(random, 0);
-            in.skipArray(random, MAX_DROPPED_BITS, Long.BYTES);
-        }
-    }
-
-    /** A GLWE secret, and the tags that lead to its classical parameters. */
-    private static void skipSecret(Decoder in, String field, int bytesEach, int parametersVersion) throws IOException {
-        in.versions(field, 0, 0, 0);
-        in.skipArray(field, MAX_DROPPED_BITS, bytesEach);
-        Fields.number(in, field);
-        in.version(field, parametersVersion);
-        in.variant(field, 1);
-        in.version(field, 0);
     }
 
     private static BinarySecret secret(Decoder in, long[] bits) {

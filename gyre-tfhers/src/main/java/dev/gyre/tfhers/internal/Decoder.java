@@ -2,6 +2,7 @@ package dev.gyre.tfhers.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.container.IoFunction;
 import java.io.BufferedInputStream;
@@ -88,7 +89,8 @@ public final class Decoder {
         long version = u32("the version of " + of);
         if (Arrays.stream(known).noneMatch(candidate -> candidate == version)) {
             String versions = Arrays.stream(known).mapToObj(Integer::toString).collect(joining(", "));
-            throw refusal("has the unknown version %d of %s (known: %s). Gyre reads the files of TFHE-rs 1.0 to 1.7"
+            boolean newer = Arrays.stream(known).allMatch(candidate -> candidate < version);
+            throw refusal(newer ? ErrorCode.NEWER_FORMAT : ErrorCode.NOT_SUPPORTED, "has the unknown version %d of %s (known: %s). Gyre reads the files of TFHE-rs 1.0 to 1.7"
                     .formatted(version, of, versions));
         }
         return (int) version;
@@ -131,7 +133,7 @@ public final class Decoder {
     int count(String field, int most) throws IOException {
         long count = u64(field);
         if (Long.compareUnsigned(count, most) > 0) {
-            throw refusal("gives " + field + " as " + Long.toUnsignedString(count) + ", and the limit is " + most);
+            throw refusal(ErrorCode.LIMIT_EXCEEDED, "gives " + field + " as " + Long.toUnsignedString(count) + ", and the limit is " + most);
         }
         return (int) count;
     }
@@ -159,12 +161,17 @@ public final class Decoder {
         }
     }
 
+    /** For what TFHE-rs may write, and Gyre does not take. */
     GyreException refusal(String predicate) {
-        return new GyreException(name + " " + predicate);
+        return refusal(ErrorCode.NOT_SUPPORTED, predicate);
+    }
+
+    GyreException refusal(ErrorCode code, String predicate) {
+        return new GyreException(code, name + " " + predicate);
     }
 
     GyreException damaged(String cause) {
-        return refusal("is damaged: " + cause + ". Copy or make it again");
+        return refusal(ErrorCode.DAMAGED_FILE, "is damaged: " + cause + ". Copy or make it again");
     }
 
     private void requireRoom(String field, int count, int bytesEach) {

@@ -1,5 +1,6 @@
 package dev.gyre.tfhers.internal;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
@@ -81,7 +82,7 @@ public final class PublicKeyFormat {
 
     static void requireCasting(Decoder in, String predicate, ServerMaterial server) {
         if (!server.has(CastingKey.KIND)) {
-            throw in.refusal(predicate + ", but the server key has no casting key: make both from the same client key");
+            throw in.refusal(ErrorCode.MISSING_KEY, predicate + ", but the server key has no casting key: make both from the same client key");
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.gyre.tfhers.internal;
 
-import dev.gyre.container.IoConsumer;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.tfhe.BootstrapKey;
@@ -18,11 +17,10 @@ import java.util.Optional;
 
 /**
  * A {@code CompressedServerKey}. Its keyswitch, bootstrap and casting keys stay as they are: bodies, and a seed that
- * names TFHE-rs's generator. Those for its own compression, squashing and random numbers are passed over.
+ * names TFHE-rs's generator. The {@link UnusedParts} are passed over.
  */
 public final class ServerKeyFormat {
     private static final String BOOTSTRAP = "the bootstrap key";
-    private static final int MAX_DROPPED_WORDS = 1 << 27;
 
     /** The version of the set of keys that TFHE-rs 1.0 writes. 1.1 and 1.2 write 3, 1.3 writes 4, 1.4 and 1.5 write 5, and later ones 7. */
     private static final int OLDEST = 2;
@@ -42,7 +40,7 @@ public final class ServerKeyFormat {
         Optional<KeyswitchKey> casting =
                 in.present("the casting key") ? Optional.of(casting(in, keys.parameters(), version)) : Optional.empty();
         if (version == 7) {
-            skipUnused(in);
+            UnusedParts.skipKeys(in);
         } else {
             // Each version added one optional part.
             in.absent(version, "the server key");
@@ -98,7 +96,7 @@ public final class ServerKeyFormat {
         Fields.modulus(in);
         Fields.require(in, "the group size", multiBit ? Fields.grouping(in) : 1, p.groupSize());
         if (old ? in.present("the drift key") : !multiBit && Fields.switchesByDrift(in)) {
-            skipDrift(in, "the drift key");
+            UnusedParts.skipDrift(in, "the drift key");
         }
         return new BootstrapKey(p.lweDimension(), p.bootstrap(), p.groupSize(), new SeededRows(p.glwe(), seed, bodies));
     }
@@ -117,66 +115,4 @@ public final class ServerKeyFormat {
         return key;
     }
 
-    /** Encryptions of zero, with which TFHE-rs 1.0 to 1.3 lessen the noise of the switch. Centring does so without them. */
-    private static void skipDrift(Decoder in, String field) throws IOException {
-        in.versions(field, 0, 0);
-        skipSeeded(in, field, Long.BYTES, 1);
-        Fields.skipNumbers(in, field, 3);
-    }
-
-    private static void skipUnused(Decoder in) throws IOException {
-        ifPresent(in, "the compression key", field -> {
-            in.versions(field, 2, 2, 2);
-            skipSeeded(in, field, Long.BYTES, 4);
-            Fields.skipNumbers(in, field, 2);
-        });
-        ifPresent(in, "the decompression key", field -> {
-            in.versions(field, 1, 2, 3);
-            if (!skipBootstrap(in, field)) {
-                Fields.modulusSwitch(in);
-            }
-            Fields.number(in, field);
-        });
-        ifPresent(in, "the squashing key", field -> {
-            in.versions(field, 0, 3, 0);
-            in.variant(field, 1);
-            in.versions(field, 0, 1);
-            in.variant(field, 1);
-            in.versions(field, 1, 1);
-            skipSeeded(in, field, 2 * Long.BYTES, 4);
-            Fields.modulusSwitch(in);
-            Fields.messageAndCarry(in);
-            Fields.modulus(in, 2 * Long.SIZE);
-        });
-        in.absent(2, "the server key");
-        ifPresent(in, "the OPRF key", field -> {
-            in.versions(field, 0, 0, 0);
-            skipBootstrap(in, field);
-        });
-    }
-
-    /** Returns whether the key is multi-bit. */
-    private static boolean skipBootstrap(Decoder in, String field) throws IOException {
-        boolean multiBit = in.variant(field, 2) == 1;
-        in.versions(field, 1, 1);
-        skipSeeded(in, field, Long.BYTES, 4);
-        if (multiBit) {
-            Fields.grouping(in);
-        }
-        return multiBit;
-    }
-
-    /** Bodies, some dimensions, a seed and a modulus. */
-    private static void skipSeeded(Decoder in, String field, int wordBytes, int dimensions) throws IOException {
-        in.skipArray(field, MAX_DROPPED_WORDS, wordBytes);
-        Fields.skipNumbers(in, field, dimensions);
-        Fields.seed(in);
-        Fields.modulus(in, wordBytes * Byte.SIZE);
-    }
-
-    private static void ifPresent(Decoder in, String part, IoConsumer<String> read) throws IOException {
-        if (in.present(part)) {
-            read.accept(part);
-        }
-    }
 }

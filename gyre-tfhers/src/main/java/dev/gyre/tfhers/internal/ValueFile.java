@@ -1,5 +1,6 @@
 package dev.gyre.tfhers.internal;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.IntType;
 import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
@@ -31,7 +32,7 @@ public record ValueFile(IntType type, ExpandedBlocks blocks) {
         Envelope kind = Envelope.read(in, "a single value", KINDS);
         ValueFile value = body(in, kind, Parameters.DEFAULT);
         if (!value.type.equals(type)) {
-            throw in.refusal("holds a value of type " + value.type + ", not " + type);
+            throw in.refusal(ErrorCode.TYPE_MISMATCH, "holds a value of type " + value.type + ", not " + type);
         }
         return new BlockColumn(type, key, List.of(value.blocks));
     }

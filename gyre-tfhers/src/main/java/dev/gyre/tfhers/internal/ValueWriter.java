@@ -1,5 +1,6 @@
 package dev.gyre.tfhers.internal;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.container.KeyId;
@@ -64,11 +65,11 @@ public final class ValueWriter {
                     + ": write each row by itself, with slice(row, row + 1)");
         }
         if (!column.type().isBoolean() && column.type().bits() % 2 != 0) {
-            throw new GyreException("TFHE-rs has no type " + column.type() + ": cast the value to an even width");
+            throw new GyreException(ErrorCode.NOT_SUPPORTED, "TFHE-rs has no type " + column.type() + ": cast the value to an even width");
         }
         KeyId key = column.key();
         if (key != null && !key.imported()) {
-            throw new GyreException("the ciphertext is under key " + key + ", which Gyre made, so no TFHE-rs client can"
+            throw new GyreException(ErrorCode.WRONG_KEY, "the ciphertext is under key " + key + ", which Gyre made, so no TFHE-rs client can"
                     + " decrypt it: use save instead");
         }
     }
@@ -83,7 +84,7 @@ public final class ValueWriter {
                 case SeededBlocks seeded -> expand(seeded, target);
                 case PublicBlocks compact -> compact.list().expand(0, piece.count(), target);
                 default ->
-                    throw new GyreException("the value is "
+                    throw new GyreException(ErrorCode.NOT_SUPPORTED, "the value is "
                             + column.finalForm()
                                     .map(form -> form.name() + ", ")
                                     .orElse("compressed, or part of a packed or dedicated list, ")
