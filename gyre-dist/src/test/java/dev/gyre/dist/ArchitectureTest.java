@@ -11,14 +11,14 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.GeneralCodingRules;
-import dev.gyre.runtime.Device;
-import dev.gyre.tfhe.Parameters;
 import dev.gyre.Program;
-import dev.gyre.tfhers.TfheRs;
-import dev.gyre.sql.Tables;
-import dev.gyre.spark.SparkEngine;
-import dev.gyre.cli.Main;
 import dev.gyre.bench.Suites;
+import dev.gyre.cli.Main;
+import dev.gyre.runtime.Device;
+import dev.gyre.spark.SparkEngine;
+import dev.gyre.sql.Tables;
+import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhers.TfheRs;
 import java.net.URL;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +34,7 @@ class ArchitectureTest {
     static final List<String> LAYERS = words("""
             runtime runtime.simd runtime.plan runtime.tensor
 
-            tfhe.ring tfhe tfhe.kernel tfhe.cuda tfhe.plane tfhe.cpu tfhe.f128 tfhe.scan tfhe.pack tfhe.squash
+            tfhe.ring tfhe tfhe.kernel tfhe.cuda tfhe.plane tfhe.f128 tfhe.scan tfhe.cpu tfhe.pack tfhe.squash
             tfhe.device
 
             container internal.ir internal.circuit internal.integer internal.compile internal.key internal.data
@@ -80,7 +80,8 @@ class ArchitectureTest {
     /** Full names. A name that starts with {@code /} is from outside Gyre. */
     private static String[] packages(List<String> names) {
         return names.stream()
-                .map(name -> name.equals("API") ? "dev.gyre" : name.startsWith("/") ? name.substring(1) : "dev.gyre." + name)
+                .map(name ->
+                        name.equals("API") ? "dev.gyre" : name.startsWith("/") ? name.substring(1) : "dev.gyre." + name)
                 .toArray(String[]::new);
     }
 
@@ -94,7 +95,8 @@ class ArchitectureTest {
     @ParameterizedTest
     @FieldSource("LAYERS")
     void aPackageUsesOnlyThoseBelowIt(String layer) {
-        DescribedPredicate<JavaClass> above = resideInAnyPackage(packages(LAYERS.subList(LAYERS.indexOf(layer) + 1, LAYERS.size())));
+        DescribedPredicate<JavaClass> above =
+                resideInAnyPackage(packages(LAYERS.subList(LAYERS.indexOf(layer) + 1, LAYERS.size())));
         boolean knowsTheApi = LAYERS.indexOf(layer) >= LAYERS.indexOf("container");
         noClasses()
                 .that()
@@ -104,7 +106,9 @@ class ArchitectureTest {
                         "lie above it",
                         type -> above.test(type)
                                 && !(knowsTheApi
-                                        && VOCABULARY.contains(type.getBaseComponentType().getName().replaceAll("^dev\\.gyre\\.|\\$.*", "")))))
+                                        && VOCABULARY.contains(type.getBaseComponentType()
+                                                .getName()
+                                                .replaceAll("^dev\\.gyre\\.|\\$.*", "")))))
                 .check(ALL);
     }
 
@@ -130,7 +134,13 @@ class ArchitectureTest {
             """)
     void aPackageKnowsNothingOf(String these, String those) {
         for (String each : packages(words(these))) {
-            noClasses().that().resideInAPackage(each).should().dependOnClassesThat().resideInAnyPackage(packages(words(those))).check(ALL);
+            noClasses()
+                    .that()
+                    .resideInAPackage(each)
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(words(those)))
+                    .check(ALL);
         }
     }
 

@@ -20,7 +20,8 @@ record Page(Path file, String text) {
     }
 
     static List<Page> all() throws IOException {
-        List<Page> pages = new ArrayList<>(List.of(named("README.md"), named("CONTRIBUTING.md")));
+        List<Page> pages =
+                new ArrayList<>(List.of(named("README.md"), named("CONTRIBUTING.md"), named("CHANGELOG.md")));
         for (Path file : Checkout.files(Checkout.ROOT.resolve("docs"), ".*\\.md")) {
             pages.add(named(file.toString()));
         }

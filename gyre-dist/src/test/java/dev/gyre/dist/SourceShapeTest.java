@@ -44,22 +44,27 @@ class SourceShapeTest {
     @Test
     void fewFilesOutsideItsFoldersNameSquashing() {
         Pattern squashing = Pattern.compile("(?i)squash");
-        assertThat(files((name, text) -> !name.contains("/squash/") && squashing.matcher(text).find()))
+        assertThat(files((name, text) ->
+                        !name.contains("/squash/") && squashing.matcher(text).find()))
                 .hasSizeLessThanOrEqualTo(12);
     }
 
     @Test
     void fewFilesOutsideCoreImportItsInternals() {
         Pattern internal = Pattern.compile("(?m)^import (static )?dev\\.gyre\\.internal\\.");
-        assertThat(files((name, text) -> !name.startsWith("gyre-core/") && internal.matcher(text).find()))
+        assertThat(files((name, text) ->
+                        !name.startsWith("gyre-core/") && internal.matcher(text).find()))
                 .hasSizeLessThanOrEqualTo(15);
     }
 
     /** An error gives a {@code Remedy}, which each front end words for itself. */
     @Test
     void noLibraryNamesAFlagOfTheCommand() {
-        Pattern flag = Pattern.compile("(?m)^(?!\\s*/?[*/]).*\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native)[a-z]");
-        assertThat(files((name, text) -> !name.startsWith("gyre-cli/") && !name.endsWith("/Submit.java") && flag.matcher(text).find()))
+        Pattern flag =
+                Pattern.compile("(?m)^(?!\\s*/?[*/]).*\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native)[a-z]");
+        assertThat(files((name, text) -> !name.startsWith("gyre-cli/")
+                        && !name.endsWith("/Submit.java")
+                        && flag.matcher(text).find()))
                 .isEmpty();
     }
 }

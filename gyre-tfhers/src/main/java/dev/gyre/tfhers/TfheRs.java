@@ -1,8 +1,8 @@
 package dev.gyre.tfhers;
 
-import dev.gyre.ErrorCode;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.PublicKey;
@@ -123,8 +123,10 @@ public final class TfheRs {
     private static ServerMaterial imported(ServerKey key) {
         ServerMaterial material = Access.material(key);
         if (!material.id().imported()) {
-            throw new GyreException(ErrorCode.WRONG_KEY, "key " + material.id() + " was made by Gyre, so no TFHE-rs file is under it:"
-                    + " give the key from TfheRs.readServerKey");
+            throw new GyreException(
+                    ErrorCode.WRONG_KEY,
+                    "key " + material.id() + " was made by Gyre, so no TFHE-rs file is under it:"
+                            + " give the key from TfheRs.readServerKey");
         }
         return material;
     }

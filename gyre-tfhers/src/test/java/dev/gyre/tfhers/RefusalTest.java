@@ -161,7 +161,8 @@ class RefusalTest {
     void givesEachKindOfFaultItsCode(Kind kind, String field, long value, ErrorCode code) {
         byte[] file = kind.forge(Forgery.of().with(field, value));
         assertThatThrownBy(() -> kind.read(stream(file)))
-                .isInstanceOfSatisfying(GyreException.class, e -> assertThat(e.code()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        GyreException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 
     @Test

@@ -44,7 +44,7 @@ class ContractionTest {
         }
     }
 
-    /** The example of docs/contraction.md. */
+    /** The example of docs/runtime.md. */
     @OnEveryDevice
     void aBatchOfProductsIsSummedOverTwoIndices(Device device) {
         Contraction product =

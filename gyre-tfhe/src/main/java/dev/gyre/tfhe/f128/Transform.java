@@ -5,7 +5,7 @@ import static dev.gyre.tfhe.f128.Arithmetic.IMAGINARY;
 import static dev.gyre.tfhe.f128.Arithmetic.LOW;
 import static dev.gyre.tfhe.f128.Arithmetic.WIDTH;
 
-import dev.gyre.tfhe.cpu.CpuKernels;
+import dev.gyre.runtime.simd.Simd;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -32,8 +32,7 @@ public final class Transform {
     /** The transform on the widest vectors that this JVM offers. */
     public static Transform of(PolynomialSize size) {
         return SHARED.computeIfAbsent(
-                size,
-                _ -> new Transform(size, CpuKernels.hasVectors() ? new VectorArithmetic() : new ScalarArithmetic()));
+                size, _ -> new Transform(size, Simd.lanes() > 1 ? new VectorArithmetic() : new ScalarArithmetic()));
     }
 
     /** The transform without vectors, which is the faster for a few hundred polynomials in a new JVM. */

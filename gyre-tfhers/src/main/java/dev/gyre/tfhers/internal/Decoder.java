@@ -90,8 +90,10 @@ public final class Decoder {
         if (Arrays.stream(known).noneMatch(candidate -> candidate == version)) {
             String versions = Arrays.stream(known).mapToObj(Integer::toString).collect(joining(", "));
             boolean newer = Arrays.stream(known).allMatch(candidate -> candidate < version);
-            throw refusal(newer ? ErrorCode.NEWER_FORMAT : ErrorCode.NOT_SUPPORTED, "has the unknown version %d of %s (known: %s). Gyre reads the files of TFHE-rs 1.0 to 1.7"
-                    .formatted(version, of, versions));
+            throw refusal(
+                    newer ? ErrorCode.NEWER_FORMAT : ErrorCode.NOT_SUPPORTED,
+                    "has the unknown version %d of %s (known: %s). Gyre reads the files of TFHE-rs 1.0 to 1.7"
+                            .formatted(version, of, versions));
         }
         return (int) version;
     }
@@ -133,7 +135,9 @@ public final class Decoder {
     int count(String field, int most) throws IOException {
         long count = u64(field);
         if (Long.compareUnsigned(count, most) > 0) {
-            throw refusal(ErrorCode.LIMIT_EXCEEDED, "gives " + field + " as " + Long.toUnsignedString(count) + ", and the limit is " + most);
+            throw refusal(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "gives " + field + " as " + Long.toUnsignedString(count) + ", and the limit is " + most);
         }
         return (int) count;
     }

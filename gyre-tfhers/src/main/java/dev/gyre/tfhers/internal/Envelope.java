@@ -44,7 +44,9 @@ enum Envelope {
     /** Reads the envelope of one of the expected kinds, which are together called {@code wanted}. */
     static Envelope read(Decoder in, String wanted, List<Envelope> expected) throws IOException {
         if (!starts(in)) {
-            throw in.refusal(ErrorCode.DAMAGED_FILE, "is not a TFHE-rs file: write " + wanted + " with safe_serialize, not serialize");
+            throw in.refusal(
+                    ErrorCode.DAMAGED_FILE,
+                    "is not a TFHE-rs file: write " + wanted + " with safe_serialize, not serialize");
         }
         requireVersion(in, printable(in.exactly("the envelope", VERSION.length())), VERSION, "the envelope");
         if (in.u32("the envelope") != 0) {
@@ -61,11 +63,13 @@ enum Envelope {
             throw in.refusal("is a list with a zero-knowledge proof (ProvenCompactCiphertextList), which Gyre cannot"
                     + " verify: make the list with build or build_packed");
         }
-        throw in.refusal(ErrorCode.DAMAGED_FILE, "is a TFHE-rs %s, not %s (%s)"
-                .formatted(
-                        name.replace(PREFIX, ""),
-                        wanted,
-                        expected.stream().map(Envelope::toString).collect(joining(", "))));
+        throw in.refusal(
+                ErrorCode.DAMAGED_FILE,
+                "is a TFHE-rs %s, not %s (%s)"
+                        .formatted(
+                                name.replace(PREFIX, ""),
+                                wanted,
+                                expected.stream().map(Envelope::toString).collect(joining(", "))));
     }
 
     void write(ByteBuffer out) {

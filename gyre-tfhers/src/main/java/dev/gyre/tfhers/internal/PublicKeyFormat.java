@@ -82,7 +82,9 @@ public final class PublicKeyFormat {
 
     static void requireCasting(Decoder in, String predicate, ServerMaterial server) {
         if (!server.has(CastingKey.KIND)) {
-            throw in.refusal(ErrorCode.MISSING_KEY, predicate + ", but the server key has no casting key: make both from the same client key");
+            throw in.refusal(
+                    ErrorCode.MISSING_KEY,
+                    predicate + ", but the server key has no casting key: make both from the same client key");
         }
     }
 }

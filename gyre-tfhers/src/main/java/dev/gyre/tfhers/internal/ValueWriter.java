@@ -65,12 +65,16 @@ public final class ValueWriter {
                     + ": write each row by itself, with slice(row, row + 1)");
         }
         if (!column.type().isBoolean() && column.type().bits() % 2 != 0) {
-            throw new GyreException(ErrorCode.NOT_SUPPORTED, "TFHE-rs has no type " + column.type() + ": cast the value to an even width");
+            throw new GyreException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "TFHE-rs has no type " + column.type() + ": cast the value to an even width");
         }
         KeyId key = column.key();
         if (key != null && !key.imported()) {
-            throw new GyreException(ErrorCode.WRONG_KEY, "the ciphertext is under key " + key + ", which Gyre made, so no TFHE-rs client can"
-                    + " decrypt it: use save instead");
+            throw new GyreException(
+                    ErrorCode.WRONG_KEY,
+                    "the ciphertext is under key " + key + ", which Gyre made, so no TFHE-rs client can"
+                            + " decrypt it: use save instead");
         }
     }
 
@@ -84,11 +88,13 @@ public final class ValueWriter {
                 case SeededBlocks seeded -> expand(seeded, target);
                 case PublicBlocks compact -> compact.list().expand(0, piece.count(), target);
                 default ->
-                    throw new GyreException(ErrorCode.NOT_SUPPORTED, "the value is "
-                            + column.finalForm()
-                                    .map(form -> form.name() + ", ")
-                                    .orElse("compressed, or part of a packed or dedicated list, ")
-                            + "which TFHE-rs's integers cannot hold: write an output of Engine.run");
+                    throw new GyreException(
+                            ErrorCode.NOT_SUPPORTED,
+                            "the value is "
+                                    + column.finalForm()
+                                            .map(form -> form.name() + ", ")
+                                            .orElse("compressed, or part of a packed or dedicated list, ")
+                                    + "which TFHE-rs's integers cannot hold: write an output of Engine.run");
             }
             rest = rest.asSlice(target.byteSize());
         }
