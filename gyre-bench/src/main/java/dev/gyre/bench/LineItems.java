@@ -1,140 +1,101 @@
 package dev.gyre.bench;
 
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Dictionary;
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.TableSource;
+import dev.gyre.sql.table.Width;
+import io.trino.tpch.Distributions;
 import io.trino.tpch.LineItem;
 import io.trino.tpch.LineItemGenerator;
-import java.io.IOException;
+import io.trino.tpch.TextPool;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** Generated rows of TPC-H's lineitem table as a CSV file, two of its queries, and H2's answers to them. */
-record LineItems(Path csv, int rows) {
-    /** As the specification prints it, with its validation parameters. So is {@link #Q6}. */
-    static final String Q1 = """
-            select
-                l_returnflag,
-                l_linestatus,
-                sum(l_quantity) as sum_qty,
-                sum(l_extendedprice) as sum_base_price,
-                sum(l_extendedprice*(1-l_discount)) as sum_disc_price,
-                sum(l_extendedprice*(1-l_discount)*(1+l_tax)) as sum_charge,
-                avg(l_quantity) as avg_qty,
-                avg(l_extendedprice) as avg_price,
-                avg(l_discount) as avg_disc,
-                count(*) as count_order
-            from
-                lineitem
-            where
-                l_shipdate <= date '1998-12-01' - interval '90' day (3)
-            group by
-                l_returnflag,
-                l_linestatus
-            order by
-                l_returnflag,
-                l_linestatus;
-            """;
+/**
+ * One part of TPC-H's lineitem table: the columns that Q1 and Q6 read, with the narrowest types that hold them.
+ *
+ * @param part counted from 0
+ */
+record LineItems(int scale, int part, int parts, long rows) implements TableSource {
+    /** The first {@link #Q6_COLUMNS} are all that Q6 reads. */
+    static final Schema SCHEMA = new Schema(List.of(
+            column("l_quantity", new ColumnType.Int(new Width(6, false))),
+            column("l_extendedprice", new ColumnType.Decimal(new Width(24, false), 2)),
+            column("l_discount", new ColumnType.Decimal(new Width(4, false), 2)),
+            column("l_shipdate", new ColumnType.Date(new Width(14, false))),
+            column("l_tax", new ColumnType.Decimal(new Width(4, false), 2)),
+            column("l_returnflag", ColumnType.Text.holding(3)),
+            column("l_linestatus", ColumnType.Text.holding(2))));
 
-    static final String Q6 = """
-            select
-                sum(l_extendedprice*l_discount) as revenue
-            from
-                lineitem
-            where
-                l_shipdate >= date '1994-01-01'
-                and l_shipdate < date '1994-01-01' + interval '1' year
-                and l_discount between 0.06 - 0.01 and 0.06 + 0.01
-                and l_quantity < 24;
-            """;
+    static final int Q6_COLUMNS = 4;
 
-    private static final String HEADER =
-            "l_quantity,l_extendedprice,l_discount,l_tax,l_returnflag,l_linestatus,l_shipdate";
+    /** A little under what each unit of the scale factor gives. */
+    private static final long SCALE_ROWS = 5_900_000;
+
+    private static final long PART_ROWS = 100_000;
+
+    /** Only comments come from it, and the standard one takes seconds to make. */
+    private static final TextPool TEXT = new TextPool(1 << 12, Distributions.getDefaultDistributions());
+
+    /** So many rows in all, in at most so many parts. */
+    static List<LineItems> inParts(long rows, int most) {
+        int scale = Math.toIntExact(Math.ceilDiv(rows, SCALE_ROWS)), parts = Math.clamp(rows / PART_ROWS, 1, most);
+        return IntStream.range(0, parts)
+                .mapToObj(part -> new LineItems(scale, part, parts, (rows + part) / parts))
+                .toList();
+    }
+
+    private static Column column(String name, ColumnType type) {
+        return new Column(name, type, false, false);
+    }
 
     /** Q6 passes one row in fifty, so the rows start at the first that it does: even a few then have an answer. */
-    static LineItems generate(Path folder, int rows) throws IOException {
-        Stream<String> lines = StreamSupport.stream(new LineItemGenerator(1, 1, 1).spliterator(), false)
+    Stream<LineItem> items() {
+        var generator =
+                new LineItemGenerator(scale, part + 1, parts, Distributions.getDefaultDistributions(), () -> TEXT);
+        return StreamSupport.stream(generator.spliterator(), false)
                 .dropWhile(item -> LocalDate.ofEpochDay(item.shipDate()).getYear() != 1994
                         || Math.abs(item.discountPercent() - 6) > 1
                         || item.quantity() >= 24)
-                .limit(rows)
-                .map(LineItems::line);
-        return new LineItems(
-                Files.write(
-                        folder.resolve("lineitem.csv"),
-                        Stream.concat(Stream.of(HEADER), lines).toList()),
-                rows);
+                .limit(rows);
     }
 
-    private static String line(LineItem item) {
-        return String.join(
-                ",",
-                Long.toString(item.quantity()),
-                hundredths(item.extendedPriceInCents()),
-                hundredths(item.discountPercent()),
-                hundredths(item.taxPercent()),
-                item.returnFlag(),
-                item.status(),
-                LocalDate.ofEpochDay(item.shipDate()).toString());
+    static List<Cell> cells(LineItem item) {
+        return List.of(
+                new Cell.Int(item.quantity()),
+                new Cell.Decimal(BigDecimal.valueOf(item.extendedPriceInCents(), 2)),
+                new Cell.Decimal(BigDecimal.valueOf(item.discountPercent(), 2)),
+                new Cell.Date(LocalDate.ofEpochDay(item.shipDate())),
+                new Cell.Decimal(BigDecimal.valueOf(item.taxPercent(), 2)),
+                new Cell.Text(item.returnFlag()),
+                new Cell.Text(item.status()));
     }
 
-    private static String hundredths(long value) {
-        return BigDecimal.valueOf(value, 2).toPlainString();
+    @Override
+    public void forEach(Consumer<? super List<Cell>> action) {
+        items().map(LineItems::cells).forEach(action);
     }
 
-    /** Throws unless this is H2's answer, to the last digit. Only H2's averages are rounded, to six places. */
-    void check(String sql, List<List<Cell>> answer) {
-        List<List<String>> found = answer.stream()
-                .map(row -> row.stream().map(Cell::toString).toList())
-                .toList();
-        List<List<String>> expected;
-        try {
-            expected = askH2(sql.replace("day (3)", "day"));
-        } catch (SQLException e) {
-            throw new IllegalStateException("H2 could not check the answer: " + e.getMessage(), e);
-        }
-        if (!found.equals(expected)) {
-            throw new IllegalStateException("the answer is " + found + ", but H2's is " + expected);
-        }
+    @Override
+    public String name() {
+        return "lineitem";
     }
 
-    private List<List<String>> askH2(String sql) throws SQLException {
-        try (Connection h2 = DriverManager.getConnection("jdbc:h2:mem:");
-                Statement statement = h2.createStatement()) {
-            statement.execute("""
-                    CREATE TABLE lineitem (l_quantity NUMERIC(15), l_extendedprice NUMERIC(15, 2), l_discount NUMERIC(15, 2),
-                        l_tax NUMERIC(15, 2), l_returnflag VARCHAR, l_linestatus VARCHAR, l_shipdate DATE)
-                    AS SELECT * FROM CSVREAD('%s')""".formatted(csv.toString().replace("'", "''")));
-            List<List<String>> answer = new ArrayList<>();
-            try (ResultSet result = statement.executeQuery(sql)) {
-                while (result.next()) {
-                    answer.add(row(result));
-                }
-            }
-            return answer;
-        }
+    @Override
+    public Schema schema() {
+        return SCHEMA;
     }
 
-    private static List<String> row(ResultSet result) throws SQLException {
-        List<String> row = new ArrayList<>();
-        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-            row.add(
-                    result.getMetaData().getColumnLabel(i).startsWith("AVG_")
-                            ? result.getBigDecimal(i)
-                                    .setScale(6, RoundingMode.HALF_UP)
-                                    .toPlainString()
-                            : result.getString(i));
-        }
-        return row;
+    @Override
+    public Dictionary dictionary(int column) {
+        return Dictionary.tight(column == SCHEMA.size() - 1 ? List.of("F", "O") : List.of("A", "N", "R"));
     }
 }

@@ -1,92 +1,141 @@
 package dev.gyre.bench;
 
 import static dev.gyre.ServerKey.Feature.COMPRESSION;
+import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ClientKey;
-import dev.gyre.Engine;
-import dev.gyre.EngineOptions;
 import dev.gyre.Progress;
+import dev.gyre.cli.Benchmarks.SqlOptions;
+import dev.gyre.cli.Benchmarks.SqlPart;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
-import dev.gyre.spi.Keys;
-import dev.gyre.sql.CsvOptions;
-import dev.gyre.sql.QueryOptions;
-import dev.gyre.sql.csv.CsvTable;
-import dev.gyre.sql.query.Query;
-import dev.gyre.sql.query.result.DecryptedResult;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.Tables;
+import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /**
- * TPC-H's Q6 and Q1, from the encrypted table's file to the result's, and checked against H2. The
- * unit is a row. Q1 is too long for a CPU, where it is simulated and its row says so.
+ * TPC-H's Q6 and Q1, and the encryption of Q6's columns. Each is timed as a whole process of the command, from its files
+ * to its output, and each answer is checked against H2's. The unit is a row.
  */
-final class SqlSuite implements Suite {
-    private static final int GPU_Q6_ROWS = 10_000;
-    private static final int Q1_ROWS = 800;
-    private static final int CPU_Q6_ROWS_A_THREAD = 16;
+record SqlSuite(SqlOptions options) implements Suite {
+    private static final int ENCRYPTED_ROWS = 500_000;
+    private static final String CLIENT_KEY = "client.key", SERVER_KEY = "server.key", LOG = "command.log";
 
     @Override
     public void run(Device device, Consumer<Measurement> report) throws IOException {
-        Path folder = Files.createTempDirectory("gyre-bench");
+        Path kept = options.folder();
+        Path folder = kept == null ? Files.createTempDirectory("gyre-bench") : Files.createDirectories(kept);
         try {
-            ClientKey key = ClientKey.generate();
-            if (device instanceof HostDevice host) {
-                report.accept(measure(
-                        "q6",
-                        LineItems.Q6,
-                        LineItems.generate(folder, CPU_Q6_ROWS_A_THREAD * host.threads()),
-                        key,
-                        device));
-                report.accept(measure(
-                        "q1-simulated", LineItems.Q1, LineItems.generate(folder, Q1_ROWS), Keys.simulated(), device));
-            } else {
-                report.accept(measure("q6", LineItems.Q6, LineItems.generate(folder, GPU_Q6_ROWS), key, device));
-                report.accept(measure("q1", LineItems.Q1, LineItems.generate(folder, Q1_ROWS), key, device));
+            if (!Files.exists(folder.resolve(CLIENT_KEY))) {
+                ClientKey made = ClientKey.generate();
+                made.serverKey(COMPRESSION).save(folder.resolve(SERVER_KEY));
+                made.save(folder.resolve(CLIENT_KEY));
+            }
+            ClientKey key = ClientKey.load(folder.resolve(CLIENT_KEY));
+            for (SqlPart part : options.parts()) {
+                report.accept(
+                        switch (part) {
+                            case Q6 -> query(TpchQuery.Q6, device, key, folder);
+                            case Q1 -> query(TpchQuery.Q1, device, key, folder);
+                            case ENCRYPT -> encrypt(key, folder);
+                        });
             }
         } finally {
-            try (Stream<Path> files = Files.list(folder)) {
-                for (Path file : files.toList()) {
-                    Files.delete(file);
+            if (kept == null) {
+                PathUtils.deleteDirectory(folder);
+            }
+        }
+    }
+
+    /** By default, enough for some tens of seconds. */
+    private long rows(TpchQuery query, Device device) {
+        if (options.rows() > 0) {
+            return options.rows();
+        }
+        if (options.method() != QueryMethod.BOOTSTRAP) {
+            return device instanceof HostDevice host ? 16_384L * host.threads() : 6_000_000;
+        }
+        long q1 = device instanceof HostDevice host ? 2L * host.threads() : 1_000;
+        return query == TpchQuery.Q1 ? q1 : 10 * q1;
+    }
+
+    private Measurement query(TpchQuery query, Device device, ClientKey key, Path folder) throws IOException {
+        long rows = rows(query, device);
+        int cores = Runtime.getRuntime().availableProcessors();
+        List<LineItems> parts = LineItems.inParts(rows, cores);
+        List<Path> files = parts.parallelStream()
+                .map(part -> table(part, key, folder.resolve(rows + "-rows-" + part.part() + "-of-" + parts.size())))
+                .toList();
+        Path result = folder.resolve("result.gyre");
+        List<String> arguments = new ArrayList<>(List.of("query"));
+        files.forEach(file -> arguments.add(file.toString()));
+        arguments.addAll(List.of(
+                query.sql,
+                "--key=" + folder.resolve(SERVER_KEY),
+                "--out=" + result,
+                "--device=" + device.name(),
+                "--method=" + options.method()));
+        CommandRun run = CommandRun.of(
+                device instanceof HostDevice host ? host.threads() : cores, arguments, folder.resolve(LOG));
+        long start = System.nanoTime();
+        List<List<Cell>> answer = Tables.decrypt(result, key).toList();
+        double decrypting = (System.nanoTime() - start) / 1e6;
+        TpchQuery.check(answer, query.answer(parts));
+        return run.measurement(query.name().toLowerCase(Locale.ROOT), device.name(), rows)
+                .with("result_bytes", Files.size(result))
+                .with("decrypt_milliseconds", decrypting);
+    }
+
+    /** Encrypts a part, unless an earlier run has. Each has a folder, so that all can have the table's name. */
+    private static Path table(LineItems part, ClientKey key, Path folder) {
+        Path table = folder.resolve("lineitem.gyre");
+        try {
+            if (!Files.exists(table)) {
+                Files.createDirectories(folder);
+                new Encryption(Progress.NONE).encrypt(part, Encrypter.of(key), table);
+            }
+            return table;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Encrypts a CSV file of Q6's columns, on one core. */
+    private Measurement encrypt(ClientKey key, Path folder) throws IOException {
+        long rows = options.rows() > 0 ? Math.min(options.rows(), ENCRYPTED_ROWS) : ENCRYPTED_ROWS;
+        List<Column> columns = LineItems.SCHEMA.columns().subList(0, LineItems.Q6_COLUMNS);
+        Path csv = folder.resolve("q6.csv"), table = folder.resolve("q6.gyre");
+        List<String> lines = Stream.concat(
+                        Stream.of(LineItems.SCHEMA.names()),
+                        LineItems.inParts(rows, 1).getFirst().items().map(LineItems::cells))
+                .map(row ->
+                        row.stream().limit(columns.size()).map(Object::toString).collect(joining(",")))
+                .toList();
+        Files.write(csv, lines);
+        List<String> arguments = new ArrayList<>(
+                List.of("encrypt", csv.toString(), "--key=" + folder.resolve(CLIENT_KEY), "--out=" + table, "--force"));
+        columns.forEach(column -> arguments.add("--type=" + column.name() + "=" + column.declaration()));
+        CommandRun run = CommandRun.of(1, arguments, folder.resolve(LOG));
+        try (var cursor = Tables.cursor(table, key)) {
+            for (String line : lines.subList(1, Math.min(lines.size(), 1_000))) {
+                if (!cursor.next() || !line.startsWith(cursor.getString(0) + "," + cursor.getString(1) + ",")) {
+                    throw new IllegalStateException("the table does not decrypt to the row " + line);
                 }
             }
-            Files.delete(folder);
         }
-    }
-
-    static Measurement measure(String name, String sql, LineItems items, ClientKey key, Device device)
-            throws IOException {
-        Path table = items.csv().resolveSibling("lineitem.gyre");
-        Path result = items.csv().resolveSibling("result.gyre");
-        new Encryption((_, _) -> {})
-                .encrypt(
-                        CsvTable.open(items.csv(), CsvOptions.builder().narrow().build()), Encrypter.of(key), table);
-        try (Engine engine =
-                Engine.open(key.serverKey(COMPRESSION), EngineOptions.defaults().withDevices(List.of(device)))) {
-            // The warm-up makes the key resident. Planning and compiling the query itself are timed.
-            query("SELECT l_extendedprice + 1 FROM t LIMIT 8", table, engine, result);
-            long start = System.nanoTime();
-            long bootstraps = query(sql, table, engine, result);
-            double seconds = (System.nanoTime() - start) / 1e9;
-            items.check(sql, DecryptedResult.open(result, key).toList());
-            return Measurement.of(name, device.name(), items.rows(), items.rows(), seconds)
-                    .with("bootstraps_per_row", (double) bootstraps / items.rows())
-                    .with("bootstraps_per_second", bootstraps / seconds);
-        }
-    }
-
-    private static long query(String sql, Path table, Engine engine, Path result) throws IOException {
-        try (Query query = Query.prepare(sql, List.of(table), QueryOptions.defaults());
-                OutputStream out = new BufferedOutputStream(Files.newOutputStream(result))) {
-            return query.run(engine, out, Progress.NONE).bootstraps();
-        }
+        return run.measurement("encrypt", "cpu", rows).with("bytes_per_row", (double) Files.size(table) / rows);
     }
 }

@@ -22,18 +22,19 @@ public final class Suites implements Benchmarks {
             Map.entry("contraction", ContractionSuite::run),
             Map.entry("fft128", new Fft128Suite()),
             Map.entry("integer", IntegerSuite::run),
-            Map.entry("pool", new PoolSuite()),
-            Map.entry("sql", new SqlSuite()));
+            Map.entry("pool", new PoolSuite()));
 
     @Override
     public Set<String> suites() {
-        return new TreeSet<>(suites.keySet());
+        Set<String> names = new TreeSet<>(suites.keySet());
+        names.add("sql");
+        return names;
     }
 
     @Override
-    public String run(String suite, Device device, PrintWriter lines) throws IOException {
+    public String run(String suite, Device device, SqlOptions sql, PrintWriter lines) throws IOException {
         List<Measurement> rows = new ArrayList<>();
-        Objects.requireNonNull(suites.get(suite)).run(device, row -> {
+        (suite.equals("sql") ? new SqlSuite(sql) : Objects.requireNonNull(suites.get(suite))).run(device, row -> {
             rows.add(row);
             lines.println(row.toText());
             lines.flush();

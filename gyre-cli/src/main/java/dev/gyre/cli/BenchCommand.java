@@ -5,10 +5,14 @@ import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -33,6 +37,23 @@ final class BenchCommand extends Subcommand {
     @Option(names = "--threads", paramLabel = "N", description = "CPU threads. Default: one for each core.")
     int threads = DeviceOptions.defaults().threads();
 
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "q6|q1|encrypt",
+            description = "For sql: what to measure. Default: all.")
+    List<Benchmarks.SqlPart> parts = new ArrayList<>(List.of(Benchmarks.SqlPart.values()));
+
+    @Option(names = "--rows", paramLabel = "N", description = "For sql: the table's rows. Default: 6 million on a GPU.")
+    long rows;
+
+    @Option(names = "--folder", paramLabel = "DIR", description = "For sql: keep keys and tables here, for later runs.")
+    @Nullable
+    Path folder;
+
+    @Mixin
+    MethodFlag method;
+
     @Override
     void run(Terminal terminal) throws IOException {
         Benchmarks benchmarks = ServiceLoader.load(Benchmarks.class)
@@ -43,10 +64,14 @@ final class BenchCommand extends Subcommand {
             throw new ParameterException(
                     spec.commandLine(), "Unknown suite '" + suite + "': use " + String.join(", ", benchmarks.suites()));
         }
+        if (rows < 0) {
+            throw new ParameterException(spec.commandLine(), "--rows cannot be negative");
+        }
         try (Device device = Devices.open(deviceName, DeviceOptions.defaults().withThreads(threads))) {
             terminal.say("Device: " + device);
             PrintWriter lines = json ? terminal.err() : spec.commandLine().getOut();
-            String figures = benchmarks.run(suite, device, lines);
+            String figures =
+                    benchmarks.run(suite, device, new Benchmarks.SqlOptions(parts, rows, method.method, folder), lines);
             terminal.print(json ? figures.lines().toList() : List.of());
         }
     }
