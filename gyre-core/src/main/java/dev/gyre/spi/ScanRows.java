@@ -1,6 +1,7 @@
 package dev.gyre.spi;
 
 import dev.gyre.tfhe.plane.Planes;
+import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.ScanBatch;
 import java.util.List;
 import java.util.Objects;
@@ -10,9 +11,10 @@ import java.util.Objects;
  *
  * @param planes one for each plane of the program. All hold these rows, from the start of a stripe.
  * @param placements a slot and a shift for each row, as in {@link ScanBatch}
+ * @param hidden the query's constants, which are the same for all the rows of one scan
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record ScanRows(int rows, List<Source> planes, int[] placements) {
+public record ScanRows(int rows, List<Source> planes, int[] placements, HiddenBits hidden) {
     /** One of the planes of a column, which may be stored or clear. */
     public record Source(Planes planes, int index) {
         public Source {
@@ -28,5 +30,10 @@ public record ScanRows(int rows, List<Source> planes, int[] placements) {
                         .anyMatch(column -> column.firstRow() != 0 || column.rows() != rows)) {
             throw new IllegalArgumentException("the planes and placements are not those of " + rows + " rows");
         }
+    }
+
+    /** Rows for a program that reads no hidden bits. */
+    public ScanRows(int rows, List<Source> planes, int[] placements) {
+        this(rows, planes, placements, HiddenBits.NONE);
     }
 }

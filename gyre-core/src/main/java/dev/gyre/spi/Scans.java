@@ -14,9 +14,13 @@ import dev.gyre.internal.scan.ScanJob;
 import dev.gyre.internal.scan.ScanWorkload;
 import dev.gyre.internal.scan.ScanningKey;
 import dev.gyre.internal.schedule.Partition;
+import dev.gyre.tfhe.SecretRandom;
+import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.scan.FieldColumn;
 import dev.gyre.tfhe.scan.FieldKernels;
+import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.IntegerEncoding;
+import dev.gyre.tfhe.scan.ScanKey;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.Total;
 import java.math.BigInteger;
@@ -87,5 +91,15 @@ public final class Scans {
     public static Function<Total, BigInteger> decryption(ClientKey key) {
         OwnerSecrets owner = Access.secrets(key);
         return owner.isSimulated() ? total -> IntegerEncoding.decode(total.body()) : ScanningKey.secret(owner)::decrypt;
+    }
+
+    /** A number's low bits, in two's complement, encrypted as rows for {@link HiddenBits}. */
+    public static SeededRows hide(ClientKey key, BigInteger value, int bits) {
+        OwnerSecrets owner = Access.secrets(key);
+        SecretRandom random = SecretRandom.create();
+        return owner.isSimulated()
+                ? new SeededRows(ScanKey.SHAPE, random.maskSeed(), HiddenBits.plaintexts(value, bits))
+                : ScanningKey.secret(owner)
+                        .hide(value, bits, owner.keys().parameters().glweNoise(), random);
     }
 }

@@ -16,6 +16,7 @@ import dev.gyre.runtime.plan.Buffer;
 import dev.gyre.runtime.plan.Scalar;
 import dev.gyre.runtime.plan.Thunk;
 import dev.gyre.spi.ScanRows;
+import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.ScanBatch;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.Total;
@@ -38,12 +39,17 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
     private final ScanProgram program;
     private final List<StoredBlock> blocks;
     private final ScanWorkload workload;
+    private final HiddenBits hidden;
 
     private ScanJob(ScanProgram program, List<ScanRows> rows, int slots) {
         if (rows.stream().anyMatch(some -> some.planes().size() != program.planes())) {
             throw new IllegalArgumentException("the rows do not have the program's " + program.planes() + " planes");
         }
         this.program = program;
+        hidden = rows.isEmpty() ? HiddenBits.NONE : rows.getFirst().hidden();
+        if (rows.stream().anyMatch(some -> !some.hidden().equals(hidden))) {
+            throw new IllegalArgumentException("the rows of one scan have different hidden bits");
+        }
         blocks = rows.stream()
                 .flatMap(some -> StoredBlock.of(some, slots).stream())
                 .toList();
@@ -118,6 +124,7 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
         List<StoredBlock> some = blocks.subList(from, to);
         return new BlockChunk(
                 program,
+                hidden,
                 some,
                 some.stream()
                         .flatMapToInt(StoredBlock::slots)
@@ -131,7 +138,7 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
      * placement, and then each block's own.
      */
     @SuppressWarnings("ArrayRecordComponent")
-    private record BlockChunk(ScanProgram program, List<StoredBlock> blocks, int[] slots) {
+    private record BlockChunk(ScanProgram program, HiddenBits hidden, List<StoredBlock> blocks, int[] slots) {
         long payloadWords() {
             return rows() + blocks.stream().mapToLong(StoredBlock::payloadWords).sum();
         }
@@ -156,7 +163,7 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
             }
             List<Integer> rows = blocks.stream().map(StoredBlock::rows).toList();
             var batch = new ScanBatch(
-                    program, rows, planes, payload.slice(0, rows()).as(INT), totals);
+                    program, rows, planes, payload.slice(0, rows()).as(INT), totals, hidden);
             ScanningKey.kernels(device.backend(), device.key()).run(stream, batch);
         }
 

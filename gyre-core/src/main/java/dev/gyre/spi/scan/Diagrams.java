@@ -37,7 +37,8 @@ final class Diagrams {
                 case RowCondition.Bit bit -> graph.select(bit.bit, no, yes);
                 case RowCondition.Not not -> choose(not.opposite, yes, no);
                 case RowCondition.Within within -> within(within, no, yes);
-                case RowCondition.Sign sign -> new SumDiagram(sign, no, yes).root();
+                case RowCondition.Sign sign -> sign(sign, no, yes);
+                case RowCondition.Member member -> new HiddenDiagrams(graph).member(member, no, yes);
                 case RowCondition.All all -> {
                     Mix passed = yes;
                     for (RowCondition part : all.parts) passed = choose(part, no, passed);
@@ -69,6 +70,17 @@ final class Diagrams {
             known.put(key, product);
         }
         return product;
+    }
+
+    private Mix sign(RowCondition.Sign test, Mix no, Mix yes) {
+        if (test.sum.multiples().keySet().stream().noneMatch(ScanColumn::hidden)) {
+            return new SumDiagram(test, no, yes).root();
+        }
+        HiddenDiagrams hidden = new HiddenDiagrams(graph);
+        return hidden.compare(test, no, yes)
+                .orElseGet(() -> new SumDiagram(
+                                test, no, hidden.own(yes, test.sum.multiples().keySet()))
+                        .root());
     }
 
     private Mix within(RowCondition.Within test, Mix no, Mix yes) {

@@ -59,6 +59,14 @@ final class ProductGraph {
         }
     }
 
+    /** {@code base} plus a value times the difference of two bits: a hidden one, less the row's. */
+    record Differ(ColumnBit hidden, ColumnBit bit, Mix base, Mix value) implements Operation {
+        @Override
+        public List<Mix> operands() {
+            return List.of(base, base.plus(value));
+        }
+    }
+
     /** A value times a sum of columns, of which only the bits that vary count. */
     record Scale(List<Factor> by, Mix value) implements Operation {
         @Override
@@ -89,6 +97,22 @@ final class ProductGraph {
 
     Mix select(ColumnBit bit, Mix low, Mix high) {
         return low.equals(high) ? low : product(new Select(bit, low, high));
+    }
+
+    /**
+     * One of three values, as a row's bit x is less than a hidden bit c, equal to it, or greater, in two products: it is
+     * equal + (c - x) d, where x chooses d. The row's own bit comes first, so no two rows share an accumulator.
+     */
+    Mix order(ColumnBit x, ColumnBit c, Mix less, Mix equal, Mix greater) {
+        Mix low = less.minus(equal), high = equal.minus(greater);
+        // Even where the two are one value, as for an equal in the middle of its neighbours: the gate expects the pair.
+        return product(new Differ(c, x, equal, product(new Select(x, low, high))));
+    }
+
+    /** Zero, under a mask of the row's own: x^2 - x for an encrypted bit x. */
+    Mix ownZero(ColumnBit x) {
+        Mix once = select(x, Mix.ZERO, Mix.ONE);
+        return select(x, Mix.ZERO, once).minus(once);
     }
 
     Mix times(ColumnSum sum, Mix value) {

@@ -53,6 +53,17 @@ public abstract sealed class RowCondition {
         }
     }
 
+    /** The hidden bit that a column's value picks from a list is set. */
+    static final class Member extends RowCondition {
+        final ScanColumn column;
+        final int firstBit;
+
+        private Member(ScanColumn column, int firstBit) {
+            this.column = column;
+            this.firstBit = firstBit;
+        }
+    }
+
     static final class All extends RowCondition {
         final List<RowCondition> parts;
 
@@ -76,6 +87,11 @@ public abstract sealed class RowCondition {
     /** The column is not NULL. */
     public static RowCondition present(ScanColumn column) {
         return within(column, new IntegerSet(true, List.of()), false);
+    }
+
+    /** Hidden bit number {@code firstBit + v} is set, where v is the value of an encrypted column that starts at 0. */
+    public static RowCondition member(ScanColumn column, int firstBit) {
+        return new Member(column, firstBit);
     }
 
     public static RowCondition isNegative(ColumnSum sum) {

@@ -92,15 +92,21 @@ final class ScanAssembler {
             program.add(
                     switch (step.operation()) {
                         case ProductGraph.Output output -> new ScanStep.Emit(output.output(), last);
+                        case ProductGraph.Differ differ ->
+                            new ScanStep.Product(
+                                    step.register(),
+                                    step.operands().getFirst(),
+                                    last,
+                                    List.of(
+                                            leaves.bit(differ.hidden(), precision.choices(), false),
+                                            leaves.bit(differ.bit(), precision.choices(), true)),
+                                    precision.choices());
                         case ProductGraph.Select select ->
                             new ScanStep.Product(
                                     step.register(),
                                     step.operands().getFirst(),
                                     last,
-                                    List.of(new Selector(
-                                            leaves.of(new Digit(select.bit(), 1, false, precision.choices())),
-                                            0,
-                                            false)),
+                                    List.of(leaves.bit(select.bit(), precision.choices(), false)),
                                     precision.choices());
                         case ProductGraph.Scale scale -> {
                             boolean first = scale.value().equals(Mix.ONE);
@@ -165,6 +171,12 @@ final class ScanAssembler {
         final Map<CompiledScan.Input, Integer> planes = new LinkedHashMap<>();
         final Map<Leaf, Integer> trees = new LinkedHashMap<>();
         private final Map<Digit, List<Integer>> digits = new HashMap<>();
+
+        Selector bit(ColumnBit bit, Gadget gadget, boolean negative) {
+            return bit.hidden()
+                    ? Selector.hidden(bit.hiddenNumber(), gadget.levels(), 0, negative)
+                    : new Selector(of(new Digit(bit, 1, false, gadget)), 0, negative);
+        }
 
         /** Cuts a column into as few digits as the width allows, all about as wide. */
         List<Selector> selectors(Factor factor, int widest, Gadget gadget) {

@@ -17,6 +17,20 @@ public record ScanColumn(int id, BigInteger min, BigInteger max, boolean nullabl
         }
     }
 
+    /**
+     * A constant of the query, as a column that is the same in every row. It may be compared with other columns, and
+     * nothing else.
+     *
+     * @param firstBit the number of the lowest of its hidden bits, which hold it in two's complement
+     */
+    public static ScanColumn hidden(int firstBit, BigInteger min, BigInteger max) {
+        return new ScanColumn(~firstBit, min, max, false, false);
+    }
+
+    boolean hidden() {
+        return id < 0;
+    }
+
     /** Whether the top one of its {@link #bits} has a negative weight. */
     boolean signed() {
         return min.signum() < 0 && max.signum() >= 0;

@@ -63,7 +63,7 @@ final class Accumulators {
                 long digit = digits + level * SPECTRA, base = level == 0 ? zero : sum;
                 if (!clear) ring.forward(digit, q);
                 ring.forward(digit + PITCH, q);
-                long m = selector(points, step.by(), level, row, at);
+                long m = selector(points, step, level, row, at);
                 if (clear) {
                     points.multiplyAdd(sum, base, m, digit + PITCH + at);
                     points.multiplyAdd(sum + PITCH, base + PITCH, m + PITCH, digit + PITCH + at);
@@ -129,10 +129,13 @@ final class Accumulators {
     }
 
     /** One pair of the sum of the selectors' leaves at a level. */
-    private long selector(Pointwise points, List<Selector> by, int level, int row, long at) {
+    private long selector(Pointwise points, Multiply step, int level, int row, long at) {
         long sum = zero;
-        for (Selector term : by) {
-            long leaf = leaf(term.leaves().get(level), row) + at;
+        for (Selector term : step.by()) {
+            long leaf = at
+                    + (term.hidden()
+                            ? cells.hidden(schedule.hidden(term.hiddenLeaf(step.gadget(), level)))
+                            : leaf(term.leaves().get(level), row));
             int exponent = ScanSchedule.exponent(term);
             if (sum == zero && exponent == 0) {
                 sum = leaf;

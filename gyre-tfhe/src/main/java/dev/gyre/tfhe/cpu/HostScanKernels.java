@@ -64,6 +64,7 @@ public final class HostScanKernels implements ScanKernels {
     @Override
     public void run(Stream stream, ScanBatch batch) {
         ScanSchedule schedule = new ScanSchedule(batch.program());
+        double[] hidden = batch.hidden().spectra(batch.program().hiddenLeaves());
         int most = batch.rows().stream().mapToInt(rows -> rows).max().orElse(0);
         try (Lease<ScanSpectra> lease = lease(stream);
                 Scratch scratch = stream.scratch()) {
@@ -73,6 +74,7 @@ public final class HostScanKernels implements ScanKernels {
             List<Span<?>> spans = List.of(batch.planes(), batch.placements(), batch.totals(), memory);
             ((HostStream) stream).launch("scan", spans, workers -> {
                 var cells = new ScanCells(memory.segment(), spectra.layout(), schedule);
+                cells.writeHidden(hidden);
                 long firstRow = 0;
                 for (int block = 0; block < batch.rows().size(); block++) {
                     new HostScan(batch, block, firstRow, schedule, spectra, path.get(), cells, workers).run();

@@ -47,6 +47,18 @@ final class ScanCells {
         return cell(ScanMemory.MONOMIALS + index / 2) + index % 2 * PITCH;
     }
 
+    /** The cell of a hidden leaf, by its number. */
+    long hidden(int leaf) {
+        return cell(ScanMemory.MONOMIALS + schedule.constants() - 1L - leaf);
+    }
+
+    /** Stores the hidden leaves, from their {@linkplain HiddenBits#spectra spectra}. */
+    void writeHidden(double[] spectra) {
+        for (int i = 0; i < spectra.length / N; i++) {
+            writeSpectrum(ScanSpectra.pairs(spectra, i), hidden(i / 2) + i % 2 * PITCH);
+        }
+    }
+
     void read(long address, double[] values) {
         MemorySegment.copy(scratch, JAVA_DOUBLE, address - scratch.address(), values, 0, values.length);
     }

@@ -15,8 +15,8 @@ import dev.gyre.tfhe.scan.ScanProgram;
  *
  * @param window how many nodes of each tree are held at once
  */
-record ScanMemory(int leaves, int registers, int slots, int monomials, int threads, int span, int window) {
-    /** The constants that all threads share. The monomials follow. */
+record ScanMemory(int leaves, int registers, int slots, int constants, int threads, int span, int window) {
+    /** The constants that all threads share. The monomials follow, and then the hidden leaves. */
     static final int ZERO = 0, ONE = 1, PHASES = 2, MONOMIALS = 3;
 
     /** A thread's cells for one split or product: one for each digit, and some for sums. */
@@ -43,13 +43,7 @@ record ScanMemory(int leaves, int registers, int slots, int monomials, int threa
         }
         int window = Math.min(Math.ceilDiv(rows, span), Math.max(BUDGET / Math.max(1, leaves) / threads, 1) * threads);
         return new ScanMemory(
-                leaves,
-                program.registers(),
-                schedule.slots(),
-                schedule.monomials().size(),
-                threads,
-                span,
-                window);
+                leaves, program.registers(), schedule.slots(), schedule.constants(), threads, span, window);
     }
 
     /** The most bytes for any block of up to so many rows. */
@@ -63,7 +57,7 @@ record ScanMemory(int leaves, int registers, int slots, int monomials, int threa
 
     /** Node number {@code node} of the window. */
     long cut(int node, int leaf) {
-        return MONOMIALS + Math.ceilDiv(monomials, 2) + (long) node * leaves + leaf;
+        return MONOMIALS + constants + (long) node * leaves + leaf;
     }
 
     /** The first of a thread's cells. The rest of these methods count from there. */

@@ -3,6 +3,7 @@ package dev.gyre.tfhe.cpu;
 import static dev.gyre.tfhe.cpu.Layout.N;
 
 import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.LinearForm;
 import dev.gyre.tfhe.scan.ScanKey;
 import dev.gyre.tfhe.scan.ScanProgram;
@@ -13,9 +14,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A scan program in the order that the host runs it. A leaf takes its last split just before its first product, into a
@@ -54,7 +57,10 @@ final class ScanSchedule {
     /** By exponent: one more than its index there, or 0. */
     private final short[] numbers = new short[2 * N];
 
+    private final Map<HiddenBits.Scaled, Integer> hidden = new HashMap<>();
+
     ScanSchedule(ScanProgram program) {
+        program.hiddenLeaves().forEach(leaf -> hidden.put(leaf, hidden.size()));
         List.of(0, -1, N - 1).forEach(this::addMonomial);
         for (var stage : ScanKey.STAGES) {
             for (int c = 1; c < 4; c++) addMonomial(-c * stage.stride());
@@ -90,6 +96,16 @@ final class ScanSchedule {
     /** The most leaves that are needed at once. */
     int slots() {
         return slotCount;
+    }
+
+    /** The number of a hidden leaf among the program's. */
+    int hidden(HiddenBits.Scaled leaf) {
+        return Objects.requireNonNull(hidden.get(leaf));
+    }
+
+    /** How many cells the hidden leaves and the monomials take. */
+    int constants() {
+        return hidden.size() + Math.ceilDiv(monomials.size(), 2);
     }
 
     List<Integer> monomials() {
@@ -131,7 +147,10 @@ final class ScanSchedule {
     }
 
     private static List<Integer> leavesOf(ScanStep.Product product) {
-        return product.by().stream().flatMap(by -> by.leaves().stream()).toList();
+        return product.by().stream()
+                .filter(by -> !by.hidden())
+                .flatMap(by -> by.leaves().stream())
+                .toList();
     }
 
     /** Like terms are collected. A register that is taken as it is comes first, since the others can be added to it. */

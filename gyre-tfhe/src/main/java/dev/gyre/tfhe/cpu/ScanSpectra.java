@@ -54,11 +54,15 @@ final class ScanSpectra {
             }
         }
         for (int half = 0; half < 2; half++) {
-            int first = (2 * ScanKey.SQUARE + half) * N;
-            double[] pairs = new double[N];
-            Arrays.setAll(pairs, i -> spectra[first + Fft.root(i / 2) / 4 * 2 + i % 2]);
-            layout.store(pairs, data, ScanKey.SQUARE * ROW + half * PITCH, PAIR);
+            layout.store(pairs(spectra, 2 * ScanKey.SQUARE + half), data, ScanKey.SQUARE * ROW + half * PITCH, PAIR);
         }
+    }
+
+    /** One of some spectra that are laid out as the key's, in the order of the scalar transform. */
+    static double[] pairs(double[] spectra, int index) {
+        double[] pairs = new double[N];
+        Arrays.setAll(pairs, i -> spectra[index * N + Fft.root(i / 2) / 4 * 2 + i % 2]);
+        return pairs;
     }
 
     Layout layout() {

@@ -4,6 +4,7 @@ import static dev.gyre.runtime.ElementType.INT;
 
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.CudaStream;
+import dev.gyre.runtime.ElementType;
 import dev.gyre.runtime.Grid;
 import dev.gyre.runtime.Lease;
 import dev.gyre.runtime.Scratch;
@@ -54,6 +55,7 @@ public final class CudaScanKernels implements ScanKernels {
     public long scratchBytes(ScanProgram program, long rows) {
         int slice = CudaExpansion.slice(program, rows, memory);
         return CudaExpansion.bytes(program, slice)
+                + ElementType.DOUBLE.bytes((long) program.hiddenLeaves().size() * CudaScanKey.NODE)
                 + INT.bytes(farWords(program, slice) + ScanCode.steps(program).length + ScanCode.roots(program).length);
     }
 
@@ -74,6 +76,8 @@ public final class CudaScanKernels implements ScanKernels {
             CudaExpansion expansion = new CudaExpansion(stream, scratch, resident, program, slice, sharedBytes);
             Span<Integer> code = scratch.upload(Span.of(ScanCode.steps(program)));
             Span<Integer> far = scratch.allocate(INT, farWords(program, slice));
+            Span<Double> hidden =
+                    scratch.upload(Span.of(CudaScanKey.asLeaves(batch.hidden().spectra(program.hiddenLeaves()))));
             long before = 0;
             for (int block = 0;
                     block < batch.rows().size();
@@ -88,6 +92,7 @@ public final class CudaScanKernels implements ScanKernels {
                             program.steps().size(),
                             expansion.expand(row, rows),
                             program.leaves().size(),
+                            hidden,
                             batch.placements().slice(2 * (before + row), 2L * rows),
                             rows,
                             resident.square(),

@@ -47,6 +47,13 @@ record CudaScanKey(Span<Double> spectra, Span<Double> twiddles) {
         return new CudaScanKey(residence.upload(Span.of(ordered)), twiddles);
     }
 
+    /** Ciphertexts' spectra, from the order of {@link ScanKey#spectra} to that of leaves. */
+    static double[] asLeaves(double[] natural) {
+        double[] ordered = new double[natural.length];
+        for (int row = 0; row < natural.length / NODE; row++) reorder(natural, row, 1, 1, ordered, row);
+        return ordered;
+    }
+
     Span<Double> of(ScanKey.Keyswitches split) {
         return spectra.slice((long) split.firstRow() * NODE, (long) (split.endRow() - split.firstRow()) * NODE);
     }

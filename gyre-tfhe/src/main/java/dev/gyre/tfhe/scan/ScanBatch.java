@@ -4,6 +4,7 @@ import static dev.gyre.tfhe.ring.Ring.N;
 
 import dev.gyre.runtime.Span;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A program, and the device memory that one launch of it works on. The sizes agree.
@@ -14,9 +15,15 @@ import java.util.List;
  * @param placements [row][slot, shift], for the rows of all the blocks with no gaps. A row's values go to its slot's
  *     totals, times 2^shift with a shift below N. The slot {@link #LEFT_OUT} drops the row.
  * @param totals [slot][output][mask, body][N], which the rows are added to
+ * @param hidden those that the program's selectors name
  */
 public record ScanBatch(
-        ScanProgram program, List<Integer> rows, Span<Long> planes, Span<Integer> placements, Span<Integer> totals) {
+        ScanProgram program,
+        List<Integer> rows,
+        Span<Long> planes,
+        Span<Integer> placements,
+        Span<Integer> totals,
+        HiddenBits hidden) {
     public static final int LEFT_OUT = -1;
 
     /** Words in a plane. */
@@ -24,6 +31,7 @@ public record ScanBatch(
 
     public ScanBatch {
         rows = List.copyOf(rows);
+        program.hiddenLeaves().forEach(leaf -> Objects.checkIndex(leaf.bit(), hidden.count()));
         long sum = 0;
         for (int count : rows) {
             if (count < 1 || count > N) throw new IllegalArgumentException("no block has " + count + " rows");
@@ -37,6 +45,16 @@ public record ScanBatch(
                             .formatted(
                                     planes, placements, totals, sum, rows.size(), program.planes(), program.outputs()));
         }
+    }
+
+    /** A batch of a program that reads no hidden bits. */
+    public ScanBatch(
+            ScanProgram program,
+            List<Integer> rows,
+            Span<Long> planes,
+            Span<Integer> placements,
+            Span<Integer> totals) {
+        this(program, rows, planes, placements, totals, HiddenBits.NONE);
     }
 
     public long slots() {

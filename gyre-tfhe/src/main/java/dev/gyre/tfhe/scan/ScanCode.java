@@ -4,7 +4,10 @@ import static dev.gyre.tfhe.ring.Ring.N;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** A program as the words that the CUDA kernels read. scan_rows.cu and scan_expand.cu give the layouts. */
@@ -14,7 +17,10 @@ final class ScanCode {
     /** The kernel's number for each register. The most used come first, since those stay in shared memory. */
     private final int[] numbers;
 
+    private final Map<HiddenBits.Scaled, Integer> hidden = new HashMap<>();
+
     private ScanCode(ScanProgram program) {
+        program.hiddenLeaves().forEach(leaf -> hidden.put(leaf, ~hidden.size()));
         long[] uses = new long[program.registers()];
         for (ScanStep step : program.steps()) {
             if (step instanceof ScanStep.Product product) {
@@ -76,7 +82,12 @@ final class ScanCode {
         words.add(product.by().size());
         for (Selector selector : product.by()) {
             words.add(exponent(selector.shift(), selector.negative()));
-            selector.leaves().forEach(words::add);
+            for (int level = 0; level < gadget.levels(); level++) {
+                words.add(
+                        selector.hidden()
+                                ? Objects.requireNonNull(hidden.get(selector.hiddenLeaf(gadget, level)))
+                                : selector.leaves().get(level));
+            }
         }
     }
 

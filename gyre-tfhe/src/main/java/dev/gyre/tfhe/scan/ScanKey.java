@@ -10,6 +10,7 @@ import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.f128.PolynomialSize;
 import dev.gyre.tfhe.f128.Transform;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /**
@@ -98,14 +99,21 @@ public final class ScanKey {
      * and rounded once, because a plain transform's error would add a fifth to a leaf's noise.
      */
     public double[] spectra() {
+        return spectra(ROWS, this::words);
+    }
+
+    /** The same for any ciphertexts, each given as its mask and then its body. */
+    static double[] spectra(int count, IntFunction<long[]> ciphertext) {
         Transform transform = Transform.scalar(new PolynomialSize(N));
-        double[] spectra = new double[ROWS * 2 * N];
-        Pieces.forEach(ROWS, 8, (from, to) -> {
-            long[] words = rows.expand(from, to - from);
+        double[] spectra = new double[count * 2 * N];
+        Pieces.forEach(count, 8, (from, to) -> {
             double[] spectrum = transform.newSpectrum();
-            for (int at = 0; at < words.length; at += N) {
-                transform.forwardIntegers(words, at, spectrum);
-                System.arraycopy(transform.rounded(spectrum, 0x1p-64), 0, spectra, from * 2 * N + at, N);
+            for (int row = from; row < to; row++) {
+                long[] words = ciphertext.apply(row);
+                for (int at = 0; at < words.length; at += N) {
+                    transform.forwardIntegers(words, at, spectrum);
+                    System.arraycopy(transform.rounded(spectrum, 0x1p-64), 0, spectra, row * 2 * N + at, N);
+                }
             }
         });
         return spectra;

@@ -3,7 +3,9 @@ package dev.gyre.tfhe.scan;
 import static dev.gyre.tfhe.ring.Ring.N;
 
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What a scan does for one row. A register is an accumulator of 2 N words of 32 bits. Fast memory holds few of them, so
@@ -32,6 +34,7 @@ public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outp
                     checkReads(product.low(), written);
                     checkReads(product.high(), written);
                     for (Selector selector : product.by()) {
+                        if (selector.hidden()) continue;
                         for (int leaf : selector.leaves()) used.set(checkIndex("leaf", leaf, leaves.size()));
                     }
                     written.set(checkIndex("register", product.to(), registers));
@@ -50,6 +53,22 @@ public record ScanProgram(int planes, List<Leaf> leaves, int registers, int outp
     /** How many products a row takes. */
     public int products() {
         return (int) steps.stream().filter(ScanStep.Product.class::isInstance).count();
+    }
+
+    /** The leaves that its hidden selectors read, in the order of their first use. */
+    public List<HiddenBits.Scaled> hiddenLeaves() {
+        Set<HiddenBits.Scaled> found = new LinkedHashSet<>();
+        for (ScanStep step : steps) {
+            if (!(step instanceof ScanStep.Product product)) continue;
+            for (Selector selector : product.by()) {
+                for (int level = 0;
+                        selector.hidden() && level < product.gadget().levels();
+                        level++) {
+                    found.add(selector.hiddenLeaf(product.gadget(), level));
+                }
+            }
+        }
+        return List.copyOf(found);
     }
 
     static void checkShift(int shift) {

@@ -10,6 +10,7 @@ import dev.gyre.tfhe.Pieces;
 import dev.gyre.tfhe.SecretKeys;
 import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.SeededRows;
+import dev.gyre.tfhe.TUniform;
 import dev.gyre.tfhe.ring.Fft;
 import dev.gyre.tfhe.ring.Ring;
 import dev.gyre.tfhe.ring.SecretPolynomial;
@@ -84,6 +85,20 @@ public final class ScanSecret {
             }
         });
         return new ScanKey(new SeededRows(ScanKey.SHAPE, seed, bodies));
+    }
+
+    /** A number's low bits, in two's complement, as rows for {@link HiddenBits}. */
+    public SeededRows hide(BigInteger value, int bits, TUniform noise, SecretRandom random) {
+        long[] bodies = HiddenBits.plaintexts(value, bits), errors = random.noise(noise, bodies.length);
+        Arrays.setAll(bodies, j -> bodies[j] + errors[j]);
+        MaskSeed seed = random.maskSeed();
+        Keystream masks = seed.stream(0);
+        long[] mask = new long[N];
+        for (int at = 0; at < bodies.length; at += N) {
+            masks.nextWords(mask, 0, N);
+            polynomial.multiplyAdd(mask, 0, bodies, at);
+        }
+        return new SeededRows(ScanKey.SHAPE, seed, bodies);
     }
 
     /** The integer that a total holds, from 0 to 2^N. */

@@ -1,5 +1,6 @@
 package dev.gyre.tfhe.scan;
 
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -11,5 +12,20 @@ public record Selector(List<Integer> leaves, int shift, boolean negative) {
     public Selector {
         leaves = List.copyOf(leaves);
         ScanProgram.checkShift(shift);
+    }
+
+    /** One of the {@link HiddenBits}, for a gadget of so many levels. Its leaves are the complement of its number. */
+    public static Selector hidden(int bit, int levels, int shift, boolean negative) {
+        return new Selector(Collections.nCopies(levels, ~bit), shift, negative);
+    }
+
+    /** Whether it is a hidden bit, and so has none of the program's leaves. */
+    public boolean hidden() {
+        return leaves.getFirst() < 0;
+    }
+
+    /** A hidden bit's leaf at one level of a gadget. */
+    public HiddenBits.Scaled hiddenLeaf(Gadget gadget, int level) {
+        return new HiddenBits.Scaled(~leaves.getFirst(), gadget.scale(level));
     }
 }

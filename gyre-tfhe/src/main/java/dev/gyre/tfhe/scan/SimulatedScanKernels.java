@@ -101,6 +101,11 @@ public final class SimulatedScanKernels implements ScanKernels {
         }
 
         private BigInteger value(Selector selector, Gadget gadget) {
+            if (selector.hidden()) {
+                int bit =
+                        batch.hidden().simulated(selector.hiddenLeaf(gadget, 0).bit()) ? 1 : 0;
+                return BigInteger.valueOf(selector.negative() ? -bit : bit).shiftLeft(selector.shift());
+            }
             long number = leaves[selector.leaves().getLast()]
                     >> (Long.SIZE - gadget.scales().getLast());
             for (int level = 0; level < gadget.levels(); level++) {

@@ -25,6 +25,7 @@ public final class ScanCase {
     private final long[] rows;
     private final int[] placements;
     private long clearPlanes;
+    private long hidden;
 
     /** Blocks of so many rows, which all go to slot 0. Bit p of a row is in plane p. */
     public ScanCase(ScanProgram program, List<Integer> blocks, IntToLongFunction row) {
@@ -38,6 +39,12 @@ public final class ScanCase {
 
     public ScanCase placed(IntUnaryOperator slot, IntUnaryOperator shift) {
         Arrays.setAll(placements, i -> (i % 2 == 0 ? slot : shift).applyAsInt(i / 2));
+        return this;
+    }
+
+    /** Hidden bit i is bit i of this. */
+    public ScanCase withHidden(long bits) {
+        hidden = bits;
         return this;
     }
 
@@ -79,13 +86,29 @@ public final class ScanCase {
     public List<Total> run(ScanKernels kernels, Stream stream, long[] planes, int times) {
         int slots =
                 1 + IntStream.range(0, rows.length).map(r -> placements[2 * r]).reduce(0, Math::max);
+        int bits = program.hiddenLeaves().stream()
+                .mapToInt(leaf -> leaf.bit() + 1)
+                .max()
+                .orElse(0);
+        SecretRandom random = TestKeys.random(hidden);
+        SeededRows constants = kernels instanceof SimulatedScanKernels
+                ? new SeededRows(
+                        ScanKey.SHAPE, random.maskSeed(), HiddenBits.plaintexts(BigInteger.valueOf(hidden), bits))
+                : ScanTestKeys.SHARED
+                        .secret()
+                        .hide(
+                                BigInteger.valueOf(hidden),
+                                bits,
+                                ScanTestKeys.SHARED.owner().parameters().glweNoise(),
+                                random);
         try (Scratch scratch = stream.scratch()) {
             var batch = new ScanBatch(
                     program,
                     blocks,
                     scratch.upload(Span.of(planes)),
                     scratch.upload(Span.of(placements)),
-                    scratch.upload(Span.of(new int[slots * program.outputs() * Total.WORDS])));
+                    scratch.upload(Span.of(new int[slots * program.outputs() * Total.WORDS])),
+                    new HiddenBits(List.of(constants)));
             for (int i = 0; i < times; i++) kernels.run(stream, batch);
             int[] words = stream.readInts(batch.totals());
             return IntStream.range(0, slots * program.outputs())

@@ -49,6 +49,23 @@ class ScanConformanceTest {
     }
 
     @OnEveryDevice
+    void hiddenBits(Device device) {
+        for (int shift : new int[] {0, 10}) {
+            ScanProgram program = ScanPrograms.beforeHiddenDate(shift == 0 ? Gadget.of(9, 18) : Gadget.of(7, 14, 20));
+            int day = 8_900 + 7 * shift;
+            var scan = new ScanCase(
+                            program, blocks(device, List.of(8), List.of(N, 300)), _ -> ScanPrograms.lineItem(random))
+                    .withHidden(day | (shift == 0 ? 0 : 1 << DATE.width()));
+            long sum = Arrays.stream(scan.rows())
+                    .filter(row -> DATE.of(row) < day)
+                    .map(PRICE::of)
+                    .sum();
+            assertThat(scan.expected().getFirst()).isPositive().isEqualTo(sum << shift);
+            check(device, scan);
+        }
+    }
+
+    @OnEveryDevice
     void q1(Device device) {
         ScanProgram q1 = ScanPrograms.q1(Gadget.of(7, 14, 20), Gadget.of(9, 18, 26));
         List<Integer> blocks = blocks(device, List.of(21, 3), List.of(N, 77, N, N));

@@ -48,6 +48,22 @@ public final class ScanPrograms {
         return p.program(DATE.first + DATE.width, 1);
     }
 
+    /** The price where the date is below hidden bits 0 to 13, and 1,024 times as much if hidden bit 14 is set. */
+    public static ScanProgram beforeHiddenDate(Gadget gadget) {
+        var p = new ScanPrograms();
+        LinearForm price = p.times(0, PRICE, 6, Gadget.of(13, 26), ONE), below = ZERO;
+        for (int bit = 0; bit < DATE.width; bit++) {
+            Selector x = p.digit(DATE.first + bit, 1, 0, gadget);
+            LinearForm step = p.product(2, price.plus(shifted(below, N)), below, List.of(x), gadget);
+            List<Selector> by =
+                    List.of(Selector.hidden(bit, gadget.levels(), 0, false), new Selector(x.leaves(), 0, true));
+            below = p.product(1, below, below.plus(step), by, gadget);
+        }
+        List<Selector> last = List.of(Selector.hidden(DATE.width, gadget.levels(), 0, false));
+        p.steps.add(new ScanStep.Emit(0, p.product(1, below, shifted(below, 10), last, gadget)));
+        return p.program(DATE.first + DATE.width, 1);
+    }
+
     /** Six measures in fields of 256 bits, for each of eight groups. */
     public static ScanProgram q1(Gadget gadget, Gadget first) {
         var p = new ScanPrograms();
