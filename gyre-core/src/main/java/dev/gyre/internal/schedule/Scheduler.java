@@ -114,14 +114,24 @@ public final class Scheduler implements AutoCloseable {
         return devices;
     }
 
-    /** Puts a key on the devices ahead of its first use, where it fits with room to spare. */
+    /** Puts a key on the devices ahead of its first use, where it fits with room to spare. It waits its turn as a run does. */
     public void preload(KeyKind<?> kind) {
+        Set<KeyKind<?>> keys = Set.of(kind);
         for (DeviceContext device : devices) {
-            if (device.keyBytes(Set.of(kind)) <= device.capacity().limit() / 2) {
-                try (Stream stream = device.device().stream()) {
-                    device.hold(Set.of(kind), stream).close();
-                }
+            if (device.keyBytes(keys) <= device.capacity().limit() / 2) {
+                call(() -> preload(device, keys));
             }
+        }
+    }
+
+    private static boolean preload(DeviceContext device, Set<KeyKind<?>> keys) throws InterruptedException {
+        try (Admission.Ticket _ = Admission.await(device, keys, 0, false);
+                Stream stream = device.device().stream();
+                Kernels.Hold _ = device.hold(keys, stream)) {
+            return true;
+        } catch (OutOfDeviceMemoryException _) {
+            // The pool is fragmented. The run that needs the key will wait until it has the device to itself.
+            return false;
         }
     }
 

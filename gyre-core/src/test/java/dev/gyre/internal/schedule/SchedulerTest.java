@@ -88,7 +88,11 @@ class SchedulerTest {
 
     /** Starts a run, and returns once its thread is waiting for something. */
     private static Thread queue(Scheduler scheduler, Job<?> job) throws InterruptedException {
-        Thread thread = Thread.ofPlatform().start(() -> scheduler.run(job, 1, Progress.NONE));
+        return queue(() -> scheduler.run(job, 1, Progress.NONE));
+    }
+
+    private static Thread queue(Runnable work) throws InterruptedException {
+        Thread thread = Thread.ofPlatform().start(work);
         while (thread.getState() != Thread.State.WAITING) {
             assertThat(thread.join(Duration.ofMillis(1))).isFalse();
         }
@@ -128,6 +132,32 @@ class SchedulerTest {
             }
         }
         assertThat(order).containsExactly("a1", "b1", "a2", "b2", "a3");
+    }
+
+    @Test
+    void aKeyThatIsLoadedEarlyWaitsItsTurn() throws InterruptedException {
+        CompletableFuture<Boolean> started = new CompletableFuture<>();
+        CompletableFuture<Boolean> go = new CompletableFuture<>();
+        try (Device device = host(32 * MIB);
+                Scheduler busy = open(TestKeys.toy(), device);
+                Scheduler other = open(TestKeys.anotherToy(), device)) {
+            long key = other.devices().getFirst().keyBytes(Set.of(BootstrapKeys.KIND));
+            Thread run = queue(busy, new Filler(32 * MIB - key / 2, () -> {
+                started.complete(true);
+                go.join();
+            }));
+            started.join();
+            Thread loader;
+            try {
+                loader = queue(() -> other.preload(BootstrapKeys.KIND));
+                assertThat(device.cache().statistics().loads()).isZero();
+            } finally {
+                go.complete(true);
+            }
+            run.join();
+            loader.join();
+            assertThat(device.cache().statistics().loads()).isPositive();
+        }
     }
 
     /** A small run that sits in a large slab leaves a third run bytes enough, but not in one piece. */
