@@ -71,14 +71,24 @@ final class PointwiseCode {
                 code.address(
                         "a" + lane, "source + sources[((int) (x >> 4) + %d) & (sources.length - 1)]".formatted(lane));
             }
-            for (String part : List.of("0", "VECTOR", "PITCH", "PITCH + VECTOR")) {
-                for (int lane = 0; lane < lanes; lane++) {
-                    String word = "MEMORY.get(WORD, a%d + (%s))%s"
-                            .formatted(lane, part, part.endsWith("VECTOR") ? " ^ sign" : "");
-                    code.line("MEMORY.set(WORD, to + (%s + %d), %s);", part, 8 * lane, word);
-                }
+            if (lanes <= 4) {
+                copySlot("0");
+                copySlot("PITCH");
+            } else {
+                // Written out twice, eight lanes are too many loads and stores for C1 to profile.
+                code.loop("half", "2 * PITCH", "PITCH", () -> copySlot("half"));
             }
         });
+    }
+
+    private void copySlot(String offset) {
+        for (String part : List.of(offset, offset + " + VECTOR")) {
+            for (int lane = 0; lane < lanes; lane++) {
+                String word = "MEMORY.get(WORD, a%d + (%s))%s"
+                        .formatted(lane, part, part.endsWith("VECTOR") ? " ^ sign" : "");
+                code.line("MEMORY.set(WORD, to + (%s + %d), %s);", part, 8 * lane, word);
+            }
+        }
     }
 
     void children() {
