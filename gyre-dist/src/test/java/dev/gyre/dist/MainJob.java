@@ -3,27 +3,27 @@ package dev.gyre.dist;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.LongSummaryStatistics;
+import java.math.BigDecimal;
 
 /** The README's first query, and its answer worked out in the clear. */
 final class MainJob {
     static final String ARGUMENTS =
-            "try examples/loans.csv \"SELECT COUNT(*), SUM(amount) FROM loans WHERE age >= 40 AND defaulted\"";
+            "try examples/orders.csv \"SELECT COUNT(*), SUM(total) FROM orders WHERE items >= 3 AND NOT returned\"";
 
     private MainJob() {}
 
     /** The line under the header. */
     static String answer() throws IOException {
-        List<List<String>> rows = Files.readAllLines(Checkout.ROOT.resolve("examples/loans.csv")).stream()
+        List<List<String>> rows = Files.readAllLines(Checkout.ROOT.resolve("examples/orders.csv")).stream()
                 .map(line -> List.of(line.split(",", -1)))
                 .toList();
         List<String> header = rows.getFirst();
-        LongSummaryStatistics amounts = rows.stream()
+        List<BigDecimal> totals = rows.stream()
                 .skip(1)
-                .filter(row -> Integer.parseInt(row.get(header.indexOf("age"))) >= 40)
-                .filter(row -> Boolean.parseBoolean(row.get(header.indexOf("defaulted"))))
-                .mapToLong(row -> Long.parseLong(row.get(header.indexOf("amount"))))
-                .summaryStatistics();
-        return amounts.getCount() + "," + amounts.getSum();
+                .filter(row -> Integer.parseInt(row.get(header.indexOf("items"))) >= 3)
+                .filter(row -> !Boolean.parseBoolean(row.get(header.indexOf("returned"))))
+                .map(row -> new BigDecimal(row.get(header.indexOf("total"))))
+                .toList();
+        return totals.size() + "," + totals.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 }

@@ -96,6 +96,11 @@ class ManualTest {
         assertThat(Page.named("README.md").text()).contains("./gyre " + MainJob.ARGUMENTS, MainJob.answer());
     }
 
+    @Test
+    void theExampleTableIsWhatItsScriptPrints() throws IOException {
+        new Shell(Checkout.ROOT).run("scripts/make-example | cmp - examples/orders.csv");
+    }
+
     @ParameterizedTest
     @MethodSource("pagesWithCommands")
     @Tag("full")
