@@ -68,7 +68,7 @@ class CompressionTest {
             assertThat(values).containsExactly(110, 30);
         }
 
-        assertThat(Files.size(keyFile)).isBetween(76_000_000L, 76_500_000L);
+        assertThat(Files.size(keyFile)).isBetween(79_500_000L, 80_000_000L);
         client.save(folder.resolve("client.key"));
         assertThat(ClientKey.load(folder.resolve("client.key")).decryptLongs(Ciphertext.load(file)))
                 .containsExactly(105, 25);

@@ -275,6 +275,6 @@ class SquashTest {
             out.writeByte(5);
             out.writeLong(0);
         });
-        assertRefused(() -> load(file.toByteArray()), "squashed blocks are not whole values");
+        assertRefused(() -> load(file.toByteArray()), "does not hold whole values");
     }
 }

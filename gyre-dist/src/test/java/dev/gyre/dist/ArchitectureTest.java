@@ -38,13 +38,13 @@ class ArchitectureTest {
             tfhe.device
 
             container internal.ir internal.circuit internal.integer internal.compile internal.key internal.data
-            internal.schedule internal.program internal.compress internal.squash internal.scan internal.scan.compiler
-            internal.forms internal.linear API internal spi
+            internal.schedule internal.program internal.compress internal.squash internal.scan
+            internal.forms internal.linear API internal spi.scan spi
 
             tfhers.internal tfhers
 
             sql.table sql.csv sql.query.expr sql.query.syntax sql.query.client sql.query.plan sql.query.result
-            sql.query.method sql.query.bootstrap sql.query.run sql.query sql
+            sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query sql
 
             spark.internal spark cli bench
             """);
@@ -57,7 +57,7 @@ class ArchitectureTest {
 
     private static final DescribedPredicate<JavaClass> SECRETS = describe(
             "are secret keys",
-            type -> type.getName().matches("dev\\.gyre\\..*(Secret|SecretKeys|OwnerSecrets|ClientKey)"));
+            type -> type.getName().matches("dev\\.gyre\\.[^$]*(Secret|SecretKeys|OwnerSecrets|ClientKey)"));
 
     private static final JavaClasses ALL = new ClassFileImporter()
             .importUrls(Stream.of(
@@ -120,7 +120,7 @@ class ArchitectureTest {
             internal.circuit internal.compile               | runtime.. internal.key internal.data container
             internal.integer                                | runtime.. tfhe.. internal.ir
             internal.schedule                               | internal.ir internal.circuit internal.compile tfhe.pack tfhe.scan tfhe.squash
-            internal.scan.compiler                          | runtime.. container internal.schedule
+            spi.scan                                        | runtime.. container internal.schedule
             container tfhers.internal                       | runtime..
             sql.. spark.. cli                               | internal internal.key internal.data internal.schedule internal.program internal.forms
             sql.. spark..                                   | tfhers..
@@ -129,7 +129,7 @@ class ArchitectureTest {
             sql.query.expr sql.query.syntax sql.query.plan  | tfhe.. runtime.. spi container
             sql.query.client                                | tfhe.. runtime.. spi sql.query.syntax
             sql.query.result                                | sql.query.syntax sql.query.plan
-            sql.query.method sql.query.bootstrap sql.query.run | sql.query.syntax
+            sql.query.method sql.query.bootstrap sql.query.scan sql.query.run | sql.query.syntax
             cli                                             | spark..
             """)
     void aPackageKnowsNothingOf(String these, String those) {
@@ -168,8 +168,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage(packages(words("""
                         tfhe.kernel tfhe.cpu tfhe.cuda tfhe.f128 tfhe.device internal.schedule internal.program
-                        internal.compress internal.scan.compiler sql.query.plan sql.query.method sql.query.bootstrap
-                        sql.query.run spark..
+                        internal.compress spi.scan sql.query.plan sql.query.method sql.query.bootstrap
+                        sql.query.scan sql.query.run spark..
                         """)))
                 .should()
                 .dependOnClassesThat(SECRETS)

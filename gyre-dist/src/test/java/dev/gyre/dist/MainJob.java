@@ -1,9 +1,9 @@
 package dev.gyre.dist;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.util.List;
-import java.math.BigDecimal;
 
 /** The README's first query, and its answer worked out in the clear. */
 final class MainJob {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** Counts that grow when a feature spreads beyond its folders. They are of the Java files under {@code src/main}. */
+/** Counts that grow when a feature spreads beyond its folders. They are of the Java files under {@code src/main}, less the modules' descriptors. */
 class SourceShapeTest {
     private static final Map<String, String> SOURCES = new TreeMap<>();
 
@@ -23,7 +23,7 @@ class SourceShapeTest {
     static void read() throws IOException {
         for (Path file : Checkout.files(Checkout.ROOT, ".*\\.java")) {
             String name = Checkout.ROOT.relativize(file).toString();
-            if (name.matches("gyre-[^/]*/src/main/.*")) {
+            if (name.matches("gyre-[^/]*/src/main/.*") && !name.endsWith("/module-info.java")) {
                 SOURCES.put(name, Files.readString(file));
             }
         }
@@ -57,12 +57,20 @@ class SourceShapeTest {
                 .hasSizeLessThanOrEqualTo(15);
     }
 
+    /** An error has a code, so its wording is free to change. */
+    @Test
+    void nothingIsDecidedByTheWordsOfAMessage() {
+        Pattern match =
+                Pattern.compile("(getMessage|reason)\\(\\)\\s*\\.(contains|startsWith|endsWith|matches|equals)");
+        assertThat(files((_, text) -> match.matcher(text).find())).isEmpty();
+    }
+
     /** An error gives a {@code Remedy}, which each front end words for itself. */
     @Test
     void noLibraryNamesAFlagOfTheCommand() {
         Pattern flag =
                 Pattern.compile("(?m)^(?!\\s*/?[*/]).*\"[^\"\n]*(?<![\\w-])--(?!add-modules|enable-native)[a-z]");
-        assertThat(files((name, text) -> !name.startsWith("gyre-cli/")
+        assertThat(files((name, text) -> !name.matches("gyre-(cli|bench)/.*")
                         && !name.endsWith("/Submit.java")
                         && flag.matcher(text).find()))
                 .isEmpty();

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -50,6 +51,7 @@ class PublishedVectorsTest {
     }
 
     @Test
+    @Tag("full")
     void secureParameters() {
         build(new VectorSet(
                 833,

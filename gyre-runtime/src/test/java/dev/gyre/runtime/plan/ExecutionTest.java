@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -120,6 +121,7 @@ class ExecutionTest {
     }
 
     @OnEveryDevice
+    @Tag("full")
     void memoryStaysFlatOverTenThousandRuns(Device device) {
         Buffer<Long> out = Buffer.argument("out", LONG);
         Plan plan = Plan.of(Thunk.fill(cell, 1L), addScalar(cell, i), Thunk.copy(cell, out));

@@ -68,6 +68,7 @@ class HostScanTest {
 
     /** With so many leaves a block's nodes at the cut take more than one window. */
     @Test
+    @Tag("full")
     void manyLeavesTakeBoundedMemory() {
         HostScanKernels.awaitFullSpeed();
         ScanProgram program = ScanPrograms.random(random, 60);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import jdk.incubator.vector.DoubleVector;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The kernels in JVMs of their own. One that cannot use vectors still gives right answers, and says once why. */
@@ -79,6 +80,7 @@ class JvmOptionsTest {
     }
 
     @Test
+    @Tag("full")
     void modulePathWithoutFlags() throws Exception {
         assertScalar(onModulePath(), "--add-modules jdk.incubator.vector --enable-native-access=dev.gyre.tfhe");
     }
@@ -92,6 +94,7 @@ class JvmOptionsTest {
     }
 
     @Test
+    @Tag("full")
     void withoutC2() throws Exception {
         assertScalar(
                 onClassPath(Child.class, VECTORS, "-XX:TieredStopAtLevel=1"),
@@ -99,6 +102,7 @@ class JvmOptionsTest {
     }
 
     @Test
+    @Tag("full")
     void nativeAccessDenied() throws Exception {
         assertScalar(
                 onClassPath(Child.class, VECTORS, "--illegal-native-access=deny"),
