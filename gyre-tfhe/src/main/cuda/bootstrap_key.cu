@@ -28,7 +28,7 @@ DEV void transform(const uint64_t* polynomial, f128::Complex* values) {
   __syncthreads();
 }
 
-// Writes the order of rotate_spread.cuh and, unless it is null, that of rotate_throughput.cu.
+// Writes the order of spread_passes.cuh and, unless it is null, that of rotate_throughput.cu.
 // Grid: (GGSWs, 2 outputs).
 extern "C" __global__ void __launch_bounds__(kThreads, 2)
     bootstrap_key(const uint64_t* __restrict__ ggsws, cplx* __restrict__ spread, cplx* __restrict__ throughput) {

@@ -9,7 +9,7 @@
 // input 1 is divided by its c.
 DEV int throughput_index(int k, int input, int output) { return k / 64 * 256 + output * 128 + input * 64 + k % 64; }
 
-// For rotate_spread.cuh, with k = k1 + 16 k2 + 128 k3: [output][input][k3][thread 8 k1 + k2].
+// For spread_passes.cuh, with k = k1 + 16 k2 + 128 k3: [output][input][k3][thread 8 k1 + k2].
 DEV int spread_frequency(int k3, int thread) { return thread / 8 + 16 * (thread % 8) + 128 * k3; }
 DEV int spread_index(int k3, int thread, int input, int output) {
   return (2 * output + input) * kHalf + 128 * k3 + thread;

@@ -45,6 +45,36 @@ DEV void mbarrier_wait(uint64_t* bar, int parity) {
       : "memory");
 }
 
+// Arrives at bar, whose current phase then ends once so many bytes have been sent to it.
+DEV void mbarrier_expect(uint64_t* bar, uint32_t bytes) {
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(bar)), "r"(bytes)
+               : "memory");
+}
+
+// Stores a value in another block of the cluster, and counts its bytes on a barrier there. `to` and `bar` are those
+// places in this block's own shared memory.
+DEV void send(double2 value, double2* to, uint64_t* bar, uint32_t block) {
+  auto there = [&](const void* here) {
+    uint32_t address;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(address) : "r"(shared_address(here)), "r"(block));
+    return address;
+  };
+  asm volatile(
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], {%1, %2}, [%3];" ::"r"(there(to)),
+      "d"(value.x), "d"(value.y), "r"(there(bar))
+      : "memory");
+}
+
+// mbarrier_wait, for what another block has sent.
+DEV void await_sent(uint64_t* bar, int parity) {
+  asm volatile(
+      "{ .reg .pred p;\n"
+      "retry: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%0], %1;\n"
+      "@!p bra retry; }" ::"r"(shared_address(bar)),
+      "r"(parity)
+      : "memory");
+}
+
 // Starts a copy from global to shared memory that completes the current phase of bar. The copy engine is a proxy of
 // its own in PTX's memory model: without the fence it may overwrite what ordinary loads have yet to read.
 DEV void bulk_copy(void* to, const void* from, uint32_t bytes, uint64_t* bar) {

@@ -2,7 +2,7 @@
 // Grid: one block a ciphertext; two fit a multiprocessor.
 // gyre-arch: 90
 // gyre-no-spill: rotate_latency rotate_latency_bundled
-#include "rotate_spread.cuh"
+#include "spread_team.cuh"
 
 class BulkFeed {
  public:
@@ -41,18 +41,19 @@ class BulkFeed {
   const cplx* first_;
   int steps_, step_ = 0;
 };
-static_assert(sizeof(SpreadShared<BulkFeed>) == 114704, "RotationKernel.java repeats this size");
+static_assert(sizeof(SpreadTeam<BulkFeed>::Shared) == 114704, "RotationKernel.java repeats this size");
 
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
     rotate_latency(const int64_t* __restrict__ layer, int gates, int64_t first_item,
                    const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ key, int base_log,
                    uint64_t* __restrict__ blocks) {
-  rotate_classical<BulkFeed>(layer, gates, first_item, switched, n, key, base_log, blocks);
+  rotate_classical<SpreadTeam<BulkFeed>>(layer, gates, first_item, switched, n, key, base_log, blocks);
 }
 
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
     rotate_latency_bundled(const int64_t* __restrict__ layer, int gates, int64_t first_item,
                            const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ bundles, int base_log,
                            uint64_t* __restrict__ blocks, int first_step, int steps, uint2* __restrict__ saved) {
-  rotate_bundled<BulkFeed>(layer, gates, first_item, switched, n, bundles, base_log, blocks, first_step, steps, saved);
+  rotate_bundled<SpreadTeam<BulkFeed>>(layer, gates, first_item, switched, n, bundles, base_log, blocks, first_step,
+                                       steps, saved);
 }

@@ -1,6 +1,6 @@
 // The spread rotation for any card from sm_80 on: 48 KB of shared memory, and the key read straight from global memory.
 // Grid: one block a ciphertext; two fit a multiprocessor, and hide each other's waits for the key.
-#include "rotate_spread.cuh"
+#include "spread_team.cuh"
 
 class DirectFeed {
  public:
@@ -13,13 +13,13 @@ class DirectFeed {
  private:
   const cplx* next_;
 };
-static_assert(sizeof(SpreadShared<DirectFeed>) == 49168, "RotationKernel.java repeats this size");
+static_assert(sizeof(SpreadTeam<DirectFeed>::Shared) == 49168, "RotationKernel.java repeats this size");
 
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
     rotate_portable(const int64_t* __restrict__ layer, int gates, int64_t first_item,
                     const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ key, int base_log,
                     uint64_t* __restrict__ blocks) {
-  rotate_classical<DirectFeed>(layer, gates, first_item, switched, n, key, base_log, blocks);
+  rotate_classical<SpreadTeam<DirectFeed>>(layer, gates, first_item, switched, n, key, base_log, blocks);
 }
 
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
@@ -27,6 +27,6 @@ extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
                             const uint32_t* __restrict__ switched, int n, const cplx* __restrict__ bundles,
                             int base_log, uint64_t* __restrict__ blocks, int first_step, int steps,
                             uint2* __restrict__ saved) {
-  rotate_bundled<DirectFeed>(layer, gates, first_item, switched, n, bundles, base_log, blocks, first_step, steps,
-                             saved);
+  rotate_bundled<SpreadTeam<DirectFeed>>(layer, gates, first_item, switched, n, bundles, base_log, blocks, first_step,
+                                         steps, saved);
 }

@@ -15,12 +15,12 @@ constexpr int kSpreadThreads = 128;
 // In a tile each k1 has an 8 x 8 square, swizzled so that neither its rows nor its columns meet bank conflicts.
 DEV int tile_slot(int k1, int row, int column) { return 64 * k1 + 8 * row + (column ^ row); }
 
-// The factors z^(e j) for j < 8.
+// The factors z^(e j) for j < 8. From j = 4 on, `back` is taken off j.
 class Twiddles {
  public:
-  DEV explicit Twiddles(int e) {
+  DEV explicit Twiddles(int e, int back = 0) {
 #pragma unroll
-    for (int j = 0; j < 4; j++) low_[j] = root(e * j), high_[j] = sheared_root(e * (j + 4));
+    for (int j = 0; j < 4; j++) low_[j] = root(e * j), high_[j] = sheared_root(e * (j + 4 - back));
   }
 
   // From a table that save() wrote, whose entries are `stride` apart.

@@ -8,24 +8,26 @@ import dev.gyre.runtime.CudaStream;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.cuda.GateTable.Items;
+import java.util.List;
 
 /**
  * Blind rotation with a classical key.
  *
- * @param large the kernel for most batches
- * @param small the kernel for a batch that it can run at once
+ * @param kernels from the one for the smallest batches to the one for the largest
  */
-record ClassicalRotation(CudaProperties card, RotationKernel large, RotationKernel small) {
+record ClassicalRotation(CudaProperties card, List<RotationKernel> kernels) {
     int width() {
-        return large.wave(card);
+        return kernels.getLast().wave(card);
     }
 
     long scratchBytes(int items) {
-        return large == THROUGHPUT && items > width() ? INT.bytes(savedWords(Math.min(items, 2 * width()))) : 0;
+        return kernels.getLast() == THROUGHPUT && items > width()
+                ? INT.bytes(savedWords(Math.min(items, 2 * width())))
+                : 0;
     }
 
     void run(CudaStream stream, FourierKey key, Items items, Span<Integer> switched, Span<Long> blocks) {
-        RotationKernel kernel = items.count() <= small.wave(card) ? small : large;
+        RotationKernel kernel = RotationKernel.choose(kernels, items.count(), card);
         if (kernel == THROUGHPUT && key.throughput().count() > 0) {
             runThroughput(stream, key, items, switched, blocks);
             return;

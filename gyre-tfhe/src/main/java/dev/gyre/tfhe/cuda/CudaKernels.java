@@ -2,6 +2,7 @@ package dev.gyre.tfhe.cuda;
 
 import static dev.gyre.runtime.ElementType.INT;
 import static dev.gyre.tfhe.cuda.RotationKernel.LATENCY;
+import static dev.gyre.tfhe.cuda.RotationKernel.PAIRED;
 import static dev.gyre.tfhe.cuda.RotationKernel.PORTABLE;
 import static dev.gyre.tfhe.cuda.RotationKernel.THROUGHPUT;
 
@@ -45,17 +46,18 @@ public final class CudaKernels implements Kernels {
     private final MultiBitRotation multiBit;
     private final int chunk;
 
-    CudaKernels(CudaDevice device, RotationKernel large, RotationKernel small, int bundles) {
+    CudaKernels(CudaDevice device, List<RotationKernel> kernels, int bundles) {
         if (!KernelImages.present()) {
             throw KernelImages.missing();
         }
         CudaProperties card = device.properties();
-        if (!large.runsOn(card)) {
-            throw new DeviceException("the " + large + " kernel cannot run on " + device.description());
+        if (!kernels.getLast().runsOn(card)) {
+            throw new DeviceException("the " + kernels.getLast() + " kernel cannot run on " + device.description());
         }
         this.device = device;
-        classical = new ClassicalRotation(card, large, small);
-        multiBit = new MultiBitRotation(card, small.forAnyKey(), bundles);
+        classical = new ClassicalRotation(card, kernels);
+        multiBit = new MultiBitRotation(
+                card, kernels.stream().map(RotationKernel::forAnyKey).toList(), bundles);
         chunk = WAVES_PER_CHUNK * classical.width();
     }
 
@@ -70,13 +72,13 @@ public final class CudaKernels implements Kernels {
             return with(device, named(forced));
         }
         return THROUGHPUT.runsOn(device.properties())
-                ? new CudaKernels(device, THROUGHPUT, LATENCY, MultiBitRotation.BUNDLES)
+                ? new CudaKernels(device, List.of(PAIRED, LATENCY, THROUGHPUT), MultiBitRotation.BUNDLES)
                 : with(device, PORTABLE);
     }
 
     /** One rotation kernel for every batch. A key that the throughput kernel cannot use takes the latency one. */
     public static CudaKernels with(CudaDevice device, RotationKernel kernel) {
-        return new CudaKernels(device, kernel, kernel, MultiBitRotation.BUNDLES);
+        return new CudaKernels(device, List.of(kernel), MultiBitRotation.BUNDLES);
     }
 
     private static RotationKernel named(String name) {
@@ -84,7 +86,7 @@ public final class CudaKernels implements Kernels {
                 .filter(kernel -> kernel.toString().equals(name))
                 .findAny()
                 .orElseThrow(() -> new DeviceException(
-                        KERNEL_PROPERTY + " is '" + name + "': use throughput, latency or portable"));
+                        KERNEL_PROPERTY + " is '" + name + "': use throughput, paired, latency or portable"));
     }
 
     @Override

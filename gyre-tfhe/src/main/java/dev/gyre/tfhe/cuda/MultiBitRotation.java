@@ -11,14 +11,16 @@ import dev.gyre.runtime.Grid;
 import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.cuda.GateTable.Items;
+import java.util.List;
 
 /**
  * Blind rotation with a multi-bit key. Two kernels take turns: {@code bundle.cu} makes every ciphertext's GGSWs for as
  * many steps as the scratch holds, and the rotation goes through those steps.
  *
+ * @param kernels from the one for the smallest batches to the one for the largest
  * @param mostBundles how many GGSWs the scratch holds, or one for each ciphertext of a wave if that is more
  */
-record MultiBitRotation(CudaProperties card, RotationKernel kernel, int mostBundles) {
+record MultiBitRotation(CudaProperties card, List<RotationKernel> kernels, int mostBundles) {
     /** 256 MiB. */
     static final int BUNDLES = 4096;
 
@@ -27,22 +29,27 @@ record MultiBitRotation(CudaProperties card, RotationKernel kernel, int mostBund
         return card.multiprocessors();
     }
 
+    private int wave() {
+        return kernels.getLast().wave(card);
+    }
+
     long scratchBytes(int n, int items) {
-        long wave = Math.min(items, kernel.wave(card));
+        long wave = Math.min(items, wave());
         long bundles = Math.min(wave * (n / FourierKey.GROUP_SIZE), Math.max(wave, mostBundles));
         return COMPLEX.bytes(bundles * FourierKey.GGSW) + INT.bytes(wave * ACCUMULATOR_WORDS);
     }
 
     void run(CudaStream stream, FourierKey key, Items items, Span<Integer> switched, Span<Long> blocks) {
         long words = key.n() + 1L;
-        for (int first = 0; first < items.count(); first += kernel.wave(card)) {
-            int count = Math.min(kernel.wave(card), items.count() - first);
+        for (int first = 0; first < items.count(); first += wave()) {
+            int count = Math.min(wave(), items.count() - first);
             runWave(stream, key, items.slice(first, count), switched.slice(first * words, count * words), blocks);
         }
     }
 
     private void runWave(CudaStream stream, FourierKey key, Items items, Span<Integer> switched, Span<Long> blocks) {
         int count = items.count();
+        RotationKernel kernel = RotationKernel.choose(kernels, count, card);
         int allSteps = key.n() / FourierKey.GROUP_SIZE;
         int turns = Math.ceilDiv(allSteps, Math.max(1, mostBundles / count));
         int stepsPerTurn = Math.ceilDiv(allSteps, turns);

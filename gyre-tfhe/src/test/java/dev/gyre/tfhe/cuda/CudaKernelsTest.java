@@ -3,6 +3,7 @@ package dev.gyre.tfhe.cuda;
 import static dev.gyre.runtime.ElementType.INT;
 import static dev.gyre.runtime.ElementType.LONG;
 import static dev.gyre.tfhe.cuda.RotationKernel.LATENCY;
+import static dev.gyre.tfhe.cuda.RotationKernel.PAIRED;
 import static dev.gyre.tfhe.cuda.RotationKernel.PORTABLE;
 import static dev.gyre.tfhe.cuda.RotationKernel.THROUGHPUT;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
@@ -50,7 +51,16 @@ class CudaKernelsTest {
             TestKeys keys = multiBit ? TestKeys.toyMultiBit() : TestKeys.toy();
             int cores = device.properties().multiprocessors();
             for (int count : new int[] {
-                1, 2 * cores, 2 * cores + 1, 4 * cores, 4 * cores + 1, 8 * cores - 1, 36 * cores - 1, 36 * cores
+                1,
+                cores / 2,
+                cores / 2 + 1,
+                2 * cores,
+                2 * cores + 1,
+                4 * cores,
+                4 * cores + 1,
+                8 * cores - 1,
+                36 * cores - 1,
+                36 * cores
             }) {
                 lookUp(CudaKernels.of(device), stream, keys, count);
             }
@@ -113,10 +123,14 @@ class CudaKernelsTest {
     @Test
     void aMultiBitRotationGivesTheSameInOneTurnAndInSeveral() {
         onGpu((device, stream) -> {
-            long[] whole = lookUp(CudaKernels.with(device, PORTABLE), stream, TestKeys.toyMultiBit(), 3);
-            for (int bundles : new int[] {1, 9}) {
-                Kernels cramped = new CudaKernels(device, PORTABLE, PORTABLE, bundles);
-                assertThat(lookUp(cramped, stream, TestKeys.toyMultiBit(), 3)).isEqualTo(whole);
+            for (RotationKernel kernel : List.of(PORTABLE, PAIRED)) {
+                if (!kernel.runsOn(device.properties())) continue;
+                long[] whole = lookUp(CudaKernels.with(device, kernel), stream, TestKeys.toyMultiBit(), 3);
+                for (int bundles : new int[] {1, 9}) {
+                    Kernels cramped = new CudaKernels(device, List.of(kernel), bundles);
+                    assertThat(lookUp(cramped, stream, TestKeys.toyMultiBit(), 3))
+                            .isEqualTo(whole);
+                }
             }
         });
     }
