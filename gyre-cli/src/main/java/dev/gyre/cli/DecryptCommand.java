@@ -3,7 +3,6 @@ package dev.gyre.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gyre.ClientKey;
-import dev.gyre.container.AtomicFile;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.table.Outputs;
@@ -29,21 +28,29 @@ final class DecryptCommand extends Subcommand {
     @Option(names = "--out", paramLabel = "FILE.csv", description = "Write this file instead, for you alone to read.")
     String out = Main.STANDARD_OUTPUT;
 
+    @Option(names = "--force", description = "Let --out replace a text file that is there.")
+    boolean force;
+
     @Option(names = "--raw", description = RAW)
     boolean raw;
 
     @Override
     void run(Terminal terminal) throws IOException {
         try (CellCursor rows = CellCursor.open(file, ClientKey.load(keyFile))) {
+            if (rows.isUnauthenticatedTable()) {
+                terminal.say(file + " is not authenticated: it is from release 0.1, or was made with the public key.");
+            }
             if (out.equals(Main.STANDARD_OUTPUT)) {
                 terminal.print(rows.remaining(), raw);
                 return;
             }
             Path csv = Path.of(out);
-            Outputs.requireReplaceable(csv, null, List.of(file, keyFile));
             CsvOutput form = raw ? CsvOutput.RAW : CsvOutput.FILE;
-            AtomicFile.replaceSecret(
-                    csv, stream -> form.write(rows.remaining(), new OutputStreamWriter(stream, UTF_8)));
+            Outputs.writeClear(
+                    csv,
+                    List.of(file, keyFile),
+                    force,
+                    stream -> form.write(rows.remaining(), new OutputStreamWriter(stream, UTF_8)));
             terminal.say("Wrote " + csv + ", which is not encrypted.");
         }
     }

@@ -11,10 +11,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -23,6 +26,7 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -34,6 +38,8 @@ public final class AtomicFile {
 
     /** As many as Linux follows. */
     private static final int MAX_LINKS = 40;
+
+    private static final String TEMPORARY = "unfinished";
 
     private static final Set<Path> UNFINISHED = ConcurrentHashMap.newKeySet();
 
@@ -124,7 +130,8 @@ public final class AtomicFile {
 
     private static void withTemporary(Path target, IoConsumer<Path> work) throws IOException {
         Path folder = Objects.requireNonNull(target.getParent());
-        Path temporary = Files.createTempDirectory(folder, ".gyre-tmp-").resolve("unfinished");
+        Path temporary =
+                Files.createTempDirectory(folder, hiddenName(target) + "-").resolve(TEMPORARY);
         UNFINISHED.add(temporary);
         try {
             work.accept(temporary);
@@ -132,6 +139,26 @@ public final class AtomicFile {
         } finally {
             discard(temporary);
             UNFINISHED.remove(temporary);
+        }
+    }
+
+    /** How the names of a file's lock and temporary folders start. It is short whatever the file's name. */
+    static String hiddenName(Path target) {
+        return ".gyre-"
+                + UUID.nameUUIDFromBytes(String.valueOf(target.getFileName()).getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** Removes what killed writers of a file left. The caller must know that no other writer is at work. */
+    static void discardLeftovers(Path target) throws IOException {
+        try (DirectoryStream<Path> folders =
+                Files.newDirectoryStream(Objects.requireNonNull(target.getParent()), hiddenName(target) + "-*")) {
+            for (Path folder : folders) {
+                if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+                    discard(folder.resolve(TEMPORARY));
+                }
+            }
+        } catch (AccessDeniedException _) {
+            // A folder may be written to and not listed.
         }
     }
 

@@ -10,11 +10,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -37,11 +35,10 @@ public final class WriteLock implements Closeable {
         this.file = file;
     }
 
-    /** Takes the lock of a file, which need not exist, or refuses at once. */
+    /** Takes the lock of a file, which need not exist, or refuses at once. Removes what a killed writer left. */
     public static WriteLock acquire(Path guarded) throws IOException {
         Path target = AtomicFile.destination(guarded);
-        byte[] name = String.valueOf(target.getFileName()).getBytes(StandardCharsets.UTF_8);
-        Path path = target.resolveSibling(".gyre-" + UUID.nameUUIDFromBytes(name) + ".lock");
+        Path path = target.resolveSibling(AtomicFile.hiddenName(target) + ".lock");
         if (!HELD.add(path)) {
             throw inUse(guarded);
         }
@@ -52,6 +49,7 @@ public final class WriteLock implements Closeable {
             if (file.getChannel().tryLock() == null || file.length() > 0) {
                 throw inUse(guarded);
             }
+            AtomicFile.discardLeftovers(target);
             return new WriteLock(path, file);
         } catch (IOException | RuntimeException e) {
             if (file != null) {

@@ -17,23 +17,23 @@ enum CellShape {
 
     private static final int LONGEST = 120;
     private static final Pattern CODED = Pattern.compile("0\\d+|\\+\\d{7,15}");
-    private static final Pattern ERROR = Pattern.compile("#[A-Z/0]+[!?]");
+    private static final Pattern ERROR = Pattern.compile("#[A-Z/0]+[!?]|[-+]Inf|[-+]inf|-?Infinity");
     private static final Pattern UNIT = Pattern.compile("[(\\[]?(?:[%‰°]|\\p{Sc}(?: ?'?000)?)[)\\]]?");
     private static final String MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}";
     private static final Pattern DATED = Pattern.compile("(?:[A-Z][a-z]{2,8},? )?(?:"
             + "\\d{4}[-/.年]\\d\\d?[-/.月]\\d\\d?日?|\\d\\d?[-/]\\d\\d?[-/]\\d\\d(?:\\d\\d)?|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d\\d\\.\\d\\d\\.\\d\\d"
             + "|\\d\\d?(?:\\W{0,2}|\\w\\w )" + MONTH + "\\W{0,2}\\d{2,4}|" + MONTH
             + "\\W{1,2}\\d\\d?\\w{0,2}\\W{1,2}\\d{2,4}"
+            + "|\\d\\d?(?:\\. | de )\\p{L}{3,10}\\.? (?:de )?\\d{4}"
             + ")(?:[T, ]+\\d\\d?:.*)?");
     private static final Pattern DRESSED = Pattern.compile(
             "(?<before>[<>≤≥~≈±=]{1,2} ?|[A-Z]{1,3} ?(?=[\\d, ]+[.,]\\d\\d$))?(?<number>.*?\\d\\p{Sc}?%?)"
-                    + "(?<after>\\.|[*†‡+]{1,3}| ?[(\\[]\\p{L}[)\\]]|\\h(?:\\p{Ll}{4,10}|[\\p{L}°/²³]{1,5})"
+                    + "(?<after>\\.| ?± ?[\\d.,]+|[*†‡+]{1,3}| ?[(\\[]\\p{L}[)\\]]|\\h(?:\\p{Ll}{4,10}|[\\p{L}°/²³]{1,5})"
                     + "|(?<=[.,]\\d{1,3})\\p{L}{1,2}|(?!st|nd|rd|th)[\\p{Ll}°][\\p{L}/²³]{0,3}|[KM])?");
 
     /** The shape of a cell without padding. */
     static CellShape of(String cell) {
-        if (Cells.isMissing(cell)
-                || (cell.startsWith("#") && ERROR.matcher(cell).matches())) {
+        if (Cells.isMissing(cell) || (cell.length() < 10 && ERROR.matcher(cell).matches())) {
             return GAP;
         }
         if (cell.length() < 9 && UNIT.matcher(cell).matches()) {

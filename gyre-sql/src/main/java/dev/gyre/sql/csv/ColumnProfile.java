@@ -49,6 +49,8 @@ final class ColumnProfile {
     /** Whether each cell could also be a past date with its year first, as 24/01/15 could. */
     boolean yearFirstFits = true;
 
+    final Periods periods = new Periods();
+
     private int length;
     private @Nullable String timeForm;
     private final long[] shapes = new long[CellShape.values().length];
@@ -86,6 +88,9 @@ final class ColumnProfile {
         }
         if (declaration.kind() == null) {
             addShape(cell, earlier);
+            if (earlier == null) {
+                periods.add(line.number(), cell);
+            }
         }
     }
 

@@ -46,11 +46,7 @@ final class ColumnSelection {
         ColumnSelection selection = new ColumnSelection(sheet, options);
         List<String> others = selection.take(Choice.of(table), "the table's schema");
         if (!others.isEmpty()) {
-            throw new GyreException(
-                    ErrorCode.BAD_TEXT_FILE,
-                    sheet.path() + " has columns that the table lacks, which an append would lose: "
-                            + String.join(", ", others),
-                    Remedy.of("append the table's columns alone", Setting.COLUMNS, String.join(",", table.names())));
+            throw selection.wouldLose(others);
         }
         if (selection.chosen.size() != table.size()) {
             throw fixed("the choice of columns");
@@ -89,6 +85,15 @@ final class ColumnSelection {
         return selection.chosen;
     }
 
+    private GyreException wouldLose(List<String> others) {
+        List<String> kept = chosen.values().stream().map(Choice::name).toList();
+        return new GyreException(
+                ErrorCode.BAD_TEXT_FILE,
+                sheet.path() + " has columns that the table lacks, which its schema would lose: "
+                        + String.join(", ", others),
+                Remedy.of("take the table's columns alone", Setting.COLUMNS, String.join(",", kept)));
+    }
+
     private static GyreException fixed(String option) {
         return new GyreException(
                 option + " differs from the table's schema, which an append cannot change; leave it out,"
@@ -101,6 +106,9 @@ final class ColumnSelection {
         if (options.schema().isPresent()) {
             List<String> others =
                     selection.take(SchemaFile.read(options.schema().get()), "the schema");
+            if (!others.isEmpty() && SchemaFile.isTable(options.schema().get())) {
+                throw selection.wouldLose(others);
+            }
             if (!others.isEmpty()) {
                 options.notes().accept(sheet.path() + ": not in the schema, so left out: " + String.join(", ", others));
             }

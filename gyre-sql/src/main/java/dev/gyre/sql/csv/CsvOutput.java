@@ -32,8 +32,7 @@ public enum CsvOutput {
             csv.writeRecord(rows.columns().stream().map(this::text).toList());
             rows.forEach(row -> {
                 // Bare separators are a blank row to a reader. A lone NULL would be no line at all.
-                quoting.marksRow =
-                        (row.size() == 1 || this != SAFE) && row.stream().allMatch(Cell.NULL::equals);
+                quoting.marksRow = row.stream().allMatch(Cell.NULL::equals);
                 csv.writeRecord(cells(row));
             });
         } catch (UncheckedIOException e) {

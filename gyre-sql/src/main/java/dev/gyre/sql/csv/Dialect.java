@@ -56,7 +56,6 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
         List<CsvLine> rows = sample.subList(index + 1, sample.size());
         boolean wordAboveValues = IntStream.range(0, header.size())
                 .anyMatch(i -> header.shape(i) == CellShape.WORD && holdsValues(rows, i));
-        requireNames(file, header, rows, wordAboveValues);
         if (index > 0) {
             CsvLine above = sample.get(index - 1);
             if (!wordAboveValues && !header.afterBlank() && !above.cell(0).startsWith("#") && values(header) == 0) {
@@ -72,6 +71,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
             options.notes()
                     .accept(file.path() + ": the table starts at line " + header.number() + ", below its titles");
         }
+        requireNames(file, header, rows, wordAboveValues);
         return new Dialect(separator, header.number() - 1, true);
     }
 
@@ -97,6 +97,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
                 .distinct()
                 .count();
         List<CsvLine> others = rows.stream().filter(row -> !row.repeats(header)).toList();
+        boolean alike = !wordAboveValues && years == 0 && !TextHeader.standsOut(header, others);
         for (int i = 0; i < header.size(); i++) {
             int column = i;
             String name = header.cell(i);
@@ -109,7 +110,7 @@ record Dialect(char separator, long skipped, boolean hasHeader) {
                     && name.length() > 1
                     && years < 2
                     && others.stream().anyMatch(row -> row.cell(column).equals(name));
-            if (value || recurs) {
+            if (value || recurs || (alike && !name.isEmpty())) {
                 throw new GyreException(
                                 ErrorCode.BAD_TEXT_FILE,
                                 file.path() + ", line " + header.number() + ", column " + (i + 1) + ": "

@@ -167,6 +167,15 @@ final class Inference {
      * text would be compared in the wrong order.
      */
     private void requireText(ColumnProfile profile) {
+        Tally.Example period = profile.periods.disorder(profile.values);
+        if (period != null) {
+            throw refusal(
+                    profile,
+                    period,
+                    "is a time with no full date, for which there is no type, and as text the column would be out of"
+                            + " order; write its cells as 09:05 or 2024-01",
+                    type(profile, "take it for text", TypeKind.TEXT));
+        }
         TypeKind declared = profile.declaration.kind();
         long words = profile.count(CellShape.WORD);
         long codes = profile.count(CellShape.CODE);
@@ -257,7 +266,9 @@ final class Inference {
             throw refusal(
                     profile,
                     longest,
-                    "takes the column past the limit of " + Limits.COLUMN_BITS + " bits (38 digits); round its numbers",
+                    "does not fit: a column's numbers are exact and share their decimal places, so these need "
+                            + Math.max(scale, min.abs().max(max).toString().length()) + " digits, " + scale
+                            + " of them places. The limit is " + Limits.COLUMN_BITS + " bits (38 digits); round them",
                     Remedy.of("read such cells as NULL", Setting.NULL, Cells.shorten(longest.cell())),
                     type(profile, "take the column for text", TypeKind.TEXT));
         }

@@ -33,10 +33,11 @@ final class OddRows {
     private static final Pattern SURELY_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ") ?(?:\\(.*\\))?:?");
 
     /** A label such as "Total North", which is also how "Total Recall" looks. */
-    private static final Pattern PERHAPS_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ")[ :].*|.* (?:sub)?totals?:?");
+    private static final Pattern PERHAPS_TOTAL =
+            Pattern.compile("(?iu)(?:all|" + TOTAL + ")[ :].*|.* (?:sub)?totals?:?");
 
     private static final Pattern SUMMARY =
-            Pattern.compile("(?i)(?:average|avg\\.?|mean|median|overall|all|count) ?(?:\\(.*\\))?:?");
+            Pattern.compile("(?i)(?:average|avg\\.?|mean|median|minimum|maximum|overall|all|count) ?(?:\\(.*\\))?:?");
     private static final Pattern NOTE = Pattern.compile(
             "(?is)(?:sources?|notes?|footnotes?|data from|last updated"
                     + "|generated|exported|downloaded|printed)\\b.*|[©*].*|# .*|\\(?\\d+ (?:rows?|records?)\\b.*|[^:]{1,40}: .*");
@@ -61,6 +62,14 @@ final class OddRows {
     /** The sparse rows since the last blank one, if no other row has followed. */
     private final List<CsvLine> tail = new ArrayList<>();
 
+    /** The rows such as "Average" since the last row of another kind. */
+    private final List<CsvLine> closing = new ArrayList<>();
+
+    /** Rows of one word, while each may be the heading of the rows below it. */
+    private final List<CsvLine> headings = new ArrayList<>();
+
+    private boolean inSections = true;
+    private boolean afterHeading;
     private @Nullable CsvLine last;
     private long rows;
     private long blanks;
@@ -93,9 +102,16 @@ final class OddRows {
         } else if ((line.afterBlank() && rows > 1) || !tail.isEmpty()) {
             list(tail, line);
         }
-        if (isLabel(label)) {
-            summaries += SUMMARY.matcher(label).matches() ? 1 : 0;
-            hasPerhapsTotal = hasPerhapsTotal || PERHAPS_TOTAL.matcher(label).matches();
+        if (isLabel(label) && SUMMARY.matcher(label).matches()) {
+            summaries++;
+            list(closing, line);
+        } else {
+            closing.clear();
+        }
+        hasPerhapsTotal = hasPerhapsTotal
+                || (isLabel(label) && PERHAPS_TOTAL.matcher(label).matches());
+        if (inSections) {
+            followSections(line);
         }
         boolean note = filled == 1
                 ? sparse && !line.cell(0).isEmpty() && NOTE.matcher(label).matches()
@@ -111,6 +127,20 @@ final class OddRows {
         }
     }
 
+    /** A table in sections starts with a heading, and has rows below each. Rows of NULLs keep to no such order. */
+    private void followSections(CsvLine line) {
+        String label = line.cell(0);
+        boolean heading = line.filled() == 1
+                && line.shape(0) == CellShape.WORD
+                && sheet.firstRows().stream()
+                        .noneMatch(row -> row.filled() > 1 && row.cell(0).equals(label));
+        inSections = heading ? !afterHeading : rows > 1;
+        afterHeading = heading;
+        if (heading) {
+            list(headings, line);
+        }
+    }
+
     long rows() {
         return rows;
     }
@@ -118,11 +148,10 @@ final class OddRows {
     /** Call after the last row. */
     void refuse() throws IOException {
         if (!keepTotals && last != null && rows > 2 && last.filled() > 0) {
-            boolean summary = summaries == 1
-                    && last.filled() > 1
-                    && SUMMARY.matcher(last.cell(last.firstFilled())).matches();
-            if (summary && hasNumber(last)) {
-                list(totals, last);
+            if (summaries == closing.size()
+                    && rows > summaries + 1
+                    && closing.stream().anyMatch(OddRows::hasNumber)) {
+                closing.forEach(line -> list(totals, line));
             } else if (totals.isEmpty() && (hasPerhapsTotal || isPerhapsTotal(last))) {
                 findSums(last);
             }
@@ -130,6 +159,15 @@ final class OddRows {
         // Where blank rows are common, one sets nothing apart.
         if (blanks <= tail.size() && tail.stream().allMatch(line -> line.shape(line.firstFilled()) == CellShape.WORD)) {
             tail.forEach(line -> list(footers, line));
+        }
+        // Beside one other column, a lone heading is as likely a row with a NULL.
+        if (inSections
+                && valueColumns.length > 0
+                && (headings.size() > 1 || sheet.names().size() > 2)) {
+            // A footer may follow the last section.
+            if (!afterHeading || !footers.isEmpty()) {
+                headings.forEach(line -> list(footers, line));
+            }
         }
         if (!labels.isEmpty()) {
             CsvLine line = labels.getFirst();
@@ -155,15 +193,20 @@ final class OddRows {
                     Remedy.of("take totals for data", Setting.KEEP_TOTALS));
         }
         if (!footers.isEmpty()) {
-            throw refusal(footers, footers.getFirst().firstFilled(), "looks like a note, not data", keep(footers));
+            throw refusal(
+                    footers,
+                    footers.getFirst().firstFilled(),
+                    "looks like a heading or a note, not data",
+                    keep(footers));
         }
     }
 
-    /** Reads the file again for rows that are a little like totals, and lists those that hold the sum of the rows above. */
+    /** Reads the file again for rows that are a little like totals, and lists those that hold the sum of the rows above, or of all. */
     private void findSums(CsvLine lastRow) throws IOException {
         double[] all = new double[valueColumns.length];
         double[] section = new double[valueColumns.length];
         long[] seen = {0};
+        List<CsvLine> others = new ArrayList<>();
         sheet.forEach(line -> {
             boolean suspect =
                     PERHAPS_TOTAL.matcher(line.cell(line.firstFilled())).matches()
@@ -178,8 +221,16 @@ final class OddRows {
             seen[0]++;
             if (isSum) {
                 list(totals, line);
+            } else if (suspect) {
+                list(others, line);
             }
         });
+        for (CsvLine line : others) {
+            if (rows > others.size() + 1
+                    && IntStream.range(0, all.length).anyMatch(i -> isAbout(number(line, valueColumns[i]), all[i]))) {
+                list(totals, line);
+            }
+        }
     }
 
     /**

@@ -56,7 +56,7 @@ public final class DecryptedTable implements Rows {
     }
 
     /** The file as its {@linkplain TableFile#ownedBy owner} reads it. */
-    TableFile file() {
+    public TableFile file() {
         return file;
     }
 

@@ -58,6 +58,21 @@ public final class Outputs {
         }
     }
 
+    /** Writes decrypted rows, for their owner alone to read. A text file that is there is replaced only by force. */
+    public static void writeClear(Path out, List<Path> inputs, boolean force, IoConsumer<OutputStream> content)
+            throws IOException {
+        try (WriteLock _ = WriteLock.acquire(out)) {
+            requireReplaceable(out, null, inputs);
+            if (!force && Files.exists(out) && Files.size(out) > 0) {
+                throw new GyreException(
+                        ErrorCode.ALREADY_EXISTS,
+                        out + " already exists, and would be lost",
+                        Remedy.of("replace it", Remedy.Setting.FORCE));
+            }
+            AtomicFile.replaceSecret(out, content);
+        }
+    }
+
     /** Replaces a file whole. No other writer can change it from before {@code content} starts until it is replaced. */
     static void writeAlone(Path out, IoConsumer<OutputStream> content) throws IOException {
         try (WriteLock _ = WriteLock.acquire(out)) {

@@ -2,6 +2,7 @@ package dev.gyre.sql.table;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import dev.gyre.container.IoFunction;
 import dev.gyre.container.KeyId;
 import java.io.Closeable;
@@ -15,7 +16,6 @@ import java.util.UUID;
 
 /** One or more files of equal schema under one key, as one table. Each file has dictionaries of its own. */
 public final class Table implements Closeable {
-    private static final String SAME_SCHEMA = "; encrypt all parts of a table with the same --schema";
 
     private final List<TableFile> files;
 
@@ -70,19 +70,29 @@ public final class Table implements Closeable {
     public static void requireAlike(TableFile first, TableFile other) {
         other.keyId().require(first.keyId(), other.name(), first.name());
         if (other.schema().size() != first.schema().size()) {
-            throw new GyreException(other.name() + " has " + other.schema().size() + " columns, but " + first.name()
-                    + " has " + first.schema().size() + SAME_SCHEMA);
+            throw unlike(
+                    first,
+                    other.name() + " has " + other.schema().size() + " columns, but " + first.name() + " has "
+                            + first.schema().size());
         }
         for (int i = 0; i < first.schema().size(); i++) {
             Column a = first.schema().column(i);
             Column b = other.schema().column(i);
             if (!Names.fold(a.name()).equals(Names.fold(b.name()))
                     || !a.declaration().equals(b.declaration())) {
-                throw new GyreException("column " + (i + 1) + " is " + b.name() + " " + b.declaration() + " in "
-                        + other.name() + ", but " + a.name() + " " + a.declaration() + " in " + first.name()
-                        + SAME_SCHEMA);
+                throw unlike(
+                        first,
+                        "column " + (i + 1) + " is " + b.name() + " " + b.declaration() + " in " + other.name()
+                                + ", but " + a.name() + " " + a.declaration() + " in " + first.name());
             }
         }
+    }
+
+    private static GyreException unlike(TableFile first, String reason) {
+        return new GyreException(
+                ErrorCode.TYPE_MISMATCH,
+                reason,
+                Remedy.of("encrypt all parts of a table alike", Remedy.Setting.SCHEMA, first.name()));
     }
 
     public List<TableFile> files() {

@@ -13,7 +13,6 @@ import dev.gyre.container.SectionReader;
 import dev.gyre.spi.Ciphertexts;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.PlaneColumns;
-import dev.gyre.tfhe.plane.Planes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
@@ -76,7 +75,15 @@ public final class TableFile implements Closeable {
      */
     public TableFile ownedBy(ClientKey key) throws IOException {
         keyId().require(Keys.id(key), name(), "the client key");
-        if (seal == null || !seal.hasTag()) {
+        if (seal == null) {
+            return this;
+        }
+        if (!seal.hasTag()) {
+            // Only the client key makes these, and it always makes a tag: someone has taken that off.
+            if (head.encodings().contains(ColumnEncoding.PLANES)
+                    || !head.dictionaries().isEmpty()) {
+                throw container.altered();
+            }
             return this;
         }
         if (!seal.holds(Objects.requireNonNull(Encrypter.of(key).sealKey()))) {
@@ -233,9 +240,9 @@ public final class TableFile implements Closeable {
 
     private Ciphertext readCiphertext(SectionReader in, int column, IntType type, int rows) throws IOException {
         Ciphertext values = Ciphertexts.read(in);
+        // A slice of planes must not pass for blocks: the owner's rows could be moved into a file of format 1.
         int scales = PlaneColumns.planes(values)
-                .filter(planes -> planes.firstRow() == 0)
-                .map(Planes::scales)
+                .map(planes -> planes.firstRow() == 0 ? planes.scales() : -1)
                 .orElse(0);
         if (!values.type().equals(type)
                 || values.rows() != rows

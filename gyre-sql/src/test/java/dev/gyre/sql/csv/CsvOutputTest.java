@@ -48,6 +48,14 @@ class CsvOutputTest extends CsvTest {
     }
 
     @Test
+    void aRowOfNullsIsReadBackFromEveryForm() throws IOException {
+        Rows rows = new HeldRows(List.of("a", "b"), List.of(List.of(Cell.NULL, Cell.NULL)));
+        for (CsvOutput form : CsvOutput.values()) {
+            assertThat(read(write(rows, form)).toList()).isEqualTo(rows.toList());
+        }
+    }
+
+    @Test
     void aFileRunsNothingAndReadsBackExactly() throws IOException {
         Random random = new Random(1);
         // Cells of nothing but separators and line ends can look like rows.

@@ -65,6 +65,8 @@ class InferenceTest extends CsvTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             2999 / 3e3 / 12500                      | 2999 3000 12500
+            09:05 / 10:30                           | 09:05 10:30
+            2023-12 / 2024-01                       | 2023-12 2024-01
             0.5 / 4.2e-3                            | 0.5000 0.0042
             ₦9,500.00 / ₦12.50                      | 9500.00 12.50
             R$ 1.234,56 / -R$ 2,00                  | 1234.56 -2.00
@@ -90,6 +92,9 @@ class InferenceTest extends CsvTest {
             5.1 / <4.0 / <4.0                       | 3
             1 / #DIV/0! / 3                         | 3
             1 / inf                                 | 3
+            5 / -inf / Infinity                     | 3
+            12.5 ± 0.3 / 9.5 ± 0.1                  | 2
+            3. März 2024 / 12. Dezember 2023        | 2
             inf / 1 / 2                             | 2
             9 / about 12 / 30                       | 3
             $5 / €5                                 | 3
@@ -103,6 +108,31 @@ class InferenceTest extends CsvTest {
         assertRefused(column(cells)).hasMessageContainingAll("line " + line + ",", "--null", "--type a=text");
         options.type("a", "text");
         assertThat(read(column(cells)).rows()).isEqualTo(cells.split(" / ").length);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "9:05 / 10:30",
+                "09:05 AM / 01:30 PM",
+                "59:30 / 01:02:03",
+                "Jan 2024 / February 2024",
+                "Jan-24 / Feb-24",
+                "01/2024 / 11/2023",
+                "2024M9 / 2024M10",
+                "Q1 2024 / Q4 2023",
+                "5-Jan / 12-Feb",
+                "Mon Jan 15 10:00:00 UTC 2024 / Tue Feb 13 10:00:00 UTC 2024"
+            })
+    void timesThatTextWouldPutOutOfOrderAreTextOnlyIfTold(String cells) throws IOException {
+        assertRefused(column(cells)).hasMessageContainingAll("out of order", "--type a=text");
+        options.type("a", "text");
+        assertThat(read(column(cells)).rows()).isEqualTo(2);
+    }
+
+    @Test
+    void saysHowManyDigitsATinyNumberWouldTake() {
+        assertRefused(column("0.5 / 4.2e-61")).hasMessageContainingAll("62 of them places", "38 digits");
     }
 
     @Test

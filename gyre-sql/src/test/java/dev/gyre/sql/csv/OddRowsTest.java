@@ -34,6 +34,11 @@ class OddRowsTest extends CsvTest {
             Title,GDP / CDID,ABMI / Unit,m / Notes, / 1955,145 / 1956,147               | 2,3,4
             Q1,Q2 / Your age,Your town / {ImportId:1},{ImportId:2} / 31,Oslo / 44,Lima  | 2,3
             a,b / ,$ / x,2 / y,4                                                       | 2
+            sector,t / All sectors,40 / Timber,10 / Steel,30                            | 2
+            sector,t / Timber,10 / Steel,30 / All sectors,40                            | 4
+            sector,t / Timber,10 / Steel,30 / Average,20 / Maximum,30                   | 4,5
+            item,t / Fruit, / apple,1 / Vegetables, / leek,5                            | 2,4
+            item,a,t / Fruit,, / apple,1,7 / pear,3,2                                   | 2
             a,b / 1,2 / c,d / 3,4                                                       | 3
             """)
     void refusesThemAndNamesTheirLines(String lines, String odd) throws IOException {
@@ -62,6 +67,12 @@ class OddRowsTest extends CsvTest {
                 "film,gross / Up,10 / Heat,30 / Mean Girls,26",
                 "grade,n / Average,10 / Good,30 / Average,26",
                 "sector,t / Timber,10 / Steel,30 / Glass,",
+                "sector,t / Glass, / Timber,10 / Steel,30",
+                "city,a,b / Oslo,, / Oslo,1,2 / Lima,3,1",
+                "film,gross / All That Jazz,26 / Up,10 / Heat,30",
+                "Name,City / Ann,Oslo / Bo,Lima / Cy,Rome",
+                "navn,by / Ann,Oslo / Bo,Lima / Cy,Rome",
+                "member / yes / no / yes",
                 "sector,t / Timber,10 / , / Steel,30 / Glass,5",
                 "sector,t / Timber,10 / sector,t / Steel,30 / \ufeff\"Sector\",t / Glass,5",
                 "id,address / 1,\"12 High St / London, UK\" / 2,Oslo / 3,Lima"
@@ -84,6 +95,9 @@ class OddRowsTest extends CsvTest {
                 "2024-03-01,Salary,2500.00 / 2024-03-02,Rent,-900.00",
                 "Rent,2000 / Food,350",
                 "007,Bond / 008,Fairbanks",
+                "Ann,Oslo / Bo,Lima / Cy,Rome",
+                "apple,red / pear,green",
+                "ann@example.org,A-1001 / bo@example.org,A-1002",
                 "Ada,yes / Bo,no / Cy,yes"
             })
     void asksWhetherAFirstRowIsData(String lines) throws IOException {

@@ -243,7 +243,7 @@ class TableFileTest {
             assertThat(table.rows()).isEqualTo(3);
         }
         Path wider = encrypt("a,city,region\n100,Oslo,x\n", 3);
-        assertThatThrownBy(() -> Table.open(List.of(first, wider))).hasMessageContainingAll("uint8", "--schema");
+        assertThatThrownBy(() -> Table.open(List.of(first, wider))).hasMessageContainingAll("uint8", "option schema");
         assertThatThrownBy(() -> Table.open(List.of(first, first))).hasMessageContaining("twice");
         key = TestKeys.toy();
         Path foreign = encrypt("a,city,region\n1,Oslo,x\n", 3);

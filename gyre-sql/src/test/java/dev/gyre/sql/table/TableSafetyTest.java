@@ -11,15 +11,24 @@ import dev.gyre.GyreException;
 import dev.gyre.Jvm;
 import dev.gyre.Progress;
 import dev.gyre.TestKeys;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
 import dev.gyre.container.Resealing;
+import dev.gyre.container.SectionLink;
+import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -129,6 +138,78 @@ class TableSafetyTest {
         Path february = folder.resolve("feb.gyre");
         encrypt("pay,region\n4,west\n", OWNER, february, options().schema(table));
         assertThat(Files.readString(february, ISO_8859_1)).contains("west");
+    }
+
+    @Test
+    void aTableThatServesAsTheSchemaDropsNoColumnUnasked() throws IOException {
+        Path february = folder.resolve("feb.gyre");
+        String csv = "pay,bonus,region\n4,1,west\n";
+        assertRefused(
+                ErrorCode.BAD_TEXT_FILE,
+                "would lose: bonus",
+                () -> encrypt(csv, OWNER, february, options().schema(table)));
+        encrypt(csv, OWNER, february, options().schema(table).columns(List.of("pay", "region")));
+        Table.open(List.of(table, february)).close();
+    }
+
+    @Test
+    void aTableWhoseTagWasTakenOffDoesNotPassForAContributors() throws IOException {
+        try (TableFile file = TableFile.open(table);
+                OutputStream out = Files.newOutputStream(folder.resolve("stripped.gyre"))) {
+            ContainerWriter container = new ContainerWriter(out, FileKind.TABLE, file.keyId());
+            ColumnData.Encrypted pay = (ColumnData.Encrypted) file.read(0, 0);
+            SectionLink column = container.linkedSection(section -> {
+                Ciphertexts.write(pay.values(), section);
+                Ciphertexts.write(Objects.requireNonNull(pay.present()), section);
+            });
+            TableHead head = new TableHead(
+                    new Schema(List.of(file.schema().column(0))),
+                    List.of(file.encoding(0)),
+                    Map.of(),
+                    List.of(new TableHead.GroupEntry(2, container.linkedSection(column::write))),
+                    file.batches());
+            container.finish(container.linkedSection(head::write), null);
+        }
+        assertRefused(
+                ErrorCode.DAMAGED_FILE,
+                "fails authentication",
+                () -> Tables.decrypt(folder.resolve("stripped.gyre"), OWNER));
+    }
+
+    @Test
+    void theNextWriteRemovesWhatAKilledOneLeft() throws IOException {
+        List<Path> hidden = new ArrayList<>();
+        Outputs.writeAlone(folder.resolve("plain.csv"), _ -> {
+            try (Stream<Path> all = Files.walk(folder)) {
+                all.filter(path -> path.toString().contains(".gyre-")).forEach(hidden::add);
+            }
+        });
+        assertThat(hidden).hasSize(3);
+        for (Path path : hidden) {
+            if (path.toString().endsWith(".lock") || path.endsWith("unfinished")) {
+                Files.createFile(path);
+            } else {
+                Files.createDirectory(path);
+            }
+        }
+        Outputs.writeClear(folder.resolve("plain.csv"), List.of(), false, out -> out.write('a'));
+        assertThat(folder).isDirectoryNotContaining("glob:**/.gyre-*");
+    }
+
+    @Test
+    void decryptedRowsReplaceATextFileOnlyByForceAndNeverATable() throws IOException {
+        Path source = file("pay\n1\n");
+        assertRefused(
+                ErrorCode.ALREADY_EXISTS,
+                "force",
+                () -> Outputs.writeClear(source, List.of(), false, out -> out.write('a')));
+        assertRefused(
+                ErrorCode.ALREADY_EXISTS,
+                "table",
+                () -> Outputs.writeClear(table, List.of(), true, out -> out.write('a')));
+        assertThat(source).hasContent("pay\n1\n");
+        Outputs.writeClear(source, List.of(), true, out -> out.write('a'));
+        assertThat(source).hasContent("a");
     }
 
     @Test

@@ -108,7 +108,7 @@ public final class CellCursor implements Cursor {
                             }
                         })
                         .iterator(),
-                file);
+                table.file());
     }
 
     private static Heading heading(Column column) {
@@ -121,6 +121,11 @@ public final class CellCursor implements Cursor {
         };
         return new Heading(
                 column.name(), type, column.type() instanceof ColumnType.Decimal decimal ? decimal.scale() : 0);
+    }
+
+    /** Whether this reads a table that someone without the client key could have made. */
+    public boolean isUnauthenticatedTable() {
+        return file instanceof TableFile table && !table.isAuthenticated();
     }
 
     /** The rows that have not been read yet, for one visit. */
