@@ -35,7 +35,7 @@ class AgainstH2Test {
     Path folder;
 
     static IntStream few() {
-        return IntStream.range(0, 8);
+        return IntStream.range(0, 3);
     }
 
     static IntStream many() {

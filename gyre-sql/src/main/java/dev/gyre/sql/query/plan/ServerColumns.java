@@ -85,7 +85,11 @@ final class ServerColumns {
     List<Expr> keys(List<Term> keys) {
         List<Expr> added = keys.stream().map(this::key).toList();
         if (!keys.isEmpty()) {
-            checkGroups(groups, String.join(" × ", keySizes), keys.getFirst().at());
+            checkGroups(
+                    groups,
+                    maxGroups,
+                    String.join(" × ", keySizes),
+                    keys.getFirst().at());
         }
         return added;
     }
@@ -138,7 +142,10 @@ final class ServerColumns {
         BigInteger count = candidates.count(value);
         String keys = keySizes.isEmpty() ? "" : String.join(" × ", keySizes) + ", each with ";
         tested = tested.add(count);
-        checkGroups(groups.multiply(tested), keys + tested + " for the DISTINCTs up to " + term.text(), term.at());
+        String sizes = tested + " for the DISTINCTs up to " + term.text();
+        checkGroups(groups.multiply(tested), maxGroups, keys + sizes, term.at());
+        // Each value is an aggregate of its own, which a scan makes no more cheaply than any other.
+        checkGroups(tested, QueryPlan.MAX_SECRET_GROUPS, sizes, term.at());
         Map<BigInteger, Expr> occurs = new LinkedHashMap<>();
         for (BigInteger candidate : candidates.of(value)) {
             Expr equal = exprs.call(Op.EQUAL, value, exprs.constant(candidate));
@@ -148,12 +155,12 @@ final class ServerColumns {
         return occurs;
     }
 
-    private void checkGroups(BigInteger total, String sizes, Position at) {
-        if (total.compareTo(BigInteger.valueOf(maxGroups)) > 0) {
+    private static void checkGroups(BigInteger total, int limit, String sizes, Position at) {
+        if (total.compareTo(BigInteger.valueOf(limit)) > 0) {
             throw new BeyondServer(
                     at,
                     ErrorCode.LIMIT_EXCEEDED,
-                    "the server would make " + total + " groups (" + sizes + "), and the limit is " + maxGroups,
+                    "the server would make " + total + " groups (" + sizes + "), and the limit is " + limit,
                     "it cannot see which values occur, so it makes a group for each that could. Bound a key in WHERE,"
                             + " or bucket it with CASE or /",
                     Remedy.of("let the server read a key", Remedy.Setting.CLEAR));
