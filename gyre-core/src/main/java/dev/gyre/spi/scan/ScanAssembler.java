@@ -30,14 +30,24 @@ final class ScanAssembler {
     /** The scale of the second plane that a public key gives each bit. */
     private static final int COARSE_SCALE = 13;
 
+    /** How a factor is multiplied by. A digit is at most so many bits of a column, in one leaf for each level. */
+    record Digits(Gadget gadget, int bits) {}
+
     /**
-     * What trades speed against noise. A digit is so many bits of a column in one leaf.
+     * What trades speed against noise.
      *
      * @param choices the gadget of the products that choose by a bit
-     * @param first the gadget of a factor that multiplies the clear 1
-     * @param later the gadget of the other factors
+     * @param first for a factor that multiplies the clear 1
+     * @param later for the other factors
+     * @param own for the factors that have a setting to themselves, by their place in {@link #factors}
      */
-    record Precision(Gadget choices, Gadget first, int firstDigit, Gadget later, int laterDigit) {}
+    record Precision(Gadget choices, Digits first, Digits later, Map<Integer, Digits> own) {
+        Precision with(int factor, Digits digits) {
+            Map<Integer, Digits> more = new HashMap<>(own);
+            more.put(factor, digits);
+            return new Precision(choices, first, later, more);
+        }
+    }
 
     /** A program, and what each of its planes holds. */
     record Assembly(ScanProgram program, List<CompiledScan.Input> planes) {}
@@ -84,7 +94,17 @@ final class ScanAssembler {
         }
     }
 
+    /** For each product with a factor, in order: whether it multiplies the clear 1. */
+    List<Boolean> factors() {
+        List<Boolean> first = new ArrayList<>();
+        for (Allocated step : steps) {
+            if (step.operation() instanceof ProductGraph.Scale scale) first.add(scale.value().equals(Mix.ONE));
+        }
+        return first;
+    }
+
     Assembly assemble(Precision precision) {
+        int factors = 0;
         Leaves leaves = new Leaves();
         List<ScanStep> program = new ArrayList<>(steps.size());
         for (Allocated step : steps) {
@@ -110,15 +130,14 @@ final class ScanAssembler {
                                     precision.choices());
                         case ProductGraph.Scale scale -> {
                             boolean first = scale.value().equals(Mix.ONE);
-                            Gadget gadget = first ? precision.first() : precision.later();
+                            Digits digits = precision
+                                    .own()
+                                    .getOrDefault(factors++, first ? precision.first() : precision.later());
+                            Gadget gadget = digits.gadget();
                             List<Selector> by = new ArrayList<>();
                             for (Factor factor : scale.by()) {
-                                int digit = first
-                                        ? precision.firstDigit()
-                                        : gadget.equals(precision.choices()) && isTested(factor.column())
-                                                ? 1
-                                                : precision.laterDigit();
-                                by.addAll(leaves.selectors(factor, digit, gadget));
+                                boolean shared = gadget.equals(precision.choices()) && isTested(factor.column());
+                                by.addAll(leaves.selectors(factor, shared ? 1 : digits.bits(), gadget));
                             }
                             yield new ScanStep.Product(step.register(), LinearForm.ZERO, last, by, gadget);
                         }

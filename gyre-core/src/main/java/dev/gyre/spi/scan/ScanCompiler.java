@@ -2,6 +2,7 @@ package dev.gyre.spi.scan;
 
 import dev.gyre.internal.scan.ScanNoise;
 import dev.gyre.spi.scan.ScanAssembler.Assembly;
+import dev.gyre.spi.scan.ScanAssembler.Digits;
 import dev.gyre.spi.scan.ScanAssembler.Precision;
 import dev.gyre.tfhe.scan.Gadget;
 import dev.gyre.tfhe.scan.ScanProgram;
@@ -26,6 +27,9 @@ public final class ScanCompiler {
 
     /** One bootstrap to read a bit of a field, and about one more to merge it. */
     private static final double BIT_AS_BLOCK = 1_500;
+
+    /** Refining a factor takes about as long as a CPU does to scan so many rows, for each step of the program. */
+    private static final int ROWS_A_REFINEMENT = 100;
 
     // Each list goes from the least noise to the fewest leaves.
     private static final List<Gadget> GADGETS =
@@ -58,6 +62,7 @@ public final class ScanCompiler {
         ScanCompiler compiler = new ScanCompiler(request, Math.clamp(request.rows(), 1, request.rowsInTotal()));
         Trial best = compiler.cheapest();
         if (best.rows() == 0) throw new Unscannable("its products would be too noisy to decrypt");
+        best = compiler.refined(best);
         if (!request.rowByRow() && best.rows() <= compiler.rowsWanted / 2) {
             // Fields for fewer rows are narrower, and may fill fewer accumulators.
             ScanCompiler narrower = new ScanCompiler(request, best.rows());
@@ -110,13 +115,35 @@ public final class ScanCompiler {
         return trial(choice);
     }
 
+    /**
+     * Gives factors settings of their own, the one that gains most first. A factor whose product is multiplied no further
+     * can be much coarser than one whose noise later factors amplify.
+     */
+    private Trial refined(Trial start) {
+        List<Boolean> factors = assembler.factors();
+        int steps = start.assembly().program().steps().size();
+        if (request.rows() < (long) ROWS_A_REFINEMENT * factors.size() * steps) return start;
+        for (Trial best = start; ; start = best) {
+            for (int factor = 0; factor < factors.size(); factor++) {
+                for (Gadget gadget : factors.get(factor) ? FIRST_GADGETS : GADGETS) {
+                    for (int bits : factors.get(factor) ? FIRST_DIGITS : LATER_DIGITS) {
+                        Precision other = start.precision().with(factor, new Digits(gadget, bits));
+                        // Bounding the noise is the dear part, and is skipped where no bound could make a gain.
+                        double least = cost(assembler.assemble(other).program()) + closingCost() / rowsWanted;
+                        if (least < best.cost() && trial(other).cost() < best.cost()) best = trial(other);
+                    }
+                }
+            }
+            if (best.cost() == start.cost()) return best;
+        }
+    }
+
     private Trial trial(int[] choice) {
         return trial(new Precision(
                 GADGETS.get(choice[0]),
-                FIRST_GADGETS.get(choice[1]),
-                FIRST_DIGITS.get(choice[2]),
-                GADGETS.get(choice[3]),
-                LATER_DIGITS.get(choice[4])));
+                new Digits(FIRST_GADGETS.get(choice[1]), FIRST_DIGITS.get(choice[2])),
+                new Digits(GADGETS.get(choice[3]), LATER_DIGITS.get(choice[4])),
+                Map.of()));
     }
 
     private Trial trial(Precision precision) {

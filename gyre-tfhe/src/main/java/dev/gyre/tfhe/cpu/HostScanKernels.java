@@ -20,6 +20,9 @@ import java.util.function.Supplier;
 public final class HostScanKernels implements ScanKernels {
     private record SpectraId(ContentHash hash, Layout layout) {}
 
+    /** The leaves that one thread makes on the scalar path while the vector kernels are compiled. */
+    private static final long LONG_WORK = 15_000;
+
     private final HostDevice device;
     private final Supplier<ScanKey> key;
     private final Supplier<VectorPath> path;
@@ -73,6 +76,7 @@ public final class HostScanKernels implements ScanKernels {
                     ElementType.BYTE, ScanMemory.bytes(batch.program(), schedule, device.threads(), most));
             List<Span<?>> spans = List.of(batch.planes(), batch.placements(), batch.totals(), memory);
             ((HostStream) stream).launch("scan", spans, workers -> {
+                if ((long) most * batch.program().leaves().size() > LONG_WORK * workers.count()) path.get().giveWay();
                 var cells = new ScanCells(memory.segment(), spectra.layout(), schedule);
                 cells.writeHidden(hidden);
                 long firstRow = 0;

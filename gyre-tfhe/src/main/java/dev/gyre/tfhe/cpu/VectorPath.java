@@ -1,7 +1,11 @@
 package dev.gyre.tfhe.cpu;
 
 import dev.gyre.runtime.simd.Simd;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +47,9 @@ final class VectorPath {
 
     private static final Map<List<Object>, VectorPath> STARTED = new ConcurrentHashMap<>();
 
+    private static final Duration USUAL_WARM_UP = Duration.ofSeconds(4);
+
+    private final long begun = System.nanoTime();
     private final Layout layout;
     private final CompletableFuture<Boolean> compiled = new CompletableFuture<>();
     private final boolean forced;
@@ -77,7 +84,21 @@ final class VectorPath {
         return compiled.join();
     }
 
-    /** The same, as the lanes that then run. */
+    /**
+     * Leaves the cores to the JIT until the warm-up has ended, or has had its usual time. That is for work that would
+     * outlast it: the scalar path gets little done meanwhile, and slows the compiler down.
+     */
+    void giveWay() {
+        try {
+            compiled.get(begun + USUAL_WARM_UP.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException _) {
+            // The work starts on the scalar path.
+        }
+    }
+
+    /** {@link #await}, as the lanes that then run. */
     int awaitLanes() {
         return await() ? layout.lanes() : 1;
     }
