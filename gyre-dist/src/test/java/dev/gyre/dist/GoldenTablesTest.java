@@ -3,10 +3,16 @@ package dev.gyre.dist;
 import static dev.gyre.dist.GoldenFilesTest.FIRST;
 import static dev.gyre.dist.GoldenFilesTest.csv;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
 import dev.gyre.Progress;
+import dev.gyre.Remedy;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
+import java.util.ArrayList;
 import dev.gyre.PublicKey;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
@@ -156,6 +162,27 @@ class GoldenTablesTest {
         Tables.encrypt(file("new.csv", "n,ok\n5,true\n9,false\n-1,true\n"), client, table);
         assertThat(answer("SELECT SUM(n) AS total FROM t WHERE ok", List.of(table)))
                 .isEqualTo("total\n4\n");
+    }
+
+    @Test
+    void anOldTableOrKeyTakesBootstrapsWithANoteAndANewKeyScans() throws IOException {
+        List<Path> old = List.of(table("types")), fresh = List.of(scratch.resolve("new.gyre"));
+        Tables.encrypt(file("new.csv", "id\n5\n9\n"), client, fresh.getFirst());
+        String sql = "SELECT SUM(id) AS s FROM t";
+        List<QueryOptions.Note> notes = new ArrayList<>();
+        QueryOptions auto = QueryOptions.defaults().withNotes(notes::add), scan = auto.withMethod(QueryMethod.SCAN);
+        Tables.explain(fresh, sql, engine, auto);
+        assertThat(notes.removeLast().remedies()).extracting(Remedy::setting).containsExactly(Remedy.Setting.SERVER_KEY);
+        assertThatThrownBy(() -> Tables.explain(fresh, sql, engine, scan)).hasMessageContaining("key cannot scan");
+        // The bootstrap key alone is larger than this limit, so a scan that loaded it would fail.
+        try (Engine scanning = Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu").withMemoryLimit(56 << 20))) {
+            Tables.query(fresh, sql, scanning, scratch.resolve("result.gyre"), auto, Progress.NONE);
+            assertThat(csv(scratch.resolve("result.gyre"), client)).isEqualTo("s\n14\n");
+        }
+        assertThat(notes).isEmpty();
+        Tables.explain(old, sql, engine, auto);
+        assertThat(notes.removeLast().text()).contains("types.gyre", "encrypt its rows again");
+        assertThatThrownBy(() -> Tables.explain(old, sql, engine, scan)).hasMessageContaining("cannot be scanned");
     }
 
     @Test

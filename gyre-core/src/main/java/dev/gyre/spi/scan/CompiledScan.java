@@ -1,5 +1,7 @@
 package dev.gyre.spi.scan;
 
+import dev.gyre.tfhe.plane.Planes;
+import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.ScanProgram;
 import java.util.List;
 
@@ -12,4 +14,20 @@ import java.util.List;
 public record CompiledScan(ScanProgram program, List<Input> planes, FieldLayout layout, int rowsInTotal) {
     /** A plane of a bit. The coarse one is the second that a public key gives it, at the scale 2^-13. */
     public record Input(ColumnBit bit, boolean coarse) {}
+
+    /**
+     * The program for a file that the client key made, in a table whose other files are under the public key. That file
+     * has no coarse planes, so each stands for the ordinary plane of its bit, raised further.
+     */
+    public ScanProgram programForOwnersFile() {
+        List<Leaf> leaves = program.leaves().stream()
+                .map(leaf -> new Leaf(leaf.planes().stream().map(this::fromFinePlane).toList()))
+                .toList();
+        return new ScanProgram(program.planes(), leaves, program.registers(), program.outputs(), program.steps());
+    }
+
+    private Leaf.Raised fromFinePlane(Leaf.Raised term) {
+        int further = planes.get(term.plane()).coarse() ? Planes.SCALE - Planes.COARSE_SCALE : 0;
+        return new Leaf.Raised(term.plane(), term.raise() + further, term.negative());
+    }
 }

@@ -157,6 +157,11 @@ public final class ScanCompiler {
             long totals = Math.multiplyExact(Math.max(1, request.rows()), layout.outputs());
             var setting = new ScanNoise.Setting(request.publicPlanes(), clear, totals, request.asBlocks());
             int rows = (int) Math.min(rowsWanted, ScanNoise.mostRows(assembly.program(), setting));
+            if (request.publicPlanes() && rows > 0) {
+                ScanProgram owners =
+                        new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();
+                rows = (int) Math.min(rows, ScanNoise.mostRows(owners, new ScanNoise.Setting(false, clear, totals, request.asBlocks())));
+            }
             return new Trial(precision, assembly, rows, cost(assembly.program()) + closingCost() / rows);
         });
     }

@@ -13,6 +13,7 @@ import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.spark.SparkEngine;
 import dev.gyre.spi.Keys;
+import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Cluster.Request;
@@ -138,6 +139,19 @@ class LocalModeTest {
             })
     void givesOneMachinesAnswer(String sql) throws IOException {
         assertThat(ask(Shops.names(bench), sql)).isNotEmpty().isEqualTo(bench.ask(sql));
+    }
+
+    @Test
+    void aScanIsSplitByRowGroupsAndItsTotalsNeedNoMerging() throws IOException {
+        String sql = "SELECT city, SUM(x * shop) FROM t WHERE x < 50 GROUP BY city";
+        QueryOptions scan = QueryOptions.defaults().withMethod(QueryMethod.SCAN);
+        List<Long> tasks = new ArrayList<>();
+        Query.Outcome outcome =
+                run(new Request(Shops.names(bench), sql, result.toString(), scan), (_, total) -> tasks.add(total));
+        assertThat(outcome.products()).isPositive();
+        assertThat(outcome.bootstraps()).isZero();
+        assertThat(tasks.getLast()).isBetween(2L, 6L);
+        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
     }
 
     @Test

@@ -229,7 +229,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
         int span = scan.layout().span();
         List<Total> totals = Scans.run(
                 session.engine(),
-                scan.program(),
+                split.underPublicKey() ? scan.program() : scan.programForOwnersFile(),
                 split.placed(placement, span, !plan.aggregates()),
                 placement.slots(),
                 session.scanProgress(transforms));

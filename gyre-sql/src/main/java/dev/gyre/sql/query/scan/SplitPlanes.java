@@ -27,10 +27,12 @@ final class SplitPlanes {
     private final List<RowSet> partitions;
     private final List<Group> groups = new ArrayList<>();
     private final int rows;
+    private final boolean underPublicKey;
 
     /** Reads only the row groups in which some row passed the clear filter. */
     SplitPlanes(SplitRows split, List<CompiledScan.Input> inputs, List<Expr> clearColumns) throws IOException {
         partitions = split.partitions();
+        underPublicKey = split.file().underPublicKey();
         List<Integer> sizes = split.shape().groupRows();
         rows = sizes.stream().mapToInt(Integer::intValue).sum();
         BitSet passed = new BitSet(rows);
@@ -79,7 +81,7 @@ final class SplitPlanes {
     private static ScanRows.Source source(ColumnPlanes column, CompiledScan.Input input) {
         boolean flag = input.bit().bit() == ColumnBit.PRESENT;
         Planes planes = flag ? Objects.requireNonNull(column.present()) : column.values();
-        return new ScanRows.Source(planes, (flag ? 0 : input.bit().bit()) + (input.coarse() ? planes.bits() : 0));
+        return new ScanRows.Source(planes, (flag ? 0 : input.bit().bit()) + (input.coarse() ? planes.count() - planes.bits() : 0));
     }
 
     private @Nullable Object[] evaluate(Expr clear) {
@@ -91,6 +93,10 @@ final class SplitPlanes {
             }
         }
         return values;
+    }
+
+    boolean underPublicKey() {
+        return underPublicKey;
     }
 
     RowSet rows(Placement.Stretch stretch) {

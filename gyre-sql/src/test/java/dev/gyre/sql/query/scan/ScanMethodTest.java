@@ -14,6 +14,7 @@ import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Workbench;
+import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.result.ResultSummary;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -128,12 +129,54 @@ class ScanMethodTest {
     }
 
     @Test
+    void aHundredRowsPayForAHundred() throws IOException {
+        String sql = "SELECT SUM(x * y) FROM t WHERE x < 77";
+        try (Workbench bench = simulated().add(csv("x,y", 100, i -> i + "," + i % 8))) {
+            long work = bench.explain(sql).cost().transforms(), bytes = Files.size(bench.files().getFirst());
+            bench.files().clear();
+            bench.add(csv("x,y", 2_048, i -> i % 100 + "," + i % 8));
+            assertThat(work).isLessThan(bench.explain(sql).cost().transforms() / 15);
+            assertThat(bytes).isLessThan(Files.size(bench.files().getFirst()) / 15);
+        }
+    }
+
+    @Test
+    @Tag("full")
+    void memoryIsFlatAndWorkIsLinearInTheRows() throws IOException {
+        String sql = "SELECT k, SUM(x) FROM t WHERE x < 77 GROUP BY k";
+        try (Workbench bench = simulated().inPieces(2_048, 2_048).add(csv("x,k", 32_768, i -> i % 100 + "," + i % 8))) {
+            QueryCost few = bench.explain(sql).cost();
+            bench.files().clear();
+            QueryCost many = bench.add(csv("x,k", 131_072, i -> i % 100 + "," + i % 8))
+                    .explain(sql)
+                    .cost();
+            assertThat(many.transforms()).isBetween(3 * few.transforms(), 44 * few.transforms() / 10);
+            assertThat(many.memoryBytes()).isEqualTo(few.memoryBytes());
+        }
+    }
+
+    /** A scan counts the rows of each value on its way to MIN, and counts rows to tell an empty SUM from 0. */
+    @Test
+    void aResultOverAPublicKeyHoldsOnlyTheBlocksThatBootstrapsGive() throws IOException {
+        String sql = "SELECT k, MIN(x), SUM(x) FROM t WHERE x > 2 GROUP BY k";
+        try (Workbench bench = simulated().underPublicKey().add(csv("x,k", 40, i -> i % 13 + "," + i % 3))) {
+            String answer = bench.ask(sql);
+            ResultSummary summary = ResultSummary.of(bench.result());
+            long bytes = Files.size(bench.result());
+            bench.with(QueryOptions.defaults().withMethod(QueryMethod.BOOTSTRAP));
+            assertThat(bench.ask(sql)).isEqualTo(answer);
+            assertThat(ResultSummary.of(bench.result())).isEqualTo(summary);
+            assertThat(Files.size(bench.result())).isEqualTo(bytes);
+        }
+    }
+
+    @Test
     @Tag("gpu")
-    void aTableUnderARealPublicKeyGivesBlocks() throws IOException {
+    void filesUnderARealClientKeyAndItsPublicKeyGiveBlocks() throws IOException {
         ClientKey key = TestKeys.real();
         try (Workbench bench =
-                new Workbench(folder, key).with(SCAN).underPublicKey().add("x,y\n-5,1\n3,2\n-7,3\n1,0\n")) {
-            assertThat(bench.ask("SELECT SUM(x * y) FROM t WHERE x < 2")).isEqualTo("-26");
+                new Workbench(folder, key).with(SCAN).add("x,y\n-6,3\n").underPublicKey().add("x,y\n-5,1\n3,2\n-7,3\n1,0\n")) {
+            assertThat(bench.ask("SELECT SUM(x * y) FROM t WHERE x < 2")).isEqualTo("-44");
             assertThat(bench.bootstraps()).isPositive();
         }
     }
