@@ -9,16 +9,16 @@ import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.Progress;
+import dev.gyre.PublicKey;
 import dev.gyre.Remedy;
+import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
-import java.util.ArrayList;
-import dev.gyre.PublicKey;
-import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -172,10 +172,13 @@ class GoldenTablesTest {
         List<QueryOptions.Note> notes = new ArrayList<>();
         QueryOptions auto = QueryOptions.defaults().withNotes(notes::add), scan = auto.withMethod(QueryMethod.SCAN);
         Tables.explain(fresh, sql, engine, auto);
-        assertThat(notes.removeLast().remedies()).extracting(Remedy::setting).containsExactly(Remedy.Setting.SERVER_KEY);
+        assertThat(notes.removeLast().remedies())
+                .extracting(Remedy::setting)
+                .containsExactly(Remedy.Setting.SERVER_KEY);
         assertThatThrownBy(() -> Tables.explain(fresh, sql, engine, scan)).hasMessageContaining("key cannot scan");
         // The bootstrap key alone is larger than this limit, so a scan that loaded it would fail.
-        try (Engine scanning = Engine.open(client.serverKey(), EngineOptions.defaults().withDevices("cpu").withMemoryLimit(56 << 20))) {
+        try (Engine scanning = Engine.open(
+                client.serverKey(), EngineOptions.defaults().withDevices("cpu").withMemoryLimit(56 << 20))) {
             Tables.query(fresh, sql, scanning, scratch.resolve("result.gyre"), auto, Progress.NONE);
             assertThat(csv(scratch.resolve("result.gyre"), client)).isEqualTo("s\n14\n");
         }

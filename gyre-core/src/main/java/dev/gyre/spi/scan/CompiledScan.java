@@ -21,7 +21,8 @@ public record CompiledScan(ScanProgram program, List<Input> planes, FieldLayout 
      */
     public ScanProgram programForOwnersFile() {
         List<Leaf> leaves = program.leaves().stream()
-                .map(leaf -> new Leaf(leaf.planes().stream().map(this::fromFinePlane).toList()))
+                .map(leaf ->
+                        new Leaf(leaf.planes().stream().map(this::fromFinePlane).toList()))
                 .toList();
         return new ScanProgram(program.planes(), leaves, program.registers(), program.outputs(), program.steps());
     }

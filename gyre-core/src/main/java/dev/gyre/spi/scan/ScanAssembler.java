@@ -98,7 +98,8 @@ final class ScanAssembler {
     List<Boolean> factors() {
         List<Boolean> first = new ArrayList<>();
         for (Allocated step : steps) {
-            if (step.operation() instanceof ProductGraph.Scale scale) first.add(scale.value().equals(Mix.ONE));
+            if (step.operation() instanceof ProductGraph.Scale scale)
+                first.add(scale.value().equals(Mix.ONE));
         }
         return first;
     }

@@ -160,7 +160,9 @@ public final class ScanCompiler {
             if (request.publicPlanes() && rows > 0) {
                 ScanProgram owners =
                         new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();
-                rows = (int) Math.min(rows, ScanNoise.mostRows(owners, new ScanNoise.Setting(false, clear, totals, request.asBlocks())));
+                rows = (int) Math.min(
+                        rows,
+                        ScanNoise.mostRows(owners, new ScanNoise.Setting(false, clear, totals, request.asBlocks())));
             }
             return new Trial(precision, assembly, rows, cost(assembly.program()) + closingCost() / rows);
         });

@@ -77,9 +77,12 @@ class WhatScansTest {
             bench.with(QueryOptions.defaults().withMethod(QueryMethod.SCAN));
             for (String line : queries.lines().toList()) {
                 String[] parts = line.split(" ", 2);
-                List<Integer> places = parts[0].chars().mapToObj(digit -> digit - '0').toList();
+                List<Integer> places =
+                        parts[0].chars().mapToObj(digit -> digit - '0').toList();
                 assertThat(bench.ask(parts[1])).as(parts[1]).isEqualTo(oracle.ask(parts[1], places));
-                assertThat(bench.bootstraps() > 0).as("bootstraps of " + parts[1]).isEqualTo(contributor);
+                assertThat(bench.bootstraps() > 0)
+                        .as("bootstraps of " + parts[1])
+                        .isEqualTo(contributor);
             }
         }
     }

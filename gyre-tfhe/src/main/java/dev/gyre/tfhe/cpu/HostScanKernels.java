@@ -76,7 +76,8 @@ public final class HostScanKernels implements ScanKernels {
                     ElementType.BYTE, ScanMemory.bytes(batch.program(), schedule, device.threads(), most));
             List<Span<?>> spans = List.of(batch.planes(), batch.placements(), batch.totals(), memory);
             ((HostStream) stream).launch("scan", spans, workers -> {
-                if ((long) most * batch.program().leaves().size() > LONG_WORK * workers.count()) path.get().giveWay();
+                if ((long) most * batch.program().leaves().size() > LONG_WORK * workers.count())
+                    path.get().giveWay();
                 var cells = new ScanCells(memory.segment(), spectra.layout(), schedule);
                 cells.writeHidden(hidden);
                 long firstRow = 0;

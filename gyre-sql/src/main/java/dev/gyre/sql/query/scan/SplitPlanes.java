@@ -81,7 +81,8 @@ final class SplitPlanes {
     private static ScanRows.Source source(ColumnPlanes column, CompiledScan.Input input) {
         boolean flag = input.bit().bit() == ColumnBit.PRESENT;
         Planes planes = flag ? Objects.requireNonNull(column.present()) : column.values();
-        return new ScanRows.Source(planes, (flag ? 0 : input.bit().bit()) + (input.coarse() ? planes.count() - planes.bits() : 0));
+        return new ScanRows.Source(
+                planes, (flag ? 0 : input.bit().bit()) + (input.coarse() ? planes.count() - planes.bits() : 0));
     }
 
     private @Nullable Object[] evaluate(Expr clear) {
