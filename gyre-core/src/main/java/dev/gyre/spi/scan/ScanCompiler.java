@@ -22,8 +22,8 @@ public final class ScanCompiler {
     private static final double LEVEL = 0.35;
     private static final double LEAF_READ = 0.1;
 
-    /** Rounding, storing, sending and decoding a total. */
-    private static final double STORED_TOTAL = 2_000;
+    /** Rounding, storing and decoding a total, and sending its 7 KB at 100 Mbit/s, against the leaves of a GPU. */
+    private static final double STORED_TOTAL = 6_000;
 
     /** One bootstrap to read a bit of a field, and about one more to merge it. */
     private static final double BIT_AS_BLOCK = 1_500;
@@ -33,7 +33,7 @@ public final class ScanCompiler {
 
     // Each list goes from the least noise to the fewest leaves.
     private static final List<Gadget> GADGETS =
-            List.of(Gadget.of(6, 12, 18, 23), Gadget.of(7, 14, 20), Gadget.of(9, 18));
+            List.of(Gadget.of(6, 12, 18, 23), Gadget.of(7, 13, 20), Gadget.of(9, 18));
     private static final List<Gadget> FIRST_GADGETS =
             List.of(Gadget.of(6, 13, 20, 26), Gadget.of(9, 18, 26), Gadget.of(13, 26));
     private static final List<Integer> FIRST_DIGITS = List.of(1, 2, 4, 6, 8);
@@ -155,14 +155,13 @@ public final class ScanCompiler {
             }
             // No set of totals is empty, so there are no more sets than rows.
             long totals = Math.multiplyExact(Math.max(1, request.rows()), layout.outputs());
-            var setting = new ScanNoise.Setting(request.publicPlanes(), clear, totals, request.asBlocks());
-            int rows = (int) Math.min(rowsWanted, ScanNoise.mostRows(assembly.program(), setting));
+            var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
+            int rows = (int) Math.min(rowsWanted, ScanNoise.of(assembly.program(), setting).mostRows());
             if (request.publicPlanes() && rows > 0) {
                 ScanProgram owners =
                         new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();
-                rows = (int) Math.min(
-                        rows,
-                        ScanNoise.mostRows(owners, new ScanNoise.Setting(false, clear, totals, request.asBlocks())));
+                var own = new ScanNoise.Setting(false, clear, 1, totals, request.asBlocks());
+                rows = (int) Math.min(rows, ScanNoise.of(owners, own).mostRows());
             }
             return new Trial(precision, assembly, rows, cost(assembly.program()) + closingCost() / rows);
         });

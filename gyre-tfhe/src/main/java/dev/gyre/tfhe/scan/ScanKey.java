@@ -20,8 +20,11 @@ import java.util.function.Supplier;
 public final class ScanKey {
     public static final GlweShape SHAPE = new GlweShape(1, N);
 
-    /** Splits a plane in two, and takes it from the large secret to the scan's. The plane is first divided by N. */
-    public static final Keyswitches ROOT = new Keyswitches(0, 3, 15, 1, List.of(1, 1 + N));
+    /**
+     * Splits a plane in two, and takes it from the large secret to the scan's. The plane is first divided by N. It has a
+     * level more than the next stages, because the large secret's mean of 1/2 gives a block's rows one rounding error.
+     */
+    public static final Keyswitches ROOT = new Keyswitches(0, 3, 16, 1, List.of(1, 1 + N));
 
     /**
      * Each splits a node in four. Noise grows four times a stage, so the few upper nodes take many levels and the many

@@ -23,7 +23,7 @@ class ScanKeyTest {
         for (var stage : ScanKey.STAGES) checkRows(stage, SECRET, SECRET);
         checkRows(ScanKey.RETURN, SECRET, LARGE);
         checkRow(ScanKey.SQUARE, 1, SECRET, times(SECRET, SECRET), 1L << 37);
-        assertThat(ScanKey.ROWS).isEqualTo(207);
+        assertThat(ScanKey.ROWS).isEqualTo(209);
     }
 
     @Test

@@ -1,0 +1,292 @@
+package dev.gyre.internal.scan;
+
+import static dev.gyre.internal.scan.NoiseSource.SECRET;
+import static java.util.Objects.requireNonNull;
+
+import dev.gyre.internal.scan.ArcVariance.Coefficient;
+import dev.gyre.tfhe.ring.Zeta;
+import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.Leaf;
+import dev.gyre.tfhe.scan.LinearForm;
+import dev.gyre.tfhe.scan.ScanKey;
+import dev.gyre.tfhe.scan.ScanProgram;
+import dev.gyre.tfhe.scan.ScanSecret;
+import dev.gyre.tfhe.scan.ScanStep;
+import dev.gyre.tfhe.scan.Selector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Follows a program, and bounds the noise that one row leaves in each output, whatever the row's bits.
+ *
+ * <p>A product gives low + m (d - r) + E D, where d = high - low, r is what the gadget rounds off d, D is the phase of
+ * d's digits and E the leaves' noise. The digits of a ciphertext are new in each row and product, so r and E D are
+ * uncorrelated with all else. Those of a clear d are not: r is then a bias, and E counts at its peak.
+ */
+final class RowNoise {
+    /**
+     * @param ones at most so many shifts of the clear 1 make it up, in the rows where it has no mask
+     * @param steered whether a clear selector went into it, so that it may have no mask in some rows
+     */
+    record Noise(ArcVariance variance, DigitBias bias, double ones, boolean steered) {
+        static final Noise NONE = new Noise(ArcVariance.ZERO, DigitBias.ZERO, 0, false);
+
+        Noise plusInStep(Noise other) {
+            return new Noise(
+                    variance.plusInStep(other.variance),
+                    bias.plus(other.bias, 0, 1),
+                    ones + other.ones,
+                    steered || other.steered);
+        }
+    }
+
+    /** A sum of products' results: for each step's number, or {@link #ONE}, the multiple of each power of X. */
+    private record Combination(TreeMap<Integer, Map<Integer, Integer>> steps) {
+        boolean constant() {
+            return newest() == ONE;
+        }
+
+        int newest() {
+            return steps.isEmpty() ? ONE : steps.lastKey();
+        }
+    }
+
+    /** What a phase makes of equal variances in a mask and a body, at most, in any arc. */
+    static final double PHASE = 1 + SECRET * ScanSecret.MAX_ARC_MEAN;
+
+    /** The same for a noise that is itself in proportion to the secret's power. */
+    private static final double SQUARED_PHASE = ScanSecret.MAX_ARC_MEAN + SECRET * ScanSecret.MAX_ARC_MEAN_SQUARE;
+
+    private static final int ONE = LinearForm.ONE;
+
+    /** A b-bit digit of the clear 1 is 2^b / (2 - X), or that times X - 1 if its first coefficient rounds down. */
+    private static final ArcVariance DIGIT_OF_ONE =
+            ArcVariance.largest(root -> Math.max(1, 2 - 2 * Zeta.cos(root)) / (5 - 4 * Zeta.cos(root)));
+
+    private final ScanProgram program;
+    private final ScanNoise.Setting setting;
+    private final Map<NoiseSource, Double> sizes = new EnumMap<>(NoiseSource.class);
+    private final Map<List<Coefficient>, ArcVariance> gains = new HashMap<>();
+
+    /** The step that last wrote each register, and the noise that it left there. */
+    private final int[] writers;
+
+    private final Map<Integer, Noise> results = new HashMap<>();
+
+    /** For a step that gives a sum in some rows and zero in the others: that sum. */
+    private final Map<Integer, Combination> gated = new HashMap<>();
+
+    RowNoise(ScanProgram program, ScanNoise.Setting setting, Set<NoiseSource> sources) {
+        this.program = program;
+        this.setting = setting;
+        for (NoiseSource source : NoiseSource.values()) sizes.put(source, sources.contains(source) ? source.size() : 0);
+        writers = new int[program.registers()];
+        Arrays.fill(writers, Integer.MIN_VALUE);
+        double lacking = Math.scalb(size(NoiseSource.BIAS), -Gadget.MAX_SCALE);
+        results.put(ONE, new Noise(ArcVariance.ZERO, DigitBias.at(Gadget.MAX_SCALE, lacking), 1, false));
+    }
+
+    List<Noise> outputs() {
+        Noise[] outputs = new Noise[program.outputs()];
+        Arrays.fill(outputs, Noise.NONE);
+        for (int index = 0; index < program.steps().size(); index++) {
+            switch (program.steps().get(index)) {
+                case ScanStep.Product product -> {
+                    results.put(index, product(index, product));
+                    results.remove(writers[product.to()]);
+                    writers[product.to()] = index;
+                }
+                case ScanStep.Emit(int output, LinearForm value) ->
+                    outputs[output] = outputs[output].plusInStep(noise(collect(value, LinearForm.ZERO)));
+            }
+        }
+        return List.of(outputs);
+    }
+
+    private Noise product(int index, ScanStep.Product product) {
+        Combination lows = collect(product.low(), LinearForm.ZERO), highs = collect(product.high(), LinearForm.ZERO);
+        Combination difference = collect(product.high(), product.low());
+        List<Coefficient> factor = product.by().stream().map(this::range).toList();
+        boolean choice = factor.equals(List.of(new Coefficient(0, 0, 1)));
+        ArcVariance gain = gain(factor);
+        Noise low = noise(lows), high = noise(highs);
+        if (choice && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
+            gated.put(index, lows.steps.isEmpty() ? highs : lows);
+        }
+
+        // What the operands bring. A choice keeps one side's noise, and nothing of the other's.
+        ArcVariance kept;
+        DigitBias bias;
+        if (choice) {
+            kept = low.variance.or(high.variance);
+            bias = low.bias.or(high.bias);
+        } else {
+            Noise multiplied = noise(difference);
+            kept = low.variance.plusInStep(multiplied.variance.times(gain));
+            bias = low.bias;
+            for (Coefficient term : factor) bias = bias.plus(multiplied.bias, term.shift(), size(term));
+        }
+
+        // What the product adds. A difference that clear selectors went into may be a ciphertext or clear.
+        boolean steered = low.steered || high.steered;
+        double ones = difference.constant() ? noise(difference).ones : steered ? low.ones + high.ones : 0;
+        ArcVariance own = difference.constant() ? ArcVariance.ZERO : ofCiphertext(product, gain);
+        int last = product.gadget().scales().getLast();
+        if (ones > 0) {
+            own = own.or(ofClear(product, ones, ones == 1 && difference.constant()));
+            if (last < Gadget.MAX_SCALE) {
+                double reach = factor.stream().mapToDouble(RowNoise::size).sum();
+                bias = bias.plus(DigitBias.flat(Math.scalb(1.5 * size(NoiseSource.BIAS), -last)), 0, reach);
+            }
+        }
+
+        // An operand that is newer than the difference may come from a product with the very same digits.
+        boolean related = Math.max(lows.newest(), highs.newest()) > difference.newest();
+        ArcVariance variance = related ? kept.plusInStep(own) : kept.plus(own);
+
+        boolean clearFactor = product.by().stream()
+                .flatMap(selector -> planes(selector, 0).stream())
+                .allMatch(raised -> setting.clearPlanes().contains(raised.plane()));
+        if (!clearFactor) {
+            // It has a new mask, unless the two sides were the same.
+            return new Noise(variance, bias, steered ? Math.min(low.ones, high.ones) : 0, steered);
+        }
+        // However large its multiple, a shift of the clear 1 has 26 digits, of at most half a base each.
+        double copies = factor.stream()
+                .mapToDouble(term -> Math.min(size(term), Gadget.MAX_SCALE / 2.0))
+                .sum();
+        return new Noise(variance, bias, choice ? Math.max(low.ones, high.ones) : low.ones + copies * ones, true);
+    }
+
+    /** What a product adds if its digits are uniform. */
+    private ArcVariance ofCiphertext(ScanStep.Product product, ArcVariance gain) {
+        Exposure exposure = exposure(product, 0);
+        double leaves = size(NoiseSource.LEAF) * PHASE + size(NoiseSource.TRANSFORM) * SQUARED_PHASE;
+        double square = Math.scalb(SECRET * SQUARED_PHASE, -2 * ScanKey.SQUARE_BITS);
+        double variance = (exposure.leaves * leaves + exposure.planes * PHASE) / 12
+                + size(NoiseSource.RELINEARISATION)
+                + size(NoiseSource.ROUNDING) * square;
+        int last = product.gadget().scales().getLast();
+        return gain.times(Math.scalb(size(NoiseSource.ROUNDING) * PHASE, -2 * last))
+                .plus(ArcVariance.flat(variance));
+    }
+
+    /** What it adds if they are those of so many shifts of the clear 1. */
+    private ArcVariance ofClear(ScanStep.Product product, double ones, boolean single) {
+        // Each coefficient of a digit may take a carry from the next level. A single 1 has only one of them.
+        Exposure exposure = exposure(product, single ? 3 : Gadget.MAX_SCALE + 1);
+        double variance = exposure.leaves * size(NoiseSource.LEAF_PEAK) + exposure.planes;
+        return single ? DIGIT_OF_ONE.times(variance) : ArcVariance.flat(variance * ones * ones);
+    }
+
+    /**
+     * The squares of the digits' bases, summed over a product's leaves, and the variance of its planes times theirs.
+     * The uses of one leaf, or of one plane, add in step.
+     */
+    private record Exposure(double leaves, double planes) {}
+
+    private Exposure exposure(ScanStep.Product product, int carries) {
+        Map<Integer, Double> leaves = new HashMap<>(), planes = new HashMap<>();
+        for (int level = 0; level < product.gadget().levels(); level++) {
+            double base = Math.scalb(1.0, product.gadget().bits(level)) + carries;
+            for (Selector selector : product.by()) {
+                leaves.merge(selector.leaves().get(level), base, Double::sum);
+                for (Leaf.Raised raised : planes(selector, level)) {
+                    if (setting.clearPlanes().contains(raised.plane())) continue;
+                    planes.merge(raised.plane(), Math.scalb(base, raised.raise()), Double::sum);
+                }
+            }
+        }
+        double plane = size(setting.publicPlanes() ? NoiseSource.PUBLIC_PLANE : NoiseSource.PLANE);
+        return new Exposure(squares(leaves), plane * squares(planes));
+    }
+
+    private static double squares(Map<Integer, Double> values) {
+        double sum = 0;
+        for (double value : values.values()) sum += value * value;
+        return sum;
+    }
+
+    /** Registers may share their noise, so their deviations add. */
+    private Noise noise(Combination sum) {
+        Noise total = Noise.NONE;
+        for (var step : sum.steps.entrySet()) {
+            Noise noise = result(step.getKey());
+            List<Coefficient> terms = new ArrayList<>();
+            step.getValue().forEach((shift, multiple) -> terms.add(new Coefficient(shift, multiple, multiple)));
+            DigitBias bias = DigitBias.ZERO;
+            double ones = 0;
+            for (Coefficient term : terms) {
+                bias = bias.plus(noise.bias, term.shift(), size(term));
+                ones += size(term) * noise.ones;
+            }
+            Noise part = new Noise(noise.variance.times(gain(terms)), bias, ones, noise.steered);
+            if (step.getKey() == sum.newest() && isRest(sum)) {
+                return new Noise(part.variance, part.bias, total.ones + ones, total.steered || noise.steered);
+            }
+            total = total.plusInStep(part);
+        }
+        return total;
+    }
+
+    /** Whether it is a sum less that sum's product with a bit, and so its product with the opposite bit. */
+    private boolean isRest(Combination sum) {
+        Combination whole = gated.get(sum.newest());
+        return whole != null
+                && Map.of(0, -1).equals(sum.steps.get(sum.newest()))
+                && whole.steps.equals(sum.steps.headMap(sum.newest()));
+    }
+
+    /** One form less another, with like terms collected, as the kernels have it. */
+    private Combination collect(LinearForm plus, LinearForm minus) {
+        TreeMap<Integer, Map<Integer, Integer>> steps = new TreeMap<>();
+        for (int sign : new int[] {1, -1}) {
+            for (LinearForm.Shifted term : (sign == 1 ? plus : minus).terms()) {
+                steps.computeIfAbsent(term.register() == ONE ? ONE : writers[term.register()], _ -> new TreeMap<>())
+                        .merge(term.shift(), term.negative() ? -sign : sign, (a, b) -> a + b == 0 ? null : a + b);
+            }
+        }
+        steps.values().removeIf(Map::isEmpty);
+        return new Combination(steps);
+    }
+
+    private ArcVariance gain(List<Coefficient> terms) {
+        if (terms.size() > 1) return gains.computeIfAbsent(terms, ArcVariance::gain);
+        return ArcVariance.flat(Math.pow(size(terms.getFirst()), 2));
+    }
+
+    /** The values that a selector can take. A leaf's lowest plane is its number's lowest bit. */
+    private Coefficient range(Selector selector) {
+        List<Leaf.Raised> planes = planes(selector, 0);
+        int lowest = planes.stream().mapToInt(Leaf.Raised::raise).min().orElseThrow();
+        double least = 0, most = 0;
+        for (Leaf.Raised raised : planes) {
+            double weight = Math.scalb(1.0, raised.raise() - lowest);
+            if (raised.negative() == selector.negative()) most += weight;
+            else least -= weight;
+        }
+        return new Coefficient(selector.shift(), least, most);
+    }
+
+    private List<Leaf.Raised> planes(Selector selector, int level) {
+        return program.leaves().get(selector.leaves().get(level)).planes();
+    }
+
+    private Noise result(int step) {
+        return requireNonNull(results.get(step));
+    }
+
+    private double size(NoiseSource source) {
+        return requireNonNull(sizes.get(source));
+    }
+
+    private static double size(Coefficient term) {
+        return Math.max(-term.least(), term.most());
+    }
+}

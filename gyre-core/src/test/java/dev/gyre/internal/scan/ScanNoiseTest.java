@@ -1,0 +1,198 @@
+package dev.gyre.internal.scan;
+
+import static dev.gyre.internal.scan.NoiseSource.BIAS;
+import static dev.gyre.internal.scan.NoiseSource.LEAF;
+import static dev.gyre.internal.scan.NoiseSource.LEAF_PEAK;
+import static dev.gyre.internal.scan.NoiseSource.PLANE;
+import static dev.gyre.internal.scan.NoiseSource.PUBLIC_PLANE;
+import static dev.gyre.internal.scan.NoiseSource.RELINEARISATION;
+import static dev.gyre.internal.scan.NoiseSource.ROUNDING;
+import static dev.gyre.internal.scan.NoiseSource.TRANSFORM;
+import static dev.gyre.tfhe.ring.Ring.N;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.gyre.internal.scan.NoiseTrial.Errors;
+import dev.gyre.internal.scan.NoiseTrial.Ratios;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.OnEveryDevice;
+import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.cpu.HostScanKernels;
+import dev.gyre.tfhe.device.Backend;
+import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.Leaf;
+import dev.gyre.tfhe.scan.LinearForm;
+import dev.gyre.tfhe.scan.ScanKernels;
+import dev.gyre.tfhe.scan.ScanProgram;
+import dev.gyre.tfhe.scan.ScanPrograms;
+import dev.gyre.tfhe.scan.ScanStep;
+import dev.gyre.tfhe.scan.ScanTestKeys;
+import dev.gyre.tfhe.scan.Selector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The true errors of totals, under real keys, against the bound. Each trial is made for one or two of the bound's terms,
+ * and must also show that the bound would be too small without them.
+ */
+class ScanNoiseTest {
+    private static final Gadget USUAL = Gadget.of(9, 18), FIRST = Gadget.of(13, 26), FINE = Gadget.of(9, 18, 26);
+    private static final long ALTERNATING = 0x5555_5555_5555_5555L;
+
+    /** The trial whose bound is nearest to the truth. */
+    private static final NoiseTrial FILTER = new NoiseTrial("filter", chain(USUAL, 3, 1), -1, LEAF);
+
+    private static final List<NoiseTrial> SMALL = List.of(
+            FILTER,
+            new NoiseTrial("wide digits", chain(Gadget.of(11, 22), 1, 1), -1, LEAF),
+            new NoiseTrial("rounding", chain(Gadget.of(8, 16), 1, 1), -1, ROUNDING),
+            new NoiseTrial("narrow digits", chain(Gadget.of(5, 11, 17, 23), 1, 1), -1, RELINEARISATION),
+            new NoiseTrial("factor, all ones", chain(Gadget.of(8, 16), 1, 4), -1, ROUNDING),
+            new NoiseTrial("factor, alternating", chain(Gadget.of(8, 16), 1, 4), ALTERNATING, ROUNDING),
+            new NoiseTrial("count", first(USUAL, 1), -1, BIAS),
+            new NoiseTrial("first factor", first(FIRST, 1), -1, LEAF_PEAK),
+            new NoiseTrial("wide first factor", first(Gadget.of(6, 13, 20, 26), 8), ALTERNATING, PLANE),
+            new NoiseTrial("public planes", first(FINE, 1), -1, true, 1, Set.of(PUBLIC_PLANE)),
+            new NoiseTrial("rows that enter thrice", FILTER.program(), -1, false, 3, Set.of()));
+
+    private static final ScanProgram Q6 = ScanPrograms.q6(USUAL, FIRST);
+    private static final ScanProgram Q1 = ScanPrograms.q1(Gadget.of(7, 13, 20), FINE);
+
+    /** Rows that pass, on the longest paths. */
+    private static final List<NoiseTrial> QUERIES = List.of(
+            new NoiseTrial("Q6, all ones", Q6, lineItem(-1, 7)),
+            new NoiseTrial("Q6, alternating", Q6, lineItem(ALTERNATING, 5)),
+            new NoiseTrial("Q1, all ones", Q1, lineItem(-1, 15)),
+            new NoiseTrial("Q1, alternating", Q1, lineItem(ALTERNATING, 5)));
+
+    @Test
+    void shortTotalsKeepToTheBound() {
+        try (HostDevice host = HostDevice.open()) {
+            check(host, ScanTestKeys.SHARED, SMALL, 16, 64);
+        }
+    }
+
+    @Test
+    @Tag("full")
+    void wholeBlocksKeepToTheBoundUnderSeveralKeys() {
+        try (HostDevice host = HostDevice.open()) {
+            for (int seed = 2; seed < 5; seed++) {
+                ScanTestKeys keys = ScanTestKeys.generate(seed);
+                check(host, keys, SMALL, N, N);
+                check(host, keys, QUERIES, 256, 256);
+            }
+        }
+    }
+
+    /** A total has as many rows as the gate allows, or the 2^18 that a query puts in one at most. */
+    @OnEveryDevice
+    void theLargestTotalsKeepToTheBoundUnderSeveralKeys(Device device) {
+        assumeTrue(!(device instanceof HostDevice), "a CPU would take an hour");
+        for (int seed = 5; seed < 8; seed++) {
+            ScanTestKeys keys = ScanTestKeys.generate(seed);
+            check(device, keys, SMALL, 1 << 18, 1 << 16);
+            check(device, keys, QUERIES, 1 << 18, 1 << 16);
+        }
+    }
+
+    @Test
+    void theGateLeavesTheMarginItShould() {
+        for (boolean asBlocks : new boolean[] {false, true}) {
+            ScanNoise bound = QUERIES.getFirst().bound(asBlocks);
+            long rows = bound.mostRows();
+            double sigmas = ((asBlocks ? 0.215 : 0.5) - bound.bias() * rows) / Math.sqrt(bound.variance() * rows);
+            // 2^23 totals of 2^11 digits each need a Gaussian tail of 2^-162, which lies at 14.7 deviations.
+            assertThat(sigmas).isBetween(14.8, 18.0);
+            assertThat(rows).isGreaterThan(asBlocks ? 500 : 1_000);
+        }
+        assertThat(new NoiseTrial("", chain(Gadget.of(13), 40, 4), 0).bound(false).mostRows())
+                .isZero();
+    }
+
+    /** Totals have up to {@code most} rows, and a trial makes as many of them as {@code budget} rows fill, or one. */
+    private static void check(Device device, ScanTestKeys keys, List<NoiseTrial> trials, int most, int budget) {
+        if (device instanceof HostDevice) HostScanKernels.awaitFullSpeed();
+        ScanKernels kernels = Backend.of(device).scan(keys::key);
+        List<String> faults = new ArrayList<>();
+        try (Stream stream = device.stream()) {
+            for (NoiseTrial trial : trials) {
+                int stored = (int) Math.min(most, trial.bound(false).mostRows() / trial.repeats());
+                Errors errors = trial.measure(kernels, stream, keys, stored, Math.clamp(budget / stored, 1, 32));
+                for (boolean asBlocks : new boolean[] {false, true}) {
+                    check(faults, trial, errors, asBlocks);
+                }
+            }
+        }
+        assertThat(faults).isEmpty();
+    }
+
+    private static void check(List<String> faults, NoiseTrial trial, Errors errors, boolean asBlocks) {
+        ScanNoise bound = trial.bound(asBlocks);
+        Ratios ratios = errors.against(bound);
+        String what = "%s, %s of %d totals of %d rows (at most %d)"
+                .formatted(
+                        trial.name(),
+                        asBlocks ? "coefficients" : "digits",
+                        errors.digits().size(),
+                        errors.rows(),
+                        bound.mostRows());
+        System.out.printf("%-90s variance %.3f of the bound, worst %.3f%n", what, ratios.variance(), ratios.worst());
+        if (!ratios.hold()) faults.add(what + " passes the bound: " + ratios);
+
+        List<ScanNoise> tooSmall = new ArrayList<>();
+        if (!asBlocks) trial.needs().forEach(source -> tooSmall.add(trial.bound(false, source)));
+        if (trial.equals(FILTER)) tooSmall.add(new ScanNoise(bound.setting(), bound.variance() / 2, bound.bias()));
+        if (trial.repeats() > 1) tooSmall.add(FILTER.bound(asBlocks));
+        for (ScanNoise mutant : tooSmall) {
+            Ratios against = errors.against(mutant);
+            if (against.hold()) faults.add(what + " would not notice " + mutant + ": " + against);
+        }
+    }
+
+    private static long lineItem(long bits, long discount) {
+        return 23L << ScanPrograms.QUANTITY.first()
+                | (bits & 0xFFFFFF) << ScanPrograms.PRICE.first()
+                | discount << ScanPrograms.DISCOUNT.first()
+                | 9129L << ScanPrograms.DATE.first()
+                | (bits & 0x7F) << ScanPrograms.TAX.first();
+    }
+
+    /** The clear 1 times a number of some bits, in one leaf a level. */
+    private static ScanProgram first(Gadget gadget, int bits) {
+        List<Leaf> leaves = new ArrayList<>();
+        var product = new ScanStep.Product(
+                0, LinearForm.ZERO, LinearForm.of(LinearForm.ONE), List.of(digit(leaves, gadget, 0, bits, 0)), gadget);
+        return new ScanProgram(bits, leaves, 1, 1, List.of(product, new ScanStep.Emit(0, LinearForm.of(0))));
+    }
+
+    /** A bit, with next to no noise, times so many factors of so many bits each. */
+    private static ScanProgram chain(Gadget gadget, int factors, int bits) {
+        ScanProgram start = first(FINE, 1);
+        List<Leaf> leaves = new ArrayList<>(start.leaves());
+        List<ScanStep> steps = new ArrayList<>(start.steps());
+        for (int factor = 0; factor < factors; factor++) {
+            int lowest = 1 + factor * bits;
+            List<Selector> by = IntStream.range(0, bits)
+                    .mapToObj(bit -> digit(leaves, gadget, lowest + bit, 1, bit))
+                    .toList();
+            steps.add(1 + factor, new ScanStep.Product(0, LinearForm.ZERO, LinearForm.of(0), by, gadget));
+        }
+        return new ScanProgram(1 + factors * bits, leaves, 1, 1, steps);
+    }
+
+    private static Selector digit(List<Leaf> leaves, Gadget gadget, int plane, int bits, int shift) {
+        List<Integer> indices = new ArrayList<>();
+        for (int scale : gadget.scales()) {
+            indices.add(leaves.size());
+            leaves.add(new Leaf(IntStream.range(0, bits)
+                    .mapToObj(bit -> new Leaf.Raised(plane + bit, Gadget.MAX_SCALE - scale + bit, false))
+                    .toList()));
+        }
+        return new Selector(indices, shift, false);
+    }
+}
