@@ -38,7 +38,7 @@ final class PointwiseCode {
 
     /** Eight sums, a row of the key and two digits just fit sixteen registers. */
     void keyswitch() {
-        code.line("long step = (levels & 15) * 2L;");
+        code.line("long step = (levels & 31) * 2L;");
         code.loop("QUARTER", "SLOT", () -> {
             List<ComplexCode.Complex> sums = new ArrayList<>();
             for (String body : List.of("body + x", "otherBody + x")) {

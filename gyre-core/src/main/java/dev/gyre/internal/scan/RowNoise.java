@@ -15,12 +15,15 @@ import dev.gyre.tfhe.scan.ScanStep;
 import dev.gyre.tfhe.scan.Selector;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 
 /**
  * Follows a program, and bounds the noise that one row leaves in each output, whatever the row's bits.
@@ -57,6 +60,13 @@ final class RowNoise {
         }
     }
 
+    /**
+     * A product that gives {@code whole} in some rows and zero in the others.
+     *
+     * @param rest of the whole less that product, which is the whole where the product is zero
+     */
+    private record Gated(Combination whole, ArcVariance rest) {}
+
     /** What a phase makes of equal variances in a mask and a body, at most, in any arc. */
     static final double PHASE = 1 + SECRET * ScanSecret.MAX_ARC_MEAN;
 
@@ -79,8 +89,8 @@ final class RowNoise {
 
     private final Map<Integer, Noise> results = new HashMap<>();
 
-    /** For a step that gives a sum in some rows and zero in the others: that sum. */
-    private final Map<Integer, Combination> gated = new HashMap<>();
+    /** By step. */
+    private final Map<Integer, Gated> gated = new HashMap<>();
 
     RowNoise(ScanProgram program, ScanNoise.Setting setting, Set<NoiseSource> sources) {
         this.program = program;
@@ -116,39 +126,42 @@ final class RowNoise {
         boolean choice = factor.equals(List.of(new Coefficient(0, 0, 1)));
         ArcVariance gain = gain(factor);
         Noise low = noise(lows), high = noise(highs);
-        if (choice && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
-            gated.put(index, lows.steps.isEmpty() ? highs : lows);
-        }
-
-        // What the operands bring. A choice keeps one side's noise, and nothing of the other's.
-        ArcVariance kept;
-        DigitBias bias;
-        if (choice) {
-            kept = low.variance.or(high.variance);
-            bias = low.bias.or(high.bias);
-        } else {
-            Noise multiplied = noise(difference);
-            kept = low.variance.plusInStep(multiplied.variance.times(gain));
-            bias = low.bias;
-            for (Coefficient term : factor) bias = bias.plus(multiplied.bias, term.shift(), size(term));
-        }
 
         // What the product adds. A difference that clear selectors went into may be a ciphertext or clear.
         boolean steered = low.steered || high.steered;
         double ones = difference.constant() ? noise(difference).ones : steered ? low.ones + high.ones : 0;
-        ArcVariance own = difference.constant() ? ArcVariance.ZERO : ofCiphertext(product, gain);
         int last = product.gadget().scales().getLast();
-        if (ones > 0) {
-            own = own.or(ofClear(product, ones, ones == 1 && difference.constant()));
-            if (last < Gadget.MAX_SCALE) {
-                double reach = factor.stream().mapToDouble(RowNoise::size).sum();
-                bias = bias.plus(DigitBias.flat(Math.scalb(1.5 * size(NoiseSource.BIAS), -last)), 0, reach);
-            }
+        ArcVariance own = ones > 0 ? ofClear(product, ones, ones == 1 && difference.constant()) : ArcVariance.ZERO;
+        ArcVariance rounded = own;
+        if (!difference.constant()) {
+            own = own.or(ofCiphertext(product));
+            rounded = own.plus(gain.times(Math.scalb(size(NoiseSource.ROUNDING) * PHASE, -2 * last)));
         }
 
         // An operand that is newer than the difference may come from a product with the very same digits.
-        boolean related = Math.max(lows.newest(), highs.newest()) > difference.newest();
-        ArcVariance variance = related ? kept.plusInStep(own) : kept.plus(own);
+        BinaryOperator<ArcVariance> add = Math.max(lows.newest(), highs.newest()) > difference.newest()
+                ? ArcVariance::plusInStep
+                : ArcVariance::plus;
+        ArcVariance variance;
+        DigitBias bias;
+        if (choice) {
+            // It keeps one side's noise and nothing of the other's, and only the high side is rounded.
+            variance = add.apply(low.variance, own).or(add.apply(high.variance, rounded));
+            bias = low.bias.or(high.bias);
+        } else {
+            Noise multiplied = noise(difference);
+            variance = add.apply(low.variance.plusInStep(multiplied.variance.times(gain)), rounded);
+            bias = low.bias;
+            for (Coefficient term : factor) bias = bias.plus(multiplied.bias, term.shift(), size(term));
+        }
+        if (ones > 0 && last < Gadget.MAX_SCALE) {
+            double reach = factor.stream().mapToDouble(RowNoise::size).sum();
+            bias = bias.plus(DigitBias.flat(Math.scalb(1.5 * size(NoiseSource.BIAS), -last)), 0, reach);
+        }
+        if (choice && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
+            Combination whole = lows.steps.isEmpty() ? highs : lows;
+            gated.put(index, new Gated(whole, add.apply(low.variance.or(high.variance), rounded)));
+        }
 
         boolean clearFactor = product.by().stream()
                 .flatMap(selector -> planes(selector, 0).stream())
@@ -164,24 +177,31 @@ final class RowNoise {
         return new Noise(variance, bias, choice ? Math.max(low.ones, high.ones) : low.ones + copies * ones, true);
     }
 
-    /** What a product adds if its digits are uniform. */
-    private ArcVariance ofCiphertext(ScanStep.Product product, ArcVariance gain) {
-        Exposure exposure = exposure(product, 0);
+    /** What a product adds if its digits are uniform, apart from its rounding. */
+    private ArcVariance ofCiphertext(ScanStep.Product product) {
+        Exposure exposure = exposure(product, product.by(), 0);
         double leaves = size(NoiseSource.LEAF) * PHASE + size(NoiseSource.TRANSFORM) * SQUARED_PHASE;
         double square = Math.scalb(SECRET * SQUARED_PHASE, -2 * ScanKey.SQUARE_BITS);
-        double variance = (exposure.leaves * leaves + exposure.planes * PHASE) / 12
+        return ArcVariance.flat((exposure.leaves * leaves + exposure.planes * PHASE) / 12
                 + size(NoiseSource.RELINEARISATION)
-                + size(NoiseSource.ROUNDING) * square;
-        int last = product.gadget().scales().getLast();
-        return gain.times(Math.scalb(size(NoiseSource.ROUNDING) * PHASE, -2 * last))
-                .plus(ArcVariance.flat(variance));
+                + size(NoiseSource.ROUNDING) * square);
     }
 
     /** What it adds if they are those of so many shifts of the clear 1. */
     private ArcVariance ofClear(ScanStep.Product product, double ones, boolean single) {
         // Each coefficient of a digit may take a carry from the next level. A single 1 has only one of them.
-        Exposure exposure = exposure(product, single ? 3 : Gadget.MAX_SCALE + 1);
-        double variance = exposure.leaves * size(NoiseSource.LEAF_PEAK) + exposure.planes;
+        int carries = single ? 3 : Gadget.MAX_SCALE + 1;
+        Exposure exposure = exposure(product, product.by(), carries);
+        // A plane's noise ends up in its leaf's coefficient 0 alone. So that of different planes adds only at one shift.
+        Map<Integer, Double> byShift = new HashMap<>();
+        Set<Integer> seen = new HashSet<>();
+        boolean distinct = true;
+        for (Selector selector : product.by()) {
+            byShift.merge(selector.shift(), exposure(product, List.of(selector), carries).planes, Double::sum);
+            for (Leaf.Raised raised : planes(selector, 0)) distinct &= seen.add(raised.plane());
+        }
+        double variance = exposure.leaves * size(NoiseSource.LEAF_PEAK)
+                + (distinct ? Collections.max(byShift.values()) : exposure.planes);
         return single ? DIGIT_OF_ONE.times(variance) : ArcVariance.flat(variance * ones * ones);
     }
 
@@ -191,11 +211,11 @@ final class RowNoise {
      */
     private record Exposure(double leaves, double planes) {}
 
-    private Exposure exposure(ScanStep.Product product, int carries) {
+    private Exposure exposure(ScanStep.Product product, List<Selector> by, int carries) {
         Map<Integer, Double> leaves = new HashMap<>(), planes = new HashMap<>();
         for (int level = 0; level < product.gadget().levels(); level++) {
             double base = Math.scalb(1.0, product.gadget().bits(level)) + carries;
-            for (Selector selector : product.by()) {
+            for (Selector selector : by) {
                 leaves.merge(selector.leaves().get(level), base, Double::sum);
                 for (Leaf.Raised raised : planes(selector, level)) {
                     if (setting.clearPlanes().contains(raised.plane())) continue;
@@ -227,19 +247,18 @@ final class RowNoise {
                 ones += size(term) * noise.ones;
             }
             Noise part = new Noise(noise.variance.times(gain(terms)), bias, ones, noise.steered);
-            if (step.getKey() == sum.newest() && isRest(sum)) {
-                return new Noise(part.variance, part.bias, total.ones + ones, total.steered || noise.steered);
+            Gated taken = gated.get(step.getKey());
+            if (taken != null && step.getKey() == sum.newest() && isRest(sum, taken.whole)) {
+                return new Noise(taken.rest, part.bias, total.ones + ones, total.steered || noise.steered);
             }
             total = total.plusInStep(part);
         }
         return total;
     }
 
-    /** Whether it is a sum less that sum's product with a bit, and so its product with the opposite bit. */
-    private boolean isRest(Combination sum) {
-        Combination whole = gated.get(sum.newest());
-        return whole != null
-                && Map.of(0, -1).equals(sum.steps.get(sum.newest()))
+    /** Whether it is {@code whole} less its own newest step. */
+    private static boolean isRest(Combination sum, Combination whole) {
+        return Map.of(0, -1).equals(sum.steps.get(sum.newest()))
                 && whole.steps.equals(sum.steps.headMap(sum.newest()));
     }
 

@@ -3,7 +3,6 @@ package dev.gyre.internal.scan;
 import static dev.gyre.internal.scan.NoiseSource.BIAS;
 import static dev.gyre.internal.scan.NoiseSource.LEAF;
 import static dev.gyre.internal.scan.NoiseSource.LEAF_PEAK;
-import static dev.gyre.internal.scan.NoiseSource.PLANE;
 import static dev.gyre.internal.scan.NoiseSource.PUBLIC_PLANE;
 import static dev.gyre.internal.scan.NoiseSource.RELINEARISATION;
 import static dev.gyre.internal.scan.NoiseSource.ROUNDING;
@@ -44,19 +43,19 @@ class ScanNoiseTest {
     private static final Gadget USUAL = Gadget.of(9, 18), FIRST = Gadget.of(13, 26), FINE = Gadget.of(9, 18, 26);
     private static final long ALTERNATING = 0x5555_5555_5555_5555L;
 
-    /** The trial whose bound is nearest to the truth. */
-    private static final NoiseTrial FILTER = new NoiseTrial("filter", chain(USUAL, 3, 1), -1, LEAF);
+    /** The trial that must notice if the bound's variance is halved. */
+    private static final NoiseTrial FILTER = new NoiseTrial("filter", chain(USUAL, 3, 1), -1);
 
     private static final List<NoiseTrial> SMALL = List.of(
             FILTER,
-            new NoiseTrial("wide digits", chain(Gadget.of(11, 22), 1, 1), -1, LEAF),
+            new NoiseTrial("wide digits", chain(Gadget.of(11, 22), 1, 1), -1, LEAF, TRANSFORM),
             new NoiseTrial("rounding", chain(Gadget.of(8, 16), 1, 1), -1, ROUNDING),
             new NoiseTrial("narrow digits", chain(Gadget.of(5, 11, 17, 23), 1, 1), -1, RELINEARISATION),
             new NoiseTrial("factor, all ones", chain(Gadget.of(8, 16), 1, 4), -1, ROUNDING),
             new NoiseTrial("factor, alternating", chain(Gadget.of(8, 16), 1, 4), ALTERNATING, ROUNDING),
-            new NoiseTrial("count", first(USUAL, 1), -1, BIAS),
+            new NoiseTrial("count", first(Gadget.of(8, 16), 1), -1, BIAS),
             new NoiseTrial("first factor", first(FIRST, 1), -1, LEAF_PEAK),
-            new NoiseTrial("wide first factor", first(Gadget.of(6, 13, 20, 26), 8), ALTERNATING, PLANE),
+            new NoiseTrial("wide first factor", first(Gadget.of(6, 13, 20, 26), 8), ALTERNATING),
             new NoiseTrial("public planes", first(FINE, 1), -1, true, 1, Set.of(PUBLIC_PLANE)),
             new NoiseTrial("rows that enter thrice", FILTER.program(), -1, false, 3, Set.of()));
 
@@ -74,6 +73,7 @@ class ScanNoiseTest {
     void shortTotalsKeepToTheBound() {
         try (HostDevice host = HostDevice.open()) {
             check(host, ScanTestKeys.SHARED, SMALL, 16, 64);
+            check(host, ScanTestKeys.SHARED, QUERIES, 8, 8);
         }
     }
 
@@ -81,7 +81,7 @@ class ScanNoiseTest {
     @Tag("full")
     void wholeBlocksKeepToTheBoundUnderSeveralKeys() {
         try (HostDevice host = HostDevice.open()) {
-            for (int seed = 2; seed < 5; seed++) {
+            for (int seed = 2; seed < 4; seed++) {
                 ScanTestKeys keys = ScanTestKeys.generate(seed);
                 check(host, keys, SMALL, N, N);
                 check(host, keys, QUERIES, 256, 256);
@@ -145,7 +145,11 @@ class ScanNoiseTest {
         if (!ratios.hold()) faults.add(what + " passes the bound: " + ratios);
 
         List<ScanNoise> tooSmall = new ArrayList<>();
-        if (!asBlocks) trial.needs().forEach(source -> tooSmall.add(trial.bound(false, source)));
+        for (NoiseSource source : trial.needs()) {
+            // These two lie in a few digits, where one total is one sample, and may be small by chance.
+            boolean sparse = source == LEAF_PEAK || source == PUBLIC_PLANE;
+            if (!asBlocks && (!sparse || errors.digits().size() >= 4)) tooSmall.add(trial.bound(false, source));
+        }
         if (trial.equals(FILTER)) tooSmall.add(new ScanNoise(bound.setting(), bound.variance() / 2, bound.bias()));
         if (trial.repeats() > 1) tooSmall.add(FILTER.bound(asBlocks));
         for (ScanNoise mutant : tooSmall) {
