@@ -192,7 +192,8 @@ final class RowNoise {
         // Each coefficient of a digit may take a carry from the next level. A single 1 has only one of them.
         int carries = single ? 3 : Gadget.MAX_SCALE + 1;
         Exposure exposure = exposure(product, product.by(), carries);
-        // A plane's noise ends up in its leaf's coefficient 0 alone. So that of different planes adds only at one shift.
+        // A plane's noise ends up in its leaf's coefficient 0 alone. So that of different planes adds only at one
+        // shift.
         Map<Integer, Double> byShift = new HashMap<>();
         Set<Integer> seen = new HashSet<>();
         boolean distinct = true;
@@ -258,8 +259,7 @@ final class RowNoise {
 
     /** Whether it is {@code whole} less its own newest step. */
     private static boolean isRest(Combination sum, Combination whole) {
-        return Map.of(0, -1).equals(sum.steps.get(sum.newest()))
-                && whole.steps.equals(sum.steps.headMap(sum.newest()));
+        return Map.of(0, -1).equals(sum.steps.get(sum.newest())) && whole.steps.equals(sum.steps.headMap(sum.newest()));
     }
 
     /** One form less another, with like terms collected, as the kernels have it. */

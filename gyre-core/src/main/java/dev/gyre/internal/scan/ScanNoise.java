@@ -42,7 +42,8 @@ public record ScanNoise(Setting setting, double variance, double bias) {
     static ScanNoise of(ScanProgram program, Setting setting, Set<NoiseSource> sources) {
         double variance = 0, bias = 0;
         for (RowNoise.Noise output : new RowNoise(program, setting, sources).outputs()) {
-            ArcVariance read = setting.asBlocks ? output.variance() : output.variance().times(ArcVariance.TO_DIGITS);
+            ArcVariance read =
+                    setting.asBlocks ? output.variance() : output.variance().times(ArcVariance.TO_DIGITS);
             variance = Math.max(variance, read.mean());
             bias = Math.max(bias, output.bias().largest());
         }

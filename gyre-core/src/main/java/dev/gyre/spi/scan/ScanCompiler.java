@@ -156,7 +156,8 @@ public final class ScanCompiler {
             // No set of totals is empty, so there are no more sets than rows.
             long totals = Math.multiplyExact(Math.max(1, request.rows()), layout.outputs());
             var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
-            int rows = (int) Math.min(rowsWanted, ScanNoise.of(assembly.program(), setting).mostRows());
+            int rows = (int) Math.min(
+                    rowsWanted, ScanNoise.of(assembly.program(), setting).mostRows());
             if (request.publicPlanes() && rows > 0) {
                 ScanProgram owners =
                         new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();

@@ -72,7 +72,8 @@ record NoiseTrial(
     ScanNoise bound(boolean asBlocks, NoiseSource... without) {
         Set<NoiseSource> sources = EnumSet.allOf(NoiseSource.class);
         sources.removeAll(List.of(without));
-        return ScanNoise.of(program, new ScanNoise.Setting(publicPlanes, Set.of(), repeats, 1 << 23, asBlocks), sources);
+        return ScanNoise.of(
+                program, new ScanNoise.Setting(publicPlanes, Set.of(), repeats, 1 << 23, asBlocks), sources);
     }
 
     /** Makes so many totals, each of {@code stored} rows, and checks that all of them are exact. */

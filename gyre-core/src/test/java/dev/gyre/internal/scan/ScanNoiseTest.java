@@ -110,7 +110,9 @@ class ScanNoiseTest {
             assertThat(sigmas).isBetween(14.8, 18.0);
             assertThat(rows).isGreaterThan(asBlocks ? 500 : 1_000);
         }
-        assertThat(new NoiseTrial("", chain(Gadget.of(13), 40, 4), 0).bound(false).mostRows())
+        assertThat(new NoiseTrial("", chain(Gadget.of(13), 40, 4), 0)
+                        .bound(false)
+                        .mostRows())
                 .isZero();
     }
 
