@@ -89,11 +89,16 @@ public record Encryption(int groupRows, Progress progress, boolean force) {
 
     private long append(DecryptedTable old, NewRows newRows, Encrypter key, OutputStream out) throws IOException {
         TableFile file = old.file();
-        if (!file.isAuthenticated() && file.version() > 1) {
+        // Release 0.1 let the owner append to a contributor's file.
+        boolean adoptable = file.version() == 1;
+        if (file.underPublicKey() && !(adoptable && force)) {
             throw new GyreException(
                     ErrorCode.NOT_PERMITTED,
                     file.name() + " was made with the public key, so anyone may have written it. Encrypt the new rows"
-                            + " to a file of their own, and query the files together");
+                            + " to a file of their own, and query the files together",
+                    adoptable
+                            ? new Remedy[] {Remedy.of("adopt its rows as your own", Remedy.Setting.FORCE)}
+                            : new Remedy[0]);
         }
         TableSource source = newRows.open(file);
         long total = Math.addExact(file.rows(), source.rows());

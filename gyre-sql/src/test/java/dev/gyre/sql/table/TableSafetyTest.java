@@ -1,5 +1,6 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.sql.Cell;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -270,6 +271,23 @@ class TableSafetyTest {
             assertThat(file.ownedBy(key).isAuthenticated()).isTrue();
         }
         assertRefused(ErrorCode.ALREADY_EXISTS, "copies of one table", () -> Table.open(List.of(old, table)));
+    }
+
+    @Test
+    void anOldTableThatThePublicKeyMadeIsAdoptedOnlyByForce() throws IOException {
+        ClientKey key = ClientKey.load(GOLDEN.resolve("client.key"));
+        Files.write(table, Files.readAllBytes(GOLDEN.resolve("tables/public-north.gyre")));
+        List<List<Cell>> before = Tables.decrypt(table, key).toList();
+        StringWriter text = new StringWriter();
+        Tables.writeCsv(Tables.decrypt(table, key), text);
+        Path more = file(text.toString());
+        CsvOptions.Builder named = options();
+        try (TableFile file = TableFile.open(table)) {
+            file.schema().columns().stream().filter(Column::clear).forEach(column -> named.clear(column.name()));
+        }
+        assertRefused(
+                ErrorCode.NOT_PERMITTED, "adopt", () -> Tables.append(more, key, table, named.build(), Progress.NONE));
+        assertThat(Tables.append(more, key, table, named.force().build(), Progress.NONE)).isEqualTo(2L * before.size());
     }
 
     @Test
