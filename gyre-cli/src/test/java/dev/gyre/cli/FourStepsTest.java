@@ -65,10 +65,10 @@ class FourStepsTest extends CommandTest {
         assertThat(gyre("decrypt", result, "--key", client).result()).isEqualTo("n,s\n1,58\n");
         assertThat(gyre("inspect", result).result()).contains("a query result", sql);
 
-        String bootstraps = query.err().replaceAll("(?s).*Ran (\\d+) bootstraps.*", "$1");
+        String products = query.err().replaceAll("(?s).*Ran a scan of (\\d+) products.*", "$1");
         assertThat(gyre("explain", csv, sql, "--narrow", "--json", "--device", "cpu")
                         .result())
-                .contains("\"bootstraps\": " + bootstraps + ",", "\"layers\": ", "\"seconds\": ");
+                .contains("\"products\": " + products + ",", "\"layers\": ", "\"seconds\": ");
     }
 
     @Test
@@ -149,7 +149,7 @@ class FourStepsTest extends CommandTest {
         Path other = folder.resolve("other.key");
         ClientKey.generate().save(other);
         assertThat(gyre("decrypt", table, "--key", other).failure()).contains("same owner");
-        gyre("encrypt", csv, "--key", other, "--out", table).result();
+        gyre("encrypt", csv, "--key", other, "--out", table, "--force").result();
         assertThat(gyre("query", table, sql, "--key", server, "--out", result).failure())
                 .contains("same owner");
         assertThat(result).doesNotExist();

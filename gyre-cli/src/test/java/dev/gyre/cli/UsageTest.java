@@ -1,7 +1,9 @@
 package dev.gyre.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.gyre.container.NamedOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -81,9 +83,15 @@ class UsageTest extends CommandTest {
     }
 
     @Test
-    void explainsAFullDiskAndIgnoresAClosedPipe() {
-        assertThat(Failures.describe(new IOException("No space left on device")))
-                .contains("Free some space");
-        assertThat(Failures.isClosedPipe(new IOException("Broken pipe"))).isTrue();
+    void explainsAFullDisk() {
+        OutputStream full = new NamedOutput("out.gyre", new OutputStream() {
+            @Override
+            public void write(int value) throws IOException {
+                throw new IOException("Aucun espace disponible");
+            }
+        });
+        Throwable failure = catchThrowable(() -> full.write(0));
+        assertThat(Failures.describe(failure)).contains("out.gyre", "Free some space");
+        assertThat(Failures.isClosedPipe(failure)).isFalse();
     }
 }

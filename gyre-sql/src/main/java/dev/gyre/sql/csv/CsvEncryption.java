@@ -56,7 +56,8 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
         Encryption.NewRows rows = file -> {
             if (!file.isAuthenticated()) {
                 requireAllowed(file.schema(), allowedInClear(key), table);
-                options.notes().accept(table + " is from release 0.1 and not authenticated; an append vouches for its rows");
+                options.notes()
+                        .accept(table + " is from release 0.1 and not authenticated; an append vouches for its rows");
             }
             return CsvTable.openToAppend(csv, options, file.schema());
         };

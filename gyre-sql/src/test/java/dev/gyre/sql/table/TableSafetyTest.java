@@ -1,6 +1,5 @@
 package dev.gyre.sql.table;
 
-import dev.gyre.sql.Cell;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +16,7 @@ import dev.gyre.container.FileKind;
 import dev.gyre.container.Resealing;
 import dev.gyre.container.SectionLink;
 import dev.gyre.spi.Ciphertexts;
+import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
@@ -287,7 +287,8 @@ class TableSafetyTest {
         }
         assertRefused(
                 ErrorCode.NOT_PERMITTED, "adopt", () -> Tables.append(more, key, table, named.build(), Progress.NONE));
-        assertThat(Tables.append(more, key, table, named.force().build(), Progress.NONE)).isEqualTo(2L * before.size());
+        assertThat(Tables.append(more, key, table, named.force().build(), Progress.NONE))
+                .isEqualTo(2L * before.size());
     }
 
     @Test
