@@ -43,7 +43,7 @@
     <!-- Tests with these tags are left out; `./check` clears this for the full run. -->
     <gyre.excludedTags>full</gyre.excludedTags>
     <gyre.cuda.skip>false</gyre.cuda.skip>
-    <!-- Leaves out the jars of sources and Javadoc. -->
+    <!-- Leaves out the jars of sources and Javadoc, and the archive that has its own Java. -->
     <gyre.quick>false</gyre.quick>
     <!-- Where those and the jars of test fixtures go, so that a module's own jar lies alone in its target. -->
     <gyre.attachments>${project.build.directory}/attachments</gyre.attachments>

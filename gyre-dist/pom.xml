@@ -73,6 +73,7 @@
                 <argument>${java.home}</argument>
                 <argument>${project.version}</argument>
                 <argument>${project.build.directory}</argument>
+                <argument>${gyre.quick}</argument>
               </arguments>
             </configuration>
           </execution>

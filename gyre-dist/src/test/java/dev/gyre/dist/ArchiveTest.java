@@ -22,6 +22,7 @@ class ArchiveTest {
     }
 
     @Test
+    @Tag("full")
     void theSelfContainedOneNeedsNoOtherJava() throws IOException {
         Path home = Checkout.unpackSelfContained(folder.resolve("my tools"));
         Shell shell = new Shell(home).with("JAVA_HOME", folder);
@@ -70,6 +71,7 @@ class ArchiveTest {
         Path home = Checkout.unpackPlain(folder.resolve("my tools"));
         Files.createSymbolicLink(folder.resolve("gyre"), home.resolve("bin/gyre"));
         assertThat(new Shell(folder).run("./gyre --version").out()).contains(Checkout.VERSION);
+        assertMainJob(new Shell(home), "--simulate");
         assertThat(new Shell(home).run("""
                         set +e
                         source share/completion/gyre.bash
