@@ -1,6 +1,7 @@
 package dev.gyre.spi.scan;
 
 import dev.gyre.spi.scan.ProductGraph.Mix;
+import dev.gyre.spi.scan.ProductGraph.Part;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +19,7 @@ import java.util.TreeMap;
 final class Diagrams {
     private record Chosen(RowCondition condition, Mix no, Mix yes) {}
 
-    private record Multiplied(RowMeasure measure, Mix value) {}
+    private record Multiplied(RowMeasure measure, Mix value, Part part) {}
 
     private final ProductGraph graph;
     private final Map<Record, Mix> known = new HashMap<>();
@@ -50,20 +51,27 @@ final class Diagrams {
         return chosen;
     }
 
-    /** A value times a measure. */
-    Mix times(RowMeasure measure, Mix value) {
-        Multiplied key = new Multiplied(measure, value);
+    /** A part of a value times a measure. */
+    Mix times(RowMeasure measure, Mix value, Part part) {
+        Multiplied key = new Multiplied(measure, value, part);
         Mix product = known.get(key);
         if (product == null) {
             graph.spend();
             product = switch (measure) {
-                case RowMeasure.Columns columns -> graph.times(columns.sum, value);
-                case RowMeasure.Plus plus -> times(plus.left, value).plus(times(plus.right, value));
+                case RowMeasure.Columns columns -> graph.times(columns.sum, value, part);
+                case RowMeasure.Plus plus -> times(plus.left, value, part).plus(times(plus.right, value, part));
                 case RowMeasure.Choice choice ->
-                    choose(choice.condition, times(choice.otherwise, value), times(choice.then, value));
+                    choose(choice.condition, times(choice.otherwise, value, part), times(choice.then, value, part));
                 case RowMeasure.Times times -> {
                     Mix partial = value;
-                    for (RowMeasure factor : times.factors) partial = times(factor, partial);
+                    // Constants come last, and have no bits to share out.
+                    long varying = times.factors.stream()
+                            .filter(factor -> !factor.min.equals(factor.max))
+                            .count();
+                    for (int i = 0; i < times.factors.size(); i++) {
+                        partial =
+                                times(times.factors.get(i), partial, i == Math.max(0, varying - 1) ? part : Part.WHOLE);
+                    }
                     yield partial;
                 }
             };

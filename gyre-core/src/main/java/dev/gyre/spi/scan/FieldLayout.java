@@ -9,11 +9,13 @@ import java.util.List;
  *
  * @param fields one for each of the request's sums
  * @param outputs how many totals a set has
+ * @param parts how many ciphertexts stand for each total, one after another. Its integer is the sum of theirs, and only
+ *     that sum has fields.
  * @param span how many bits of a total the fields reach over. The rest is room for further places, each a whole copy of
  *     the layout, for rows that the server tells apart in the clear.
  * @param signed whether any sum can be negative, and so borrow from the field above. Then every field has a sign bit.
  */
-public record FieldLayout(List<BitField> fields, int outputs, int span, boolean signed) {
+public record FieldLayout(List<BitField> fields, int outputs, int parts, int span, boolean signed) {
     /** The zero bits that a field needs below it to be turned into blocks. */
     public static final int GUARD_BITS = 4;
 

@@ -5,6 +5,7 @@ import static dev.gyre.tfhe.ring.Ring.N;
 import dev.gyre.spi.scan.FieldLayout.BitField;
 import dev.gyre.spi.scan.FieldLayout.Stride;
 import dev.gyre.spi.scan.ProductGraph.Mix;
+import dev.gyre.spi.scan.ProductGraph.Part;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,14 +56,27 @@ final class FieldPacker {
     private final ScanRequest request;
     private final BitField[] fields;
     private final boolean signed;
+    private Part part = Part.WHOLE;
     private int outputs;
     private int span = 1;
 
-    /** @param rowsInField the most rows that one field must hold the sum of */
-    FieldPacker(ScanRequest request, int rowsInField) {
+    /**
+     * @param rowsInField the most rows that one field must hold the sum of
+     * @param parts how many ciphertexts stand for each total
+     */
+    FieldPacker(ScanRequest request, int rowsInField, int parts) {
         this.request = request;
         this.fields = new BitField[request.sums().size()];
         this.signed = request.sums().stream().anyMatch(sum -> sum.measure().min.signum() < 0);
+        for (int index = 0; index < parts; index++) {
+            part = new Part(index, parts);
+            outputs = 0;
+            pack(rowsInField);
+        }
+    }
+
+    /** Makes the products of one part. All parts have the same fields. */
+    private void pack(int rowsInField) {
         List<Bundle> shared = new ArrayList<>(), alone = new ArrayList<>();
         for (int index = 0; index < fields.length; index++) {
             Bundle single = single(index, rowsInField);
@@ -86,7 +100,7 @@ final class FieldPacker {
     }
 
     FieldLayout layout() {
-        return new FieldLayout(List.of(fields), outputs, span, signed);
+        return new FieldLayout(List.of(fields), outputs, part.count(), span, signed);
     }
 
     private Bundle single(int index, int rows) {
@@ -96,7 +110,7 @@ final class FieldPacker {
         int guard = request.asBlocks() ? FieldLayout.GUARD_BITS : 0;
         if (width + guard > N) throw new Unscannable("a sum needs " + width + " bits, and a total has " + N);
         Bundle bundle = new Bundle();
-        bundle.value = diagrams.times(sum.measure(), Mix.ONE).shifted(guard);
+        bundle.value = diagrams.times(sum.measure(), Mix.ONE, part).shifted(guard);
         bundle.width = width + guard;
         bundle.members.add(new Member(index, guard, width, bundle.route(sum.keys())));
         return bundle;
@@ -120,7 +134,7 @@ final class FieldPacker {
                 steps[strides.size()] = (int) totals;
                 strides.add(new Stride(key.inner(), key.bits(), (int) totals));
                 totals *= key.outer().cells();
-                if (outputs + totals > MAX_OUTPUTS) {
+                if ((outputs + totals) * part.count() > MAX_OUTPUTS) {
                     throw new Unscannable(
                             "its groups would fill more than " + MAX_OUTPUTS + " totals of " + N + " bits");
                 }
@@ -147,7 +161,7 @@ final class FieldPacker {
 
         void split(Mix value, int key, int output) {
             if (key == keys.size()) {
-                graph.output(output, value);
+                graph.output(output * part.count() + part.index(), value);
             } else {
                 split(value, key, keys.get(key).bits().size() - 1, 0, output);
             }

@@ -75,8 +75,16 @@ final class ProductGraph {
         }
     }
 
-    /** A column times 2^shift, and negated if so marked. */
-    record Factor(ScanColumn column, int shift, boolean negative) {}
+    /** The bits of a column from {@code from} to before {@code to}, times 2^shift, and negated if so marked. */
+    record Factor(ScanColumn column, int from, int to, int shift, boolean negative) {}
+
+    /**
+     * One of so many values that add up to a product. Each takes its share of the last factor's bits, so it amplifies the
+     * noise of the other factors less than the whole would.
+     */
+    record Part(int index, int count) {
+        static final Part WHOLE = new Part(0, 1);
+    }
 
     record Output(int output, Mix value) implements Operation {
         @Override
@@ -115,14 +123,18 @@ final class ProductGraph {
         return select(x, Mix.ZERO, once).minus(once);
     }
 
-    Mix times(ColumnSum sum, Mix value) {
-        Mix product = value.times(sum.constant());
+    Mix times(ColumnSum sum, Mix value, Part part) {
+        // The clear 1 has no noise to amplify, so the first part takes all of its product.
+        int shares = value.equals(Mix.ONE) ? 1 : part.count();
+        if (part.index() >= shares) return Mix.ZERO;
+        Mix fixed = part.index() == 0 ? value : Mix.ZERO, product = fixed.times(sum.constant());
         for (var term : sum.multiples().entrySet()) {
             ScanColumn column = term.getKey();
-            Mix varying = column.bits() == 0 || value.equals(Mix.ZERO)
+            int from = column.bits() * part.index() / shares, to = column.bits() * (part.index() + 1) / shares;
+            Mix varying = from == to || value.equals(Mix.ZERO)
                     ? Mix.ZERO
-                    : product(new Scale(List.of(new Factor(column, 0, false)), value));
-            product = product.plus(varying.plus(value.times(column.base())).times(term.getValue()));
+                    : product(new Scale(List.of(new Factor(column, from, to, 0, false)), value));
+            product = product.plus(varying.plus(fixed.times(column.base())).times(term.getValue()));
         }
         return product;
     }
@@ -137,7 +149,8 @@ final class ProductGraph {
                     && multiple.abs().bitCount() == 1
                     && operations.get(node) instanceof Scale(List<Factor> by, Mix of)
                     && of.equals(Mix.ONE)) {
-                factors.add(new Factor(by.getFirst().column(), multiple.getLowestSetBit(), multiple.signum() < 0));
+                ScanColumn column = by.getFirst().column();
+                factors.add(new Factor(column, 0, column.bits(), multiple.getLowestSetBit(), multiple.signum() < 0));
             } else {
                 rest.put(node, multiple);
             }

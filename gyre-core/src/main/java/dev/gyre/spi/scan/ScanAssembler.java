@@ -202,9 +202,9 @@ final class ScanAssembler {
         List<Selector> selectors(Factor factor, int widest, Gadget gadget) {
             ScanColumn column = factor.column();
             List<Selector> selectors = new ArrayList<>();
-            for (int low = 0, left = Math.ceilDiv(column.bits(), widest); left > 0; left--) {
-                int bits = Math.ceilDiv(column.bits() - low, left);
-                boolean sign = column.signed() && left == 1;
+            for (int low = factor.from(), left = Math.ceilDiv(factor.to() - low, widest); left > 0; left--) {
+                int bits = Math.ceilDiv(factor.to() - low, left);
+                boolean sign = column.signed() && low + bits == column.bits();
                 selectors.add(new Selector(
                         of(new Digit(column.bit(low), bits, sign && bits > 1, gadget)),
                         (factor.shift() + low) % N,

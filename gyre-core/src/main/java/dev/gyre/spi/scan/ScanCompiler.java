@@ -31,6 +31,9 @@ public final class ScanCompiler {
     /** Refining a factor takes about as long as a CPU does to scan so many rows, for each step of the program. */
     private static final int ROWS_A_REFINEMENT = 100;
 
+    /** The most ciphertexts that stand for one total, and the rows in a total below which more than one is tried. */
+    private static final int MAX_PARTS = 64, FEW_ROWS = 200;
+
     // Each list goes from the least noise to the fewest leaves.
     private static final List<Gadget> GADGETS =
             List.of(Gadget.of(6, 12, 18, 23), Gadget.of(7, 13, 20), Gadget.of(9, 18));
@@ -49,23 +52,36 @@ public final class ScanCompiler {
     private final ScanAssembler assembler;
     private final Map<Precision, Trial> trials = new HashMap<>();
 
-    private ScanCompiler(ScanRequest request, int rowsInTotal) {
-        FieldPacker packer = new FieldPacker(request, request.rowByRow() ? 1 : rowsInTotal);
+    private ScanCompiler(ScanRequest request, int rowsInTotal, int parts) {
+        FieldPacker packer = new FieldPacker(request, request.rowByRow() ? 1 : rowsInTotal, parts);
         this.request = request;
         this.layout = packer.layout();
         this.rowsWanted = request.rowByRow() ? Math.min(rowsInTotal, layout.places()) : rowsInTotal;
-        this.assembler = new ScanAssembler(packer.graph(), layout.outputs(), request.publicPlanes());
+        this.assembler = new ScanAssembler(packer.graph(), layout.outputs() * parts, request.publicPlanes());
     }
 
     /** Throws {@link Unscannable} if the request is too large, or too noisy at every precision. */
     public static CompiledScan compile(ScanRequest request) {
-        ScanCompiler compiler = new ScanCompiler(request, Math.clamp(request.rows(), 1, request.rowsInTotal()));
+        int rows = Math.clamp(request.rows(), 1, request.rowsInTotal());
+        ScanCompiler compiler = new ScanCompiler(request, rows, 1);
         Trial best = compiler.cheapest();
+        for (int parts = 4; parts <= MAX_PARTS && compiler.mayGainFromParts(best); parts *= 2) {
+            ScanCompiler divided;
+            try {
+                divided = new ScanCompiler(request, rows, parts);
+            } catch (Unscannable _) {
+                break;
+            }
+            Trial trial = divided.cheapest();
+            if (best.rows() > 0 && trial.cost() >= best.cost()) break;
+            compiler = divided;
+            best = trial;
+        }
         if (best.rows() == 0) throw new Unscannable("its products would be too noisy to decrypt");
         best = compiler.refined(best);
         if (!request.rowByRow() && best.rows() <= compiler.rowsWanted / 2) {
             // Fields for fewer rows are narrower, and may fill fewer accumulators.
-            ScanCompiler narrower = new ScanCompiler(request, best.rows());
+            ScanCompiler narrower = new ScanCompiler(request, best.rows(), compiler.layout.parts());
             Trial trial = narrower.trial(best.precision());
             if (trial.cost() <= best.cost()) return narrower.result(trial);
         }
@@ -83,6 +99,13 @@ public final class ScanCompiler {
             }
         }
         return cost;
+    }
+
+    /** Only the key holder can add parts up, so blocks cannot be made of them. */
+    private boolean mayGainFromParts(Trial best) {
+        return best.rows() < Math.min(rowsWanted, FEW_ROWS)
+                && !request.asBlocks()
+                && assembler.factors().contains(false);
     }
 
     private CompiledScan result(Trial trial) {
@@ -154,7 +177,8 @@ public final class ScanCompiler {
                 if (assembly.planes().get(plane).bit().clear()) clear.add(plane);
             }
             // No set of totals is empty, so there are no more sets than rows.
-            long totals = Math.multiplyExact(Math.max(1, request.rows()), layout.outputs());
+            long totals = Math.multiplyExact(
+                    Math.max(1, request.rows()), assembly.program().outputs());
             var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
             int rows = (int) Math.min(
                     rowsWanted, ScanNoise.of(assembly.program(), setting).mostRows());
@@ -169,6 +193,8 @@ public final class ScanCompiler {
     }
 
     private double closingCost() {
-        return layout.outputs() * (STORED_TOTAL + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
+        return layout.outputs()
+                * layout.parts()
+                * (STORED_TOTAL + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
     }
 }

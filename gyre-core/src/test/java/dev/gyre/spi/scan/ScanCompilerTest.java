@@ -159,7 +159,7 @@ class ScanCompilerTest {
                         sum(net.times(hundred.plus(of(TAX)))),
                         sum(of(DISCOUNT)),
                         sum(RowMeasure.ONE)));
-        assertWithin(scan, 18, 90, 4);
+        assertWithin(scan, 18, 66, 4);
         assertEquals(1, scan.layout().outputs());
     }
 

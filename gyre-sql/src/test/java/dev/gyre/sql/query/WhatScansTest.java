@@ -43,7 +43,10 @@ class WhatScansTest {
             02 SELECT i, x + 1 FROM t WHERE k > 0 ORDER BY 1, 2
             """;
 
-    private static final String ON_TEXT = """
+    /** Text, and products so noisy that their totals come in parts. */
+    private static final String FOR_THE_OWNER = """
+            004 SELECT k, SUM(j * (1 - i) * (3 + j)), SUM(y + x * x * i) FROM t WHERE p GROUP BY k ORDER BY k
+            4 SELECT x * (1 - x) * j * 3 FROM t WHERE k > 0 ORDER BY 1
             00 SELECT COUNT(*), SUM(i) FROM t WHERE s = 'Oslo' OR (s <> 'Bern' AND p)
             0 SELECT SUM(CASE WHEN s IN ('oslo', 'Bern') THEN i ELSE k END) FROM t
             006 SELECT s, MAX(k), AVG(x) FROM t GROUP BY s ORDER BY s
@@ -57,7 +60,7 @@ class WhatScansTest {
     void underTheClientKey() throws Exception {
         List<Column> columns = new ArrayList<>(NUMBERS);
         columns.add(new Column("s", new ColumnType.Text(4), true, false));
-        compare(new Schema(columns), ON_NUMBERS + ON_TEXT, false);
+        compare(new Schema(columns), ON_NUMBERS + FOR_THE_OWNER, false);
     }
 
     @Test

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * the reduction, over the codes, of the fields of the case that their words are in.
  *
  * @param groups how many values one place has
+ * @param parts how many of the batch's ciphertexts, one after another, add up to each total
  * @param signed whether fields have a sign, and borrow from those above
  * @param otherwise the value of no rows; null for NULL
  * @param cases for each case, the index of its fields, or -1 if no row passes in it
  */
 public record FieldMap(
         int groups,
+        int parts,
         boolean signed,
         Reducer reducer,
         @Nullable BigInteger otherwise,

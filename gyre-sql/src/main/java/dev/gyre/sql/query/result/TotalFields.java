@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +21,16 @@ public record TotalFields(List<Integer> places, FieldMap map) implements Batch.V
     /**
      * Each row's value. A null is NULL, which no reducer counts.
      *
-     * @param totals the integer that each holds
+     * @param decrypted the integer that each of the batch's ciphertexts holds
      * @param dictionaries the words of the table's text columns
      */
-    List<@Nullable Object> values(List<BigInteger> totals, IntFunction<List<String>> dictionaries) {
+    List<@Nullable Object> values(List<BigInteger> decrypted, IntFunction<List<String>> dictionaries) {
+        List<BigInteger> totals = decrypted.stream()
+                .gather(Gatherers.windowFixed(map.parts()))
+                .map(parts -> parts.stream()
+                        .reduce((a, b) -> a.add(b).mod(IntegerEncoding.MODULUS))
+                        .orElseThrow())
+                .toList();
         Reader reader = new Reader(
                 map.signed() ? totals.stream().map(IntegerEncoding::signed).toList() : totals,
                 map.texts().stream()

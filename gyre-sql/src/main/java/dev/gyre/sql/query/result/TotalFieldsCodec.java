@@ -35,6 +35,7 @@ final class TotalFieldsCodec {
 
     static void write(TotalFields column, SectionWriter out) throws IOException {
         FieldMap map = column.map();
+        out.writeInt(map.parts());
         write(column.places(), out);
         out.writeBoolean(map.signed());
         out.writeByte(ColumnRole.of(map.reducer()).ordinal());
@@ -86,12 +87,13 @@ final class TotalFieldsCodec {
     }
 
     static TotalFields read(int rows, int totals, SectionReader in) throws IOException {
-        TotalFieldsCodec codec = new TotalFieldsCodec(in, totals);
-        codec.require(totals > 0);
-        return codec.read(rows);
+        int parts = in.readInt("the parts of a total", 1, Integer.MAX_VALUE);
+        TotalFieldsCodec codec = new TotalFieldsCodec(in, totals / parts);
+        codec.require(totals > 0 && totals % parts == 0);
+        return codec.read(rows, parts);
     }
 
-    private TotalFields read(int rows) throws IOException {
+    private TotalFields read(int rows, int parts) throws IOException {
         List<Integer> places = numbers(0, bits - 1);
         require(!places.isEmpty() && rows % places.size() == 0);
         int groups = rows / places.size(), room = bits - 1 - Collections.max(places);
@@ -117,7 +119,7 @@ final class TotalFieldsCodec {
             require(reads * fields.getLast().cells().size() <= bits);
         }
         Reducer reducer = Reducer.valueOf(ColumnRole.values()[role].name());
-        return new TotalFields(places, new FieldMap(groups, signed, reducer, otherwise, texts, ofCase, fields));
+        return new TotalFields(places, new FieldMap(groups, parts, signed, reducer, otherwise, texts, ofCase, fields));
     }
 
     private FieldMap.TextAxis axis(int groups, int room) throws IOException {

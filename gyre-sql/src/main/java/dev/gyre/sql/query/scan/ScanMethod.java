@@ -103,7 +103,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
         return new Placement.Room(
                 rows,
                 scan.layout().places(),
-                Math.max(1, TASK_TOTALS / scan.layout().outputs()),
+                Math.max(1, TASK_TOTALS / scan.program().outputs()),
                 Math.clamp(plan.aggregates() ? places : places / rows, 1, Integer.MAX_VALUE));
     }
 
@@ -215,7 +215,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
             QueryCost cost = blocks.cost(places, engine);
             return plan.aggregates() ? cost : cost.plus(context.delivery().cost(types(), List.of(), places));
         }
-        long bytes = (long) placement.slots() * scan.layout().outputs() * Total.STORED_BYTES
+        long bytes = (long) placement.slots() * scan.program().outputs() * Total.STORED_BYTES
                 + maps.size() * (places + plan.secretGroups()) * Integer.BYTES;
         return new QueryCost(0, 0, 0, 0, 0, bytes);
     }

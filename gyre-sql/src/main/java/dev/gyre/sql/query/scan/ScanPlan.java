@@ -301,6 +301,7 @@ final class ScanPlan {
                 reducer == Reducer.SUM || (!value.text() && value.range().isBoolean());
         return new FieldMap(
                 plan.secretGroups(),
+                layout.parts(),
                 layout.signed(),
                 reducer,
                 known ? Values.of(reducer == Reducer.MIN) : null,

@@ -130,6 +130,17 @@ class ScanMethodTest {
     }
 
     @Test
+    @Tag("gpu")
+    void threeWideFactorsGiveTotalsInPartsUnderRealKeys() throws IOException {
+        String sql = "SELECT SUM(a * (1 - b) * c) FROM t";
+        try (Workbench bench = new Workbench(folder, TestKeys.real()).with(SCAN)) {
+            bench.add("a,b,c\n-1,-1,-1\n2000000000000,-2000000000000,-2000000000000\n");
+            assertThat(bench.ask(sql)).isEqualTo("-8000000000003999999999999999999999998");
+            assertThat(bench.explain(sql).steps()).anyMatch(step -> step.contains("set of"));
+        }
+    }
+
+    @Test
     void aHundredRowsPayForAHundred() throws IOException {
         String sql = "SELECT SUM(x * y) FROM t WHERE x < 77";
         try (Workbench bench = simulated().add(csv("x,y", 100, i -> i + "," + i % 8))) {
