@@ -17,6 +17,7 @@ public record Remedy(
     public enum Setting {
         // Reading a CSV file.
         CLEAR,
+        FINGERPRINT,
         COLUMNS,
         DATE_ORDER,
         DECIMAL_MARK,

@@ -44,6 +44,13 @@ final class CsvFlags {
     List<String> clear = new ArrayList<>();
 
     @Option(
+            names = "--fingerprint",
+            paramLabel = "COL",
+            split = ",",
+            description = "Let the server join and group on these columns. It sees which of their values are equal.")
+    List<String> fingerprints = new ArrayList<>();
+
+    @Option(
             names = "--separator",
             paramLabel = "CHAR",
             description = "What separates cells: a character, tab or space.")
@@ -107,6 +114,7 @@ final class CsvFlags {
                 .ragged(ragged);
         keepLines.forEach(options::keepLine);
         clear.forEach(options::clear);
+        fingerprints.forEach(options::fingerprint);
         nullMarkers.forEach(options::nullMarker);
         skipLines.forEach(options::skipLine);
         Optional.ofNullable(schema).ifPresent(options::schema);

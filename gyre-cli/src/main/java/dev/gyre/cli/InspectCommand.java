@@ -115,6 +115,13 @@ final class InspectCommand extends Subcommand {
                 } else if (column.clear()) {
                     lines.add(fact("clear", column.name() + " is NOT encrypted: a server can read every value"));
                 }
+                if (column.fingerprint()) {
+                    lines.add(
+                            fact(
+                                    "fingerprint",
+                                    column.name()
+                                            + " has fingerprints: a server sees which rows are NULL, and which are equal, in all tables under this key"));
+                }
             }
         }
     }

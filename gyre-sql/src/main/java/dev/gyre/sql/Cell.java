@@ -54,7 +54,7 @@ public sealed interface Cell {
         }
     }
 
-    /** Text. */
+    /** Text. A timestamp or an interval is text here too, as output spells it; {@link Cursor} gives those their types. */
     record Text(String value) implements Cell {
         @Override
         public String toString() {

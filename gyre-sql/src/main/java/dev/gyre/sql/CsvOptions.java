@@ -130,6 +130,10 @@ public final class CsvOptions {
         return List.copyOf(settings.clear);
     }
 
+    public List<String> fingerprints() {
+        return List.copyOf(settings.fingerprints);
+    }
+
     public Map<String, String> types() {
         return new LinkedHashMap<>(settings.types);
     }
@@ -160,6 +164,7 @@ public final class CsvOptions {
         private boolean force;
         private final List<String> columns = new ArrayList<>();
         private final List<String> clear = new ArrayList<>();
+        private final List<String> fingerprints = new ArrayList<>();
         private final Map<String, String> types = new LinkedHashMap<>();
         private @Nullable Path schema;
         private Consumer<String> notes =
@@ -275,6 +280,15 @@ public final class CsvOptions {
             return this;
         }
 
+        /**
+         * Stores a keyed hash beside each of a column's values, so that the server can join and group on it. The server
+         * then sees which rows are NULL and which are equal, in all tables under this client key.
+         */
+        public Builder fingerprint(String column) {
+            fingerprints.add(column);
+            return this;
+        }
+
         /** Declares a column's type, as in {@code text}, {@code uint16} or {@code decimal(12,2) not null}. */
         public Builder type(String column, String type) {
             types.put(column, type);
@@ -312,6 +326,7 @@ public final class CsvOptions {
             copy.force = force;
             copy.columns.addAll(columns);
             copy.clear.addAll(clear);
+            copy.fingerprints.addAll(fingerprints);
             copy.types.putAll(types);
             copy.schema = schema;
             copy.notes = notes;

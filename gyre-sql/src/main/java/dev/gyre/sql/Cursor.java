@@ -4,7 +4,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +28,19 @@ public interface Cursor extends Closeable {
         DATE,
         TEXT,
         /** The type of a column that is a bare NULL. */
-        NULL
+        NULL,
+        /** A day and a time on some local clock. */
+        TIMESTAMP,
+        /** An instant: a timestamp with time zone. */
+        TIMESTAMPTZ,
+        /** The time from one timestamp to another. */
+        INTERVAL
     }
 
     /**
      * A column of the rows.
      *
-     * @param scale the places of its decimals, or else 0. A small quotient has more, so that it keeps its leading digits
+     * @param scale the places of its decimals or its seconds, or else 0. A small quotient has more, so that it keeps its leading digits
      */
     record Heading(String name, Type type, int scale) {}
 
@@ -57,6 +66,18 @@ public interface Cursor extends Closeable {
 
     @Nullable
     LocalDate getDate(int column);
+
+    /** A {@link Type#TIMESTAMP}. */
+    @Nullable
+    LocalDateTime getTimestamp(int column);
+
+    /** A {@link Type#TIMESTAMPTZ}. */
+    @Nullable
+    Instant getInstant(int column);
+
+    /** An {@link Type#INTERVAL}. */
+    @Nullable
+    Duration getDuration(int column);
 
     /** Text exactly as it is, and any other value as CSV output spells it. */
     @Nullable

@@ -4,14 +4,10 @@ import dev.gyre.sql.Cell;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What one pass over a column's cells shows, in memory that does not grow with the rows. */
 final class ColumnProfile {
-    private static final Pattern ISO_TIME =
-            Pattern.compile("\\d{4}-\\d\\d-\\d\\d(?:([T ])\\d\\d:\\d\\d[:.\\d]*+([^AP]*))?");
 
     /** The column's position in the file. */
     final int position;
@@ -43,16 +39,13 @@ final class ColumnProfile {
     /** Whether the numbers and codes are all of one length, so that as text they are still in order. */
     boolean oneLength = true;
 
-    /** Whether the dates are all in ISO form and in one time zone, so that as text they are still in order. */
-    boolean isoTimes = true;
-
     /** Whether each cell could also be a past date with its year first, as 24/01/15 could. */
     boolean yearFirstFits = true;
 
     final Periods periods = new Periods();
 
     private int length;
-    private @Nullable String timeForm;
+
     private final long[] shapes = new long[CellShape.values().length];
     private final List<Tally> tallies;
 
@@ -110,11 +103,6 @@ final class ColumnProfile {
                     && (length == 0 || length == cell.length())
                     && (shape == CellShape.CODE || cell.chars().allMatch(Character::isDigit));
             length = cell.length();
-        } else if (shape == CellShape.DATE && isoTimes && (cell.length() != 10 || cell.charAt(4) != '-')) {
-            Matcher iso = ISO_TIME.matcher(cell);
-            String form = iso.matches() ? iso.group(1) + iso.group(2) : null;
-            isoTimes = form != null && (timeForm == null || timeForm.equals(form));
-            timeForm = form;
         }
     }
 

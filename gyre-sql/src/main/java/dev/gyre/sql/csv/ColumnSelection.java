@@ -27,7 +27,7 @@ final class ColumnSelection {
     }
 
     private static final String PICKED = "the choice of columns";
-    private static final String CLEAR = "the list of clear columns";
+
     private static final String TYPED = "a declared type";
 
     private final Sheet sheet;
@@ -68,12 +68,14 @@ final class ColumnSelection {
         for (String name : options.columns()) {
             selection.taken(selection.position(name, PICKED), PICKED);
         }
-        for (String name : options.clear()) {
-            if (!selection
-                    .taken(selection.position(name, CLEAR), CLEAR)
-                    .declaration()
-                    .clear()) {
-                throw fixed("leaving " + name + " in clear");
+        for (Exposure exposure : Exposure.values()) {
+            for (String name : exposure.columns(options)) {
+                if (!exposure.of(selection
+                        .taken(selection.position(name, exposure.option), exposure.option)
+                        .declaration())) {
+                    throw fixed(
+                            exposure == Exposure.CLEAR ? "leaving " + name + " in clear" : "a fingerprint of " + name);
+                }
             }
         }
         options.types().forEach((name, type) -> {
@@ -154,14 +156,18 @@ final class ColumnSelection {
             String where = "the type of " + type.getKey();
             Declaration declared = Declaration.parse(type.getValue(), where);
             declared = hasSchema ? declared.completed(where) : declared;
-            chosen.put(
-                    position,
-                    new Choice(before.name(), before.declaration().clear() ? declared.inTheClear() : declared));
+            for (Exposure exposure : Exposure.values()) {
+                declared = exposure.of(before.declaration()) ? declared.showing(exposure) : declared;
+            }
+            chosen.put(position, new Choice(before.name(), declared));
         }
-        for (String name : options.clear()) {
-            int position = position(name, CLEAR);
-            Choice before = taken(position, CLEAR);
-            chosen.put(position, new Choice(before.name(), before.declaration().inTheClear()));
+        for (Exposure exposure : Exposure.values()) {
+            for (String name : exposure.columns(options)) {
+                int position = position(name, exposure.option);
+                Choice before = taken(position, exposure.option);
+                chosen.put(
+                        position, new Choice(before.name(), before.declaration().showing(exposure)));
+            }
         }
     }
 

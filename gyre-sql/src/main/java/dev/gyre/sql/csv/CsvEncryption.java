@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Encrypts a CSV file to a table, or appends it to one. A column is written in clear only on the owner's word: that of
+ * Encrypts a CSV file to a table, or appends it to one. A column is written in clear, or with fingerprints, only on the owner's word: that of
  * the options, or of a table that is authenticated under their key.
  *
  * @param force whether a table may be replaced, and a batch appended again
@@ -44,9 +44,9 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
                             + " key's owner for it: it has a line for each column, as in age=uint8 not null",
                     Remedy.of("name it", Remedy.Setting.SCHEMA));
         }
-        Set<String> allowed = allowedInClear(key);
+
         CsvTable source = CsvTable.open(csv, options);
-        requireAllowed(source.schema(), allowed, options.schema().orElse(csv));
+        requireAllowed(source.schema(), key, options.schema().orElse(csv));
         read.accept(source);
         encryption().encrypt(source, Encrypter.of(key), table);
     }
@@ -55,7 +55,7 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
     public long append(ClientKey key) throws IOException {
         Encryption.NewRows rows = file -> {
             if (!file.isAuthenticated()) {
-                requireAllowed(file.schema(), allowedInClear(key), table);
+                requireAllowed(file.schema(), key, table);
                 options.notes()
                         .accept(table + " is from release 0.1 and not authenticated; an append vouches for its rows");
             }
@@ -68,29 +68,33 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
         return new Encryption(Limits.GROUP_ROWS, progress, force);
     }
 
-    /** The folded names of the columns that the options leave unencrypted, themselves or by an authenticated table. */
-    private Set<String> allowedInClear(EncryptionKey key) throws IOException {
-        Set<String> names = new HashSet<>(CsvTable.declaredClear(options));
+    /** The folded names of the columns that the options expose in this way, themselves or by an authenticated table. */
+    private Set<String> allowed(Exposure exposure, EncryptionKey key) throws IOException {
+        Set<String> names = new HashSet<>(CsvTable.declared(exposure, options));
         Optional<Path> schema = options.schema();
         if (schema.isPresent() && SchemaFile.isTable(schema.get()) && key instanceof ClientKey owner) {
             try (TableFile file = TableFile.open(schema.get())) {
                 TableFile model = file.isUnder(owner) ? file.ownedBy(owner) : file;
                 model.schema().columns().stream()
-                        .filter(column -> column.clear() && model.isAuthenticated())
+                        .filter(column -> exposure.of(Declaration.of(column)) && model.isAuthenticated())
                         .forEach(column -> names.add(Names.fold(column.name())));
             }
         }
         return names;
     }
 
-    private static void requireAllowed(Schema schema, Set<String> allowed, Path source) {
-        for (Column column : schema.columns()) {
-            if (column.clear() && !allowed.contains(Names.fold(column.name()))) {
-                throw new GyreException(
-                        ErrorCode.NOT_PERMITTED,
-                        source + " says that column " + column.name() + " is not encrypted, but this key cannot"
-                                + " authenticate that file, so anyone may have written it",
-                        Remedy.of("show the new values to the server", Remedy.Setting.CLEAR, column.name()));
+    private void requireAllowed(Schema schema, EncryptionKey key, Path source) throws IOException {
+        for (Exposure exposure : Exposure.values()) {
+            Set<String> allowed = allowed(exposure, key);
+            for (Column column : schema.columns()) {
+                if (exposure.of(Declaration.of(column)) && !allowed.contains(Names.fold(column.name()))) {
+                    throw new GyreException(
+                            ErrorCode.NOT_PERMITTED,
+                            source + " says that column " + column.name() + " " + exposure.state
+                                    + ", but this key cannot"
+                                    + " authenticate that file, so anyone may have written it",
+                            exposure.remedy(column.name()));
+                }
             }
         }
     }

@@ -8,9 +8,13 @@ import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Dictionary;
 import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.table.Names;
+import dev.gyre.sql.table.Times;
 import dev.gyre.sql.table.Width;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,14 +38,14 @@ record CsvField(int position, Column column, @Nullable Spelling spelling, Declar
     }
 
     CsvField withType(ColumnType type) {
-        Column changed = new Column(column.name(), type, column.nullable(), column.clear());
+        Column changed = new Column(column.name(), type, column.nullable(), column.clear(), column.fingerprint());
         return new CsvField(position, changed, spelling, declaration, mayBeCodes);
     }
 
     Cell read(CsvLine line) throws Misfit {
         String written = line.cell(position);
         if (spelling == null) {
-            return written.isEmpty() ? missing() : text(written);
+            return written.isEmpty() ? missing() : fitted(text(written));
         }
         String cell = CsvLine.trim(written);
         if (Cells.isMissing(cell)) {
@@ -65,6 +69,9 @@ record CsvField(int position, Column column, @Nullable Spelling spelling, Declar
             }
             encoded = number.setScale(scale).unscaledValue();
             value = type.decode(encoded);
+        } else if (type instanceof ColumnType.Timestamp timestamp) {
+            encoded = time(cell, Objects.requireNonNull(reading.day()).moment(), timestamp);
+            value = type.decode(encoded);
         } else {
             encoded = type.encode(value);
         }
@@ -72,6 +79,47 @@ record CsvField(int position, Column column, @Nullable Spelling spelling, Declar
             throw misfit(ErrorCode.OUT_OF_RANGE, Cells.quote(cell) + " does not fit " + type, widened(type, encoded));
         }
         return value;
+    }
+
+    private BigInteger time(String cell, Times.Moment moment, ColumnType.Timestamp type) throws Misfit {
+        BigDecimal seconds = Times.seconds(moment.instant());
+        if (moment.offset() != null && !type.zoned()) {
+            throw misfit(
+                    ErrorCode.INVALID_VALUE,
+                    Cells.quote(cell) + " has an offset from UTC, which " + type + " would lose",
+                    "timestamptz");
+        }
+        if (seconds.scale() > type.scale()) {
+            throw misfit(
+                    ErrorCode.OUT_OF_RANGE,
+                    Cells.quote(cell) + " has more decimal places than " + type,
+                    TypeKind.of(type).word() + "(" + seconds.scale() + ")");
+        }
+        return seconds.setScale(type.scale()).unscaledValue();
+    }
+
+    private Cell fitted(Cell text) throws Misfit {
+        if (column.type() instanceof ColumnType.Enumerated type
+                && type.encode(text).signum() < 0) {
+            throw misfit(
+                    ErrorCode.INVALID_VALUE,
+                    Cells.quote(text.toString()) + " is not in the enum's list; its nearest is "
+                            + Cells.quote(Names.nearest(text.toString(), type.labels())
+                                    .orElseThrow()),
+                    "text");
+        }
+        if (column.type() instanceof ColumnType.Varchar type) {
+            int bytes = text.toString().getBytes(StandardCharsets.UTF_8).length;
+            if (bytes > type.bytes()) {
+                throw misfit(
+                        ErrorCode.OUT_OF_RANGE,
+                        "the cell has " + bytes + " bytes, more than " + type + " holds",
+                        bytes > Limits.VARCHAR_BYTES
+                                ? "text"
+                                : Sizing.STANDARD.varchar(bytes).toString());
+            }
+        }
+        return text;
     }
 
     private Cell missing() throws Misfit {
@@ -116,6 +164,8 @@ record CsvField(int position, Column column, @Nullable Spelling spelling, Declar
         ColumnType wider = switch (type) {
             case ColumnType.Decimal decimal -> new ColumnType.Decimal(width, decimal.scale());
             case ColumnType.Date _ -> new ColumnType.Date(width);
+            case ColumnType.Timestamp time ->
+                new ColumnType.Timestamp(Sizing.anyTime(time.scale()), time.scale(), time.zoned());
             default -> new ColumnType.Int(width);
         };
         return wider.toString();

@@ -14,6 +14,7 @@ import dev.gyre.sql.table.TableSource;
 import dev.gyre.sql.table.Vocabulary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -56,19 +57,19 @@ public final class CsvTable implements TableSource {
     }
 
     /**
-     * The {@linkplain Names#fold folded} names of the columns that these options themselves leave in clear. A table that
+     * The {@linkplain Names#fold folded} names of the columns that these options themselves expose in this way. A table that
      * serves as the schema is not asked, since someone else may have written it.
      */
-    public static Set<String> declaredClear(CsvOptions options) throws IOException {
-        List<String> names = new ArrayList<>(options.clear());
+    static Set<String> declared(Exposure exposure, CsvOptions options) throws IOException {
+        List<String> names = new ArrayList<>(exposure.columns(options));
         options.types().forEach((name, type) -> {
-            if (Declaration.parse(type, "the type of " + name).clear()) {
+            if (exposure.of(Declaration.parse(type, "the type of " + name))) {
                 names.add(name);
             }
         });
         if (options.schema().isPresent() && !SchemaFile.isTable(options.schema().get())) {
             SchemaFile.read(options.schema().get()).stream()
-                    .filter(choice -> choice.declaration().clear())
+                    .filter(choice -> exposure.of(choice.declaration()))
                     .forEach(choice -> names.add(choice.name()));
         }
         return names.stream().map(CsvLine::trim).map(Names::fold).collect(Collectors.toSet());
@@ -211,7 +212,8 @@ public final class CsvTable implements TableSource {
     /** A field, and what the second reading gathers about it. */
     private final class CheckedField {
         CsvField field;
-        final Vocabulary vocabulary;
+        Vocabulary vocabulary;
+        private int longestText;
         private final TrailingZeros zeros = new TrailingZeros();
 
         CheckedField(CsvField field) {
@@ -234,7 +236,13 @@ public final class CsvTable implements TableSource {
 
         void check(CsvLine line) {
             try {
-                vocabulary.add(List.of(field.read(line)), _ -> sheet.place(line.number(), field.position()));
+                Cell cell = field.read(line);
+                if (cell instanceof Cell.Text(String text)
+                        && field.spelling() == null
+                        && field.declaration().type() == null) {
+                    measure(text);
+                }
+                vocabulary.add(List.of(cell), _ -> sheet.place(line.number(), field.position()));
                 if (field.mayBeCodes()) {
                     zeros.add(field, CsvLine.trim(line.cell(field.position())));
                 }
@@ -243,7 +251,22 @@ public final class CsvTable implements TableSource {
             }
         }
 
+        /** Text that no dictionary can hold becomes a varchar, if it is short enough for one. */
+        private void measure(String text) {
+            longestText = Math.max(longestText, text.getBytes(StandardCharsets.UTF_8).length);
+            if (field.column().hasDictionary()
+                    && longestText <= Limits.VARCHAR_BYTES
+                    && vocabulary.overflows(0, text)) {
+                field = field.withType(new ColumnType.Varchar(Limits.VARCHAR_BYTES));
+                vocabulary = new Vocabulary(new Schema(List.of(field.column())));
+            }
+        }
+
         void sizeText() {
+            if (field.column().type() instanceof ColumnType.Varchar
+                    && field.declaration().type() == null) {
+                field = field.withType(Sizing.of(options).varchar(longestText));
+            }
             if (field.column().hasDictionary() && field.declaration().type() == null) {
                 field = field.withType(
                         Sizing.of(options).text(vocabulary.words(0).size(), vocabulary.bytes(0)));

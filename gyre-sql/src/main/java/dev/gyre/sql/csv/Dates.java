@@ -1,18 +1,19 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.sql.CsvOptions.DateOrder;
+import dev.gyre.sql.table.Times;
 import java.text.Format;
 import java.text.ParsePosition;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.Year;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,10 +30,19 @@ final class Dates {
     /**
      * What a cell spells.
      *
-     * @param timed whether a time of day other than midnight follows the date
+     *
      * @param shortYear whether the century was left out
      */
-    record Day(LocalDate date, boolean timed, boolean shortYear) {}
+    record Day(Times.Moment moment, boolean shortYear) {
+        LocalDate date() {
+            return moment.local().toLocalDate();
+        }
+
+        /** Whether a time of day other than midnight follows the date. */
+        boolean timed() {
+            return !moment.local().toLocalTime().equals(LocalTime.MIDNIGHT);
+        }
+    }
 
     private record Form(Format format, boolean shortYear) {}
 
@@ -89,7 +99,9 @@ final class Dates {
             form.appendValueReduced(ChronoField.YEAR, 2, 2, firstYear);
         }
         form.appendPattern(pattern.substring(year + 1))
-                .appendPattern("[['T'][,][ ]h:mm[:ss][ ][\u202f]a][['T'][,][ ]H:mm[:ss][")
+                .appendPattern("[['T'][,][ ]h:mm[:ss[")
+                .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+                .appendPattern("]][ ][\u202f]a][['T'][,][ ]H:mm[:ss][")
                 .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
                 .appendPattern("][ ][XXX][XX][X]['UTC']['GMT']]");
         return new Form(
@@ -103,7 +115,10 @@ final class Dates {
     @Nullable
     Day parse(String cell) {
         if (declared && cell.length() == 5 && SERIAL.matcher(cell).matches()) {
-            return new Day(SPREADSHEET_EPOCH.plusDays(Integer.parseInt(cell)), false, false);
+            return new Day(
+                    new Times.Moment(
+                            SPREADSHEET_EPOCH.plusDays(Integer.parseInt(cell)).atStartOfDay(), null),
+                    false);
         }
         Day day = known.get(cell);
         if (day == null && (declared || couldBeDate(cell))) {
@@ -148,9 +163,10 @@ final class Dates {
                     && end.getIndex() == cell.length()
                     && parsed.isSupported(ChronoField.EPOCH_DAY)
                     && parsed.get(ChronoField.YEAR) > 0) {
-                LocalTime time = parsed.query(TemporalQueries.localTime());
-                return new Day(
-                        LocalDate.from(parsed), time != null && !time.equals(LocalTime.MIDNIGHT), form.shortYear);
+                Times.Moment moment = Times.moment(parsed);
+                String upper = cell.toUpperCase(Locale.ROOT);
+                boolean utc = moment.offset() == null && (upper.endsWith("UTC") || upper.endsWith("GMT"));
+                return new Day(utc ? new Times.Moment(moment.local(), ZoneOffset.UTC) : moment, form.shortYear);
             }
         }
         return null;

@@ -51,12 +51,15 @@ final class Inference {
         Tally tally = choose(profile);
         boolean nulls = profile.hasEmpty || (tally != null && (profile.hasMarker || tally.hasNull));
         ColumnType text =
-                declared.type() == null || declared.clear() ? new ColumnType.Text(Limits.CODE_BITS) : declared.type();
+                declared.type() == null || (declared.clear() && !(declared.type() instanceof ColumnType.Enumerated))
+                        ? new ColumnType.Text(Limits.CODE_BITS)
+                        : declared.type();
         Column column = new Column(
                 profile.name,
                 tally == null ? text : type(profile, tally),
                 Objects.requireNonNullElse(declared.nullable(), sizing.nullable(nulls)),
-                declared.clear());
+                declared.clear(),
+                declared.fingerprint());
         if (tally == null) {
             return new CsvField(profile.position, column, null, declared, false);
         }
@@ -65,7 +68,7 @@ final class Inference {
         if (profile.values == 0 && profile.hasEmpty && declared.kind() == null) {
             note(profile, "it has no values, so it is an integer");
         }
-        if (tally.timed != null) {
+        if (tally.timed != null && declared.kind() == TypeKind.DATE) {
             note(profile, "as declared, it holds days without their times");
         }
         if (!tally.unit.isEmpty()) {
@@ -122,18 +125,7 @@ final class Inference {
                             || (profile.hasMarker && words.size() == 1)
                             || profile.truths.equals(Set.of("NO")));
         }
-        if (tally.timed != null && !profile.isoTimes) {
-            throw refusal(
-                    profile,
-                    tally.timed,
-                    "has a time of day, for which there is no type, and as text the column would be out of order",
-                    type(profile, "keep the days alone", TypeKind.DATE),
-                    type(profile, "take it for text", TypeKind.TEXT));
-        }
-        if (tally.timed != null) {
-            note(profile, "it is text, because it holds times of day");
-        }
-        return tally.timed != null;
+        return false;
     }
 
     /** No cell tells two spellings apart. Between commas, 1.500 is as the format has it, and so is 1,200 beside 950. */
@@ -254,6 +246,11 @@ final class Inference {
         if (tally.spelling instanceof Spelling.Truth) {
             return new ColumnType.Bool();
         }
+        if (declared.kind() == TypeKind.TIMESTAMP
+                || declared.kind() == TypeKind.TIMESTAMPTZ
+                || (declared.kind() == null && tally.timed != null)) {
+            return timestamp(profile, tally);
+        }
         int scale = declared.kind() == TypeKind.INTEGER ? 0 : tally.scale;
         BigInteger min = tally.min.setScale(scale, RoundingMode.DOWN).unscaledValue();
         BigInteger max = tally.max.setScale(scale, RoundingMode.DOWN).unscaledValue();
@@ -276,6 +273,23 @@ final class Inference {
         return scale > 0 || declared.kind() == TypeKind.DECIMAL
                 ? new ColumnType.Decimal(width, scale)
                 : new ColumnType.Int(width);
+    }
+
+    private ColumnType timestamp(ColumnProfile profile, Tally tally) {
+        TypeKind kind = profile.declaration.kind();
+        if (kind == null && tally.zoned != null && tally.unzoned != null) {
+            throw refusal(
+                    profile,
+                    tally.unzoned,
+                    "has no offset from UTC, though line " + tally.zoned.line() + " has one",
+                    type(profile, "take such times to be in UTC", TypeKind.TIMESTAMPTZ),
+                    type(profile, "take the column for text", TypeKind.TEXT));
+        }
+        return sizing.timestamp(
+                tally.earliest,
+                tally.latest,
+                tally.secondPlaces,
+                kind == null ? tally.zoned != null : kind == TypeKind.TIMESTAMPTZ);
     }
 
     private static Remedy type(ColumnProfile profile, String purpose, TypeKind kind) {

@@ -12,11 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A schema: an encrypted table, or lines of {@code column=TYPE} with # before comments. */
 final class SchemaFile {
     private static final long MAX_BYTES = 1 << 20;
+    private static final Pattern ENUM = Pattern.compile("(?i)=\\s*enum\\s*\\(");
 
     private SchemaFile() {}
 
@@ -52,7 +55,9 @@ final class SchemaFile {
     }
 
     private static Choice parse(String line, String where) {
-        int equals = line.lastIndexOf('=');
+        // A name may hold an equals sign, and so may the list of an enum.
+        Matcher listed = ENUM.matcher(line);
+        int equals = listed.find() ? listed.start() : line.lastIndexOf('=');
         if (equals < 0) {
             throw new GyreException(where + ": a schema has a line of column=TYPE for each column, as in"
                     + " age=uint8 not null; this one is " + Cells.quote(line));

@@ -4,6 +4,7 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Width;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.stream.IntStream;
 
@@ -50,5 +51,30 @@ enum Sizing {
                 .filter(width -> this == STANDARD && width.holds(min) && width.holds(max))
                 .findFirst()
                 .orElse(Width.covering(min, max));
+    }
+
+    /** For seconds since 1970, which need so many places. The smaller standard size holds the years 1902 to 2037. */
+    ColumnType.Timestamp timestamp(BigDecimal first, BigDecimal last, int places, boolean zoned) {
+        int scale = this == NARROW ? places : 3 * Math.ceilDiv(places, 3);
+        Width width = width(
+                first.setScale(scale).unscaledValue(),
+                last.setScale(scale).unscaledValue(),
+                32 + 10 * scale / 3,
+                anyTime(scale).bits());
+        return new ColumnType.Timestamp(width, scale, zoned);
+    }
+
+    /** What holds any time in the years 1 to 9999, to so many places. */
+    static Width anyTime(int scale) {
+        return new Width(40 + 10 * Math.ceilDiv(scale, 3), true);
+    }
+
+    /** For texts of which the longest has so many bytes. */
+    ColumnType.Varchar varchar(int longest) {
+        int standard = 16;
+        while (standard < longest) {
+            standard *= 4;
+        }
+        return new ColumnType.Varchar(this == NARROW ? longest : standard);
     }
 }

@@ -58,7 +58,7 @@ sealed interface Spelling {
                 Stream.concat(Stream.concat(numbers, dates), Stream.of(new Truth(false)))
                         .toList();
             case INTEGER, DECIMAL -> numbers.toList();
-            case DATE -> dates.toList();
+            case DATE, TIMESTAMP, TIMESTAMPTZ -> dates.toList();
             case BOOLEAN -> List.of(new Truth(true));
             case TEXT -> List.of();
         };

@@ -1,6 +1,7 @@
 package dev.gyre.sql.csv;
 
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.table.Times;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,19 @@ final class Tally {
     @Nullable
     Example timed;
 
+    /** The first date that has an offset from UTC, and the first that has none. */
+    @Nullable
+    Example zoned;
+
+    @Nullable
+    Example unzoned;
+
+    /** Of the dates with their times, in seconds since 1970. */
+    BigDecimal earliest = BigDecimal.ZERO;
+
+    BigDecimal latest = BigDecimal.ZERO;
+    int secondPlaces;
+
     /** The last of the dates whose year has two digits, and that year. */
     @Nullable
     Example latestShort;
@@ -76,6 +90,7 @@ final class Tally {
         } else if (day != null) {
             include(BigDecimal.valueOf(day.date().toEpochDay()));
             timed = timed == null && day.timed() ? new Example(line, cell) : timed;
+            includeTime(day.moment(), line, cell);
             if (day.shortYear() && day.date().getYear() > latestShortYear) {
                 latestShortYear = day.date().getYear();
                 latestShort = new Example(line, cell);
@@ -102,5 +117,14 @@ final class Tally {
         max = max.max(value);
         scale = Math.max(scale, value.scale());
         leastScale = Math.min(leastScale, value.scale());
+    }
+
+    private void includeTime(Times.Moment moment, long line, String cell) {
+        zoned = zoned == null && moment.offset() != null ? new Example(line, cell) : zoned;
+        unzoned = unzoned == null && moment.offset() == null ? new Example(line, cell) : unzoned;
+        BigDecimal seconds = Times.seconds(moment.instant());
+        earliest = earliest.min(seconds);
+        latest = latest.max(seconds);
+        secondPlaces = Math.max(secondPlaces, seconds.scale());
     }
 }

@@ -11,6 +11,8 @@ enum TypeKind {
     INTEGER,
     DECIMAL,
     DATE,
+    TIMESTAMP,
+    TIMESTAMPTZ,
     TEXT;
 
     static TypeKind of(ColumnType type) {
@@ -19,7 +21,8 @@ enum TypeKind {
             case ColumnType.Int _ -> INTEGER;
             case ColumnType.Decimal _ -> DECIMAL;
             case ColumnType.Date _ -> DATE;
-            case ColumnType.Text _ -> TEXT;
+            case ColumnType.Timestamp timestamp -> timestamp.zoned() ? TIMESTAMPTZ : TIMESTAMP;
+            case ColumnType.Text _, ColumnType.Varchar _, ColumnType.Enumerated _ -> TEXT;
         };
     }
 

@@ -18,7 +18,8 @@ final class CellCodec {
             boolean present = !(cell instanceof Cell.Null);
             out.writeBoolean(present);
             if (present && type instanceof ColumnType.Scalar scalar) {
-                out.writeBytes(scalar.encode(cell).toByteArray());
+                out.writeBytes(
+                        (cell instanceof Cell.Int(BigInteger value) ? value : scalar.encode(cell)).toByteArray());
             } else if (present) {
                 out.writeString(((Cell.Text) cell).value());
             }
@@ -48,6 +49,8 @@ final class CellCodec {
         if (bytes.length == 0 || !type.width().holds(new BigInteger(bytes))) {
             throw in.damaged("a clear value does not fit " + type);
         }
-        return scalar.decode(new BigInteger(bytes));
+        return type instanceof ColumnType.Spelled
+                ? new Cell.Int(new BigInteger(bytes))
+                : scalar.decode(new BigInteger(bytes));
     }
 }

@@ -6,8 +6,13 @@ package dev.gyre.sql.table;
  * @param nullable whether each row also has a boolean that says a value is present; the value
  *     under a NULL is 0
  * @param clear whether the cells are stored unencrypted; clear text has no dictionary
+ * @param fingerprint whether a {@linkplain Companion.Kind#FINGERPRINT keyed hash} of each value is stored in clear
  */
-public record Column(String name, ColumnType type, boolean nullable, boolean clear) {
+public record Column(String name, ColumnType type, boolean nullable, boolean clear, boolean fingerprint) {
+    public Column(String name, ColumnType type, boolean nullable, boolean clear) {
+        this(name, type, nullable, clear, false);
+    }
+
     /** Whether the rows hold encrypted codes into a dictionary. */
     public boolean hasDictionary() {
         return !clear && type instanceof ColumnType.Text;
@@ -21,6 +26,9 @@ public record Column(String name, ColumnType type, boolean nullable, boolean cle
     /** All but the name, as a schema file spells it. */
     public String declaration() {
         String kind = clear && type instanceof ColumnType.Text ? "text" : type.toString();
-        return kind + (nullable ? " null" : " not null") + (clear ? " clear" : "");
+        return kind
+                + (nullable ? " null" : " not null")
+                + (clear ? " clear" : "")
+                + (fingerprint ? " fingerprint" : "");
     }
 }

@@ -9,17 +9,18 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one column's cells into what the server holds, and back.
+ * Turns one column's cells into what the server holds, and back. Here, a varchar's cells are its rows' keys.
  *
  * @param dictionary there if the column {@linkplain Column#hasDictionary has one}
  */
 record ColumnCipher(Column column, @Nullable Dictionary dictionary) {
     ColumnData encrypt(List<Cell> cells, Encrypter key) {
         if (column.clear()) {
-            return new ColumnData.Clear(cells);
+            return new ColumnData.Clear(respelled(cells, cell -> new Cell.Int(encode(cell))));
         }
         Ciphertext values = key.encrypt(
                 column.type().intType(), cells.stream().map(this::encode).toList());
@@ -34,7 +35,7 @@ record ColumnCipher(Column column, @Nullable Dictionary dictionary) {
 
     List<Cell> decrypt(ColumnData data, ClientKey key) {
         return switch (data) {
-            case ColumnData.Clear(List<Cell> cells) -> cells;
+            case ColumnData.Clear(List<Cell> cells) -> respelled(cells, cell -> decode(((Cell.Int) cell).value()));
             case ColumnData.Encrypted encrypted -> decrypt(encrypted.values(), encrypted.present(), key);
         };
     }
@@ -48,10 +49,20 @@ record ColumnCipher(Column column, @Nullable Dictionary dictionary) {
         return cells;
     }
 
+    private List<Cell> respelled(List<Cell> cells, UnaryOperator<Cell> other) {
+        return column.type() instanceof ColumnType.Spelled
+                ? cells.stream()
+                        .map(cell -> cell instanceof Cell.Null ? cell : other.apply(cell))
+                        .toList()
+                : cells;
+    }
+
     private BigInteger encode(Cell cell) {
         BigInteger value = column.type() instanceof ColumnType.Scalar scalar
                 ? scalar.encode(cell)
-                : BigInteger.valueOf(cell instanceof Cell.Text(String word) ? code(word) : 0);
+                : cell instanceof Cell.Int(BigInteger rowKey)
+                        ? rowKey
+                        : BigInteger.valueOf(cell instanceof Cell.Text(String word) ? code(word) : 0);
         if (!column.type().width().holds(value)) {
             throw new GyreException("column " + column.name() + " changed while it was being encrypted; try again");
         }
@@ -73,6 +84,9 @@ record ColumnCipher(Column column, @Nullable Dictionary dictionary) {
     private Cell decode(BigInteger value) {
         if (column.type() instanceof ColumnType.Scalar scalar) {
             return scalar.decode(value);
+        }
+        if (column.type() instanceof ColumnType.Varchar) {
+            return new Cell.Int(value);
         }
         List<String> words = Objects.requireNonNull(dictionary).words();
         if (value.intValue() >= words.size()) {

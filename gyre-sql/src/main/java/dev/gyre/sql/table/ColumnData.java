@@ -15,6 +15,6 @@ public sealed interface ColumnData {
      */
     record Encrypted(Ciphertext values, @Nullable Ciphertext present) implements ColumnData {}
 
-    /** The cells of a column that was left unencrypted. */
+    /** The cells of a column that was left unencrypted. Those of a {@link ColumnType.Spelled} type are its integers. */
     record Clear(List<Cell> cells) implements ColumnData {}
 }

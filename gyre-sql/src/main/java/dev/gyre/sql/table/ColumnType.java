@@ -1,11 +1,16 @@
 package dev.gyre.sql.table;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.sql.Cell;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What a column holds, and the integer that stands for each value. No type has an offset or a
@@ -140,6 +145,108 @@ public sealed interface ColumnType {
         @Override
         public String toString() {
             return "text(" + capacity() + ")";
+        }
+    }
+
+    /** A type that is held as an integer, also in a clear column, and whose cells are that integer's spelling as text. */
+    sealed interface Spelled extends Scalar {}
+
+    /** One of a public list of texts, held as its place there. The list is kept in {@linkplain Dictionary#ORDER order}. */
+    record Enumerated(List<String> labels) implements Spelled {
+        public Enumerated {
+            labels = labels.stream()
+                    .map(Dictionary::normalize)
+                    .sorted(Dictionary.ORDER)
+                    .toList();
+            if (labels.isEmpty()
+                    || labels.size() > Limits.ENUM_LABELS
+                    || Set.copyOf(labels).size() < labels.size()
+                    || labels.stream()
+                            .anyMatch(label -> label.isEmpty()
+                                    || label.length() > Limits.NAME_LENGTH
+                                    || label.chars().anyMatch(Character::isISOControl))) {
+                throw new IllegalArgumentException("an enum lists 1 to " + Limits.ENUM_LABELS
+                        + " different texts, each of 1 to " + Limits.NAME_LENGTH + " printable characters");
+            }
+        }
+
+        @Override
+        public Width width() {
+            return Width.covering(BigInteger.ZERO, BigInteger.valueOf(labels.size() - 1L));
+        }
+
+        /** Negative for a text that is not listed. */
+        @Override
+        public BigInteger encode(Cell cell) {
+            return BigInteger.valueOf(
+                    cell instanceof Cell.Text(String label)
+                            ? Collections.binarySearch(labels, label, Dictionary.ORDER)
+                            : 0);
+        }
+
+        @Override
+        public Cell decode(BigInteger value) {
+            if (value.intValue() >= labels.size()) {
+                throw new GyreException(
+                        ErrorCode.DAMAGED_FILE, "an enum holds a choice that is not in its list: the data is damaged");
+            }
+            return new Cell.Text(labels.get(value.intValue()));
+        }
+
+        @Override
+        public String toString() {
+            return labels.stream()
+                    .map(label -> "'" + label.replace("'", "''") + "'")
+                    .collect(Collectors.joining(", ", "enum(", ")"));
+        }
+    }
+
+    /**
+     * A day and a time, held as the seconds since 1970 began, times 10^scale.
+     *
+     * @param zoned whether it is an instant, which is held and shown in UTC, and not a reading of some local clock
+     */
+    record Timestamp(Width width, int scale, boolean zoned) implements Spelled {
+        public Timestamp {
+            if (scale < 0 || scale > Times.MAX_SCALE) {
+                throw new IllegalArgumentException("a second has at most " + Times.MAX_SCALE + " places");
+            }
+        }
+
+        @Override
+        public BigInteger encode(Cell cell) {
+            return cell instanceof Cell.Text(String text)
+                    ? Times.seconds(Times.parse(text).instant()).setScale(scale).unscaledValue()
+                    : BigInteger.ZERO;
+        }
+
+        @Override
+        public Cell decode(BigInteger value) {
+            return new Cell.Text(Times.spell(new BigDecimal(value, scale), zoned));
+        }
+
+        @Override
+        public String toString() {
+            return (zoned ? "timestamptz(" : "timestamp(") + width + "," + scale + ")";
+        }
+    }
+
+    /** Text of up to so many bytes of UTF-8, with no dictionary. The column holds each row's key to its {@link SealedText}. */
+    record Varchar(int bytes) implements ColumnType {
+        public Varchar {
+            if (bytes < 1 || bytes > Limits.VARCHAR_BYTES) {
+                throw new IllegalArgumentException("a varchar has 1 to " + Limits.VARCHAR_BYTES + " bytes");
+            }
+        }
+
+        @Override
+        public Width width() {
+            return new Width(SealedText.KEY_BITS, false);
+        }
+
+        @Override
+        public String toString() {
+            return "varchar(" + bytes + ")";
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.Rows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,7 +88,17 @@ public final class DecryptedTable implements Rows {
     }
 
     List<Cell> cells(int group, int column) throws IOException {
-        return ciphers.get(column).decrypt(file.read(group, column), key);
+        List<Cell> cells = ciphers.get(column).decrypt(file.read(group, column), key);
+        if (!(file.schema().column(column).type() instanceof ColumnType.Varchar)) {
+            return cells;
+        }
+        List<Cell> sealed =
+                ((ColumnData.Clear) file.read(group, file.schema().companion(Companion.Kind.SEALED, column))).cells();
+        return IntStream.range(0, cells.size())
+                .mapToObj(row -> cells.get(row) instanceof Cell.Int(BigInteger rowKey)
+                        ? new Cell.Text(SealedText.open(sealed.get(row).toString(), rowKey))
+                        : Cell.NULL)
+                .toList();
     }
 
     Dictionary dictionary(int column) {

@@ -63,8 +63,19 @@ public final class Encrypter {
         throw new GyreException(
                 ErrorCode.NOT_SUPPORTED,
                 "column " + column.name() + " is text, whose dictionary only the owner's client.key can seal. For a"
-                        + " public key, have the schema leave the column out, give it a numeric code, or mark it clear,"
+                        + " public key, have the schema declare it as enum('a', 'b') or varchar(64), or mark it clear,"
                         + " which shows it to the server");
+    }
+
+    /** The key of a column's fingerprints, which is the same for all of an owner's columns. */
+    byte[] fingerprintKey(Column column) {
+        if (key instanceof ClientKey owner) {
+            return Keys.derive(owner, "value fingerprint");
+        }
+        throw new GyreException(
+                ErrorCode.NOT_SUPPORTED,
+                "column " + column.name()
+                        + " is to have fingerprints, which only the owner's client key can make; take that word out of the schema");
     }
 
     /** The key of a table's seal, which a public key cannot give. */

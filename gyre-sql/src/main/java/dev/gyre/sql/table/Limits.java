@@ -26,6 +26,12 @@ public final class Limits {
     /** Bytes that those values may take together, as UTF-8 with four more for each length. */
     public static final int DICTIONARY_BYTES = 1 << 25;
 
+    /** Texts in the list of an enum. */
+    public static final int ENUM_LABELS = 1_024;
+
+    /** Bytes of UTF-8 in encrypted text that has no dictionary. */
+    public static final int VARCHAR_BYTES = 4_096;
+
     /** Rows in a row group. */
     public static final int GROUP_ROWS = 16_384;
 

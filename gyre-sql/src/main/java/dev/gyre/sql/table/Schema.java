@@ -1,5 +1,6 @@
 package dev.gyre.sql.table;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
@@ -26,8 +27,42 @@ public record Schema(List<Column> columns) {
         return columns.size();
     }
 
+    /** One of the table's columns or, from {@link #size} on, one of their companions. */
     public Column column(int index) {
-        return columns.get(index);
+        if (index < size()) {
+            return columns.get(index);
+        }
+        Companion companion = companions().get(index - size());
+        return companion.column(columns.get(companion.of()));
+    }
+
+    /** How many columns a file stores: the table's, and then their {@linkplain Companion companions}. */
+    public int storedSize() {
+        return size() + companions().size();
+    }
+
+    /** The stored column of a column's fingerprints, which is clear, if it has them. */
+    public OptionalInt fingerprint(int column) {
+        return columns.get(column).fingerprint()
+                ? OptionalInt.of(companion(Companion.Kind.FINGERPRINT, column))
+                : OptionalInt.empty();
+    }
+
+    /** The stored column of a companion that the column has. */
+    public int companion(Companion.Kind kind, int column) {
+        return size() + companions().indexOf(new Companion(kind, column));
+    }
+
+    List<Companion> companions() {
+        List<Companion> companions = new ArrayList<>();
+        for (int column = 0; column < size(); column++) {
+            for (Companion.Kind kind : Companion.Kind.values()) {
+                if (kind.accompanies(columns.get(column))) {
+                    companions.add(new Companion(kind, column));
+                }
+            }
+        }
+        return companions;
     }
 
     public List<String> names() {
@@ -44,7 +79,8 @@ public record Schema(List<Column> columns) {
 
     /** The encrypted bits that one row takes. */
     public int bits() {
-        return columns.stream()
+        return IntStream.range(0, storedSize())
+                .mapToObj(this::column)
                 .filter(column -> !column.clear())
                 .mapToInt(column -> column.type().width().bits() + (column.nullable() ? 1 : 0))
                 .sum();

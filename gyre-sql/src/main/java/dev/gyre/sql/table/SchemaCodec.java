@@ -16,6 +16,9 @@ final class SchemaCodec {
     private static final int BOOL = 2;
     private static final int DATE = 3;
     private static final int TEXT = 4;
+    private static final int ENUM = 5;
+    private static final int TIMESTAMP = 6;
+    private static final int VARCHAR = 7;
 
     private SchemaCodec() {}
 
@@ -26,6 +29,7 @@ final class SchemaCodec {
             write(schema.column(i).type(), out);
             out.writeBoolean(schema.column(i).nullable());
             out.writeString(encodings.get(i).toString());
+            out.writeBoolean(schema.column(i).fingerprint());
         }
     }
 
@@ -42,7 +46,12 @@ final class SchemaCodec {
             ColumnType type = readType(in);
             boolean nullable = in.readBoolean("a column's nullability");
             encodings.add(readEncoding(in, version));
-            columns.add(new Column(name, type, nullable, encodings.getLast() == ColumnEncoding.CLEAR));
+            boolean clear = encodings.getLast() == ColumnEncoding.CLEAR;
+            if (clear && type instanceof ColumnType.Varchar) {
+                throw in.damaged("a varchar is marked as clear");
+            }
+            columns.add(new Column(
+                    name, type, nullable, clear, version > 1 && in.readBoolean("whether a column has fingerprints")));
         }
         return new Schema(columns);
     }
@@ -71,6 +80,22 @@ final class SchemaCodec {
                 out.writeInt(TEXT);
                 out.writeInt(bits);
             }
+            case ColumnType.Enumerated(List<String> labels) -> {
+                out.writeInt(ENUM);
+                out.writeInt(labels.size());
+                for (String label : labels) {
+                    out.writeString(label);
+                }
+            }
+            case ColumnType.Timestamp(Width width, int scale, boolean zoned) -> {
+                write(TIMESTAMP, width, out);
+                out.writeInt(scale);
+                out.writeBoolean(zoned);
+            }
+            case ColumnType.Varchar(int bytes) -> {
+                out.writeInt(VARCHAR);
+                out.writeInt(bytes);
+            }
         }
     }
 
@@ -81,8 +106,27 @@ final class SchemaCodec {
             case BOOL -> new ColumnType.Bool();
             case DATE -> new ColumnType.Date(readWidth(in));
             case TEXT -> new ColumnType.Text(in.readInt("the width of a text code", 1, Limits.CODE_BITS));
+            case ENUM -> readEnum(in);
+            case TIMESTAMP ->
+                new ColumnType.Timestamp(
+                        readWidth(in),
+                        in.readInt("a timestamp's scale", 0, Times.MAX_SCALE),
+                        in.readBoolean("a timestamp's zone"));
+            case VARCHAR -> new ColumnType.Varchar(in.readInt("a varchar's length", 1, Limits.VARCHAR_BYTES));
             default -> throw in.tooNew("has a column of an unknown type");
         };
+    }
+
+    private static ColumnType readEnum(SectionReader in) throws IOException {
+        List<String> labels = new ArrayList<>();
+        for (int left = in.readInt("the length of an enum's list", 1, Limits.ENUM_LABELS); left > 0; left--) {
+            labels.add(in.readString("a text of an enum", 3 * Limits.NAME_LENGTH));
+        }
+        try {
+            return new ColumnType.Enumerated(labels);
+        } catch (IllegalArgumentException e) {
+            throw in.damaged(String.valueOf(e.getMessage()));
+        }
     }
 
     private static void write(int tag, Width width, SectionWriter out) throws IOException {

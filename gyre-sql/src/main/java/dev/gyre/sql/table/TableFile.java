@@ -133,7 +133,12 @@ public final class TableFile implements Closeable {
     }
 
     public ColumnEncoding encoding(int column) {
-        return head.encodings().get(column);
+        if (column < schema().size()) {
+            return head.encodings().get(column);
+        }
+        return schema().column(column).clear()
+                ? ColumnEncoding.CLEAR
+                : encoding(schema().companions().get(column - schema().size()).of());
     }
 
     /** Whether every encrypted column is stored as planes, as a scan needs. */
@@ -231,7 +236,7 @@ public final class TableFile implements Closeable {
     private List<SectionLink> directory(int group) throws IOException {
         return section(head.groups().get(group).directory(), in -> {
             List<SectionLink> columns = new ArrayList<>();
-            while (columns.size() < schema().size()) {
+            for (int left = schema().storedSize(); left > 0; left--) {
                 columns.add(TableHead.readLink(in, version(), "a column"));
             }
             return columns;

@@ -55,8 +55,11 @@ final class TableWriter {
         int stripes = Math.max(1, GROUP_CELLS / schema.size() / Planes.ROWS);
         this.groupRows = Math.min(maxGroupRows, stripes * Planes.ROWS);
         this.written = written;
-        for (Column column : schema.columns()) {
-            int index = ciphers.size();
+        for (int index = 0; index < schema.storedSize(); index++) {
+            Column column = schema.column(index);
+            if (column.fingerprint()) {
+                key.fingerprintKey(column); // A key that has none is refused before any row is encrypted.
+            }
             ciphers.add(new ColumnCipher(
                     column, column.hasDictionary() ? writeDictionary(index, wordsOf.apply(index)) : null));
         }
@@ -83,6 +86,8 @@ final class TableWriter {
             // Where a group ends is public, so it must not depend on an encrypted value.
             if (schema.column(column).clear() && kept[column] instanceof Cell.Text(String text)) {
                 pendingCharacters += text.length();
+            } else if (schema.column(column).type() instanceof ColumnType.Varchar(int bytes)) {
+                pendingCharacters += bytes;
             }
         }
         pending.add(List.of(kept));
@@ -112,10 +117,8 @@ final class TableWriter {
 
     private void flush() throws IOException {
         if (!pending.isEmpty()) {
-            writeGroup(
-                    pending.size(),
-                    column -> encrypt(
-                            column, pending.stream().map(row -> row.get(column)).toList()));
+            StoredCells cells = new StoredCells(schema, pending, key);
+            writeGroup(pending.size(), column -> encrypt(column, cells.column(column)));
             pending.clear();
             pendingCharacters = 0;
         }
@@ -123,7 +126,8 @@ final class TableWriter {
 
     private void writeGroup(int count, IoFunction<Integer, ColumnData> columns) throws IOException {
         List<SectionLink> links = new ArrayList<>();
-        for (Column column : schema.columns()) {
+        for (ColumnCipher cipher : ciphers) {
+            Column column = cipher.column();
             ColumnData data = columns.apply(links.size());
             links.add(container.linkedSection(out -> write(data, column.type(), out)));
         }

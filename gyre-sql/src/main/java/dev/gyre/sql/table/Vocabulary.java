@@ -26,8 +26,7 @@ public final class Vocabulary {
     /** Adds a row's texts; {@code place} says where a column's cell came from. */
     public void add(List<Cell> row, IntFunction<String> place) {
         for (int i = 0; i < row.size(); i++) {
-            if (row.get(i) instanceof Cell.Text(String word)
-                    && !schema.column(i).clear()) {
+            if (row.get(i) instanceof Cell.Text(String word) && schema.column(i).hasDictionary()) {
                 int column = i;
                 add(column, word, () -> place.apply(column));
             }
@@ -51,6 +50,10 @@ public final class Vocabulary {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,
                     place.get() + ": " + limit + " a file, so split the file",
+                    Remedy.of(
+                            "encrypt all the rows with no dictionary",
+                            Remedy.Setting.TYPE,
+                            column.name() + "=varchar(256)"),
                     Remedy.of("leave the column out", Remedy.Setting.COLUMNS),
                     Remedy.of("leave it unencrypted", Remedy.Setting.CLEAR, column.name()));
         }
@@ -63,6 +66,13 @@ public final class Vocabulary {
                             Remedy.Setting.TYPE,
                             column.name() + "=" + ColumnType.Text.holding(capacity + 1)));
         }
+    }
+
+    /** Whether a column's words, with this one, would pass what the largest dictionary holds. */
+    public boolean overflows(int column, String word) {
+        return !words(column).contains(word)
+                && (words(column).size() == Limits.DICTIONARY_WORDS
+                        || bytes[column] + Dictionary.bytes(word) > new ColumnType.Text(Limits.CODE_BITS).room());
     }
 
     /** What a column's words take of its type's {@linkplain ColumnType.Text#room room}. */

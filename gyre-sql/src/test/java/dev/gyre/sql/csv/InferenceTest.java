@@ -51,7 +51,7 @@ class InferenceTest extends CsvTest {
             a b c d e                    | text(16) not null
             1998-12-01                   | date(uint14) not null
             1969-12-31 2024-02-29        | date(int16) not null
-            2024-01-01T10:30:00          | text(4) not null
+            2024-01-01T10:30:00          | timestamp(uint32,0) not null
             １２ －１．５                | decimal(int8,1) not null
             """)
     void infers(String cells, String type) throws IOException {
@@ -76,7 +76,6 @@ class InferenceTest extends CsvTest {
             03/25/55 / 03/25/20                     | 1955-03-25 2020-03-25
             Mon, 2 Sept 2024 / March 3rd, 2024      | 2024-09-02 2024-03-03
             2024年1月31日 / 1/31/2024 12:00:00 AM    | 2024-01-31 2024-01-31
-            2024-01-02T09:00:00Z / 2024-01-02T10:00:00Z | 2024-01-02T09:00:00Z 2024-01-02T10:00:00Z
             """)
     void reads(String cells, String values) throws IOException {
         assertThat(read(column(cells)).toList().stream().map(row -> row.get(1).toString()))
@@ -226,10 +225,34 @@ class InferenceTest extends CsvTest {
         assertThat(types(text)).containsExactly("uint6 null", "text(4) null");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2024-01-02T09:00:00Z           | 2024-01-02 09:00:00+00
+            2024-01-02 09:00:00 UTC        | 2024-01-02 09:00:00+00
+            2024-01-02 00:30:00.250+0530   | 2024-01-01 19:00:00.25+00
+            2024-01-02 09:00:00-08         | 2024-01-02 17:00:00+00
+            1/31/2024 9:05 PM              | 2024-01-31 21:05:00
+            1/31/2024 12:05:06.5 am        | 2024-01-31 00:05:06.5
+            31.01.2024 21:05               | 2024-01-31 21:05:00
+            1969-12-31 23:59:59.999999999  | 1969-12-31 23:59:59.999999999
+            """)
+    void readsTimestamps(String cell, String value) throws IOException {
+        assertThat(clean("n,at\n1," + cell + "\n")).isEqualTo("n,at\n1," + value + "\n");
+    }
+
+    @Test
+    void asksWhichDayATimestampIsOn() throws IOException {
+        assertRefused("n,at\n1,01/02/2024 10:00\n").hasMessageContaining("--date-order");
+    }
+
     @Test
     void dropsTimesOfDayOnlyIfTold() throws IOException {
         String text = "n,at\n1,2024-01-31T23:59:59.5+02:00\n2,1/13/2024 9:05 PM\n";
-        assertRefused(text).hasMessageContainingAll("--type at=date", "--type at=text");
+        assertRefused(text).hasMessageContainingAll("line 3", "--type at=timestamptz", "--type at=text");
+        options.type("at", "timestamp");
+        assertRefused(text).hasMessageContainingAll("line 2", "would lose");
+        options.type("at", "timestamp with time zone");
+        assertThat(clean(text)).isEqualTo("n,at\n1,2024-01-31 21:59:59.5+00\n2,2024-01-13 21:05:00+00\n");
         options.type("at", "date");
         assertThat(clean(text)).isEqualTo("n,at\n1,2024-01-31\n2,2024-01-13\n");
     }
@@ -317,8 +340,10 @@ class InferenceTest extends CsvTest {
     }
 
     @Test
-    void refusesTooManyDistinctTextsUnlessClear() throws IOException {
+    void makesAVarcharOfTooManyDistinctTexts() throws IOException {
         String text = IntStream.rangeClosed(0, 65_536).mapToObj(i -> "w" + i).collect(joining("\n", "a\n", "\n"));
+        assertThat(types(text)).containsExactly("varchar(6) not null");
+        options.type("a", "text(65536)");
         assertThatThrownBy(() -> read(text)).hasMessageContainingAll("line 65538", "65536", "clear");
         options.clear("a");
         assertThat(read(text).rows()).isEqualTo(65_537);

@@ -36,7 +36,8 @@ final class Oracle implements AutoCloseable {
             case ColumnType.Decimal decimal -> "NUMERIC(40, " + decimal.scale() + ")";
             case ColumnType.Bool _ -> "BOOLEAN";
             case ColumnType.Date _ -> "DATE";
-            case ColumnType.Text _ -> "VARCHAR";
+            case ColumnType.Timestamp _ -> "TIMESTAMP(9)";
+            case ColumnType.Text _, ColumnType.Varchar _, ColumnType.Enumerated _ -> "VARCHAR";
         };
     }
 

@@ -53,14 +53,10 @@ class RefusalTest {
             SELECT age FROM t WHERE age IN §(SELECT age FROM t)  => a subquery is not
             SELECT age FROM t WHERE age > §(SELECT 1)            => a subquery is not
             SELECT age FROM t WHERE §EXISTS (SELECT 1)           => EXISTS is not
-            SELECT age FROM t WHERE city §LIKE 'O%'              => LIKE is not
-            SELECT age FROM t WHERE city §NOT LIKE 'O%'          => NOT LIKE is not
-            SELECT age FROM t WHERE age §IS DISTINCT FROM 1      => IS DISTINCT is not
-            SELECT city §|| 'x' FROM t                           => '||' is not
+            SELECT age FROM t WHERE city §LIKE 'O%'              => cannot compute LIKE under encryption
             SELECT age §// 2 FROM t                              => '//' is not
             SELECT age FROM t WHERE ok §IS UNKNOWN               => IS UNKNOWN is not supported; use IS NULL
             SELECT age FROM t ORDER BY city §COLLATE nocase      => COLLATE is not
-            SELECT born §AT TIME ZONE 'UTC' FROM t               => AT is not
             SELECT COUNT(t.§*) FROM t                            => only SELECT * and COUNT(*)
             SELECT age FROM t LIMIT 2§, 3                        => write LIMIT n OFFSET skip
             SELECT ok FROM t §HAVING COUNT(*) > 1 GROUP BY ok    => HAVING must come after GROUP BY
@@ -70,11 +66,7 @@ class RefusalTest {
             SELECT §sepal.length FROM t                          => double quotes, as in "sepal.length"
             SELECT age FROM t WHERE born §> 2020-01-31           => write a date as DATE '2024-12-31'
             SELECT age FROM t WHERE age §= TRUE                  => write 1 for TRUE
-            SELECT §UPPER(city) FROM t                           => the function UPPER is not
-            SELECT §ROUND(amount, 1) FROM t                      => ROUND is not supported; CAST(
-            SELECT §STDDEV(age) FROM t                           => the function STDDEV is not
-            SELECT §EXTRACT(YEAR FROM born) FROM t               => EXTRACT is not
-            SELECT §CURRENT_DATE FROM t                          => CURRENT_DATE is not
+            SELECT §UPPER(city) FROM t                           => cannot compute UPPER
             SELECT SUM(age) §OVER () FROM t                      => a window function (OVER) is not
             SELECT SUM(age) §FILTER (WHERE ok) FROM t            => FILTER is not
             SELECT SUM(age §ORDER BY age) FROM t                 => ORDER BY is not
@@ -90,11 +82,9 @@ class RefusalTest {
             SELECT age FROM t WHERE age = §?                     => a parameter
             SELECT age FROM t; §SELECT 1                         => a second statement
             SELECT age FROM t LIMIT §-1                          => LIMIT must be a whole number
-            SELECT CAST(age AS §DOUBLE) FROM t                   => not exact
-            SELECT §CAST(age AS VARCHAR) FROM t                  => CAST from an integer to text
-            SELECT §CAST(city AS INTEGER) FROM t                 => CAST from text to an integer
-            SELECT born + §INTERVAL '1' HOUR FROM t              => INTERVAL 1 HOUR is not
-            SELECT §INTERVAL '1' DAY FROM t                      => can only be added to a date
+            SELECT §CAST(age AS VARCHAR) FROM t                  => cannot cast between text and other types
+            SELECT born + §INTERVAL '1.5' DAY FROM t             => INTERVAL 1.5 DAY is not
+            SELECT §INTERVAL '1' MONTH FROM t                    => can only be added to a date
             SELECT §DATE '2023-02-29' FROM t                     => is not a date
             SELECT §1e999 FROM t                                 => is not a number
             SELECT age + §FROM t                                 => syntax error
@@ -122,7 +112,7 @@ class RefusalTest {
             SELECT age FROM t WHERE born §> 2020                 => cannot mix a date and an integer
             SELECT age FROM t WHERE city §= 1                    => cannot mix an integer and text
             SELECT age FROM t WHERE city §< 'M'                  => order of encrypted text
-            SELECT §LEAST(city, 'M') FROM t                      => LEAST of encrypted text
+            SELECT §LEAST(city, 'M') FROM t                      => order of encrypted text
             SELECT age FROM t WHERE city §= "home town"          => with another column
             SELECT age FROM t WHERE city §= region               => with another column
             SELECT §CASE WHEN ok THEN region END FROM t          => clear text by an encrypted value
@@ -136,6 +126,18 @@ class RefusalTest {
             SELECT age §BETWEEN 1 AND born FROM t                => BETWEEN cannot mix
             SELECT age §/* FROM t                                => never closed
             SELECT huge * huge §* 2 FROM t                       => 257 bits
+            SELECT §SOUNDEX(city) FROM t                         => the function SOUNDEX is not
+            SELECT §MEDIAN(age) FROM t                           => how often each value occurs
+            SELECT §STDDEV(DISTINCT age) FROM t                  => DISTINCT in STDDEV is not
+            SELECT §ROUND(amount, age) FROM t                    => needs a constant from -76 to 76
+            SELECT §EXTRACT(EON FROM born) FROM t                => EXTRACT with EON is not
+            SELECT §EXTRACT(YEAR FROM age) FROM t                => needs a date or a timestamp
+            SELECT §TO_CHAR(born, 'yyyy at') FROM t              => double quotes
+            SELECT §LOWER(age) FROM t                            => LOWER needs text
+            SELECT region §LIKE 'a!' ESCAPE '!' FROM t           => must not end with its escape
+            SELECT born §AT TIME ZONE '+2' FROM t                => is not a time zone
+            SELECT §PERCENTILE_CONT(2) WITHIN GROUP (ORDER BY age) FROM t => from 0 to 1
+            SELECT STRING_AGG(city, ',' ORDER BY §age) FROM t    => order of another value
             SELECT §SUM(huge * huge) FROM t                      => the limit is 256
             """)
     void namesTheCauseAndItsPlace(String marked, String cause) {

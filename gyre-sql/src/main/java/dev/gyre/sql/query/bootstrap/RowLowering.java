@@ -7,6 +7,7 @@ import dev.gyre.IntType;
 import dev.gyre.Tracer;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.method.Partial;
@@ -123,6 +124,7 @@ final class RowLowering {
             case LEAST -> operand(e, 0, work).min(operand(e, 1, work));
             case GREATEST -> operand(e, 0, work).max(operand(e, 1, work));
             case IF, COALESCE -> choose(e, work);
+            case PERIODS, MONTH_START -> number(Months.expand(e));
             case CONSTANT, EQUAL, LESS, NOT, AND, OR, IS_NULL -> flag(e).cast(type);
             default -> throw new IllegalStateException(e.op() + " is not computed by bootstraps");
         };

@@ -136,6 +136,7 @@ final class RowProgram {
         if (!e.text() && e.range().isBoolean()) {
             EncBool hit = member.and(lowering.is(e, reducer != Reducer.MIN)).everyRow();
             return switch (reducer) {
+                case COLLECT -> throw new IllegalArgumentException("only the key holder collects values");
                 case null -> hit.cast(type);
                 case SUM -> hit.count(type);
                 case MAX -> hit.any().cast(type);
@@ -150,6 +151,7 @@ final class RowProgram {
         EncBool counts = nullIsNeutral ? member : member.and(lowering.present(e));
         EncInt masked = counts.select(value, p.constant(value.type(), neutral)).everyRow();
         return switch (reducer) {
+            case COLLECT -> throw new IllegalArgumentException("only the key holder collects values");
             case null -> masked.cast(type);
             case SUM -> masked.sum(type);
             case MIN -> masked.min();

@@ -1,11 +1,14 @@
 package dev.gyre.sql.query.expr;
 
 import dev.gyre.sql.query.expr.Expr.Traits;
+import dev.gyre.sql.table.Dictionary;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds one expression graph: shares equal nodes, folds constants, and works out each node's traits. */
@@ -16,6 +19,7 @@ public final class Exprs {
 
     private final Map<Key, Expr> nodes = new HashMap<>();
     private final List<Expr> fresh = new ArrayList<>();
+    private final Map<Expr, Expr> hashes = new HashMap<>();
     private long requests;
 
     public Expr input(int index, Traits traits) {
@@ -84,6 +88,53 @@ public final class Exprs {
         return intern(op, List.of(fraction), null, fraction.traits().with(range));
     }
 
+    /** A varchar's text. Tests of it for equality and for NULL read its hash instead, which the server can do. */
+    public Expr unsealed(Expr key, Expr sealed, Expr hash) {
+        Expr text = call(Op.UNSEAL, key, sealed);
+        if (!text.isConstant()) {
+            hashes.put(text, hash);
+        }
+        return text;
+    }
+
+    private @Nullable Expr hash(Expr text) {
+        return text.payload() instanceof String literal ? constant(Dictionary.hash(literal)) : hashes.get(text);
+    }
+
+    /** A {@link Builtin} on up to three arguments. */
+    public Expr builtin(String name, List<Expr> arguments) {
+        return call(
+                Op.CALL,
+                Stream.of(List.of(constant(name)), arguments, Collections.nCopies(3 - arguments.size(), number(0)))
+                        .flatMap(List::stream)
+                        .toArray(Expr[]::new));
+    }
+
+    /** The quotient by a positive divisor, rounded down. */
+    public Expr floorDivide(Expr dividend, Expr divisor) {
+        if (dividend.op() == Op.MULTIPLY && dividend.operand(1) == divisor && divisor.isConstant()) {
+            return dividend.operand(0);
+        }
+        if (!dividend.range().isSigned() || is(divisor, 1)) {
+            return call(Op.DIVIDE, dividend, divisor);
+        }
+        if (divisor.isConstant() && divisor.payload() instanceof BigInteger by) {
+            BigInteger least = Values.floorDivide(dividend.range().min(), by);
+            return call(
+                    Op.ADD,
+                    call(Op.DIVIDE, call(Op.SUBTRACT, dividend, constant(least.multiply(by))), divisor),
+                    constant(least));
+        }
+        Expr push = call(Op.IF, call(Op.LESS, dividend, number(0)), call(Op.SUBTRACT, divisor, number(1)), number(0));
+        return call(Op.DIVIDE, call(Op.SUBTRACT, dividend, push), divisor);
+    }
+
+    /** What {@link #floorDivide} by a constant leaves, which is never negative. */
+    public Expr floorRemainder(Expr dividend, BigInteger divisor) {
+        BigInteger least = Values.floorDivide(dividend.range().min().min(BigInteger.ZERO), divisor);
+        return call(Op.REMAINDER, call(Op.SUBTRACT, dividend, constant(least.multiply(divisor))), constant(divisor));
+    }
+
     /** How many operations have been asked for, whether or not they made a node. */
     public long requests() {
         return requests;
@@ -150,9 +201,20 @@ public final class Exprs {
     private @Nullable Expr simplify(Op op, List<Expr> operands) {
         Expr a = operands.getFirst();
         Expr b = operands.getLast();
-        if ((op.isStrict() && (a.isNull() || b.isNull()))
+        if ((op.isStrict() && operands.stream().anyMatch(Expr::isNull))
                 || (op.divides() && b.range().nonzeroParts().isEmpty())) {
             return constant(null);
+        }
+        if ((op == Op.EQUAL || op == Op.IS_NULL) && (hashes.containsKey(a) || hashes.containsKey(b))) {
+            Expr left = hash(a);
+            Expr right = hash(b);
+            if (left != null && right != null) {
+                return op == Op.EQUAL ? call(op, left, right) : call(op, left);
+            }
+        }
+        Expr onCodes = new Labels(this).simplify(op, operands);
+        if (onCodes != null) {
+            return onCodes;
         }
         return switch (op) {
             case ADD -> other(a, b, 0);
@@ -181,6 +243,9 @@ public final class Exprs {
     private static Traits traits(Op op, List<Expr> operands) {
         Expr a = operands.getFirst();
         Expr b = operands.getLast();
+        if (op == Op.CALL) {
+            return Builtins.named(Values.text(a.payload())).traits(operands.subList(1, operands.size()));
+        }
         List<Expr> results = op == Op.IF ? operands.subList(1, 3) : operands;
         boolean nullable = switch (op) {
             case IS_NULL -> false;
@@ -191,6 +256,7 @@ public final class Exprs {
         };
         boolean text = switch (op) {
             case IF, COALESCE, LEAST, GREATEST -> results.stream().anyMatch(Expr::text);
+            case LABEL, UNSEAL -> true;
             default -> false;
         };
         Range range = switch (op) {
@@ -201,7 +267,13 @@ public final class Exprs {
                         .reduce(Range::hull)
                         .orElseThrow();
             case EQUAL, LESS -> a.text() ? Range.BOOLEAN : comparison(op, a.range(), b.range());
-            case NOT, AND, OR, IS_NULL -> Range.BOOLEAN;
+            case NOT, AND, OR, IS_NULL, LABEL, UNSEAL -> Range.BOOLEAN;
+            case PERIODS ->
+                a.range()
+                        .corners(
+                                b.range(),
+                                (time, unit) -> Months.periods(
+                                        time, operands.get(1).range().min(), unit));
             default -> arithmetic(op, a.range(), b.range());
         };
         return new Traits(range, nullable, text, operands.stream().anyMatch(Expr::secret));

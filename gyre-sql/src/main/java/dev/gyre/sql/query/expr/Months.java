@@ -1,9 +1,11 @@
 package dev.gyre.sql.query.expr;
 
 import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.temporal.ChronoField;
 
 /**
- * Adds months to a date by integer arithmetic alone, so that it works on an encrypted one. Years
+ * The calendar by integer arithmetic alone, so that it works on an encrypted date. Years
  * start in March, which puts the leap day last, and the calendar repeats in eras of 400 years.
  */
 public final class Months {
@@ -24,7 +26,51 @@ public final class Months {
         return new Months(exprs).add(date, months);
     }
 
-    private Expr add(Expr date, long months) {
+    /** {@link Op#PERIODS} in the clear. */
+    static BigInteger periods(BigInteger time, BigInteger months, BigInteger unitsInDay) {
+        if (months.signum() <= 0 || unitsInDay.signum() <= 0) {
+            throw Values.damaged("a period of no length");
+        }
+        BigInteger days = Values.floorDivide(time, unitsInDay);
+        BigInteger era = BigInteger.valueOf(ERA_DAYS);
+        long rest = LocalDate.ofEpochDay(days.mod(era).longValue()).getLong(ChronoField.PROLEPTIC_MONTH);
+        return Values.floorDivide(
+                Values.floorDivide(days, era)
+                        .multiply(BigInteger.valueOf(ERA_MONTHS))
+                        .add(BigInteger.valueOf(rest)),
+                months);
+    }
+
+    /** {@link Op#MONTH_START} in the clear. */
+    public static BigInteger firstDay(BigInteger month) {
+        BigInteger era = BigInteger.valueOf(ERA_MONTHS);
+        long rest = LocalDate.of(0, 1, 1).plusMonths(month.mod(era).longValue()).toEpochDay();
+        return Values.floorDivide(month, era)
+                .multiply(BigInteger.valueOf(ERA_DAYS))
+                .add(BigInteger.valueOf(rest));
+    }
+
+    /** {@link Op#PERIODS} or {@link Op#MONTH_START} as sums, products and quotients, in a graph of their own. */
+    public static Expr expand(Expr node) {
+        Exprs exprs = new Exprs();
+        Months calendar = new Months(exprs);
+        Expr value = node.operand(0);
+        if (node.op() == Op.PERIODS) {
+            Parts parts = calendar.parts(exprs.floorDivide(value, node.operand(2)), 0);
+            BigInteger first = periods(parts.origin().range().min(), BigInteger.ONE, BigInteger.ONE);
+            return exprs.floorDivide(calendar.plus(parts.month(), exprs.constant(first)), node.operand(1));
+        }
+        BigInteger earliest = value.range().min().subtract(BigInteger.TWO);
+        BigInteger march =
+                earliest.subtract(earliest.mod(BigInteger.valueOf(ERA_MONTHS))).add(BigInteger.TWO);
+        return calendar.plus(
+                calendar.start(calendar.minus(value, exprs.constant(march)), 0), exprs.constant(firstDay(march)));
+    }
+
+    /** A date as whole months and days since an origin, which is the first day of an era. */
+    private record Parts(Expr origin, Expr month, Expr dayOfMonth) {}
+
+    private Parts parts(Expr date, long months) {
         // Count from an era early enough that nothing is negative, before or after the shift.
         BigInteger eraDays = BigInteger.valueOf(ERA_DAYS);
         BigInteger earliest = date.range().min().add(BigInteger.valueOf(EPOCH + Math.min(0, 31 * months)));
@@ -39,8 +85,15 @@ public final class Months {
         Expr dayOfMonth = upTo(30, minus(dayOfYear, monthStart(monthOfYear)));
 
         Expr month = plus(plus(times(over(days, ERA_DAYS), ERA_MONTHS), times(yearOfEra, 12)), monthOfYear);
+        return new Parts(origin, month, dayOfMonth);
+    }
+
+    private Expr add(Expr date, long months) {
+        Parts parts = parts(date, months);
+        Expr month = parts.month();
         Expr lastDay = by(Op.SUBTRACT, start(month, months + 1), 1);
-        Expr result = plus(exprs.call(Op.LEAST, plus(start(month, months), dayOfMonth), lastDay), origin);
+        Expr result =
+                plus(exprs.call(Op.LEAST, plus(start(month, months), parts.dayOfMonth()), lastDay), parts.origin());
         Range shift = Range.of(Math.min(28 * months, 31 * months) - 3, Math.max(28 * months, 31 * months) + 3);
         return exprs.within(result, date.range().corners(shift, BigInteger::add));
     }

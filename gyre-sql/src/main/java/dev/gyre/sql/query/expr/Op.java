@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.expr;
 
+import dev.gyre.sql.table.SealedText;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +37,17 @@ public enum Op {
     /** The exact quotient, as a {@link Fraction}. Only the key holder computes this and the next two. */
     FRACTION(2),
     NUMERATOR(1),
-    DENOMINATOR(1);
+    DENOMINATOR(1),
+    /** The text at a place in a constant list; see {@link Labels}. */
+    LABEL(2),
+    /** The text that a row's key opens: the key, and the {@link SealedText}. */
+    UNSEAL(2),
+    /** A {@link Builtin}: its name, and three arguments, of which it ignores any that it does not take. */
+    CALL(4),
+    /** The whole periods since the year 0 began: a time, the months in a period, and the time's units in a day. */
+    PERIODS(3),
+    /** The day on which a month begins, given the months since the year 0 began. */
+    MONTH_START(1);
 
     private final int arity;
 
@@ -70,6 +81,12 @@ public enum Op {
             case IS_NULL -> Values.of(a == null);
             case IF -> Values.isTrue(a) ? b : operands.get(2);
             case COALESCE -> a != null ? a : b;
+            case CALL ->
+                operands.stream().anyMatch(Objects::isNull)
+                        ? null
+                        : Builtins.named(Values.text(a)).apply(operands.subList(1, arity));
+            case PERIODS ->
+                a == null ? null : Months.periods(Values.number(a), Values.number(b), Values.number(operands.get(2)));
             default -> a == null || b == null || (divides() && b.equals(BigInteger.ZERO)) ? null : applyStrict(a, b);
         };
     }
@@ -92,6 +109,8 @@ public enum Op {
             case FRACTION -> Fraction.of(Values.number(a), Values.number(b));
             case NUMERATOR -> Values.fraction(a).numerator();
             case DENOMINATOR -> Values.fraction(a).denominator();
+            case LABEL -> Labels.at(Values.number(a), Values.text(b));
+            case UNSEAL -> SealedText.open(Values.text(b), Values.number(a));
             default -> arithmetic(Values.number(a), Values.number(b));
         };
     }
@@ -107,6 +126,7 @@ public enum Op {
             case ABS -> a.abs();
             case LEAST -> a.min(b);
             case GREATEST -> a.max(b);
+            case MONTH_START -> Months.firstDay(a);
             default -> throw new IllegalStateException(this + " is not arithmetic");
         };
     }

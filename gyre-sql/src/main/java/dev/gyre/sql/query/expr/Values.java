@@ -54,6 +54,18 @@ public final class Values {
         throw damaged("a value that is not a number");
     }
 
+    static String text(@Nullable Object value) {
+        if (value instanceof String text) {
+            return text;
+        }
+        throw damaged("a value that is not text");
+    }
+
+    /** The quotient by a positive divisor, rounded down. */
+    static BigInteger floorDivide(BigInteger dividend, BigInteger divisor) {
+        return dividend.subtract(dividend.mod(divisor)).divide(divisor);
+    }
+
     static Fraction fraction(Object value) {
         return value instanceof Fraction fraction ? fraction : new Fraction(number(value), BigInteger.ONE);
     }

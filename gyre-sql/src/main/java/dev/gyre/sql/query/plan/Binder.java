@@ -4,9 +4,13 @@ import dev.gyre.ErrorCode;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.query.syntax.Intervals;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.query.syntax.Syntax;
+import dev.gyre.sql.table.Times;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,18 +68,22 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
     private Typed takeApart(Syntax syntax) {
         return switch (syntax) {
             case Syntax.Literal literal -> Typed.of(exprs, literal.value());
-            case Syntax.Cast cast -> invoke("CAST", cast.operands(), cast.at()).cast(cast.type(), cast.scale());
+            case Syntax.Cast cast ->
+                new Casts(invoke("CAST", cast.operands(), cast.at()), false).to(cast.type(), cast.scale());
+            case Syntax.Interval days
+            when !days.months() -> new Typed(exprs.number(days.amount() * Times.DAY_SECONDS), SqlType.INTERVAL);
             case Syntax.Interval interval ->
                 throw interval.at()
                         .error(
                                 ErrorCode.TYPE_MISMATCH,
-                                "an INTERVAL can only be added to a date, or subtracted from one");
+                                "an INTERVAL of months or years can only be added to a date or a timestamp, or subtracted from one");
             case Syntax.Call call
-            when call.name().equals("+") && call.operands().getFirst() instanceof Syntax.Interval by ->
-                shift(call, call.operands().getLast(), by);
+            when List.of("+", "-").contains(call.name())
+                    && Intervals.is(call.operands().getLast()) ->
+                shift(call, call.operands().getFirst(), call.operands().getLast());
             case Syntax.Call call
-            when List.of("+", "-").contains(call.name()) && call.operands().getLast() instanceof Syntax.Interval by ->
-                shift(call, call.operands().getFirst(), by);
+            when call.name().equals("+") && Intervals.is(call.operands().getFirst()) ->
+                shift(call, call.operands().getLast(), call.operands().getFirst());
             case Syntax.Call call
             when Functions.find(call).meaning() instanceof Functions.Scalar scalar ->
                 scalar.body().apply(invoke(call.name(), call.operands(), call.at()));
@@ -84,9 +92,19 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
         };
     }
 
-    private Typed shift(Syntax.Call call, Syntax date, Syntax.Interval by) {
-        return Operators.shift(
-                invoke(call.name(), List.of(date), call.at()), by, call.name().equals("+"));
+    /** Moves a time by each part of an interval in turn. */
+    private Typed shift(Syntax.Call call, Syntax time, Syntax interval) {
+        boolean forwards = call.name().equals("+");
+        Invocation moving = invoke(call.name(), List.of(time), call.at());
+        for (Syntax part : interval.operands().isEmpty() ? List.of(interval) : interval.operands()) {
+            moving = moving.with(
+                    part instanceof Syntax.Interval whole
+                            ? new Calendar(moving).shift(whole, forwards)
+                            : new Calendar(moving.with(
+                                            moving.argument(0), bind(part).as(SqlType.INTERVAL)))
+                                    .add(forwards ? Op.ADD : Op.SUBTRACT));
+        }
+        return moving.argument(0);
     }
 
     private void checkSize(Typed typed, Position at) {

@@ -2,6 +2,7 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Values;
@@ -64,6 +65,7 @@ final class Candidates {
                         .map(Values::number);
             case IF -> union(key.operands().subList(1, 3));
             case COALESCE -> union(key.operands());
+            case MONTH_START -> of(key.operand(0)).stream().map(Months::firstDay);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER -> image(key.op(), key.operand(0), key.operand(1));
             default -> Stream.of();
         };

@@ -43,7 +43,7 @@ record Decimals(Exprs exprs) {
     }
 
     Typed multiply(Typed a, Typed b) {
-        SqlType type = a.type() == SqlType.DECIMAL ? SqlType.DECIMAL : b.type();
+        SqlType type = b.type() == SqlType.INTEGER || a.type() == SqlType.INTERVAL ? a.type() : b.type();
         Typed product = new Typed(times(a.expr(), b.expr()), type, a.scale() + b.scale(), null);
         return a.divisor() == null && b.divisor() == null
                 ? product
@@ -66,7 +66,7 @@ record Decimals(Exprs exprs) {
         }
         return new Typed(
                 exprs.call(Op.IF, exprs.call(Op.LESS, zero, by), dividend, ifNotPositive),
-                SqlType.DECIMAL,
+                a.type() == SqlType.INTERVAL ? a.type() : SqlType.DECIMAL,
                 Math.max(QUOTIENT_SCALE, Math.max(a.scale(), b.scale())),
                 new Typed.Divisor(
                         constant.divide(shared),
@@ -128,11 +128,24 @@ record Decimals(Exprs exprs) {
 
     /** A decimal of so many places. A half goes away from zero. */
     Typed round(Typed value, int places) {
+        return round(value, places, RoundingMode.HALF_UP);
+    }
+
+    /** The mode is HALF_UP, DOWN, FLOOR or CEILING. */
+    Typed round(Typed value, int places, RoundingMode mode) {
         BigInteger unit = BigInteger.TEN.pow(places);
         BigInteger shared = unit.gcd(value.constant());
         Expr divisor = times(exprs.constant(value.constant().divide(shared)), value.variable());
         Expr dividend = scaled(value.expr(), unit.divide(shared));
-        return new Typed(exprs.divideHalfUp(dividend, divisor), value.type(), places, null);
+        Expr rounded = switch (mode) {
+            case DOWN -> exprs.call(Op.DIVIDE, dividend, divisor);
+            case FLOOR -> exprs.floorDivide(dividend, divisor);
+            case CEILING ->
+                exprs.floorDivide(
+                        exprs.call(Op.ADD, dividend, exprs.call(Op.SUBTRACT, divisor, exprs.number(1))), divisor);
+            default -> exprs.divideHalfUp(dividend, divisor);
+        };
+        return new Typed(rounded, value.type(), places, null);
     }
 
     /** A quotient divided out and cut off, after enough digits that it is shown just as the exact one would be. */

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Plans a grouping that the server computes: its keys and measures, and how the key holder merges those into the query's groups. */
 final class GroupPlanner {
@@ -53,6 +54,9 @@ final class GroupPlanner {
         List<Aggregate> keyed = grouping.aggregates().stream()
                 .filter(aggregate -> {
                     Expr value = aggregate.term().value();
+                    if (aggregate.fold().reducer() == Reducer.COLLECT) {
+                        return true;
+                    }
                     return isDistinct(aggregate)
                             ? !several || value.text() || !value.secret()
                             : value.text() && value.secret() && value.op() != Op.INPUT;
@@ -71,6 +75,13 @@ final class GroupPlanner {
         for (Aggregate aggregate : grouping.aggregates()) {
             if (aggregate.count()) {
                 early.put(aggregate, server.measure(Reducer.SUM, aggregate.term()));
+            } else if (aggregate.fold().reducer() == Reducer.COLLECT) {
+                Expr value = Objects.requireNonNull(early.get(aggregate));
+                early.put(
+                        aggregate,
+                        isDistinct(aggregate)
+                                ? value
+                                : exprs.builtin("weigh", List.of(value, server.frequency(aggregate.term()))));
             } else if (server.hidesRowsOf(aggregate.term().value())) {
                 early.put(aggregate, server.keys(List.of(aggregate.term())).getFirst());
             }

@@ -24,8 +24,13 @@ import org.jspecify.annotations.Nullable;
  * aggregates, which this scope collects as it meets them.
  */
 final class GroupScope implements Binder.Scope {
-    /** A call of an aggregate function, whose one argument is of a row. */
-    record Request(Invocation call, boolean distinct, String text) {}
+    /** A call of an aggregate function, whose arguments are of a row. */
+    record Request(Invocation call, boolean distinct, String text) {
+        /** The same call on another value. */
+        Request of(Typed value) {
+            return new Request(call.with(value), distinct, text);
+        }
+    }
 
     private record Work(Fold fold, Expr value, boolean count) {}
 
@@ -100,7 +105,7 @@ final class GroupScope implements Binder.Scope {
         Typed argument = request.call().argument(0);
         Typed value = argument.type() == SqlType.BOOLEAN
                 ? argument.as(SqlType.INTEGER)
-                : request.call().number(0);
+                : request.call().amount(0);
         Expr term = decimals().foldable(value);
         Fold fold = new Fold(Reducer.SUM, request.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
         Range range = term.range().sumOf(rows.names().catalog().rows());
@@ -112,6 +117,13 @@ final class GroupScope implements Binder.Scope {
         Expr term = decimals().foldable(value);
         Work work = new Work(new Fold(reducer, Over.ALL_VALUES), term, false);
         return decimals().unfold(value, fold(work, request, term.range(), term.text()));
+    }
+
+    /** The {@link Distribution} of the values, each as {@link Decimals#foldable} has it. */
+    Expr collect(Request request) {
+        Expr term = decimals().foldable(request.call().argument(0));
+        Fold fold = new Fold(Reducer.COLLECT, request.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
+        return fold(new Work(fold, term, false), request, term.range(), term.text());
     }
 
     private Expr fold(Work work, Request request, Range range, boolean text) {

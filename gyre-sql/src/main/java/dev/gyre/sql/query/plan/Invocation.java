@@ -2,16 +2,19 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.expr.Builtin;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.Reals;
 import dev.gyre.sql.query.expr.SqlType;
+import dev.gyre.sql.query.syntax.Intervals;
 import dev.gyre.sql.query.syntax.Literals;
 import dev.gyre.sql.query.syntax.Position;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +42,78 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
         return value.type() == SqlType.NULL ? value.as(SqlType.INTEGER) : value;
     }
 
+    /** The same call with other arguments. */
+    Invocation with(Typed... others) {
+        return new Invocation(exprs, name, List.of(others), at);
+    }
+
+    /** An argument that must be a number or an interval. */
+    Typed amount(int index) {
+        return argument(index).type() == SqlType.INTERVAL ? argument(index) : number(index);
+    }
+
+    /** An argument that must be a number with no decimal places. */
+    Expr integer(int index) {
+        Typed value = number(index);
+        if (value.scale() > 0) {
+            throw mismatch(name + " needs an integer, not a decimal; use CAST(x AS INTEGER)");
+        }
+        return value.expr();
+    }
+
+    /** An argument that must be text. */
+    Expr text(int index) {
+        Typed value = argument(index);
+        if (value.type() != SqlType.TEXT && value.type() != SqlType.NULL) {
+            throw mismatch(name + " needs text, not " + value.type().phrase() + "; use CAST(x AS TEXT)");
+        }
+        return value.expr();
+    }
+
+    String constantText(int index, String purpose) {
+        if (text(index).payload() instanceof String text) {
+            return text;
+        }
+        throw mismatch(name + " needs a 'quoted' constant for " + purpose);
+    }
+
+    int constantCount(int index, String purpose, int largest) {
+        if (integer(index).payload() instanceof BigInteger count
+                && Range.of(-largest, largest).contains(count)) {
+            return count.intValueExact();
+        }
+        throw mismatch(name + " needs a constant from " + -largest + " to " + largest + " for " + purpose);
+    }
+
+    /** A function of these arguments, and of its defaults for those that are left out. */
+    Typed builtin(Builtin function) {
+        List<Expr> given = new ArrayList<>();
+        for (Builtin.Kind kind : function.parameters()) {
+            int index = given.size();
+            if (index >= arguments.size()) {
+                given.add(exprs.constant(function.defaults()
+                        .get(index
+                                - function.parameters().size()
+                                + function.defaults().size())));
+            } else {
+                given.add(
+                        switch (kind) {
+                            case TEXT -> text(index);
+                            case REAL ->
+                                decimals().round(number(index), Reals.PLACES).expr();
+                            default -> integer(index);
+                        });
+            }
+        }
+        Expr result = exprs.builtin(function.name(), given);
+        return switch (function.result()) {
+            case TEXT -> new Typed(result, SqlType.TEXT);
+            case BOOLEAN -> Typed.bool(result);
+            case REAL -> Maths.real(result);
+            default -> new Typed(result, SqlType.INTEGER);
+        };
+    }
+
     /** An argument that must be a boolean. */
     Expr condition(int index) {
         Typed value = argument(index);
@@ -61,11 +136,23 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
 
     /** Values of one type. A quoted constant takes the others' type, and so do 0 and 1 among booleans. */
     List<Typed> unify(List<Typed> values) {
-        SqlType wanted = Stream.of(SqlType.BOOLEAN, SqlType.DATE, SqlType.DECIMAL, SqlType.INTEGER, SqlType.TEXT)
+        SqlType wanted = Stream.of(
+                        SqlType.BOOLEAN,
+                        SqlType.TIMESTAMPTZ,
+                        SqlType.TIMESTAMP,
+                        SqlType.DATE,
+                        SqlType.INTERVAL,
+                        SqlType.DECIMAL,
+                        SqlType.INTEGER,
+                        SqlType.TEXT)
                 .filter(type -> values.stream().anyMatch(value -> value.type() == type))
                 .findFirst()
                 .orElse(SqlType.NULL);
-        List<Typed> read = values.stream().map(value -> read(value, wanted)).toList();
+        List<Typed> read = values.stream()
+                .map(value -> wanted.isTimestamp()
+                        ? Calendar.promote(exprs, read(value, wanted), wanted)
+                        : read(value, wanted))
+                .toList();
         SqlType type = wanted.isNumber() && read.stream().anyMatch(value -> value.type() == SqlType.DECIMAL)
                 ? SqlType.DECIMAL
                 : wanted;
@@ -76,6 +163,7 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
             boolean fits = value.type() == type
                     || value.type() == SqlType.NULL
                     || (type.isNumber() && value.type().isNumber())
+                    || (type.isTimestamp() && value.type().isTimestamp())
                     || (type == SqlType.BOOLEAN && bit);
             if (!fits) {
                 throw mismatch(name + " cannot mix " + type.phrase() + " and "
@@ -106,34 +194,12 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
             case INTEGER, DECIMAL -> Typed.of(exprs, Literals.number(text.strip(), at));
             case BOOLEAN -> Typed.of(exprs, Literals.bool(text.strip(), at));
             case DATE -> Typed.of(exprs, Literals.date(text.strip(), at));
+            case TIMESTAMP, TIMESTAMPTZ ->
+                Typed.of(exprs, Literals.timestamp(text.strip(), type == SqlType.TIMESTAMPTZ, at))
+                        .as(type);
+            case INTERVAL -> Typed.of(exprs, Intervals.seconds(text, at)).as(type);
             case TEXT, NULL -> value;
         };
-    }
-
-    /** The first argument in another type. */
-    Typed cast(SqlType type, OptionalInt places) {
-        Typed value = read(argument(0), type);
-        boolean numeric = value.type().isNumber() || value.type() == SqlType.BOOLEAN || value.type() == SqlType.NULL;
-        if (type.isNumber() && numeric) {
-            boolean rounds = type == SqlType.INTEGER || places.isPresent();
-            return (rounds ? decimals().round(value, places.orElse(0)) : value).as(type);
-        }
-        if (value.type() == type || value.type() == SqlType.NULL) {
-            return value.as(type);
-        }
-        if (type == SqlType.BOOLEAN && numeric) {
-            return Typed.bool(exprs.not(exprs.call(Op.EQUAL, value.expr(), exprs.number(0))));
-        }
-        if (type == SqlType.TEXT && value.expr().isConstant() && value.variable() == null) {
-            Object constant = Formula.of(List.of(decimals().whole(value)))
-                    .evaluate(_ -> null)
-                    .getFirst();
-            String text = new AnswerColumn(name, value.type(), value.scale())
-                    .cell(constant)
-                    .toString();
-            return new Typed(exprs.constant(constant == null ? null : text), type);
-        }
-        throw at.unsupported("CAST from " + value.type().phrase() + " to " + type.phrase());
     }
 
     GyreException mismatch(String problem) {

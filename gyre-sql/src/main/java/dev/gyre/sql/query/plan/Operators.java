@@ -2,26 +2,24 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
-import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.SqlType;
-import dev.gyre.sql.query.syntax.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The bodies of those rows of {@link Functions} that take more than a line. */
 final class Operators {
     private Operators() {}
 
     static Typed abs(Invocation call) {
-        Typed value = call.number(0);
+        Typed value = call.amount(0);
         return value.with(call.exprs().call(Op.ABS, value.expr()));
     }
 
     static Typed negate(Invocation call) {
-        Typed value = call.number(0);
+        Typed value = call.amount(0);
         return value.with(call.exprs().call(Op.SUBTRACT, call.exprs().number(0), value.expr()));
     }
 
@@ -33,6 +31,9 @@ final class Operators {
     static Typed add(Op op, Invocation call) {
         SqlType a = call.argument(0).type();
         SqlType b = call.argument(1).type();
+        if (Stream.of(a, b).anyMatch(type -> type.isTimestamp() || type == SqlType.INTERVAL)) {
+            return new Calendar(call).add(op);
+        }
         if ((a == SqlType.NULL && isDaysOrDate(b)) || (b == SqlType.NULL && isDaysOrDate(a))) {
             // The NULL could stand for a date or for days, and so could the result.
             return Typed.of(call.exprs(), Cell.NULL);
@@ -55,22 +56,19 @@ final class Operators {
         return type == SqlType.INTEGER || type == SqlType.DATE || type == SqlType.NULL;
     }
 
-    /** Moves the one argument forwards by an interval, or backwards. */
-    static Typed shift(Invocation call, Syntax.Interval interval, boolean forwards) {
-        Typed date = call.read(call.argument(0), SqlType.DATE);
-        if (date.type() != SqlType.DATE && date.type() != SqlType.NULL) {
-            throw call.mismatch("an INTERVAL moves a date, not " + date.type().phrase());
-        }
-        Exprs exprs = call.exprs();
-        long amount = forwards ? interval.amount() : -interval.amount();
-        Expr moved = interval.months()
-                ? Months.add(exprs, date.expr(), amount)
-                : exprs.call(Op.ADD, date.expr(), exprs.number(amount));
-        return new Typed(moved, SqlType.DATE);
+    /** Of two numbers, or of a number and an interval. */
+    static Typed multiply(Invocation call) {
+        Typed a = call.amount(0);
+        return call.decimals().multiply(a, a.type() == SqlType.INTERVAL ? call.number(1) : call.amount(1));
+    }
+
+    /** The sum of an interval's parts, which are intervals or seconds. */
+    static Typed interval(Invocation call) {
+        return call.decimals().combine(Op.ADD, call.arguments()).as(SqlType.INTERVAL);
     }
 
     static Typed divide(Invocation call) {
-        Typed a = call.number(0);
+        Typed a = call.amount(0);
         Typed b = call.number(1);
         return a.type() == SqlType.INTEGER && b.type() == SqlType.INTEGER
                 ? a.with(call.exprs().call(Op.DIVIDE, a.expr(), b.expr()))
@@ -78,11 +76,7 @@ final class Operators {
     }
 
     static Typed extreme(Op op, Invocation call) {
-        Typed result = call.decimals().combine(op, call.unify(call.arguments()));
-        if (call.arguments().size() > 1 && result.expr().text() && result.expr().secret()) {
-            throw TextComparison.refusal(op + " of encrypted text", call.at());
-        }
-        return result;
+        return call.decimals().combine(op, call.unify(call.arguments()));
     }
 
     /** The result has the type in which the two are compared, so that of an integer and a decimal it is a decimal. */

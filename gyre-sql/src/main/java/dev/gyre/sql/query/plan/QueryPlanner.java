@@ -214,7 +214,7 @@ public final class QueryPlanner {
         if (firstRowsDo && select.limit() < Long.MAX_VALUE) {
             source = new Relation.Limit(source, select.offset() + select.limit());
         }
-        int firstId = catalog.schema().size();
+        int firstId = catalog.schema().storedSize();
         ClientOperator root = ClientOperator.ending(rows, select.distinct(), orders, select.offset(), select.limit());
         return new QueryPlan(
                 aggregates

@@ -32,7 +32,7 @@ public sealed interface Relation {
 
         @Override
         public List<Integer> columnIds() {
-            return ids(firstId, table.schema().size());
+            return ids(firstId, table.schema().storedSize());
         }
     }
 

@@ -4,11 +4,8 @@ import dev.gyre.ErrorCode;
 import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Syntax;
-import dev.gyre.sql.table.Column;
-import dev.gyre.sql.table.ColumnType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -37,23 +34,18 @@ record RowScope(Exprs exprs, TableNames names, Map<Integer, Bounds.Bound> bounds
     }
 
     private Typed column(int index) {
-        Column column = names.catalog().schema().column(index);
-        ColumnType type = column.type();
+        Typed value = ColumnValues.of(exprs, names.catalog().schema(), index, this::stored);
+        // A header alone makes integers of all its columns, so without rows those suit any use.
+        return names.catalog().rows() == 0 && value.type() == SqlType.INTEGER ? value.as(SqlType.NULL) : value;
+    }
+
+    private Expr stored(int index) {
+        Expr.Traits traits = ColumnValues.traits(names.catalog().schema().column(index));
         Bounds.Bound bound = bounds.get(index);
-        Range range = bound == null ? new Range(type.width().min(), type.width().max()) : bound.range();
-        boolean nullable = column.nullable() && bound == null;
-        boolean empty = names.catalog().rows() == 0;
-        Expr value = empty
+        return names.catalog().rows() == 0
                 ? exprs.constant(null)
                 : exprs.input(
-                        index, new Expr.Traits(range, nullable, type instanceof ColumnType.Text, !column.clear()));
-        return switch (type) {
-            // A header alone makes integers of all its columns, so without rows those suit any use.
-            case ColumnType.Int _ -> new Typed(value, empty ? SqlType.NULL : SqlType.INTEGER);
-            case ColumnType.Decimal decimal -> new Typed(value, SqlType.DECIMAL, decimal.scale(), null);
-            case ColumnType.Bool _ -> Typed.bool(value);
-            case ColumnType.Date _ -> new Typed(value, SqlType.DATE);
-            case ColumnType.Text _ -> new Typed(value, SqlType.TEXT);
-        };
+                        index,
+                        bound == null ? traits : new Expr.Traits(bound.range(), false, traits.text(), traits.secret()));
     }
 }

@@ -75,6 +75,9 @@ final class ServerColumns {
         if (!value.secret()) {
             return value.isConstant() ? value : add(new QueryPlan.Value(value, false, value.range()), null);
         }
+        if (value.op() == Op.LABEL) {
+            return exprs.call(Op.LABEL, value(value.operand(0), at), value.operand(1));
+        }
         TextDomain domain = domain(value, at);
         Expr column = add(
                 new QueryPlan.Value(value, true, checked(codes(value, domain).withZero(), at)), domain);
@@ -98,6 +101,9 @@ final class ServerColumns {
         Expr value = narrowed(term.value());
         if (!value.secret()) {
             return add(new QueryPlan.ClearKey(value), null);
+        }
+        if (value.op() == Op.LABEL) {
+            return exprs.call(Op.LABEL, key(term.with(value.operand(0))), value.operand(1));
         }
         TextDomain domain = domain(value, term.at());
         List<@Nullable BigInteger> values =
@@ -165,6 +171,18 @@ final class ServerColumns {
                             + " or bucket it with CASE or /",
                     Remedy.of("let the server read a key", Remedy.Setting.CLEAR));
         }
+    }
+
+    /** How many of a group's rows have the value of a key. That tells more than a percentile does, so the rows must be one's own. */
+    Expr frequency(Term key) {
+        if (catalog.underPublicKey()) {
+            throw new BeyondServer(
+                    key.at(),
+                    ErrorCode.NOT_PERMITTED,
+                    key.text() + " would show how often each value occurs",
+                    "count the rows on each side of a bound instead");
+        }
+        return measure(Reducer.SUM, key.with(exprs.isPresent(key.value())));
     }
 
     /** Whether this is clear text that the server cannot reduce, as it does not know which rows count. */

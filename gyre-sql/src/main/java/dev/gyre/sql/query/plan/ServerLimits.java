@@ -10,6 +10,7 @@ import dev.gyre.sql.table.Width;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -60,7 +61,10 @@ final class ServerLimits {
     }
 
     private static boolean isLookup(Expr node) {
-        return node.op() == Op.EQUAL && node.secret() && node.operand(1).payload() instanceof String;
+        return node.op() == Op.EQUAL
+                && node.secret()
+                && node.operand(0).op() == Op.INPUT
+                && node.operand(1).payload() instanceof String;
     }
 
     private @Nullable Function<Position, BeyondServer> obstacle(Expr node) {
@@ -70,6 +74,15 @@ final class ServerLimits {
                     ErrorCode.NOT_SUPPORTED,
                     "the server cannot group or aggregate exact quotients whose divisors differ from row to row",
                     "round each first, as in CAST(a / b AS DECIMAL(38, 6))");
+        }
+        String unable = node.secret() ? beyondCiphertexts(node) : null;
+        if (unable != null) {
+            return at -> new BeyondServer(
+                    at,
+                    ErrorCode.NOT_SUPPORTED,
+                    "the server cannot " + unable,
+                    "on encrypted text it has only =, <> and IN with literals, unless the column is an enum",
+                    Remedy.of("let the server read the column", Remedy.Setting.CLEAR));
         }
         if (node.secret() && node.workRange().bits() > Width.MAX_BITS) {
             return at -> tooWide(node.workRange().bits(), at);
@@ -90,6 +103,36 @@ final class ServerLimits {
                         catalog.schema().column(column).name() + " is compared with " + count
                                 + " literals, and the limit for a dictionary of its size is " + most,
                         "use fewer");
+    }
+
+    /** Completes "the server cannot", for an operation on encrypted values that no method has. */
+    private static @Nullable String beyondCiphertexts(Expr node) {
+        if (node.op() == Op.CALL) {
+            String name = String.valueOf(node.operand(0).payload());
+            return (name.equals("spell") || name.equals("read")
+                            ? "cast between text and other types"
+                            : "compute " + name.toUpperCase(Locale.ROOT))
+                    + " under encryption";
+        }
+        if (node.operands().stream().noneMatch(Expr::text)) {
+            return null;
+        }
+        return switch (node.op()) {
+            case LABEL, IS_NULL -> null;
+            case UNSEAL -> "read a varchar";
+            case IF, COALESCE ->
+                node.operands().stream().anyMatch(operand -> operand.op() == Op.LABEL)
+                        ? "choose between an enum and other text"
+                        : null;
+            case EQUAL ->
+                node.operand(0).op() == Op.INPUT
+                                && node.operand(0).secret()
+                                && (node.operand(1).isConstant()
+                                        || node.operand(1).op() == Op.PARAMETER)
+                        ? null
+                        : "compare encrypted text with another column";
+            default -> "compare the order of encrypted text";
+        };
     }
 
     static BeyondServer tooWide(int bits, Position at) {

@@ -9,10 +9,11 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.Cursor;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.table.Column;
-import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.DecryptedTable;
 import dev.gyre.sql.table.TableFile;
+import dev.gyre.sql.table.Times;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +23,10 @@ import java.math.BigInteger;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -112,15 +116,8 @@ public final class CellCursor implements Cursor {
     }
 
     private static Heading heading(Column column) {
-        Type type = switch (column.type()) {
-            case ColumnType.Int _ -> Type.INTEGER;
-            case ColumnType.Decimal _ -> Type.DECIMAL;
-            case ColumnType.Bool _ -> Type.BOOLEAN;
-            case ColumnType.Date _ -> Type.DATE;
-            case ColumnType.Text _ -> Type.TEXT;
-        };
         return new Heading(
-                column.name(), type, column.type() instanceof ColumnType.Decimal decimal ? decimal.scale() : 0);
+                column.name(), Type.valueOf(SqlType.of(column.type()).name()), SqlType.scaleOf(column.type()));
     }
 
     /** Whether this reads a table that someone without the client key could have made. */
@@ -199,6 +196,32 @@ public final class CellCursor implements Cursor {
     }
 
     @Override
+    public @Nullable LocalDateTime getTimestamp(int column) {
+        return isNull(column)
+                ? null
+                : Times.parse(spelled(column, Type.TIMESTAMP)).local();
+    }
+
+    @Override
+    public @Nullable Instant getInstant(int column) {
+        return isNull(column)
+                ? null
+                : Times.parse(spelled(column, Type.TIMESTAMPTZ)).instant();
+    }
+
+    @Override
+    public @Nullable Duration getDuration(int column) {
+        return isNull(column) ? null : Times.parseInterval(spelled(column, Type.INTERVAL));
+    }
+
+    private String spelled(int column, Type type) {
+        if (columns.get(column).type() != type) {
+            throw mismatch(column, type.name());
+        }
+        return cell(column).toString();
+    }
+
+    @Override
     public @Nullable String getString(int column) {
         return isNull(column) ? null : cell(column).toString();
     }
@@ -212,12 +235,16 @@ public final class CellCursor implements Cursor {
 
     private <T extends Cell> T as(int column, Class<T> type, String phrase) {
         if (!type.isInstance(cell(column))) {
-            Heading heading = columns.get(column);
-            throw new GyreException(
-                    ErrorCode.TYPE_MISMATCH,
-                    heading.name() + " is " + (isNull(column) ? Type.NULL : heading.type()) + ", not " + phrase);
+            throw mismatch(column, phrase);
         }
         return type.cast(cell(column));
+    }
+
+    private GyreException mismatch(int column, String wanted) {
+        Heading heading = columns.get(column);
+        return new GyreException(
+                ErrorCode.TYPE_MISMATCH,
+                heading.name() + " is " + (isNull(column) ? Type.NULL : heading.type()) + ", not " + wanted);
     }
 
     @Override

@@ -31,6 +31,7 @@ final class MergeProgram {
                 p.output(
                         "merged" + i,
                         switch (((QueryPlan.Measure) plan.columns().get(columns.get(i))).reducer()) {
+                            case COLLECT -> throw new IllegalArgumentException("only the key holder collects values");
                             case SUM -> left.add(right);
                             case MIN -> left.min(right);
                             case MAX -> left.max(right);

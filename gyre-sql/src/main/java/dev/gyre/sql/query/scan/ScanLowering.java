@@ -11,6 +11,7 @@ import dev.gyre.spi.scan.ScanColumn;
 import dev.gyre.spi.scan.Unscannable;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Values;
@@ -161,7 +162,7 @@ final class ScanLowering {
                         measure(first(e), null),
                         measure(e.operands().getLast(), null));
             case EQUAL, LESS, NOT, AND, OR, IS_NULL -> count(is(e, true));
-            case DIVIDE, REMAINDER -> orZero(e, byBits(values(e, null)));
+            case DIVIDE, REMAINDER, PERIODS, MONTH_START -> orZero(e, byBits(values(e, null)));
             default -> {
                 List<Piece> all = pieces(e, domain);
                 RowMeasure chosen = all.isEmpty()
@@ -227,6 +228,13 @@ final class ScanLowering {
             case SUBTRACT -> cross(pieces(e.operand(0), null), pieces(e.operand(1), null), ColumnSum::minus);
             case MULTIPLY -> product(e.operand(0), e.operand(1));
             case DIVIDE -> quotient(e);
+            case PERIODS -> periods(e);
+            case MONTH_START ->
+                points(e.operand(0)).stream()
+                        .map(month -> new Piece(
+                                month.where(),
+                                ColumnSum.of(Months.firstDay(month.value().constant()))))
+                        .toList();
             case REMAINDER ->
                 cross(
                         points(e.operand(0)),
@@ -313,6 +321,25 @@ final class ScanLowering {
                                     RowCondition.isNegative(sum.minus(ColumnSum.of(end))))),
                             ColumnSum.of(by.signum() < 0 ? q.negate() : q)));
                 }
+            }
+        }
+        return split;
+    }
+
+    /** Each month, quarter or year comes from an interval of times. */
+    private List<Piece> periods(Expr e) {
+        BigInteger months = e.operand(1).range().min(),
+                unitsInDay = e.operand(2).range().min();
+        List<Piece> split = new ArrayList<>();
+        for (Piece time : pieces(e.operand(0), null)) {
+            spend(e.range().size());
+            RowCondition begun = RowCondition.TRUE;
+            for (BigInteger period : e.range().members().toList()) {
+                BigInteger end =
+                        Months.firstDay(period.add(ONE).multiply(months)).multiply(unitsInDay);
+                RowCondition before = RowCondition.isNegative(time.value().minus(ColumnSum.of(end)));
+                split.add(new Piece(RowCondition.all(List.of(time.where(), begun, before)), ColumnSum.of(period)));
+                begun = before.not();
             }
         }
         return split;

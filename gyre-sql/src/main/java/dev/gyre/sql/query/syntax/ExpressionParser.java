@@ -3,13 +3,14 @@ package dev.gyre.sql.query.syntax;
 import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.SqlType;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Reads expressions by precedence climbing: an operator's operand takes in only operators that bind more tightly. */
 final class ExpressionParser {
@@ -21,8 +22,11 @@ final class ExpressionParser {
         NOT,
         IS,
         COMPARISON,
+        CONCATENATION,
         SUM,
         PRODUCT,
+        POWER,
+        ZONE,
         SIGN,
         CAST
     }
@@ -31,6 +35,7 @@ final class ExpressionParser {
     private final Predicate<String> functions;
     private final List<Syntax.Reference> references = new ArrayList<>();
     private final IdentityHashMap<Syntax, Integer> heights = new IdentityHashMap<>();
+    private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     private int depth;
 
     ExpressionParser(Tokens tokens, Predicate<String> functions) {
@@ -78,7 +83,10 @@ final class ExpressionParser {
             case "OR" -> Level.OR;
             case "AND" -> Level.AND;
             case "IS" -> Level.IS;
-            case "=", "<>", "!=", "<", "<=", ">", ">=", "BETWEEN", "IN", "NOT" -> Level.COMPARISON;
+            case "=", "<>", "!=", "<", "<=", ">", ">=", "BETWEEN", "IN", "NOT", "LIKE", "ILIKE" -> Level.COMPARISON;
+            case "||" -> Level.CONCATENATION;
+            case "^" -> Level.POWER;
+            case "AT" -> tokens.word(1).equals("TIME") ? Level.ZONE : Level.NONE;
             case "+", "-" -> Level.SUM;
             case "*", "/", "%" -> Level.PRODUCT;
             case "::" -> Level.CAST;
@@ -92,13 +100,21 @@ final class ExpressionParser {
         List<Syntax> operands = new ArrayList<>(List.of(left));
         switch (operator) {
             case "::" -> {
-                return castTo(left, at);
+                return made(TypeName.read(tokens).cast(left, at));
+            }
+            case "AT" -> {
+                List.of("TIME", "ZONE").forEach(tokens::expect);
+                return made(new Syntax.Call("AT TIME ZONE", false, List.of(left, above(level)), at));
+            }
+            case "LIKE", "ILIKE" -> {
+                operands.add(above(level));
+                operands.add(tokens.accept("ESCAPE") ? above(level) : new Syntax.Literal(new Cell.Text("\\"), at));
             }
             case "IS" -> {
                 return is(left, at);
             }
             case "NOT" -> {
-                if (!Set.of("BETWEEN", "IN").contains(tokens.word(0))) {
+                if (!Set.of("BETWEEN", "IN", "LIKE", "ILIKE").contains(tokens.word(0))) {
                     throw at.unsupported("NOT " + Literals.shorten(tokens.word(0)));
                 }
                 return call("NOT", at, infix(left, level));
@@ -132,7 +148,10 @@ final class ExpressionParser {
         Syntax test = switch (tokens.word(0)) {
             case "NULL", "TRUE", "FALSE" -> call("IS " + tokens.take().word(), at, value);
             case "UNKNOWN" -> throw at.unsupported("IS UNKNOWN", "use IS NULL");
-            case "DISTINCT" -> throw at.unsupported("IS DISTINCT");
+            case "DISTINCT" -> {
+                List.of("DISTINCT", "FROM").forEach(tokens::expect);
+                yield made(new Syntax.Call("IS DISTINCT FROM", false, List.of(value, above(Level.IS)), at));
+            }
             default -> throw tokens.unexpected("NULL, TRUE or FALSE");
         };
         return not ? call("NOT", at, test) : test;
@@ -172,15 +191,28 @@ final class ExpressionParser {
 
     /** Few words are reserved, so the token after a word says whether it is a column's name. */
     private Syntax startingWithWord(String word, Position at) {
-        SqlType type = type(word);
-        if (type != null && tokens.peek(1).type() == Token.Type.STRING) {
-            tokens.take();
-            return made(new Syntax.Cast(prefixed(), type, OptionalInt.empty(), at));
+        if (TypeName.startsLiteral(tokens)) {
+            return made(TypeName.read(tokens).cast(prefixed(), at));
         }
-        if (word.equals("INTERVAL") && Literals.startsInterval(tokens)) {
-            return Literals.interval(tokens);
+        if (word.equals("INTERVAL") && Intervals.startsAt(tokens)) {
+            return Intervals.read(tokens);
+        }
+        if (word.equals("CURRENT_DATE")
+                || word.equals("CURRENT_TIMESTAMP")
+                || (word.equals("NOW") && tokens.word(1).equals("("))) {
+            return now(at);
         }
         return tokens.isName() && tokens.word(1).equals("(") ? function(word, at) : reference(false);
+    }
+
+    private Syntax now(Position at) {
+        String word = tokens.take().word();
+        if (word.equals("NOW")) {
+            List.of("(", ")").forEach(tokens::expect);
+        }
+        Syntax instant = new Syntax.Cast(
+                new Syntax.Literal(new Cell.Text(now.toString()), at), SqlType.TIMESTAMPTZ, OptionalInt.empty(), at);
+        return word.equals("CURRENT_DATE") ? new Syntax.Cast(instant, SqlType.DATE, OptionalInt.empty(), at) : instant;
     }
 
     private Syntax reference(boolean starAllowed) {
@@ -208,32 +240,11 @@ final class ExpressionParser {
     private Syntax function(String name, Position at) {
         if (!name.equals("CAST") && !functions.test(name)) {
             throw at.error(
-                    ErrorCode.UNDEFINED_FUNCTION,
-                    "the function " + Literals.shorten(name) + " is not supported"
-                            + (name.equals("ROUND") ? "; CAST(x AS DECIMAL(38, 2)) rounds to 2 places" : ""));
+                    ErrorCode.UNDEFINED_FUNCTION, "the function " + Literals.shorten(name) + " is not supported");
         }
         tokens.take();
         open();
-        Syntax call;
-        if (name.equals("CAST")) {
-            Syntax operand = expression();
-            tokens.expect("AS");
-            call = castTo(operand, at);
-        } else {
-            boolean distinct = tokens.acceptDistinct();
-            List<Syntax> operands = List.of();
-            if (name.equals("COUNT") && !distinct && tokens.accept("*")) {
-                operands = List.of(new Syntax.Literal(new Cell.Bool(true), at));
-            } else if (!tokens.word(0).equals(")")) {
-                operands = tokens.list(this::expression);
-            }
-            call = made(new Syntax.Call(name, distinct, operands, at));
-        }
-        if (tokens.word(0).equals("ORDER")) {
-            throw tokens.at().unsupported("ORDER BY", "it can only end the query");
-        }
-        tokens.expect(")");
-        return call;
+        return made(new ArgumentParser(tokens, this::expression, () -> above(Level.COMPARISON), at).call(name));
     }
 
     private void open() {
@@ -259,38 +270,6 @@ final class ExpressionParser {
         operands.add(tokens.accept("ELSE") ? expression() : new Syntax.Literal(Cell.NULL, at));
         tokens.expect("END");
         return made(new Syntax.Call("CASE", false, operands, at));
-    }
-
-    private static @Nullable SqlType type(String name) {
-        return switch (name) {
-            case "INTEGER", "INT", "BIGINT", "SMALLINT", "TINYINT" -> SqlType.INTEGER;
-            case "DECIMAL", "NUMERIC", "DEC" -> SqlType.DECIMAL;
-            case "BOOLEAN", "BOOL" -> SqlType.BOOLEAN;
-            case "DATE" -> SqlType.DATE;
-            case "TEXT", "VARCHAR" -> SqlType.TEXT;
-            default -> null;
-        };
-    }
-
-    private Syntax castTo(Syntax operand, Position at) {
-        String name = Literals.shorten(tokens.word(0));
-        SqlType type = type(name);
-        if (type == null) {
-            if (Set.of("DOUBLE", "FLOAT", "REAL").contains(name)) {
-                throw tokens.at().unsupported("CAST to " + name, "it is not exact, so use DECIMAL");
-            }
-            throw tokens.isName() ? tokens.at().unsupported("CAST to " + name) : tokens.unexpected("a type");
-        }
-        tokens.take();
-        OptionalInt scale = OptionalInt.empty();
-        if (type == SqlType.DECIMAL && tokens.accept("(")) {
-            tokens.takeCount("a precision", 100_000);
-            scale = OptionalInt.of(tokens.accept(",") ? (int) tokens.takeCount("a scale", Literals.MAX_DIGITS) : 0);
-            tokens.expect(")");
-        } else if (tokens.word(0).equals("(")) {
-            throw tokens.at().unsupported("a length on " + name);
-        }
-        return made(new Syntax.Cast(operand, type, scale, at));
     }
 
     private Syntax call(String name, Position at, Syntax operand) {

@@ -2,11 +2,13 @@ package dev.gyre.sql.query.syntax;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.table.Times;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The spellings of constants. */
@@ -17,7 +19,6 @@ public final class Literals {
     private static final Pattern INTEGER = Pattern.compile("[+-]?[0-9]+");
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(?:[0-9]{1,76}(?:\\.[0-9]{0,76})?|\\.[0-9]{1,76})(?:[eE][+-]?[0-9]{1,2})?");
-    private static final Pattern INTERVAL = Pattern.compile("([+-]?[0-9]{1,7}) *(DAY|WEEK|MONTH|YEAR)S?");
 
     private Literals() {}
 
@@ -58,43 +59,22 @@ public final class Literals {
         };
     }
 
-    /** Whether the word INTERVAL, which is next, begins one and does not name a column. */
-    static boolean startsInterval(Tokens tokens) {
-        Token.Type next = tokens.peek(1).type();
-        return next == Token.Type.STRING
-                || next == Token.Type.NUMBER
-                || INTERVAL.matcher(tokens.word(1) + tokens.peek(2).value() + tokens.word(3))
-                        .matches();
-    }
-
-    /** {@code INTERVAL '90' DAY (3)}, {@code INTERVAL 90 DAY} or {@code INTERVAL '90 days'}. */
-    static Syntax interval(Tokens tokens) {
-        Position at = tokens.take().at();
-        String text = tokens.peek(0).type() == Token.Type.SYMBOL ? tokens.take().text() : "";
-        text += tokens.take().value().strip();
-        if (INTEGER.matcher(text).matches()) {
-            text += " " + tokens.take().text();
+    /** The seconds since 1970 that some text spells in ISO form. Only a timestamp with time zone may have an offset. */
+    public static Cell timestamp(String text, boolean zoned, Position at) {
+        Times.Moment moment;
+        try {
+            moment = Times.parse(text);
+        } catch (DateTimeException e) {
+            throw at.error(
+                    ErrorCode.INVALID_VALUE,
+                    "'" + shorten(text) + "' is not a timestamp; write one as '2024-12-31 23:59:00'");
         }
-        Matcher interval = INTERVAL.matcher(text.toUpperCase(Locale.ROOT));
-        if (!interval.matches()) {
-            throw at.unsupported(
-                    "INTERVAL " + shorten(text),
-                    "an interval is a constant number, of up to 7 digits, of days, weeks, months or years, as in"
-                            + " INTERVAL '90' DAY");
+        if (!zoned && moment.offset() != null && !moment.offset().equals(ZoneOffset.UTC)) {
+            throw at.error(
+                    ErrorCode.INVALID_VALUE,
+                    "'" + shorten(text)
+                            + "' has an offset, which a timestamp without time zone would lose; leave it out, or write TIMESTAMPTZ before the quote");
         }
-        if (tokens.word(0).matches("(DAY|WEEK|MONTH|YEAR)S?")) {
-            throw tokens.at().syntaxError("this INTERVAL has a unit already");
-        }
-        if (tokens.accept("(")) {
-            tokens.takeCount("a precision", 18);
-            tokens.expect(")");
-        }
-        long amount = Long.parseLong(interval.group(1));
-        return switch (interval.group(2)) {
-            case "DAY" -> new Syntax.Interval(amount, false, at);
-            case "WEEK" -> new Syntax.Interval(7 * amount, false, at);
-            case "MONTH" -> new Syntax.Interval(amount, true, at);
-            default -> new Syntax.Interval(12 * amount, true, at);
-        };
+        return new Cell.Decimal(Times.seconds(moment.instant()));
     }
 }
