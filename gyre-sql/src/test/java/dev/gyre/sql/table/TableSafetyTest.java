@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.EncryptionKey;
 import dev.gyre.ErrorCode;
@@ -19,6 +20,7 @@ import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
@@ -175,6 +177,37 @@ class TableSafetyTest {
                 ErrorCode.DAMAGED_FILE,
                 "fails authentication",
                 () -> Tables.decrypt(folder.resolve("stripped.gyre"), OWNER));
+    }
+
+    @Test
+    void theOwnersRowsCannotBeMovedIntoAFileOfFormatOne() throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (TableFile file = TableFile.open(table)) {
+            ContainerWriter container = new ContainerWriter(bytes, FileKind.TABLE, file.keyId());
+            Ciphertext secondRow =
+                    ((ColumnData.Encrypted) file.read(0, 0)).values().slice(1, 2);
+            long column = container.section(section -> Ciphertexts.write(secondRow, section));
+            long directory = container.section(section -> section.writeLong(column));
+            container.finish(container.section(head -> {
+                // One column, bonus = int8 not null, and one group of one row.
+                head.writeInt(1);
+                head.writeString("bonus");
+                head.writeInt(0);
+                head.writeInt(8);
+                head.writeBoolean(true);
+                head.writeBoolean(false);
+                head.writeBoolean(false);
+                head.writeInt(1);
+                head.writeInt(1);
+                head.writeLong(directory);
+            }));
+        }
+        String old = bytes.toString(ISO_8859_1).replace("\n\5\0\2\0", "\n\5\0\1\0");
+        Files.write(table, Resealing.reseal(old.getBytes(ISO_8859_1)));
+        assertRefused(
+                ErrorCode.DAMAGED_FILE,
+                "encoding",
+                () -> Tables.decrypt(table, OWNER).toList());
     }
 
     @Test
