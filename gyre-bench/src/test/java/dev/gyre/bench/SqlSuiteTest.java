@@ -18,6 +18,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,7 +35,8 @@ class SqlSuiteTest {
         Query.Outcome outcome;
         try (Engine engine =
                         Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"));
-                Query query = Query.prepare(tpch.sql, parts.getFirst(), "lineitem", key, options, Progress.NONE);
+                Query query =
+                        Query.prepare(tpch.sql, parts.getFirst(), "lineitem", Map.of(), key, options, Progress.NONE);
                 OutputStream out = Files.newOutputStream(result)) {
             outcome = query.run(engine, out, Progress.NONE);
         }

@@ -10,7 +10,6 @@ import dev.gyre.Engine;
 import dev.gyre.runtime.Device;
 import dev.gyre.spi.Keys;
 import dev.gyre.sql.CsvOptions;
-import dev.gyre.sql.csv.CsvTable;
 import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
@@ -43,6 +42,9 @@ final class ExplainCommand extends Subcommand {
     MethodFlag method;
 
     @Mixin
+    RevealFlag reveal;
+
+    @Mixin
     DeviceFlags devices;
 
     @Mixin
@@ -66,11 +68,12 @@ final class ExplainCommand extends Subcommand {
         List<Path> files = arguments.files();
         Path first = files.getFirst();
         if (files.size() > 1 || (Files.isRegularFile(first) && TableFile.isGyreFile(first))) {
-            return Query.prepare(arguments.sql(), files, method.options(terminal));
+            return Query.prepare(arguments.sql(), files, reveal.addTo(arguments.withTables(method.options(terminal))));
         }
         // A plan depends on row groups, dictionaries and clear values, all of which a simulated table has.
-        CsvTable source = CsvTable.openForQuery(first, options, arguments.sql());
-        return TryCommand.encrypt(source, arguments.sql(), Keys.simulated(), method.options(terminal), terminal);
+
+        return TryCommand.encrypt(
+                arguments.csvFiles(options), arguments.sql(), Keys.simulated(), method.options(terminal), terminal);
     }
 
     private static List<String> text(Explanation plan, String device, double seconds) {
@@ -84,6 +87,7 @@ final class ExplainCommand extends Subcommand {
         lines.add("layers      " + Format.count(cost.layers()));
         lines.add("memory      " + Format.bytes(cost.memoryBytes()) + ", and the keys");
         lines.add("result      about " + Format.bytes(cost.resultBytes()));
+        lines.add("rows sent   " + (plan.rowsSent() == 0 ? "none" : Format.count(plan.rowsSent())));
         lines.add("time        about " + Format.seconds(seconds) + " on " + device);
         return lines;
     }
@@ -110,6 +114,7 @@ final class ExplainCommand extends Subcommand {
             json.name("layers").value(cost.layers());
             json.name("memory_bytes").value(cost.memoryBytes());
             json.name("result_bytes").value(cost.resultBytes());
+            json.name("rows_sent").value(plan.rowsSent());
             json.name("device").value(device);
             json.name("seconds").value(Math.round(seconds * 1000) / 1000.0);
             json.endObject();

@@ -1,9 +1,17 @@
 package dev.gyre.cli;
 
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.csv.QueryInputs;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -20,6 +28,38 @@ final class QueryArguments {
             hideParamSyntax = true,
             description = "The table, then a SELECT in quotes. FROM takes a file's base name, or t.")
     List<String> words;
+
+    @Option(
+            names = "--table",
+            paramLabel = "NAME=FILE",
+            description = "A further table for FROM. Repeat it for more tables, or for more files of one.")
+    List<String> further = new ArrayList<>();
+
+    /** The options, with the further tables. */
+    QueryOptions withTables(QueryOptions options) {
+        for (String flag : further) {
+            int equals = flag.indexOf('=');
+            if (equals < 1 || equals == flag.length() - 1) {
+                throw new ParameterException(
+                        command.commandLine(), "--table takes NAME=FILE, as in orders=orders.gyre, not " + flag);
+            }
+            options = options.withTable(flag.substring(0, equals), List.of(Path.of(flag.substring(equals + 1))));
+        }
+        return options;
+    }
+
+    /** The tables, if each is one CSV file. */
+    QueryInputs csvFiles(CsvOptions options) throws IOException {
+        Map<String, Path> files = new LinkedHashMap<>();
+        withTables(QueryOptions.defaults()).tables().forEach((name, paths) -> {
+            if (paths.size() > 1) {
+                throw new ParameterException(
+                        command.commandLine(), "--table names " + name + " twice, and a table is one CSV file");
+            }
+            files.put(name, paths.getFirst());
+        });
+        return QueryInputs.open(onlyFile(), files, options, sql());
+    }
 
     List<Path> files() {
         return names().stream().map(Path::of).toList();
@@ -50,7 +90,7 @@ final class QueryArguments {
     }
 
     private static boolean isSql(String word) {
-        return word.matches("(?is)\\s*select(\\s.*)?") && !new File(word).exists();
+        return word.matches("(?is)\\s*(select|with)(\\s.*)?") && !new File(word).exists();
     }
 
     private ParameterException misuse(String problem) {

@@ -60,11 +60,15 @@ final class QueryCommand extends Subcommand {
     MethodFlag method;
 
     @Mixin
+    RevealFlag reveal;
+
+    @Mixin
     DeviceFlags devices;
 
     @Override
     void run(Terminal terminal) throws IOException {
-        QueryOptions options = method.options(terminal).withSquash(squash);
+        QueryOptions options =
+                reveal.addTo(arguments.withTables(method.options(terminal))).withSquash(squash);
         if (out.equals(Main.STANDARD_OUTPUT)) {
             if (master != null || terminal.outIsTerminal().getAsBoolean()) {
                 throw new ParameterException(
@@ -87,7 +91,9 @@ final class QueryCommand extends Subcommand {
         Outputs.requireReplaceable(
                 result,
                 FileKind.RESULT,
-                Stream.concat(files.stream(), Stream.of(keyFile)).toList());
+                Stream.concat(Stream.of(files, List.of(keyFile)), options.tables().values().stream())
+                        .flatMap(List::stream)
+                        .toList());
         compute(options, terminal, content -> AtomicFile.replace(result, content::write));
         return Files.size(result);
     }

@@ -93,7 +93,7 @@ record Speed(Engine engine, ClientKey key) {
 
     private Timing scan(int rows) throws IOException {
         QueryOptions options = QueryOptions.defaults().withMethod(QueryMethod.SCAN);
-        try (Query query = Query.prepare(SCAN, new Zeros(rows), "t", key, options, Progress.NONE)) {
+        try (Query query = Query.prepare(SCAN, new Zeros(rows), "t", Map.of(), key, options, Progress.NONE)) {
             long transforms = query.explain(engine).cost().transforms();
             long start = System.nanoTime();
             query.run(engine, OutputStream.nullOutputStream(), Progress.NONE);

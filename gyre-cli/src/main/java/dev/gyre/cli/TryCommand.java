@@ -6,12 +6,11 @@ import dev.gyre.ClientKey;
 import dev.gyre.spi.Keys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.QueryInputs;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.query.result.NamelessFile;
 import java.io.IOException;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,14 +41,13 @@ final class TryCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
-        Path csv = arguments.onlyFile();
+        arguments.onlyFile();
         String sql = arguments.sql();
         CsvOptions options = reading.options(terminal);
         ClientKey key = simulate ? Keys.simulated() : ClientKey.generate();
         String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
         try (PendingEngine engine = devices.start(() -> key.serverKey(COMPRESSION));
-                Query query = encrypt(
-                        CsvTable.openForQuery(csv, options, sql), sql, key, method.options(terminal), terminal);
+                Query query = encrypt(arguments.csvFiles(options), sql, key, method.options(terminal), terminal);
                 CellCursor answer = CellCursor.open(
                         "the result",
                         NamelessFile.of(out -> QueryCommand.run(query, engine.await(terminal), out, verb, terminal)),
@@ -58,12 +56,13 @@ final class TryCommand extends Subcommand {
         }
     }
 
-    /** Shows a CSV file's types, and encrypts it for one query. */
-    static Query encrypt(CsvTable source, String sql, ClientKey key, QueryOptions options, Terminal terminal)
+    /** Shows CSV files' types, and encrypts them for one query. */
+    static Query encrypt(QueryInputs inputs, String sql, ClientKey key, QueryOptions options, Terminal terminal)
             throws IOException {
-        EncryptCommand.describe(source, terminal);
+        EncryptCommand.describe(inputs.main(), terminal);
+        inputs.further().values().forEach(table -> EncryptCommand.describe(table, terminal));
         try (Meter meter = new Meter(terminal, "Encrypting")) {
-            return Query.prepare(sql, source, source.name(), key, options, meter);
+            return Query.prepare(sql, inputs.main(), inputs.main().name(), inputs.further(), key, options, meter);
         }
     }
 }

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -332,5 +333,25 @@ public final class CsvOptions {
             copy.notes = notes;
             return new CsvOptions(copy);
         }
+    }
+
+    /**
+     * A builder with these settings, for another file.
+     *
+     * @param columns which of the columns that the settings name are to stay named
+     * @param layout whether the schema and the numbers of lines stay
+     */
+    public Builder toBuilder(Predicate<String> columns, boolean layout) {
+        Builder copy = settings.build().settings;
+        copy.columns.removeIf(columns.negate());
+        copy.clear.removeIf(columns.negate());
+        copy.types.keySet().removeIf(columns.negate());
+        if (!layout) {
+            copy.schema = null;
+            copy.headerLine = null;
+            copy.keepLines.clear();
+            copy.skipLines.clear();
+        }
+        return copy;
     }
 }

@@ -13,7 +13,7 @@ import dev.gyre.container.FileKind;
 import dev.gyre.spi.Keys;
 import dev.gyre.sql.csv.CsvEncryption;
 import dev.gyre.sql.csv.CsvOutput;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.QueryInputs;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.result.CellCursor;
@@ -24,7 +24,6 @@ import dev.gyre.sql.table.DecryptedTable;
 import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Outputs;
 import dev.gyre.sql.table.TableFile;
-import dev.gyre.sql.table.TableSource;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.SeekableByteChannel;
@@ -34,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 
 /**
  * Encrypted tables: the owner encrypts a CSV file, a server runs SQL on it, and the owner decrypts the exact answer.
@@ -90,7 +90,13 @@ public final class Tables {
             List<Path> table, String sql, Engine engine, Path result, QueryOptions options, Progress progress)
             throws IOException {
         Query.cancellable(() -> {
-            Outputs.requireReplaceable(result, FileKind.RESULT, table);
+            Outputs.requireReplaceable(
+                    result,
+                    FileKind.RESULT,
+                    Stream.concat(
+                                    table.stream(),
+                                    options.tables().values().stream().flatMap(List::stream))
+                            .toList());
             try (Query query = Query.prepare(sql, table, options)) {
                 AtomicFile.replace(result, out -> query.run(engine, out, progress));
             }
@@ -100,11 +106,24 @@ public final class Tables {
 
     /** The answer that encrypting a CSV file and querying it would give, from the same plan with nothing encrypted. */
     public static Rows simulate(Path csv, String sql, CsvOptions options) throws IOException {
+        return simulate(csv, Map.of(), sql, options);
+    }
+
+    /** The same, with further CSV files that {@code FROM} calls by these names. An option that names a column holds for each file that has it. */
+    public static Rows simulate(Path csv, Map<String, Path> further, String sql, CsvOptions options)
+            throws IOException {
         ClientKey key = Keys.simulated();
-        TableSource source = CsvTable.openForQuery(csv, options, sql);
+        QueryInputs inputs = QueryInputs.open(csv, further, options, sql);
         try (Engine engine =
                         Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"));
-                Query query = Query.prepare(sql, source, csv.toString(), key, QueryOptions.defaults(), Progress.NONE);
+                Query query = Query.prepare(
+                        sql,
+                        inputs.main(),
+                        csv.toString(),
+                        inputs.further(),
+                        key,
+                        QueryOptions.defaults(),
+                        Progress.NONE);
                 CellCursor answer = CellCursor.open(
                         "the result", NamelessFile.of(out -> query.run(engine, out, Progress.NONE)), key)) {
             return new HeldRows(answer.remaining().columns(), answer.remaining().toList());

@@ -6,13 +6,19 @@ import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.sql.query.Cluster;
 import dev.gyre.sql.query.Cluster.Request;
+import dev.gyre.sql.query.NamedTable;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PlanFile;
 import dev.gyre.sql.table.Table;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -39,22 +45,32 @@ public final class Driver {
         long memoryLimit = SparkSettings.memoryLimit(spark.getConf());
         SparkSettings.requireSchedulable(spark.getConf());
         List<Part> parts = Part.list(request.table(), hadoop);
+        Map<String, List<Part>> further = new LinkedHashMap<>();
+        for (var table : request.options().tables().entrySet()) {
+            further.put(
+                    table.getKey(),
+                    Part.list(table.getValue().stream().map(Object::toString).toList(), hadoop));
+        }
+        List<Part> inputs = Stream.concat(
+                        parts.stream(), further.values().stream().flatMap(List::stream))
+                .toList();
+        Map<Table, List<Part>> partsOf = new HashMap<>();
         // A folder's parts go by the folder's name.
         List<String> names =
                 request.table().stream().map(name -> new Path(name).getName()).toList();
-        try (Destination result = new Destination(Place.of(request.result(), hadoop), parts, hadoop);
+        try (Destination result = new Destination(Place.of(request.result(), hadoop), inputs, hadoop);
                 PartReader reader = new PartReader(hadoop);
-                Table table = Table.open(parts, reader::table);
-                Query query = Query.prepare(request.sql(), table, names, request.options());
+                Query query =
+                        Query.prepare(open(names, parts, further, reader, partsOf), request.sql(), request.options());
                 Engine pricing = Engine.open(key, EngineOptions.defaults().withDevices("cpu"))) {
-            Query.Executor executors = (priced, sink) -> {
+            Query.Executor executors = (table, priced, sink) -> {
                 PhysicalPlan plan = priced.physical();
                 ScratchFolder scratch = new ScratchFolder(
                         result.scratch(), plan.plan().columns().size());
                 LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
                 Worker worker = new Worker(
                         PlanFile.write(plan, table.files().getFirst()),
-                        parts,
+                        Objects.requireNonNull(partsOf.get(table)),
                         result.scratch().path(),
                         shared.share(),
                         memoryLimit,
@@ -72,5 +88,23 @@ public final class Driver {
             long bytes = result.write(out -> outcome.add(query.runWith(pricing, out, executors)));
             return new Cluster.Written(outcome.getFirst(), bytes);
         }
+    }
+
+    /** Opens the tables, and notes the parts of each. */
+    private static List<NamedTable> open(
+            List<String> names,
+            List<Part> main,
+            Map<String, List<Part>> further,
+            PartReader reader,
+            Map<Table, List<Part>> partsOf)
+            throws IOException {
+        List<NamedTable> tables = new ArrayList<>();
+        for (Map.Entry<String, List<Part>> table : further.entrySet()) {
+            tables.add(new NamedTable(List.of(table.getKey()), Table.open(table.getValue(), reader::table)));
+            partsOf.put(tables.getLast().table(), table.getValue());
+        }
+        tables.add(NamedTable.main(names, Table.open(main, reader::table)));
+        partsOf.put(tables.getLast().table(), main);
+        return tables;
     }
 }

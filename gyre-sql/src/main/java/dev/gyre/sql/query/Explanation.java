@@ -3,12 +3,15 @@ package dev.gyre.sql.query;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.plan.QueryPlan;
+import dev.gyre.sql.query.plan.StatementPlan;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.table.Table;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -16,12 +19,46 @@ import java.util.stream.Collectors;
  *
  * @param steps a sentence for each, in order
  * @param method "scan", "bootstrap" or "both"
- * @param rows the table's
+ * @param rows those of the tables, once for each time that one is read
+ * @param rowsSent how many of those go to the key holder one by one
  */
-public record Explanation(List<String> steps, String method, long rows, QueryCost cost) {
+public record Explanation(List<String> steps, String method, long rows, long rowsSent, QueryCost cost) {
     private static final int LITERALS_SHOWN = 5;
 
-    static Explanation of(PricedPlan priced, Table table, QueryMethod asked) {
+    static Explanation of(
+            StatementPlan statement, List<PricedPlan> fragments, List<NamedTable> tables, QueryMethod asked) {
+        List<String> steps = new ArrayList<>();
+        List<String> finishing = new ArrayList<>();
+        Set<Boolean> scans = new HashSet<>();
+        long rows = 0, sent = 0;
+        QueryCost cost = QueryCost.NONE;
+        for (int i = 0; i < fragments.size(); i++) {
+            PricedPlan priced = fragments.get(i);
+            NamedTable named = tables.get(statement.fragments().get(i).table());
+            String prefix = fragments.size() > 1 ? named.names().getFirst() + ": " : "";
+            steps(priced, named.table()).forEach(step -> steps.add(prefix + step));
+            finishing.addAll(priced.physical().plan().finishing());
+            priced.methods().forEach((method, work) -> {
+                if (work.work() > 0) {
+                    scans.add(priced.physical().isScan(method));
+                }
+            });
+            rows += named.table().rows();
+            sent += priced.rowsSent();
+            cost = cost.plus(priced.total());
+        }
+        finishing.addAll(statement.finishing());
+        steps.add("At decryption: "
+                + (finishing.isEmpty()
+                        ? "compute the answer"
+                        : finishing.stream().distinct().collect(Collectors.joining(", "))));
+        boolean scanned = asked == QueryMethod.SCAN
+                || fragments.stream().anyMatch(priced -> priced.physical().scans());
+        return new Explanation(
+                List.copyOf(steps), scans.size() > 1 ? "both" : scanned ? "scan" : "bootstrap", rows, sent, cost);
+    }
+
+    private static List<String> steps(PricedPlan priced, Table table) {
         PhysicalPlan physical = priced.physical();
         QueryPlan plan = physical.plan();
         List<String> steps = new ArrayList<>();
@@ -66,10 +103,12 @@ public record Explanation(List<String> steps, String method, long rows, QueryCos
         if (priced.delivery().bootstraps() > 0) {
             steps.add("Convert the result: " + count(priced.delivery().bootstraps(), "bootstrap"));
         }
-        steps.add("At decryption: " + String.join(", ", plan.finishing()));
-        boolean scans = asked == QueryMethod.SCAN || physical.scans();
-        return new Explanation(
-                List.copyOf(steps), both ? "both" : scans ? "scan" : "bootstrap", table.rows(), priced.total());
+        if (priced.rowsSent() > 0) {
+            steps.add("Send " + count(priced.rowsSent(), "row") + " to the key holder"
+                    + (plan.aggregates() ? ", as the groups are about as many as the rows" : "") + ": about "
+                    + count(priced.total().resultBytes(), "byte"));
+        }
+        return steps;
     }
 
     private static String rowStep(QueryPlan plan, PricedPlan priced) {

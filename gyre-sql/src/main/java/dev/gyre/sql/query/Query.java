@@ -3,10 +3,14 @@ package dev.gyre.sql.query;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;
+import dev.gyre.container.IoConsumer;
+import dev.gyre.container.KeyId;
 import dev.gyre.spi.Keys;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.Fragment;
 import dev.gyre.sql.query.plan.QueryPlanner;
+import dev.gyre.sql.query.plan.StatementPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.query.result.ResultWriter;
@@ -16,7 +20,6 @@ import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
-import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import dev.gyre.sql.table.TableSource;
@@ -25,22 +28,27 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 
 /**
- * A checked query on an open table: the one way in for the library, the command and Spark. What the SQL and the table
+ * A checked query on open tables: the one way in for the library, the command and Spark. What the SQL and the tables
  * show to be wrong is refused in {@link #prepare}, with no key. An interrupt is a {@link CancellationException}.
  */
 public final class Query implements Closeable {
     /** What a query took. */
     public record Outcome(long bootstraps, long products) {}
 
-    /** Computes a plan's splits, here or on other machines. */
+    /** Computes a fragment's splits, here or on other machines. It is called for one fragment after another. */
     public interface Executor {
-        /** Gives the result's batches in order, and returns how many bootstraps ran. */
-        long run(PricedPlan plan, Batch.Sink result) throws IOException;
+        /** Gives the batches of the fragment's part of the result in order, and returns how many bootstraps ran. */
+        long run(Table table, PricedPlan plan, Batch.Sink result) throws IOException;
     }
 
     /** Work that reads or writes. */
@@ -49,83 +57,131 @@ public final class Query implements Closeable {
     }
 
     private final String sql;
-    private final Table table;
+    private final List<NamedTable> tables;
     private final QueryOptions options;
-    private final MethodChoice choice;
+    private final StatementPlan statement;
+    private final List<MethodChoice> choices = new ArrayList<>();
 
-    private Query(String sql, Table table, List<String> names, QueryOptions options, long splitRows)
-            throws IOException {
-        Catalog files = Catalog.of(table.files());
+    private Query(String sql, List<NamedTable> tables, QueryOptions options, long splitRows) throws IOException {
         this.sql = sql;
-        this.table = table;
+        this.tables = List.copyOf(tables);
         this.options = options;
-        Catalog catalog =
-                new Catalog(names, files.schema(), files.rows(), files.dictionarySizes(), files.underPublicKey());
-        this.choice =
-                new MethodChoice(maxGroups -> QueryPlanner.plan(sql, catalog, maxGroups), table, options, splitRows);
+        this.statement =
+                QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows());
+        for (Fragment fragment : statement.fragments()) {
+            choices.add(new MethodChoice(fragment.planner(), table(choices.size()), options, splitRows));
+        }
+    }
+
+    private Table table(int fragment) {
+        return tables.get(statement.fragments().get(fragment).table()).table();
+    }
+
+    /** The names of the tables that a query reads, {@linkplain Names#fold folded}, for a caller that has many to open. */
+    public static Set<String> tablesRead(String sql) {
+        return QueryPlanner.tablesRead(sql);
+    }
+
+    /** All that planning needs of a table that is yet to be encrypted. */
+    private static Catalog catalog(List<String> names, TableSource source) {
+        return new Catalog(
+                names,
+                source.schema(),
+                source.rows(),
+                Collections.nCopies(source.schema().size(), 2),
+                false);
     }
 
     /**
-     * Refuses all that the SQL and a schema alone show to be wrong, for a table that is yet to be encrypted.
-     *
-     * @param tableNames what {@code FROM} may call the table, besides {@code t}
+     * Opens the files of one table, which {@code FROM} calls {@code t} or by any one's base name, and those of the
+     * options' {@linkplain QueryOptions#withTable further tables}.
      */
-    static void check(String sql, Schema schema, long rows, List<String> tableNames) {
-        QueryPlanner.plan(
-                sql,
-                new Catalog(tableNames, schema, rows, Collections.nCopies(schema.size(), 2), false),
-                MethodChoice.SCAN_GROUPS);
-    }
-
-    /** Opens the files of one table, which {@code FROM} calls {@code t} or by any one's base name. */
     public static Query prepare(String sql, List<Path> files, QueryOptions options) throws IOException {
-        List<String> names = files.stream().map(Path::toString).toList();
-        return prepare(sql, cancellable(() -> Table.open(files)), names, options);
+        return opening(sql, options, tables -> {
+            for (Map.Entry<String, List<Path>> further : options.tables().entrySet()) {
+                tables.add(new NamedTable(List.of(further.getKey()), Table.open(further.getValue())));
+            }
+            if (!files.isEmpty() || tables.isEmpty()) {
+                tables.add(NamedTable.main(files.stream().map(Path::toString).toList(), Table.open(files)));
+            }
+        });
     }
 
     /**
-     * Encrypts clear rows for one query, into a {@linkplain NamelessFile file that cannot outlast the process}. The SQL
+     * Encrypts clear rows for one query, into {@linkplain NamelessFile files that cannot outlast the process}. The SQL
      * is checked first.
      *
-     * @param path {@code FROM} calls the table {@code t}, or by the base name of this
+     * @param further more tables, by their names
+     * @param path {@code FROM} calls the source {@code t}, or by the base name of this
      * @param progress is told of rows
      */
     public static Query prepare(
-            String sql, TableSource source, String path, ClientKey key, QueryOptions options, Progress progress)
+            String sql,
+            TableSource source,
+            String path,
+            Map<String, ? extends TableSource> further,
+            ClientKey key,
+            QueryOptions options,
+            Progress progress)
             throws IOException {
-        check(sql, source.schema(), source.rows(), List.of(Catalog.baseName(path)));
-        Table table = Table.open(
-                List.of(path),
-                name -> TableFile.open(
-                        name,
-                        NamelessFile.of(out -> new Encryption(progress).encrypt(source, Encrypter.of(key), out))));
-        return prepare(sql, table, List.of(path), options);
+        Map<Catalog, TableSource> sources = new LinkedHashMap<>();
+        further.forEach((name, rows) -> sources.put(catalog(List.of(name), rows), rows));
+        sources.putIfAbsent(catalog(NamedTable.mainNames(List.of(path)), source), source);
+        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true);
+        return opening(sql, options, tables -> {
+            for (Map.Entry<Catalog, TableSource> entry : sources.entrySet()) {
+                NamelessFile.Content encrypted =
+                        out -> new Encryption(progress).encrypt(entry.getValue(), Encrypter.of(key), out);
+                tables.add(new NamedTable(
+                        entry.getKey().names(),
+                        Table.open(
+                                List.of(entry.getValue().name()),
+                                name -> TableFile.open(name, NamelessFile.of(encrypted)))));
+            }
+        });
     }
 
-    /**
-     * Takes over a table, whose files may be on any channels, and closes it if the query is refused.
-     *
-     * @param paths {@code FROM} calls the table {@code t}, or by the base name of any of these
-     */
-    public static Query prepare(String sql, Table table, List<String> paths, QueryOptions options) throws IOException {
-        return prepare(sql, table, paths, options, Long.MAX_VALUE);
+    /** Takes over tables, whose files may be on any channels, and closes them if the query is refused. */
+    public static Query prepare(List<NamedTable> tables, String sql, QueryOptions options) throws IOException {
+        return opening(sql, options, all -> all.addAll(tables));
     }
 
     /** Tests make splits small, so that a few rows cross their edges. */
-    static Query prepare(String sql, Table table, List<String> paths, QueryOptions options, long splitRows)
+    static Query prepare(List<NamedTable> tables, String sql, QueryOptions options, long splitRows) throws IOException {
+        return opening(sql, options, splitRows, all -> all.addAll(tables));
+    }
+
+    private static Query opening(String sql, QueryOptions options, IoConsumer<List<NamedTable>> open)
             throws IOException {
-        List<String> names = paths.stream().map(Catalog::baseName).distinct().toList();
+        return opening(sql, options, Long.MAX_VALUE, open);
+    }
+
+    private static Query opening(String sql, QueryOptions options, long splitRows, IoConsumer<List<NamedTable>> open)
+            throws IOException {
+        List<NamedTable> tables = new ArrayList<>();
         try {
-            return cancellable(() -> new Query(sql, table, names, options, splitRows));
+            return cancellable(() -> {
+                open.accept(tables);
+                return new Query(sql, tables, options, splitRows);
+            });
         } catch (IOException | RuntimeException e) {
-            table.close();
+            close(tables);
             throw e;
         }
     }
 
+    /** Each fragment with the methods that are cheapest on an engine. */
+    private List<PricedPlan> price(Engine engine) throws IOException {
+        List<PricedPlan> priced = new ArrayList<>();
+        for (MethodChoice choice : choices) {
+            priced.add(choice.choose(engine));
+        }
+        return priced;
+    }
+
     /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) throws IOException {
-        return Explanation.of(cancellable(() -> choice.choose(engine)), table, options.method());
+        return Explanation.of(statement, cancellable(() -> price(engine)), tables, options.method());
     }
 
     /**
@@ -134,27 +190,59 @@ public final class Query implements Closeable {
      * @param progress is told of {@linkplain QueryCost#work work}
      */
     public Outcome run(Engine engine, OutputStream result, Progress progress) throws IOException {
-        return runWith(engine, result, (priced, sink) -> {
-            long total = priced.total().work();
+        return write(engine, result, fragments -> {
+            long total = fragments.stream()
+                    .mapToLong(priced -> priced.total().work())
+                    .sum();
+            long[] earlier = {0};
             progress.report(0, total);
-            QueryExecution execution = new QueryExecution(
-                    priced.physical(), table.files()::get, engine, done -> progress.report(done, total));
-            execution.run(priced.splits(), true, sink);
-            return execution.bootstraps();
+            return (table, priced, sink) -> {
+                long before = earlier[0];
+                QueryExecution execution = new QueryExecution(
+                        priced.physical(), table.files()::get, engine, done -> progress.report(before + done, total));
+                execution.run(priced.splits(), true, sink);
+                earlier[0] += priced.total().work();
+                return execution.bootstraps();
+            };
         });
     }
 
     /** Writes the result that an executor computes. The engine only has the key checked and the methods priced. */
     public Outcome runWith(Engine engine, OutputStream result, Executor executor) throws IOException {
+        return write(engine, result, _ -> executor);
+    }
+
+    private Outcome write(Engine engine, OutputStream result, Function<List<PricedPlan>, Executor> start)
+            throws IOException {
         return cancellable(() -> {
-            table.keyId().require(Keys.id(engine), table.files().getFirst().name(), "the server key");
-            PricedPlan priced = choice.choose(engine);
-            PhysicalPlan physical = priced.physical();
-            ResultWriter writer =
-                    new ResultWriter(result, engine, sql, physical.plan().client(), physical.roles(), table);
-            long bootstraps = executor.run(priced, writer::write);
+            KeyId key = Keys.id(engine);
+            for (NamedTable named : tables) {
+                Table table = named.table();
+                table.keyId().require(Keys.id(engine), table.files().getFirst().name(), "the server key");
+                key = table.keyId().and(key);
+            }
+            List<PricedPlan> fragments = price(engine);
+            List<PhysicalPlan> plans =
+                    fragments.stream().map(PricedPlan::physical).toList();
+            ResultWriter writer = new ResultWriter(
+                    result,
+                    key,
+                    sql,
+                    statement.client(plans.stream().map(PhysicalPlan::plan).toList()),
+                    plans.stream().map(PhysicalPlan::roles).toList());
+            Executor executor = start.apply(fragments);
+            long[] bootstraps = {0};
+            for (int i = 0; i < fragments.size(); i++) {
+                Table table = table(i);
+                PricedPlan priced = fragments.get(i);
+                writer.part(table, sink -> bootstraps[0] += executor.run(table, priced, sink));
+            }
             writer.finish();
-            return new Outcome(bootstraps, priced.total().products());
+            return new Outcome(
+                    bootstraps[0],
+                    fragments.stream()
+                            .mapToLong(priced -> priced.total().products())
+                            .sum());
         });
     }
 
@@ -174,6 +262,12 @@ public final class Query implements Closeable {
 
     @Override
     public void close() throws IOException {
-        table.close();
+        close(tables);
+    }
+
+    private static void close(List<NamedTable> tables) throws IOException {
+        for (NamedTable named : tables) {
+            named.table().close();
+        }
     }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -151,12 +152,12 @@ class RefusalTest {
     void saysHowToNameAnAwkwardTable() {
         List<String> names = List.of("2024", "sales-data");
         for (String name : names) {
-            assertThatThrownBy(() -> Query.check("SELECT age FROM " + name + " WHERE ok", SCHEMA, 1, names))
+            assertThatThrownBy(() -> check("SELECT age FROM " + name + " WHERE ok", names))
                     .hasMessageContaining("in double quotes, or call it t");
-            Query.check("SELECT age FROM \"" + name + "\"", SCHEMA, 1, names);
+            check("SELECT age FROM \"" + name + "\"", names);
         }
         assertThatThrownBy(() -> check("SELECT age FROM loans.csv")).hasMessageEndingWith("call it loans or t");
-        assertThatThrownBy(() -> Query.check("SELECT age FROM sales", SCHEMA, 1, names))
+        assertThatThrownBy(() -> check("SELECT age FROM sales", names))
                 .hasMessageEndingWith("call it \"2024\" or \"sales-data\" or t");
     }
 
@@ -238,5 +239,11 @@ class RefusalTest {
                 throw e;
             }
         }
+    }
+
+    private static void check(String sql, List<String> names) {
+        List<String> all = Stream.concat(names.stream(), Stream.of("t")).toList();
+        QueryPlanner.plan(
+                sql, List.of(new Catalog(all, SCHEMA, 1, Collections.nCopies(SCHEMA.size(), 2), false)), false);
     }
 }

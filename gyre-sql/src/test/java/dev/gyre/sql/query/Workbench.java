@@ -23,7 +23,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** An owner and a server in one: encrypts the parts of a table, queries them, and decrypts. */
 public final class Workbench implements AutoCloseable {
@@ -31,6 +33,7 @@ public final class Workbench implements AutoCloseable {
     private final ClientKey key;
     private final Engine engine;
     private final List<Path> files = new ArrayList<>();
+    private final Map<String, Path> further = new LinkedHashMap<>();
     private EncryptionKey encryptionKey;
     private int groupRows = Limits.GROUP_ROWS;
     private long splitRows = Long.MAX_VALUE;
@@ -77,6 +80,18 @@ public final class Workbench implements AutoCloseable {
         return this;
     }
 
+    /** Adds a further table, or replaces the one of this name. */
+    public Workbench table(String name, String csv, CsvOptions options) throws IOException {
+        return table(name, CsvTable.open(Files.writeString(folder.resolve("part.csv"), csv), options));
+    }
+
+    public Workbench table(String name, TableSource source) throws IOException {
+        Path file = folder.resolve("table-" + name + ".gyre");
+        new Encryption(groupRows, (_, _) -> {}, true).encrypt(source, Encrypter.of(encryptionKey), file);
+        further.put(name, file);
+        return this;
+    }
+
     /** Adds rows to the last file. */
     public Workbench append(TableSource source) throws IOException {
         new Encryption(groupRows, (_, _) -> {}, true).append(_ -> source, key, files.getLast());
@@ -101,8 +116,14 @@ public final class Workbench implements AutoCloseable {
     }
 
     public Query prepare(String sql) throws IOException {
-        return Query.prepare(
-                sql, Table.open(files), files.stream().map(Path::toString).toList(), options, splitRows);
+        List<NamedTable> tables = new ArrayList<>();
+        for (Map.Entry<String, Path> table : further.entrySet()) {
+            tables.add(new NamedTable(List.of(table.getKey()), Table.open(List.of(table.getValue()))));
+        }
+        if (!files.isEmpty()) {
+            tables.add(NamedTable.main(files.stream().map(Path::toString).toList(), Table.open(files)));
+        }
+        return Query.prepare(tables, sql, options, splitRows);
     }
 
     public Explanation explain(String sql) throws IOException {

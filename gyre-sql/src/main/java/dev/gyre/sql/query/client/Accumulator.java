@@ -45,4 +45,9 @@ final class Accumulator {
                         .map(term -> new Fraction(term.getValue(), term.getKey()))
                         .toList());
     }
+
+    /** How many values it holds. */
+    long kept() {
+        return (long) seen.size() + numerators.size();
+    }
 }

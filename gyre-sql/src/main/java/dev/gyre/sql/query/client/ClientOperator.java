@@ -3,57 +3,121 @@ package dev.gyre.sql.query.client;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.Values;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One step of a {@link ClientPlan}. A row is a list of {@linkplain Values clear values}. Rows stream through every
- * operator but {@link Group} and {@link Sort}.
- */
-public sealed interface ClientOperator {
-    /** The operator whose rows this one takes; null for {@link Receive}. */
-    @Nullable
-    ClientOperator source();
+/** One step from the server's rows to the answer. A row is a list of {@linkplain Values clear values}. */
+public sealed interface ClientOperator
+        permits ClientOperator.Receive,
+                ClientOperator.Outer,
+                ClientOperator.OneSource,
+                ClientOperator.Concat,
+                HashJoin,
+                Apply {
+    /** The most operators from the answer to a leaf. */
+    int MAX_DEPTH = 500;
+
+    /** The operators whose rows this one takes. */
+    default List<ClientOperator> sources() {
+        return List.of();
+    }
 
     /** How many values each of its rows has. */
     int width();
 
-    /** This operator's rows, given the server's. */
-    Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server);
+    RowStream rows(Evaluation evaluation);
 
-    /** The server's rows. */
-    record Receive(int width) implements ClientOperator {
+    /** Whether its rows depend on the outer row of the subquery that it is in. */
+    default boolean correlated() {
+        return sources().stream().anyMatch(ClientOperator::correlated);
+    }
+
+    /** This operator and all below it, each after its sources. */
+    default List<ClientOperator> inOrder() {
+        List<ClientOperator> all = new ArrayList<>();
+        for (ClientOperator source : sources()) {
+            all.addAll(source.inOrder());
+        }
+        all.add(this);
+        return all;
+    }
+
+    /** An operator with one source, whose rows are as wide unless it says otherwise. */
+    sealed interface OneSource extends ClientOperator
+            permits Compute, Group, Distinct, Sort, Slice, Repeat, WindowPass {
+        ClientOperator source();
+
         @Override
-        public @Nullable ClientOperator source() {
-            return null;
+        default List<ClientOperator> sources() {
+            return List.of(source());
         }
 
         @Override
-        public Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server) {
-            return server;
+        default int width() {
+            return source().width();
+        }
+    }
+
+    /** The rows of one part of the result. */
+    record Receive(int part, int width) implements ClientOperator {
+        /** In a {@link PartPlan}, the server's rows. */
+        public Receive(int width) {
+            this(0, width);
+        }
+
+        @Override
+        public RowStream rows(Evaluation evaluation) {
+            return evaluation.parts().apply(part);
+        }
+    }
+
+    /** One row: the first values that an {@link Apply} gives its subquery. With no values, it may stand anywhere. */
+    record Outer(int width) implements ClientOperator {
+        @Override
+        public boolean correlated() {
+            return width > 0;
+        }
+
+        @Override
+        public RowStream rows(Evaluation evaluation) {
+            return RowStream.of(List.of(evaluation.outer().subList(0, width)));
+        }
+    }
+
+    /** The rows of one source after another. */
+    record Concat(List<ClientOperator> sources) implements ClientOperator {
+        @Override
+        public int width() {
+            return sources.getFirst().width();
+        }
+
+        @Override
+        public RowStream rows(Evaluation evaluation) {
+            Iterator<ClientOperator> each = sources.iterator();
+            return RowStream.chain(() -> each.hasNext() ? each.next().rows(evaluation) : null);
         }
     }
 
     /** Filters and computes. The formula's first result says whether a row stays, and the others are the new row. */
-    record Compute(ClientOperator source, Formula formula) implements ClientOperator {
+    record Compute(ClientOperator source, Formula formula) implements OneSource {
         @Override
         public int width() {
             return formula.outputs().size() - 1;
         }
 
         @Override
-        public Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server) {
-            return source.rows(server)
-                    .<List<@Nullable Object>>map(row -> formula.evaluate(row::get))
-                    .filter(row -> Values.isTrue(row.getFirst()))
-                    .map(row -> row.subList(1, row.size()));
+        public RowStream rows(Evaluation evaluation) {
+            return source.rows(evaluation).map(row -> {
+                List<@Nullable Object> results = formula.evaluate(row::get);
+                return Values.isTrue(results.getFirst()) ? results.subList(1, results.size()) : null;
+            });
         }
     }
 
@@ -63,37 +127,16 @@ public sealed interface ClientOperator {
      *
      * @param keys with none, there is exactly one group, even of no rows
      */
-    record Group(ClientOperator source, int keys, List<Fold> folds) implements ClientOperator {
+    record Group(ClientOperator source, int keys, List<Fold> folds) implements OneSource {
         @Override
         public int width() {
             return keys + folds.size();
         }
 
         @Override
-        public Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server) {
-            return deferred(() -> {
-                Map<List<@Nullable Object>, List<Accumulator>> groups =
-                        new TreeMap<>(comparator(0, Collections.nCopies(keys, new Order(false, true))));
-                if (keys == 0) {
-                    groups.put(new ArrayList<>(), accumulators());
-                }
-                source.rows(server).forEachOrdered(row -> {
-                    int next = keys;
-                    for (Accumulator accumulator :
-                            groups.computeIfAbsent(new ArrayList<>(row.subList(0, keys)), _ -> accumulators())) {
-                        accumulator.add(row.get(next++));
-                    }
-                });
-                return groups.entrySet().stream().map(group -> {
-                    List<@Nullable Object> row = new ArrayList<>(group.getKey());
-                    group.getValue().forEach(accumulator -> row.add(accumulator.result()));
-                    return row;
-                });
-            });
-        }
-
-        private List<Accumulator> accumulators() {
-            return folds.stream().map(Accumulator::new).toList();
+        public RowStream rows(Evaluation evaluation) {
+            return RowStream.of(List.of())
+                    .then(() -> new HashGrouping(this, evaluation.workspace()).of(source.rows(evaluation)));
         }
     }
 
@@ -107,60 +150,79 @@ public sealed interface ClientOperator {
         ONE_FOR_EACH_DISTINCT_VALUE
     }
 
-    /** Keeps the first of equal rows. */
-    record Distinct(ClientOperator source) implements ClientOperator {
+    /** Keeps the first of equal rows. Once memory is full, the rows that are new are sorted to find the rest. */
+    record Distinct(ClientOperator source) implements OneSource {
         @Override
-        public int width() {
-            return source.width();
-        }
-
-        @Override
-        public Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server) {
-            return source.rows(server).distinct();
+        public RowStream rows(Evaluation evaluation) {
+            Workspace workspace = evaluation.workspace();
+            Workspace.Lease lease = workspace.lease();
+            Set<List<@Nullable Object>> seen = new HashSet<>();
+            int width = width();
+            Sorter late = new Sorter(workspace, Sorter.ascending(0, width));
+            // How many rows have been put off, plus one once memory is full.
+            long[] count = {0};
+            RowStream early = source.rows(evaluation).map(row -> {
+                if (seen.contains(row)) {
+                    return null;
+                }
+                if (count[0] > 0) {
+                    late.add(RowStream.join(row, List.of(BigInteger.valueOf(count[0]++))));
+                    return null;
+                }
+                seen.add(row);
+                count[0] = lease.add(row) ? 0 : 1;
+                return row;
+            });
+            return early.then(() -> {
+                seen.clear();
+                lease.release();
+                RowStream firsts = late.sort(() -> null).runs(Sorter.ascending(0, width), run -> {
+                    List<@Nullable Object> first = Objects.requireNonNull(run.next());
+                    run.forEach(_ -> {});
+                    return RowStream.of(List.of(first));
+                });
+                return new Sorter(workspace, Sorter.ascending(width, 1))
+                        .sort(firsts)
+                        .map(row -> row.subList(0, width));
+            });
         }
     }
 
     /**
      * Sorts by a row's last values, one for each order. Ties stay as they were.
      *
-     * @param wanted only so many rows need come out, so about twice as many are held
+     * @param wanted only so many rows need come out
      */
-    record Sort(ClientOperator source, List<Order> orders, long wanted) implements ClientOperator {
+    record Sort(ClientOperator source, List<Order> orders, long wanted) implements OneSource {
         @Override
-        public int width() {
-            return source.width();
-        }
-
-        @Override
-        public Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server) {
-            Comparator<List<@Nullable Object>> order = comparator(width() - orders.size(), orders);
-            return deferred(() -> {
-                List<List<@Nullable Object>> held = new ArrayList<>();
-                source.rows(server).forEachOrdered(row -> {
-                    held.add(row);
-                    if (held.size() / 2 > wanted) {
-                        held.sort(order);
-                        held.subList((int) wanted, held.size()).clear();
-                    }
-                });
-                held.sort(order);
-                return held.stream();
-            });
+        public RowStream rows(Evaluation evaluation) {
+            Sorter sorter = new Sorter(evaluation.workspace(), Sorter.by(width() - orders.size(), orders), wanted);
+            return RowStream.of(List.of()).then(() -> sorter.sort(source.rows(evaluation)));
         }
     }
 
-    record Order(boolean descending, boolean nullsFirst) {}
+    record Order(boolean descending, boolean nullsFirst) {
+        public static final Order ASCENDING = new Order(false, true);
+    }
 
     /** {@code OFFSET} and {@code LIMIT}. */
-    record Slice(ClientOperator source, long offset, long limit) implements ClientOperator {
+    record Slice(ClientOperator source, long offset, long limit) implements OneSource {
         @Override
-        public int width() {
-            return source.width();
+        public RowStream rows(Evaluation evaluation) {
+            long[] read = {0};
+            RowStream rest = source.rows(evaluation).map(row -> read[0]++ < offset ? null : row);
+            return () -> Math.max(0, read[0] - offset) < limit ? rest.next() : null;
         }
+    }
 
+    /** Gives each row as many times as its last value says. */
+    record Repeat(ClientOperator source) implements OneSource {
         @Override
-        public Stream<List<@Nullable Object>> rows(Stream<List<@Nullable Object>> server) {
-            return source.rows(server).skip(offset).limit(limit);
+        public RowStream rows(Evaluation evaluation) {
+            return source.rows(evaluation).flatMap(row -> {
+                return RowStream.of(Collections.nCopies(
+                        Math.max(0, Values.number(row.getLast()).intValue()), row));
+            });
         }
     }
 
@@ -171,28 +233,5 @@ public sealed interface ClientOperator {
             root = new Sort(root, orders, offset + Math.min(limit, Long.MAX_VALUE - offset));
         }
         return offset > 0 || limit < Long.MAX_VALUE ? new Slice(root, offset, limit) : root;
-    }
-
-    /** Rows that are not worked out until the first is asked for. */
-    private static Stream<List<@Nullable Object>> deferred(Supplier<Stream<List<@Nullable Object>>> rows) {
-        return Stream.of(rows).flatMap(Supplier::get);
-    }
-
-    /** Orders rows by their values from {@code first} on. */
-    private static Comparator<List<@Nullable Object>> comparator(int first, List<Order> orders) {
-        return (left, right) -> {
-            int sign = 0;
-            for (int i = 0; sign == 0 && i < orders.size(); i++) {
-                Object a = left.get(first + i);
-                Object b = right.get(first + i);
-                Order order = orders.get(i);
-                if (a == null || b == null) {
-                    sign = Boolean.compare(a == null, b == null) * (order.nullsFirst() ? -1 : 1);
-                } else {
-                    sign = order.descending() ? Values.compare(b, a) : Values.compare(a, b);
-                }
-            }
-            return sign;
-        };
     }
 }

@@ -5,14 +5,11 @@ import dev.gyre.container.IoFunction;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
 import dev.gyre.sql.query.client.ClientOperator.Compute;
-import dev.gyre.sql.query.client.ClientOperator.Distinct;
 import dev.gyre.sql.query.client.ClientOperator.Fold;
 import dev.gyre.sql.query.client.ClientOperator.Group;
 import dev.gyre.sql.query.client.ClientOperator.Order;
 import dev.gyre.sql.query.client.ClientOperator.Over;
 import dev.gyre.sql.query.client.ClientOperator.Receive;
-import dev.gyre.sql.query.client.ClientOperator.Slice;
-import dev.gyre.sql.query.client.ClientOperator.Sort;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Reducer;
@@ -29,14 +26,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of a {@link ClientPlan}. A list is its length and its items; an enum constant is its name; an operator is
- * its tag and its fields, and follows its source. Reading checks every index, so that whatever is read can be evaluated.
+ * The stored form of a {@link ClientPlan}. A list is its length and its items; an enum constant is its name; operators are as
+ * {@link OperatorCodec} has them. Reading checks every index, so that whatever is read can be evaluated.
  */
 public final class ClientPlanCodec {
     public static final int MAX_TEXT_BYTES = 1 << 20;
 
-    private static final int MAX_ITEMS = 1 << 24;
-    private static final int MAX_OPERATORS = 16;
+    static final int MAX_ITEMS = 1 << 24;
 
     /** Stands where release 0.1, which stored one fixed sequence of steps, began with its column count. */
     private static final int TREE = -1;
@@ -45,84 +41,79 @@ public final class ClientPlanCodec {
     private static final int NUMBER = 1;
     private static final int TEXT = 2;
 
-    private enum Tag {
-        COMPUTE,
-        GROUP,
-        DISTINCT,
-        SORT,
-        SLICE
-    }
-
     private ClientPlanCodec() {}
 
     public static void write(ClientPlan plan, SectionWriter out) throws IOException {
         out.writeInt(TREE);
-        int columns = plan.columns();
-        out.writeInt(columns);
-        for (int column = 0; column < columns; column++) {
-            TextDomain domain = plan.domains().get(column);
-            out.writeBoolean(domain != null);
-            if (domain != null) {
-                writeList(domain.parts(), out, part -> {
-                    out.writeInt(part.column());
-                    out.writeInt(part.size());
-                });
-                writeList(domain.literals(), out, out::writeString);
-            }
-        }
+        writeList(plan.parts(), out, part -> writePart(part, out));
         writeList(plan.answer(), out, column -> {
             out.writeString(column.name());
             out.writeString(column.type().name());
             out.writeInt(column.scale());
         });
-        List<ClientOperator> operators = plan.operators();
-        writeList(operators.subList(1, operators.size()), out, operator -> writeOperator(operator, out));
-        writeList(plan.tested(), out, out::writeInt);
+        OperatorCodec.write(plan.root(), out);
     }
 
-    private static void writeOperator(ClientOperator operator, SectionWriter out) throws IOException {
-        switch (operator) {
-            case Receive _ -> throw new IllegalArgumentException("only the first operator receives");
-            case Compute compute -> {
-                out.writeString(Tag.COMPUTE.name());
-                out.writeInt(compute.width());
-                writeFormula(compute.formula(), out);
-            }
-            case Group group -> {
-                out.writeString(Tag.GROUP.name());
-                out.writeInt(group.keys());
-                writeList(group.folds(), out, fold -> {
-                    out.writeString(fold.reducer().name());
-                    out.writeString(fold.over().name());
+    public static void writePart(PartPlan part, SectionWriter out) throws IOException {
+        int columns = part.columns();
+        out.writeInt(columns);
+        for (int column = 0; column < columns; column++) {
+            TextDomain domain = part.domains().get(column);
+            out.writeBoolean(domain != null);
+            if (domain != null) {
+                writeList(domain.parts(), out, words -> {
+                    out.writeInt(words.column());
+                    out.writeInt(words.size());
                 });
-            }
-            case Distinct _ -> out.writeString(Tag.DISTINCT.name());
-            case Sort sort -> {
-                out.writeString(Tag.SORT.name());
-                writeList(sort.orders(), out, order -> {
-                    out.writeBoolean(order.descending());
-                    out.writeBoolean(order.nullsFirst());
-                });
-                out.writeLong(sort.wanted());
-            }
-            case Slice slice -> {
-                out.writeString(Tag.SLICE.name());
-                out.writeLong(slice.offset());
-                out.writeLong(slice.limit());
+                writeList(domain.literals(), out, out::writeString);
             }
         }
+        OperatorCodec.write(part.root(), out);
+        writeList(part.tested(), out, out::writeInt);
     }
 
     public static ClientPlan read(SectionReader in) throws IOException {
         int first = in.readInt("the column count", TREE, MAX_ITEMS);
-        int columns = first == TREE ? in.readInt("the column count", 0, MAX_ITEMS) : first;
+        if (first != TREE) {
+            Map<Integer, TextDomain> domains = readDomains(first, in);
+            List<AnswerColumn> answer = readAnswer(in);
+            ClientOperator steps = readFixedSteps(new Receive(first), answer.size(), in);
+            return new ClientPlan(List.of(new PartPlan(domains, steps, List.of())), new Receive(steps.width()), answer);
+        }
+        List<PartPlan> parts = readList("the parts", MAX_ITEMS, in, _ -> readPart(in));
+        List<AnswerColumn> answer = readAnswer(in);
+        ClientOperator root = OperatorCodec.read(
+                parts.stream().map(part -> part.root().width()).toList(), in);
+        if (root.width() < answer.size()) {
+            throw in.damaged("its rows are shorter than its answer's");
+        }
+        return new ClientPlan(parts, root, answer);
+    }
+
+    public static PartPlan readPart(SectionReader in) throws IOException {
+        int columns = in.readInt("the column count", 0, MAX_ITEMS);
+        PartPlan part = new PartPlan(
+                readDomains(columns, in),
+                OperatorCodec.read(List.of(columns), in),
+                readList("the tested columns", MAX_ITEMS, in, _ -> in.readInt("a tested column", 0, MAX_ITEMS)));
+        if (part.columns() != columns) {
+            throw in.damaged("a part's plan does not read its rows");
+        }
+        return part;
+    }
+
+    private static Map<Integer, TextDomain> readDomains(int columns, SectionReader in) throws IOException {
         Map<Integer, TextDomain> domains = new HashMap<>();
         for (int column = 0; column < columns; column++) {
             if (in.readBoolean("a column's form")) {
                 domains.put(column, readDomain(in));
             }
         }
-        List<AnswerColumn> answer = readList(
+        return domains;
+    }
+
+    private static List<AnswerColumn> readAnswer(SectionReader in) throws IOException {
+        return readList(
                 "the answer's columns",
                 MAX_ITEMS,
                 in,
@@ -130,38 +121,13 @@ public final class ClientPlanCodec {
                         in.readString("a column's name", MAX_TEXT_BYTES),
                         readName("a column's type", SqlType.values(), in),
                         in.readInt("a column's scale", 0, AnswerColumn.MAX_SCALE)));
-        ClientOperator root = new Receive(columns);
-        if (first == TREE) {
-            for (int left = in.readInt("the operator count", 0, MAX_OPERATORS); left > 0; left--) {
-                root = readOperator(root, in);
-            }
-        } else {
-            root = readFixedSteps(root, answer.size(), in);
-        }
-        if (root.width() < answer.size()) {
-            throw in.damaged("its rows are shorter than its answer's");
-        }
-        List<Integer> tested = first == TREE
-                ? readList("the tested columns", MAX_ITEMS, in, _ -> in.readInt("a tested column", 0, MAX_ITEMS))
-                : List.of();
-        return new ClientPlan(domains, root, answer, tested);
     }
 
-    private static ClientOperator readOperator(ClientOperator source, SectionReader in) throws IOException {
-        return switch (readName("an operator", Tag.values(), in)) {
-            case COMPUTE ->
-                new Compute(source, readFormula(source.width(), 1 + in.readInt("a row's length", 0, MAX_ITEMS), in));
-            case GROUP -> {
-                Group group = new Group(source, in.readInt("the key count", 0, MAX_ITEMS), readFolds(in));
-                if (group.width() != source.width()) {
-                    throw in.damaged("a grouping does not fit its rows");
-                }
-                yield group;
-            }
-            case DISTINCT -> new Distinct(source);
-            case SORT -> new Sort(source, readOrders(source.width(), in), readCount("LIMIT", in));
-            case SLICE -> new Slice(source, readCount("OFFSET", in), readCount("LIMIT", in));
-        };
+    static void writeFolds(List<Fold> folds, SectionWriter out) throws IOException {
+        writeList(folds, out, fold -> {
+            out.writeString(fold.reducer().name());
+            out.writeString(fold.over().name());
+        });
     }
 
     /** What release 0.1 stored: the orders, any grouping with the formula after it, the first formula, and the ending. */
@@ -183,11 +149,11 @@ public final class ClientPlanCodec {
                 rows, in.readBoolean("DISTINCT"), orders, readCount("OFFSET", in), readCount("LIMIT", in));
     }
 
-    private static long readCount(String clause, SectionReader in) throws IOException {
+    static long readCount(String clause, SectionReader in) throws IOException {
         return in.readLong(clause, 0, Long.MAX_VALUE);
     }
 
-    private static List<Order> readOrders(int max, SectionReader in) throws IOException {
+    static List<Order> readOrders(int max, SectionReader in) throws IOException {
         return readList(
                 "the sort keys",
                 max,
@@ -234,7 +200,7 @@ public final class ClientPlanCodec {
                 readList("a column's literals", MAX_ITEMS, in, _ -> in.readString("a literal", MAX_TEXT_BYTES)));
     }
 
-    private static List<Fold> readFolds(SectionReader in) throws IOException {
+    static List<Fold> readFolds(SectionReader in) throws IOException {
         return readList(
                 "the aggregates",
                 MAX_ITEMS,
@@ -243,7 +209,7 @@ public final class ClientPlanCodec {
                         readName("an aggregate", Reducer.values(), in), readName("an aggregate", Over.values(), in)));
     }
 
-    private static void writeFormula(Formula formula, SectionWriter out) throws IOException {
+    static void writeFormula(Formula formula, SectionWriter out) throws IOException {
         writeList(formula.steps(), out, step -> {
             out.writeString(step.op().name());
             for (int operand : step.operands()) {
@@ -258,7 +224,7 @@ public final class ClientPlanCodec {
         }
     }
 
-    private static Formula readFormula(int inputs, int outputs, SectionReader in) throws IOException {
+    static Formula readFormula(int inputs, int outputs, SectionReader in) throws IOException {
         List<Formula.Step> steps = readList("a formula", MAX_ITEMS, in, earlier -> {
             Op op = readName("an operation", Op.values(), in);
             if (op == Op.PARAMETER) {
@@ -270,7 +236,7 @@ public final class ClientPlanCodec {
         return new Formula(steps, readIndexes(outputs, steps.size(), in));
     }
 
-    private static List<Integer> readIndexes(int count, int bound, SectionReader in) throws IOException {
+    static List<Integer> readIndexes(int count, int bound, SectionReader in) throws IOException {
         List<Integer> indexes = new ArrayList<>();
         while (indexes.size() < count) {
             indexes.add(in.readInt("an index in a formula", 0, bound - 1));

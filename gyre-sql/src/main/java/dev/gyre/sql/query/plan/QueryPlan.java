@@ -1,7 +1,7 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.client.ClientOperator;
-import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.PartPlan;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Range;
@@ -12,14 +12,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked query: what the server computes, and how the key holder finishes. Every tree today is one table, its filters and
+ * One fragment of a statement: what the server computes, and how the key holder reads that part of the result.
+ * Its tree is one table, its filters and
  * one computation, so this also gives the methods those parts directly. The table's column ids are its schema's indexes.
  *
  * @param obstacle if the server only sends columns, for the key holder to compute on: why it cannot do more
  */
 public record QueryPlan(
         Relation.Computation server,
-        ClientPlan client,
+        PartPlan client,
         @Nullable String obstacle) {
     /** The most groups that encrypted keys may make at the server, unless a method can take more. */
     public static final int MAX_SECRET_GROUPS = 1_024;
@@ -127,7 +128,7 @@ public record QueryPlan(
 
     /** A phrase for each thing that the key holder does, in order. */
     public List<String> finishing() {
-        return client.operators().stream()
+        return client.root().inOrder().stream()
                 .flatMap(operator -> switch (operator) {
                     case ClientOperator.Receive _ ->
                         aggregates()
@@ -136,12 +137,13 @@ public record QueryPlan(
                                         obstacle == null
                                                 ? "drop blanked rows"
                                                 : "drop blanked rows, compute on the rest (" + obstacle + ")");
-                    case ClientOperator.Compute _ -> Stream.<String>of();
+
                     case ClientOperator.Group _ ->
                         Stream.of(aggregates() ? "finish the aggregates and any HAVING" : "aggregate");
                     case ClientOperator.Distinct _ -> Stream.of("DISTINCT");
                     case ClientOperator.Sort _ -> Stream.of("ORDER BY");
                     case ClientOperator.Slice _ -> Stream.of("LIMIT");
+                    default -> Stream.<String>of();
                 })
                 .toList();
     }

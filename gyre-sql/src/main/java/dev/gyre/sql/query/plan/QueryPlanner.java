@@ -1,7 +1,7 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.client.ClientOperator;
-import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.PartPlan;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +83,35 @@ public final class QueryPlanner {
     /** Plans for a method that can make at most so many groups of encrypted keys. */
     public static QueryPlan plan(String sql, Catalog catalog, int maxGroups) {
         return new QueryPlanner(Parser.statement(sql, Functions::exists), catalog, maxGroups).plan();
+    }
+
+    /** Plans a statement on the tables that it names. */
+    public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows) {
+        Select select = Parser.statement(sql, Functions::exists);
+        int table = IntStream.range(0, tables.size())
+                .filter(i -> tables.get(i).names().stream()
+                        .map(Names::fold)
+                        .anyMatch(Names.fold(select.from().table()).replaceFirst("^public\\.", "")::equals))
+                .findFirst()
+                .orElse(0);
+        Catalog named = tables.get(table);
+        Catalog catalog = new Catalog(
+                named.names(),
+                named.schema(),
+                named.rows(),
+                named.dictionarySizes(),
+                named.underPublicKey() && !revealRows);
+        QueryPlanner planner = new QueryPlanner(select, catalog, 1 << 17);
+        return new StatementPlan(
+                List.of(new Fragment(table, maxGroups -> plan(sql, catalog, maxGroups))),
+                new ClientOperator.Receive(planner.plan().client().root().width()),
+                planner.query.answer());
+    }
+
+    /** The names of the tables that a statement reads, {@linkplain Names#fold folded}. It refuses any error of syntax. */
+    public static Set<String> tablesRead(String sql) {
+        return Set.of(Names.fold(Parser.statement(sql, Functions::exists).from().table())
+                .replaceFirst("^public\\.", ""));
     }
 
     /** Says, of a column's name, whether a query may read that column. It needs no table, and refuses any error of syntax. */
@@ -220,7 +250,7 @@ public final class QueryPlanner {
                 aggregates
                         ? new Relation.Aggregate(source, firstId, server.columns())
                         : new Relation.Project(source, firstId, server.columns()),
-                new ClientPlan(server.domains(), root, query.answer()),
+                new PartPlan(server.domains(), root, List.of()),
                 obstacle);
     }
 }

@@ -9,6 +9,8 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.Cursor;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.client.RowStream;
+import dev.gyre.sql.query.client.Workspace;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.DecryptedTable;
@@ -29,8 +31,10 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The cursor over a result's answer or a table's rows. Opening checks the key, and every checksum of the file. */
@@ -75,27 +79,25 @@ public final class CellCursor implements Cursor {
     private static CellCursor ofResult(ResultReader reader, ClientKey key) {
         reader.requireKey(key);
         List<AnswerColumn> answer = reader.finish().answer();
-        Iterator<List<@Nullable Object>> values = reader.finish().run(new ServerRows(reader, key));
+        Workspace workspace =
+                new Workspace(Runtime.getRuntime().maxMemory() / 3, content -> NamelessFile.of(content::accept));
+        RowStream values = reader.finish().run(part -> new ServerRows(reader.part(part), key), workspace);
         return new CellCursor(
                 answer.stream()
                         .map(column -> new Heading(
                                 column.name(), Type.valueOf(column.type().name()), column.scale()))
                         .toList(),
-                new Iterator<>() {
-                    @Override
-                    public boolean hasNext() {
-                        return values.hasNext();
-                    }
-
-                    @Override
-                    public List<Cell> next() {
-                        List<@Nullable Object> row = values.next();
-                        return IntStream.range(0, answer.size())
+                Stream.generate(values::next)
+                        .takeWhile(Objects::nonNull)
+                        .map(row -> IntStream.range(0, answer.size())
                                 .mapToObj(i -> answer.get(i).cell(row.get(i)))
-                                .toList();
+                                .toList())
+                        .iterator(),
+                () -> {
+                    try (reader) {
+                        workspace.close();
                     }
-                },
-                reader);
+                });
     }
 
     private static CellCursor ofTable(TableFile file, ClientKey key) throws IOException {

@@ -7,24 +7,27 @@ import dev.gyre.container.SectionReader;
 import dev.gyre.spi.Keys;
 import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.client.ClientPlanCodec;
+import dev.gyre.sql.query.client.PartPlan;
 import dev.gyre.sql.table.SealedDictionary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reads what {@link ResultWriter} wrote, a batch at a time. It needs no key. */
+/** Reads what {@link ResultWriter} wrote: any part, any number of times, a batch at a time. It needs no key. */
 final class ResultReader implements Closeable {
-    private record Head(String sql, ClientPlan finish, List<ColumnRole> roles) {}
+    private record Head(String sql, ClientPlan finish, List<List<ColumnRole>> roles) {}
 
     private final ContainerReader container;
     private final Head head;
-    private Map<Integer, SealedDictionary> dictionaries = Map.of();
-    private boolean ended;
+
+    /** The offsets of each part's sections. */
+    private final List<List<Long>> sections = new ArrayList<>();
 
     ResultReader(Path file) throws IOException {
         this(ContainerReader.open(file, FileKind.RESULT));
@@ -36,6 +39,16 @@ final class ResultReader implements Closeable {
         try {
             container.verify();
             head = container.section(this::readHead);
+            while (sections.size() < finish().parts().size()) {
+                List<Long> offsets = new ArrayList<>();
+                for (long offset = container.position();
+                        container.section(
+                                in -> in.readByte("a section's tag") != ResultWriter.END && in.skipRest() >= 0);
+                        offset = container.position()) {
+                    offsets.add(offset);
+                }
+                sections.add(offsets);
+            }
         } catch (IOException | RuntimeException e) {
             container.close();
             throw e;
@@ -45,18 +58,17 @@ final class ResultReader implements Closeable {
     private Head readHead(SectionReader in) throws IOException {
         String sql = in.readString("the SQL", ClientPlanCodec.MAX_TEXT_BYTES);
         ClientPlan finish = ClientPlanCodec.read(in);
-        List<ColumnRole> roles = new ArrayList<>();
-        if (container.header().version() > 1 && in.readBoolean("whether groups are spread over batches")) {
-            while (roles.size() < finish.columns()) {
-                roles.add(ColumnRole.values()[in.readInt("a column's role", 0, ColumnRole.values().length - 1)]);
+        List<List<ColumnRole>> roles = new ArrayList<>();
+        for (PartPlan part : finish.parts()) {
+            roles.add(new ArrayList<>());
+            if (container.header().version() > 1 && in.readBoolean("whether groups are spread over batches")) {
+                for (int left = part.columns(); left > 0; left--) {
+                    roles.getLast()
+                            .add(ColumnRole.values()[in.readInt("a column's role", 0, ColumnRole.values().length - 1)]);
+                }
             }
         }
         return new Head(sql, finish, roles);
-    }
-
-    /** None unless a group's aggregates may be spread over several batches. */
-    List<ColumnRole> roles() {
-        return head.roles();
     }
 
     void requireKey(ClientKey key) {
@@ -71,39 +83,59 @@ final class ResultReader implements Closeable {
         return head.finish();
     }
 
-    /** Those of the last batch, by the table's column. */
-    Map<Integer, SealedDictionary> dictionaries() {
-        return dictionaries;
+    /** Starts to read a part. */
+    Reading part(int index) {
+        return new Reading(index);
     }
 
-    /** The next batch, or none at the end. */
-    Optional<Batch> next() throws IOException {
-        Optional<Batch> batch = Optional.empty();
-        while (batch.isEmpty() && !ended) {
-            batch = container.section(this::section);
+    /** One reading of one part. */
+    final class Reading {
+        final PartPlan plan;
+
+        /** None unless a group's aggregates may be spread over several batches. */
+        final List<ColumnRole> roles;
+
+        private final Iterator<Long> offsets;
+        private Map<Integer, SealedDictionary> dictionaries = Map.of();
+
+        private Reading(int index) {
+            plan = finish().parts().get(index);
+            roles = head.roles().get(index);
+            offsets = sections.get(index).iterator();
         }
-        return batch;
-    }
 
-    private Optional<Batch> section(SectionReader in) throws IOException {
-        switch (in.readByte("a section's tag")) {
-            case ResultWriter.END -> ended = true;
-            case ResultWriter.DICTIONARIES -> {
+        /** Those of the last batch, by the table's column. */
+        Map<Integer, SealedDictionary> dictionaries() {
+            return dictionaries;
+        }
+
+        /** The next batch, or none at the end. */
+        Optional<Batch> next() throws IOException {
+            Optional<Batch> batch = Optional.empty();
+            while (batch.isEmpty() && offsets.hasNext()) {
+                batch = container.sectionAt(offsets.next(), this::section);
+            }
+            return batch;
+        }
+
+        private Optional<Batch> section(SectionReader in) throws IOException {
+            int tag = in.readByte("a section's tag");
+            if (tag == ResultWriter.DICTIONARIES) {
                 dictionaries = new HashMap<>();
-                for (int column : finish().dictionaries()) {
+                for (int column : plan.dictionaries()) {
                     dictionaries.put(column, SealedDictionary.read(in));
                 }
+                return Optional.empty();
             }
-            case ResultWriter.BATCH -> {
-                if (dictionaries.size() != finish().dictionaries().size()) {
+            if (tag == ResultWriter.BATCH) {
+                if (dictionaries.size() != plan.dictionaries().size()) {
                     throw in.damaged("rows come before their dictionaries");
                 }
                 return Optional.of(
-                        BatchCodec.read(finish().columns(), container.header().version(), in));
+                        BatchCodec.read(plan.columns(), container.header().version(), in));
             }
-            default -> throw in.damaged("a section is of no known kind");
+            throw in.damaged("a section is of no known kind");
         }
-        return Optional.empty();
     }
 
     @Override

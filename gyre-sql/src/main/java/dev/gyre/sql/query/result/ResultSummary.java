@@ -4,13 +4,14 @@ import dev.gyre.Ciphertext;
 import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.PartPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * What a result file shows to someone without the key.
+ * What a result file shows to someone without the key. Counts are of all its parts together.
  *
  * @param rows those that the server wrote: blanked rows and empty groups among them
  * @param grouped whether they are groups, rather than the table's rows
@@ -31,31 +32,37 @@ public record ResultSummary(
     public static ResultSummary of(Path file) throws IOException {
         try (ResultReader reader = new ResultReader(file)) {
             ClientPlan finish = reader.finish();
-            long rows = 0;
-            long secret = 0;
+            long rows = 0, secret = 0, clear = 0;
             Optional<Ciphertexts.FinalForm> finalForm = Optional.empty();
-            for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
-                rows += batch.get().rows();
-                secret = Math.max(
-                        secret,
-                        batch.get().columns().stream()
-                                .filter(column -> column instanceof Batch.Secret || column instanceof TotalFields)
-                                .count());
-                for (var column : batch.get().columns()) {
-                    if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {
-                        finalForm = Ciphertexts.finalForm(values);
+            for (int index = 0; index < finish.parts().size(); index++) {
+                ResultReader.Reading part = reader.part(index);
+                long before = rows, encrypted = 0;
+                for (Optional<Batch> batch = part.next(); batch.isPresent(); batch = part.next()) {
+                    rows += batch.get().rows();
+                    encrypted = Math.max(
+                            encrypted,
+                            batch.get().columns().stream()
+                                    .filter(column -> column instanceof Batch.Secret || column instanceof TotalFields)
+                                    .count());
+                    for (var column : batch.get().columns()) {
+                        if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {
+                            finalForm = Ciphertexts.finalForm(values);
+                        }
                     }
                 }
+                secret += encrypted;
+                clear += rows == before ? 0 : part.plan.columns() - encrypted;
             }
-            long clear = rows == 0 ? 0 : finish.columns() - secret;
             return new ResultSummary(
                     reader.sql(),
                     finish.answer(),
                     rows,
-                    finish.groups(),
+                    finish.parts().stream().allMatch(PartPlan::groups),
                     secret,
                     clear,
-                    finish.dictionaries().size(),
+                    finish.parts().stream()
+                            .mapToInt(part -> part.dictionaries().size())
+                            .sum(),
                     finalForm);
         }
     }

@@ -4,6 +4,7 @@ import dev.gyre.ClientKey;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.spi.Scans;
+import dev.gyre.sql.query.client.RowStream;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.table.SealedDictionary;
@@ -19,43 +20,34 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that the server computed, decrypted a batch at a time, and with their codes turned into text. */
-final class ServerRows implements Iterator<List<@Nullable Object>> {
-    private final ResultReader reader;
+final class ServerRows implements RowStream {
+    private final ResultReader.Reading reader;
     private final ClientKey key;
     private @Nullable Function<Total, BigInteger> decryption;
     private final Map<SealedDictionary, List<String>> opened = new HashMap<>();
     private Iterator<List<@Nullable Object>> rows = Collections.emptyIterator();
 
-    ServerRows(ResultReader reader, ClientKey key) {
+    ServerRows(ResultReader.Reading reader, ClientKey key) {
         this.reader = reader;
         this.key = key;
     }
 
     @Override
-    public boolean hasNext() {
+    public @Nullable List<@Nullable Object> next() {
         if (!rows.hasNext()) {
             try {
-                rows = (reader.roles().isEmpty() ? nextBatch() : allGroups()).iterator();
+                rows = (reader.roles.isEmpty() ? nextBatch() : allGroups()).iterator();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
-        return rows.hasNext();
-    }
-
-    @Override
-    public List<@Nullable Object> next() {
-        if (!hasNext()) {
-            throw new NoSuchElementException();
-        }
-        return rows.next();
+        return rows.hasNext() ? rows.next() : null;
     }
 
     private List<List<@Nullable Object>> nextBatch() throws IOException {
@@ -64,7 +56,7 @@ final class ServerRows implements Iterator<List<@Nullable Object>> {
 
     /** Puts each group together from all the batches that have some of it. */
     private Collection<List<@Nullable Object>> allGroups() throws IOException {
-        List<ColumnRole> roles = reader.roles();
+        List<ColumnRole> roles = reader.roles;
         Map<List<@Nullable Object>, List<@Nullable Object>> groups = new LinkedHashMap<>();
         for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
             for (List<@Nullable Object> row : decrypt(batch.get())) {
@@ -90,7 +82,7 @@ final class ServerRows implements Iterator<List<@Nullable Object>> {
             decrypted.add(new ArrayList<>(batch.columns().size()));
         }
         for (int column = 0; column < batch.columns().size(); column++) {
-            TextDomain domain = reader.finish().domains().get(column);
+            TextDomain domain = reader.plan.domains().get(column);
             List<?> values = decrypt(batch.columns().get(column), batch.rows(), totals);
             for (int row = 0; row < batch.rows(); row++) {
                 Object value = values.get(row);

@@ -32,7 +32,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of a physical plan, which is how it reaches other machines. It holds the choice of method, the
+ * The stored form of one fragment's physical plan, which is how it reaches other machines. It holds the choice of method, the
  * expressions, the relational tree, and the key holder's plan. It holds no SQL and no program: the reader compiles the
  * methods again, for the schema of the table that it is given.
  */
@@ -99,7 +99,7 @@ public final class PlanFile {
             plan.columns().forEach(column -> roots.add(column.value()));
             ClientPlanCodec.writeList(Expr.inOrder(roots), out, this::define);
             write(plan.server());
-            ClientPlanCodec.write(plan.client(), out);
+            ClientPlanCodec.writePart(plan.client(), out);
         }
 
         private void define(Expr node) throws IOException {
@@ -198,7 +198,7 @@ public final class PlanFile {
                 nodes.add(exprs.restore(op, operands, payload, new Expr.Traits(range(), flag(), flag(), flag())));
             }
             if (relation() instanceof Relation.Computation server) {
-                return new QueryPlan(server, ClientPlanCodec.read(in), null);
+                return new QueryPlan(server, ClientPlanCodec.readPart(in), null);
             }
             throw in.damaged("its tree computes nothing");
         }

@@ -34,6 +34,7 @@ public final class PricedPlan {
     private final List<RowCounts.Counted> splits;
 
     private final long groups;
+    private final long clearGroups;
     private final Map<DictionaryLookup, QueryCost> lookups = new LinkedHashMap<>();
     private final Map<Method<?>, QueryCost> methods = new LinkedHashMap<>();
     private final QueryCost delivery;
@@ -51,6 +52,7 @@ public final class PricedPlan {
                 .distinct()
                 .count();
         this.groups = plan.aggregates() ? keys * plan.secretGroups() : 0;
+        this.clearGroups = keys;
         RowCounts.requireFewGroups(keys);
         requireRoomForGroups();
         for (Method<?> method : physical.methods()) {
@@ -131,6 +133,11 @@ public final class PricedPlan {
     /** The rows that pass the clear filter, and are needed. */
     public long rows() {
         return counts.rows();
+    }
+
+    /** The rows that go to the key holder one by one. Clear keys that leave fewer than two rows a group send them all. */
+    public long rowsSent() {
+        return !physical.plan().aggregates() || (clearGroups > 1 && 2 * clearGroups > rows()) ? rows() : 0;
     }
 
     /** The groups that could exist. */

@@ -3,13 +3,19 @@ package dev.gyre.sql.query.plan;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
+import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.client.Evaluation;
+import dev.gyre.sql.query.client.RowStream;
+import dev.gyre.sql.query.client.Workspace;
 import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
@@ -18,6 +24,7 @@ import dev.gyre.sql.table.Width;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -68,8 +75,12 @@ class QueryPlannerTest {
         List<@Nullable Object> sent = Formula.of(
                         plan.columns().stream().map(QueryPlan.Column::value).toList())
                 .evaluate(column -> BigInteger.valueOf(column == 0 ? -2_100_000_000 : 1));
-        List<@Nullable Object> row = plan.client().run(List.of(sent).iterator()).next();
-        assertThat(plan.client().answer().getFirst().cell(row.getFirst())).hasToString("-0.00000000000047619");
+        Evaluation received =
+                new Evaluation(_ -> RowStream.of(List.of(sent)), new Workspace(1 << 20, _ -> fail("it spilled")));
+        List<@Nullable Object> row =
+                Objects.requireNonNull(plan.client().root().rows(received).next());
+        assertThat(new AnswerColumn("", SqlType.DECIMAL, 6).cell(row.getFirst()))
+                .hasToString("-0.00000000000047619");
     }
 
     @Test

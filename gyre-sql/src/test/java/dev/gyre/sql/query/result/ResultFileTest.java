@@ -53,7 +53,8 @@ class ResultFileTest {
     @Test
     void holdsNothingOfRowsThatFailOrOfValuesUnderANull() throws IOException {
         assertThat(bench.ask("SELECT a + b, city FROM t WHERE a = 5 OR a = 9")).isEqualTo("6,Oslo; NULL,Rome");
-        try (ResultReader reader = new ResultReader(bench.result())) {
+        try (ResultReader file = new ResultReader(bench.result())) {
+            ResultReader.Reading reader = file.part(0);
             Batch passed = reader.next().orElseThrow();
             assertThat(key.decryptLongs(passed.secret(1))).containsExactly(6, 0);
             Batch failed = reader.next().orElseThrow();
@@ -74,7 +75,8 @@ class ResultFileTest {
         try (Workbench wide =
                 new Workbench(folder, key, features).with(BOOTSTRAPS).add("x\n" + "4000000000\n".repeat(999) + "7\n")) {
             assertThat(wide.ask("SELECT x FROM t WHERE x + 1 < 9")).isEqualTo("7");
-            try (ResultReader reader = new ResultReader(wide.result())) {
+            try (ResultReader file = new ResultReader(wide.result())) {
+                ResultReader.Reading reader = file.part(0);
                 for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                     rows.add(batch.get().rows());
                 }

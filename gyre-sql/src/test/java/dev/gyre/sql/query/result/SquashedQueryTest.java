@@ -75,7 +75,8 @@ class SquashedQueryTest {
                 .isEqualTo(expected);
         assertThat(ResultSummary.of(bench.result()).finalForm().map(Ciphertexts.FinalForm::name))
                 .hasValue("squashed");
-        try (ResultReader reader = new ResultReader(bench.result())) {
+        try (ResultReader file = new ResultReader(bench.result())) {
+            ResultReader.Reading reader = file.part(0);
             for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
                 long blocks = 0;
                 for (Batch.Vector column : batch.get().columns()) {

@@ -49,7 +49,7 @@ class SharedWorkTest {
             try (Table table = Table.open(bench.files());
                     Query query = bench.inPieces(4, 4).prepare(sql);
                     OutputStream out = Files.newOutputStream(result)) {
-                query.runWith(bench.engine(), out, (priced, sink) -> {
+                query.runWith(bench.engine(), out, (_, priced, sink) -> {
                     assertThat(priced.splits()).hasSize(6);
                     TableFile first = table.files().getFirst();
                     PhysicalPlan sent = PlanFile.read(PlanFile.write(priced.physical(), first), first);
