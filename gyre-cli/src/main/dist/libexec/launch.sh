@@ -50,5 +50,5 @@ launch() {
     -XX:Tier0ProfilingStartPercentage=50000 -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr \
     -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8 \
     ${options[@]+"${options[@]}"} -cp "$class_path" dev.gyre.cli.Launcher "$@" \
-    9>&2 2> >(grep -v '^WARNING: Using incubator modules' >&2)
+    9>&2 2> >(grep --line-buffered -v '^WARNING: Using incubator modules' >&2)
 }
