@@ -1,15 +1,12 @@
 package dev.gyre.spark.internal;
 
 import dev.gyre.GyreException;
-import dev.gyre.sql.table.Table;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -28,12 +25,6 @@ record Part(String name, Path path, long length, long modified) implements Seria
             Place place = Place.of(name, hadoop);
             FileStatus status = place.status();
             parts.addAll(status.isDirectory() ? inFolder(place) : List.of(of(name, status)));
-        }
-        Set<String> seen = new HashSet<>();
-        for (Part part : parts) {
-            if (!seen.add(part.place(hadoop).identity())) {
-                throw Table.givenTwice(part.name());
-            }
         }
         return parts;
     }

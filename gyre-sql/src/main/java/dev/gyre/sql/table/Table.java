@@ -52,7 +52,7 @@ public final class Table implements Closeable {
         return new Table(files);
     }
 
-    public static GyreException givenTwice(String file) {
+    private static GyreException givenTwice(String file) {
         return new GyreException(
                 ErrorCode.ALREADY_EXISTS, file + " is given twice, so its rows would count twice; name it once");
     }
