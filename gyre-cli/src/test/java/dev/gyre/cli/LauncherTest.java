@@ -81,7 +81,7 @@ class LauncherTest extends ShellTest {
     @Test
     void aFullDiskLeavesTheOldTableWhole() throws Exception {
         byte[] before = oldTable();
-        Outcome outcome = shell("ulimit -f 64; gyre encrypt big.csv --key client.key --out t.gyre");
+        Outcome outcome = shell("ulimit -f 64; gyre encrypt big.csv --key client.key --out t.gyre --force");
         assertThat(outcome.failure()).contains("t.gyre", "Free some space");
         assertThat(folder.resolve("t.gyre")).hasBinaryContent(before);
         assertThat(temporaryFiles()).isEmpty();

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -76,6 +77,7 @@ class StreamsTest extends ShellTest {
     @ParameterizedTest
     @ValueSource(strings = {"try --simulate", "explain"})
     @EnabledOnOs(OS.LINUX)
+    @Tag("full")
     void aDryRunThatIsKilledLeavesNothing(String command) throws Exception {
         Path temporary = Files.createDirectory(folder.resolve("tmp"));
         file("t.csv", "n\n" + "1234567\n".repeat(100_000));

@@ -3,6 +3,7 @@ package dev.gyre.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +28,10 @@ class ArchiveTest {
         Path home = Checkout.unpackSelfContained(folder.resolve("my tools"));
         Shell shell = new Shell(home).with("JAVA_HOME", folder);
         assertMainJob(shell, "--simulate");
+        Files.writeString(home.resolve("old.csv"), "city\nŁódź\n", Charset.forName("x-MacCentralEurope"));
+        assertThat(shell.run("bin/gyre try old.csv 'SELECT city FROM t' --simulate --encoding x-MacCentralEurope")
+                        .out())
+                .contains("Łódź");
         assertThat(shell.with("GYRE_JAVA_OPTS", "-XshowSettings:properties")
                         .run("bin/gyre --version 2>&1 | cat")
                         .out())

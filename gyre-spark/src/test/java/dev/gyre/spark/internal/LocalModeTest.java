@@ -60,6 +60,8 @@ class LocalModeTest {
     private static final String ROWS = "SELECT x * 2, city, shop FROM t WHERE x > 0 AND shop < 2";
     private static final AtomicInteger KEYS_LOADED = new AtomicInteger();
 
+    private static final QueryOptions BY_BOOTSTRAPS = QueryOptions.defaults().withMethod(QueryMethod.BOOTSTRAP);
+
     private static SparkSession spark;
 
     @TempDir
@@ -121,7 +123,7 @@ class LocalModeTest {
     private Request onSharedDisk(String sql) {
         List<String> table =
                 Shops.names(bench).stream().map(name -> "shared:" + name).toList();
-        return new Request(table, sql, "shared:" + result, QueryOptions.defaults());
+        return new Request(table, sql, "shared:" + result, BY_BOOTSTRAPS);
     }
 
     private static int nextJob() {
@@ -238,7 +240,7 @@ class LocalModeTest {
     void resultsLeaveCompressedOrSquashedAsOnOneMachine(boolean squash) throws IOException {
         Feature feature = squash ? Feature.SQUASHING : Feature.COMPRESSION;
         for (String sql : List.of(SUMS, ROWS)) {
-            QueryOptions options = QueryOptions.defaults().withSquash(squash);
+            QueryOptions options = BY_BOOTSTRAPS.withSquash(squash);
             run(new Request(Shops.names(bench), sql, result.toString(), options), Progress.NONE, feature);
             try (Engine engine = Engine.open(OWNER.serverKey(feature))) {
                 Tables.query(bench.files(), sql, engine, bench.result(), options, Progress.NONE);
