@@ -28,6 +28,9 @@ public final class ScanCompiler {
     /** One bootstrap to read a bit of a field, and about one more to merge it. */
     private static final double BIT_AS_BLOCK = 1_500;
 
+    /** Searching takes about as long as a CPU does to scan so many rows, which is felt if the program is long. */
+    private static final int ROWS_A_SEARCH = 64, LONG_PROGRAM = 256;
+
     /** Refining a factor takes about as long as a CPU does to scan so many rows, for each step of the program. */
     private static final int ROWS_A_REFINEMENT = 100;
 
@@ -116,7 +119,9 @@ public final class ScanCompiler {
     private Trial cheapest() {
         int[] choice = {1, 1, 2, 1, 0};
         if (trial(choice).rows() == 0) choice = new int[SETTINGS.size()];
-        for (boolean improved = true; improved; ) {
+        boolean worthIt = request.rows() >= ROWS_A_SEARCH
+                || trial(choice).assembly().program().steps().size() < LONG_PROGRAM;
+        for (boolean improved = worthIt; improved; ) {
             improved = false;
             for (int setting = 0; setting < choice.length; setting++) {
                 for (int step : new int[] {1, -1}) {

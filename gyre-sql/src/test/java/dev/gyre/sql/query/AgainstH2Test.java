@@ -10,6 +10,7 @@ import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.method.QueryCost;
+import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,6 +58,41 @@ class AgainstH2Test {
         assertThat(compare(simulatedBench(seed), EVERY_METHOD, seed, 20, Long.MAX_VALUE)
                         .scans())
                 .isGreaterThan(5);
+    }
+
+    /** The owner's file and a contributor's, as one table. A public key takes only text that is clear. */
+    @Tag("full")
+    @ParameterizedTest
+    @MethodSource("few")
+    void scansUnderAPublicKey(int seed) throws Exception {
+        Random random = new Random(seed);
+        Schema schema = new Schema(RandomTable.schema(random).columns().stream()
+                .map(column ->
+                        column.hasDictionary() ? new Column(column.name(), column.type(), column.nullable(), true) : column)
+                .toList());
+        int scans = 0;
+        try (Workbench bench = simulatedBench(seed).with(QueryOptions.defaults().withMethod(QueryMethod.SCAN));
+                Oracle oracle = new Oracle(schema)) {
+            RandomTable own = RandomTable.of(schema, 3, random), others = RandomTable.of(schema, 6, random);
+            bench.add(own).underPublicKey().add(others);
+            oracle.insert(own.data());
+            oracle.insert(others.data());
+            for (int i = 0; i < 8; i++) {
+                RandomSql.Statement statement = new RandomSql(random).statement(random.nextInt(2));
+                String sql = statement.sql().gyre();
+                try {
+                    bench.explain(sql);
+                } catch (GyreException _) {
+                    // A scan cannot serve, or only the key holder could finish the query.
+                    continue;
+                }
+                assertThat(bench.ask(sql))
+                        .as("seed %d: %s on %s", seed, sql, schema)
+                        .isEqualTo(oracle.ask(statement.sql().h2(), statement.scales()));
+                scans++;
+            }
+        }
+        assertThat(scans).isGreaterThan(2);
     }
 
     @Test
