@@ -67,8 +67,9 @@ class AgainstH2Test {
     void scansUnderAPublicKey(int seed) throws Exception {
         Random random = new Random(seed);
         Schema schema = new Schema(RandomTable.schema(random).columns().stream()
-                .map(column ->
-                        column.hasDictionary() ? new Column(column.name(), column.type(), column.nullable(), true) : column)
+                .map(column -> column.hasDictionary()
+                        ? new Column(column.name(), column.type(), column.nullable(), true)
+                        : column)
                 .toList());
         int scans = 0;
         try (Workbench bench = simulatedBench(seed).with(QueryOptions.defaults().withMethod(QueryMethod.SCAN));
