@@ -345,6 +345,7 @@ public final class CsvOptions {
         Builder copy = settings.build().settings;
         copy.columns.removeIf(columns.negate());
         copy.clear.removeIf(columns.negate());
+        copy.fingerprints.removeIf(columns.negate());
         copy.types.keySet().removeIf(columns.negate());
         if (!layout) {
             copy.schema = null;

@@ -69,7 +69,7 @@ public final class Query implements Closeable {
         this.statement =
                 QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows());
         for (Fragment fragment : statement.fragments()) {
-            choices.add(new MethodChoice(fragment.planner(), table(choices.size()), options, splitRows));
+            choices.add(new MethodChoice(fragment, table(choices.size()), options, splitRows));
         }
     }
 
@@ -127,7 +127,7 @@ public final class Query implements Closeable {
         Map<Catalog, TableSource> sources = new LinkedHashMap<>();
         further.forEach((name, rows) -> sources.put(catalog(List.of(name), rows), rows));
         sources.putIfAbsent(catalog(NamedTable.mainNames(List.of(path)), source), source);
-        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true);
+        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true).check(MethodChoice.SCAN_GROUPS);
         return opening(sql, options, tables -> {
             for (Map.Entry<Catalog, TableSource> entry : sources.entrySet()) {
                 NamelessFile.Content encrypted =

@@ -22,6 +22,15 @@ import java.util.List;
 final class Oracle implements AutoCloseable {
     private final Connection connection = DriverManager.getConnection("jdbc:h2:mem:");
 
+    /** With no table yet. */
+    Oracle() throws SQLException {}
+
+    void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
     Oracle(Schema schema) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(schema.columns().stream()

@@ -9,6 +9,7 @@ import dev.gyre.GyreException;
 import dev.gyre.Remedy;
 import dev.gyre.TextPosition;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.ColumnType;
@@ -37,23 +38,33 @@ class RefusalTest {
             new Column("region", new ColumnType.Text(4), false, true)));
 
     private static void check(String sql) {
-        QueryPlanner.plan(
-                sql, new Catalog(List.of("loans"), SCHEMA, 1000, Collections.nCopies(SCHEMA.size(), 2), true));
+        check(sql, List.of("loans"));
     }
 
     /** In each case, § marks the place that the message must point to. */
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
+            WITH §RECURSIVE a AS (SELECT 1) SELECT 1             => WITH RECURSIVE is not supported
+            SELECT 1 FROM t, §LATERAL (SELECT age) u             => LATERAL in FROM is not
+            SELECT 1 FROM t JOIN §u ON 1 = 1                     => there is no table u
+            SELECT 1 FROM t, §t                                  => two tables named t
+            SELECT §age FROM t a, t b                            => several columns are named age
+            SELECT 1 FROM t a JOIN t b §WHERE a.ok               => expected ON or USING
+            SELECT age FROM t §UNION SELECT age, ok FROM t       => not 1 and 2
+            SELECT age FROM t §EXCEPT SELECT born FROM t         => EXCEPT cannot mix
+            SELECT §(SELECT 1, 2)                                => must give one column
+            SELECT §*                                            => needs FROM
+            SELECT (SELECT §MAX(age)) FROM t                     => an outer query's columns alone
+            SELECT age FROM t WHERE §RANK() OVER () = 1          => not allowed in WHERE
+            SELECT RANK() §FROM t                                => expected OVER
+            SELECT ABS(age) §FILTER (WHERE ok) FROM t            => FILTER needs an aggregate
+            SELECT SUM(age) OVER §w FROM t                       => names no window w
+            SELECT SUM(age) OVER (ROWS §age PRECEDING) FROM t    => a frame's distance is a constant
+            SELECT GROUPING(§age) FROM t GROUP BY ROLLUP (ok)    => only keys of GROUP BY
+            SELECT SUM(age) OVER () FROM §t                      => finish this query on the rows of t
+            SELECT COUNT(*) FROM §t a JOIN t b USING (age)       => finish this query on the rows of t
+            SELECT age FROM §t WHERE age > (SELECT 1)            => finish this query on the rows of t
             §DELETE FROM t                                       => DELETE is not supported
-            §WITH a AS (SELECT 1) SELECT * FROM a                => WITH is not supported
-            SELECT age FROM t §JOIN u ON 1 = 1                   => JOIN is not supported
-            SELECT age FROM t a §LEFT JOIN u ON 1 = 1            => JOIN is not supported
-            SELECT age FROM t§, u                                => JOIN is not supported
-            SELECT age FROM t §UNION SELECT age FROM t           => UNION is not supported
-            SELECT age FROM §(SELECT age FROM t)                 => a subquery is not
-            SELECT age FROM t WHERE age IN §(SELECT age FROM t)  => a subquery is not
-            SELECT age FROM t WHERE age > §(SELECT 1)            => a subquery is not
-            SELECT age FROM t WHERE §EXISTS (SELECT 1)           => EXISTS is not
             SELECT age FROM t WHERE city §LIKE 'O%'              => cannot compute LIKE under encryption
             SELECT age §// 2 FROM t                              => '//' is not
             SELECT age FROM t WHERE ok §IS UNKNOWN               => IS UNKNOWN is not supported; use IS NULL
@@ -68,8 +79,6 @@ class RefusalTest {
             SELECT age FROM t WHERE born §> 2020-01-31           => write a date as DATE '2024-12-31'
             SELECT age FROM t WHERE age §= TRUE                  => write 1 for TRUE
             SELECT §UPPER(city) FROM t                           => cannot compute UPPER
-            SELECT SUM(age) §OVER () FROM t                      => a window function (OVER) is not
-            SELECT SUM(age) §FILTER (WHERE ok) FROM t            => FILTER is not
             SELECT SUM(age §ORDER BY age) FROM t                 => ORDER BY is not
             SELECT §TOP 3 age FROM t                             => use LIMIT
             SELECT DISTINCT §ON (age) age FROM t                 => DISTINCT ON is not
@@ -77,9 +86,7 @@ class RefusalTest {
             SELECT age §INTO u FROM t                            => INTO is not
             SELECT age FROM t §FOR UPDATE                        => FOR UPDATE is not
             SELECT age FROM t §TABLESAMPLE SYSTEM (10)           => TABLESAMPLE is not
-            SELECT ok FROM t GROUP BY §ROLLUP (ok)               => ROLLUP is not
             SELECT ok FROM t GROUP BY ok §WITH ROLLUP            => WITH is not
-            SELECT ok FROM t GROUP BY §GROUPING SETS ((ok))      => GROUPING SETS is not
             SELECT age FROM t WHERE age = §?                     => a parameter
             SELECT age FROM t; §SELECT 1                         => a second statement
             SELECT age FROM t LIMIT §-1                          => LIMIT must be a whole number
@@ -167,7 +174,9 @@ class RefusalTest {
                 .isInstanceOfSatisfying(GyreException.class, refusal -> {
                     assertThat(refusal.code()).isEqualTo(ErrorCode.NOT_SUPPORTED);
                     assertThat(refusal.position()).contains(new TextPosition(2, 19));
-                    assertThat(refusal.remedies()).extracting(Remedy::setting).containsExactly(Remedy.Setting.CLEAR);
+                    assertThat(refusal.remedies())
+                            .extracting(Remedy::setting)
+                            .containsExactly(Remedy.Setting.CLEAR, Remedy.Setting.REVEAL);
                 });
     }
 
@@ -244,6 +253,9 @@ class RefusalTest {
     private static void check(String sql, List<String> names) {
         List<String> all = Stream.concat(names.stream(), Stream.of("t")).toList();
         QueryPlanner.plan(
-                sql, List.of(new Catalog(all, SCHEMA, 1, Collections.nCopies(SCHEMA.size(), 2), false)), false);
+                        sql,
+                        List.of(new Catalog(all, SCHEMA, 1000, Collections.nCopies(SCHEMA.storedSize(), 2), true)),
+                        false)
+                .check(QueryPlan.MAX_SECRET_GROUPS);
     }
 }

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * <ul>
  *   <li>{@code #} and a comment;
  *   <li>{@code table} or {@code table narrow}, and then a CSV file, for the queries that follow;
+ *   <li>{@code further}, a name, any clear columns, and then a CSV file, for one more table;
  *   <li>a query, {@code ----}, and then its rows, or {@code error:} and a part of its refusal.
  * </ul>
  */
@@ -47,7 +48,13 @@ class SqlFilesTest {
     void answers(Path file) throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values())) {
             for (String block : Files.readString(file).strip().split("\n\n+", -1)) {
-                if (block.startsWith("table")) {
+                if (block.startsWith("further ")) {
+                    List<String> head =
+                            List.of(block.substring(0, block.indexOf('\n')).split(" "));
+                    CsvOptions.Builder options = CsvOptions.builder().narrow();
+                    head.stream().skip(2).forEach(options::clear);
+                    bench.table(head.get(1), block.substring(block.indexOf('\n') + 1), options.build());
+                } else if (block.startsWith("table")) {
                     CsvOptions options = block.startsWith("table narrow")
                             ? CsvOptions.builder().narrow().build()
                             : CsvOptions.builder().build();

@@ -2,6 +2,7 @@ package dev.gyre.sql.query.client;
 
 import dev.gyre.sql.query.client.ClientOperator.Fold;
 import dev.gyre.sql.query.client.ClientOperator.Over;
+import dev.gyre.sql.query.expr.Distribution;
 import dev.gyre.sql.query.expr.Fraction;
 import dev.gyre.sql.query.expr.Reducer;
 import java.math.BigInteger;
@@ -48,6 +49,8 @@ final class Accumulator {
 
     /** How many values it holds. */
     long kept() {
-        return (long) seen.size() + numerators.size();
+        return (long) seen.size()
+                + numerators.size()
+                + (value instanceof Distribution all ? all.counts().size() : 0);
     }
 }

@@ -4,7 +4,9 @@ import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.container.IoConsumer;
 import dev.gyre.container.IoFunction;
+import dev.gyre.sql.query.expr.Distribution;
 import dev.gyre.sql.query.expr.Fraction;
+import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.Values;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -21,6 +23,8 @@ import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import javax.crypto.Cipher;
 import javax.crypto.CipherInputStream;
@@ -61,7 +65,11 @@ public final class Workspace implements Closeable {
         boolean add(List<@Nullable Object> row) {
             long size = 96;
             for (Object value : row) {
-                size += value instanceof String text ? 48 + 2L * text.length() : 72;
+                size += value instanceof String text
+                        ? 48 + 2L * text.length()
+                        : value instanceof Distribution all
+                                ? 112L * all.counts().size()
+                                : 72;
             }
             return add(size);
         }
@@ -169,18 +177,30 @@ public final class Workspace implements Closeable {
             }
             List<@Nullable Object> row = new ArrayList<>();
             for (int left = new BigInteger(width).intValue(); left > 0; left--) {
-                row.add(
-                        switch (in.readByte()) {
-                            case 'T' -> new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8);
-                            case 'I' -> number(in);
-                            case 'F' -> new Fraction(number(in), number(in));
-                            default -> null;
-                        });
+                row.add(readValue(in));
             }
             return row;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static @Nullable Object readValue(DataInputStream in) throws IOException {
+        return switch (in.readByte()) {
+            case 'T' -> new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8);
+            case 'I' -> number(in);
+            case 'F' -> new Fraction(number(in), number(in));
+            case 'D' -> {
+                Object all = null;
+                for (int left = in.readInt(); left > 0; left--) {
+                    all = Reducer.COLLECT.combine(
+                            all,
+                            Distribution.of(Objects.requireNonNull(readValue(in)), BigInteger.valueOf(in.readLong())));
+                }
+                yield all;
+            }
+            default -> null;
+        };
     }
 
     private static BigInteger number(DataInputStream in) throws IOException {
@@ -193,6 +213,14 @@ public final class Workspace implements Closeable {
             case String text -> write('T', out, text.getBytes(StandardCharsets.UTF_8));
             case Fraction(BigInteger above, BigInteger below) ->
                 write('F', out, above.toByteArray(), below.toByteArray());
+            case Distribution all -> {
+                write('D', out);
+                out.writeInt(all.counts().size());
+                for (Map.Entry<Object, Long> each : all.counts().entrySet()) {
+                    write(each.getKey(), out);
+                    out.writeLong(each.getValue());
+                }
+            }
             default -> write('I', out, Values.number(value).toByteArray());
         }
     }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class Distribution {
     private final NavigableMap<Object, Long> counts = new TreeMap<>(Values::compare);
 
-    static Distribution of(Object value, BigInteger rows) {
+    /** One value that so many rows have. */
+    public static Distribution of(Object value, BigInteger rows) {
         Distribution one = new Distribution();
         one.counts.put(value, Math.max(0, rows.longValue()));
         return one;
@@ -20,6 +21,11 @@ public final class Distribution {
     /** A distribution as it is, and any other value as that of one row. */
     static Distribution of(Object value) {
         return value instanceof Distribution many ? many : of(value, BigInteger.ONE);
+    }
+
+    /** Each value with its count. */
+    public Map<Object, Long> counts() {
+        return Collections.unmodifiableMap(counts);
     }
 
     /** Takes in a value, or all of a distribution's. */

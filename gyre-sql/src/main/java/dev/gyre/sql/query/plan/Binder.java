@@ -87,7 +87,7 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
             case Syntax.Call call
             when Functions.find(call).meaning() instanceof Functions.Scalar scalar ->
                 scalar.body().apply(invoke(call.name(), call.operands(), call.at()));
-            case Syntax.Reference _, Syntax.Call _ ->
+            case Syntax.Reference _, Syntax.Call _, Syntax.Subquery _, Syntax.Windowed _ ->
                 throw new IllegalStateException("the scope must resolve " + syntax);
         };
     }

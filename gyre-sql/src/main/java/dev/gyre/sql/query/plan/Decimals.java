@@ -180,7 +180,7 @@ record Decimals(Exprs exprs) {
     }
 
     /** The same values at one scale, and over one constant. */
-    private List<Typed> align(List<Typed> values) {
+    List<Typed> align(List<Typed> values) {
         int scale = values.stream().mapToInt(Typed::scale).max().orElseThrow();
         boolean quotients = values.stream().anyMatch(value -> value.divisor() != null);
         BigInteger common = values.stream()

@@ -196,6 +196,11 @@ final class Functions {
         return TABLE.containsKey(name);
     }
 
+    static boolean aggregates(String name) {
+        Row row = TABLE.get(name);
+        return row != null && row.meaning() instanceof Aggregate;
+    }
+
     static boolean isAggregate(Syntax syntax) {
         return syntax instanceof Syntax.Call call && find(call).meaning() instanceof Aggregate;
     }

@@ -35,25 +35,55 @@ final class GroupScope implements Binder.Scope {
     private record Work(Fold fold, Expr value, boolean count) {}
 
     private final RowScope rows;
+    private final long mostRows;
+
+    /** The ids of the keys, and then of the aggregates. */
+    private final List<Integer> ids = new ArrayList<>();
+
+    private final Map<Integer, Integer> placesByShape = new HashMap<>();
+    private final GroupingSets sets;
     private final Exprs exprs;
     private final List<Term> keys = new ArrayList<>();
     private final Map<Integer, Typed> keysByShape = new HashMap<>();
     private final List<Aggregate> aggregates = new ArrayList<>();
     private final Map<Work, Integer> places = new HashMap<>();
 
-    GroupScope(RowScope rows) {
+    /** @param mostRows how many rows there can be */
+    GroupScope(RowScope rows, long mostRows, GroupingSets sets) {
         this.rows = rows;
-        this.exprs = rows.exprs();
+        this.mostRows = mostRows;
+        this.sets = sets;
+        this.exprs = rows.query().terms().exprs;
     }
 
-    /** Keys must be added before anything is resolved. */
-    void addKey(Select.Item key) {
-        Typed value = rows.binder("GROUP BY").bind(key.value());
+    /** Gives a key's place. Keys must be added before anything is resolved. */
+    int addKey(Select.Item key) {
+        Typed value = rows.in("GROUP BY").binder().bind(key.value());
         Expr whole = decimals().foldable(value);
-        keysByShape.computeIfAbsent(rows.names().shape(key.value()), _ -> {
+        return placesByShape.computeIfAbsent(rows.names().shape(key.value()), shape -> {
             keys.add(new Term(whole, key.text(), key.value().at()));
-            return decimals().unfold(value, input(keys.size() - 1, whole.range(), whole.nullable(), whole.text()));
+            Expr input = input(keys.size() - 1, whole.range(), whole.nullable() || sets.several(), whole.text());
+            keysByShape.put(shape, decimals().unfold(value, input));
+            return keys.size() - 1;
         });
+    }
+
+    /** {@code GROUPING}: a bit for each argument, which is set in the groups that are not by that key. */
+    Typed leftOut(Syntax.Call call) {
+        List<Integer> places = new ArrayList<>();
+        for (Syntax key : call.operands()) {
+            Integer place = placesByShape.get(rows.names().shape(key));
+            if (place == null) {
+                throw key.at().error(ErrorCode.GROUPING_ERROR, "GROUPING takes only keys of GROUP BY");
+            }
+            places.add(place);
+        }
+        return new Typed(sets.leftOut(places), SqlType.INTEGER);
+    }
+
+    /** The ids of the keys, and then of the aggregates. */
+    List<Integer> ids() {
+        return List.copyOf(ids);
     }
 
     BoundSelect.Grouping grouping() {
@@ -71,7 +101,8 @@ final class GroupScope implements Binder.Scope {
     @Override
     public @Nullable Typed resolve(Syntax syntax) {
         if (syntax instanceof Syntax.Call call && Functions.find(call).meaning() instanceof Functions.Aggregate row) {
-            Invocation invocation = rows.binder("another aggregate").invoke(call.name(), call.operands(), call.at());
+            Invocation invocation =
+                    rows.in("another aggregate").binder().invoke(call.name(), call.operands(), call.at());
             String argument = call.operands().getFirst() instanceof Syntax.Name name ? name.name() : "...";
             String text = call.name() + (call.distinct() ? "(DISTINCT " : "(") + argument + ")";
             return row.body().apply(this, new Request(invocation, call.distinct(), text));
@@ -96,7 +127,7 @@ final class GroupScope implements Binder.Scope {
                         decimals().foldable(value),
                         false)
                 : new Work(new Fold(Reducer.SUM, Over.ALL_VALUES), exprs.isPresent(value.expr()), true);
-        Expr total = fold(work, request, Range.of(0, rows.names().catalog().rows()), false);
+        Expr total = fold(work, request, Range.of(0, mostRows), false);
         return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), SqlType.INTEGER);
     }
 
@@ -108,7 +139,7 @@ final class GroupScope implements Binder.Scope {
                 : request.call().amount(0);
         Expr term = decimals().foldable(value);
         Fold fold = new Fold(Reducer.SUM, request.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
-        Range range = term.range().sumOf(rows.names().catalog().rows());
+        Range range = term.range().sumOf(mostRows);
         return decimals().unfold(value, fold(new Work(fold, term, false), request, range, false));
     }
 
@@ -136,6 +167,9 @@ final class GroupScope implements Binder.Scope {
     }
 
     private Expr input(int index, Range range, boolean nullable, boolean text) {
-        return exprs.input(index, new Expr.Traits(range, nullable, text, false));
+        if (index == ids.size()) {
+            ids.add(rows.query().terms().newId());
+        }
+        return exprs.input(ids.get(index), new Expr.Traits(range, nullable, text, false));
     }
 }

@@ -2,50 +2,87 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.sql.query.expr.Bounds;
-import dev.gyre.sql.query.expr.Expr;
-import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Syntax;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a name is a column of one row, and an aggregate cannot stand.
+ * What names, aggregates, subqueries and window functions mean in one clause.
  *
  * @param bounds the columns that a filter has shown not to be NULL, with the values that it leaves them
+ * @param groups null if the clause is of one row, and otherwise the groups that it is of
+ * @param windows null if no window function may stand here
  * @param place completes "is not allowed in"
  */
-record RowScope(Exprs exprs, TableNames names, Map<Integer, Bounds.Bound> bounds, String place)
+record RowScope(
+        QueryBinder query,
+        TableNames names,
+        Map<Integer, Bounds.Bound> bounds,
+        SubqueryBinder subqueries,
+        @Nullable GroupScope groups,
+        @Nullable WindowBinder windows,
+        String place)
         implements Binder.Scope {
-    Binder binder(String otherPlace) {
-        return new Binder(exprs, new RowScope(exprs, names, bounds, otherPlace));
+    /** For a clause of one row, with subqueries of its own. */
+    RowScope(QueryBinder query, TableNames names, Map<Integer, Bounds.Bound> bounds, String place) {
+        this(query, names, bounds, new SubqueryBinder(query), null, null, place);
+    }
+
+    Binder binder() {
+        return new Binder(query.terms().exprs, this);
+    }
+
+    /** The same names in another place, where no window function may stand. */
+    RowScope in(String otherPlace) {
+        return new RowScope(query, names, bounds, subqueries, groups, null, otherPlace);
+    }
+
+    RowScope with(WindowBinder allowed) {
+        return new RowScope(query, names, bounds, subqueries, groups, allowed, place);
+    }
+
+    static boolean isAggregate(Syntax syntax) {
+        return syntax instanceof Syntax.Call call && (call.name().equals("GROUPING") || Functions.isAggregate(call));
     }
 
     @Override
     public @Nullable Typed resolve(Syntax syntax) {
-        if (syntax instanceof Syntax.Call call && Functions.isAggregate(call)) {
+        if (groups != null && groups.isKey(syntax)) {
+            return groups.resolve(syntax);
+        }
+        return switch (syntax) {
+            case Syntax.Name name
+            when names.isOuter(name) -> Objects.requireNonNull(query.outer()).resolve(name);
+            case Syntax.Name name ->
+                groups != null ? groups.resolve(name) : names.column(name).value.apply(bounds);
+            case Syntax.Subquery subquery -> subqueries.bind(subquery, this);
+            case Syntax.Windowed call -> {
+                if (windows == null) {
+                    throw call.at()
+                            .error(
+                                    ErrorCode.GROUPING_ERROR,
+                                    "a window function is not allowed in " + place + "; compute it in a subquery");
+                }
+                yield windows.bind(call);
+            }
+            case Syntax.Call call when isAggregate(call) -> aggregate(call);
+            default -> null;
+        };
+    }
+
+    private @Nullable Typed aggregate(Syntax.Call call) {
+        if (call.contains(part -> part instanceof Syntax.Name name && names.isOuter(name))
+                && !call.contains(part -> part instanceof Syntax.Name name && !names.isOuter(name))) {
+            throw call.at().unsupported("an aggregate of an outer query's columns alone", "compute it in that query");
+        }
+        if (groups == null) {
             throw call.at()
                     .error(
                             ErrorCode.GROUPING_ERROR,
                             call.name() + " is not allowed in " + place
                                     + (place.equals("WHERE") ? "; use HAVING" : ""));
         }
-        return syntax instanceof Syntax.Name name ? column(names.column(name)) : null;
-    }
-
-    private Typed column(int index) {
-        Typed value = ColumnValues.of(exprs, names.catalog().schema(), index, this::stored);
-        // A header alone makes integers of all its columns, so without rows those suit any use.
-        return names.catalog().rows() == 0 && value.type() == SqlType.INTEGER ? value.as(SqlType.NULL) : value;
-    }
-
-    private Expr stored(int index) {
-        Expr.Traits traits = ColumnValues.traits(names.catalog().schema().column(index));
-        Bounds.Bound bound = bounds.get(index);
-        return names.catalog().rows() == 0
-                ? exprs.constant(null)
-                : exprs.input(
-                        index,
-                        bound == null ? traits : new Expr.Traits(bound.range(), false, traits.text(), traits.secret()));
+        return call.name().equals("GROUPING") ? groups.leftOut(call) : groups.resolve(call);
     }
 }

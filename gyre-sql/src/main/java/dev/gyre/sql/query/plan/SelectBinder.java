@@ -3,10 +3,9 @@ package dev.gyre.sql.query.plan;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
-import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
-import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.plan.BoundSelect.Result;
 import dev.gyre.sql.query.syntax.Select;
@@ -19,13 +18,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** A statement to its meaning, clause by clause. */
+/** One {@code SELECT} to its meaning, clause by clause. */
 final class SelectBinder {
     private static final int MAX_ITEMS = 65_536;
 
-    private final Exprs exprs;
+    private final QueryBinder query;
+    private final Terms terms;
+    private final FromBinder from;
+    private final FromBinder.Source source;
     private final Select select;
     private final TableNames names;
 
@@ -37,18 +41,19 @@ final class SelectBinder {
 
     private final List<Result> results = new ArrayList<>();
 
-    SelectBinder(Exprs exprs, Select select, Catalog catalog) {
-        this.exprs = exprs;
+    SelectBinder(QueryBinder query, Select select) {
+        this.query = query;
+        this.terms = query.terms();
         this.select = select;
-        this.names = new TableNames(select, catalog);
+        this.from = new FromBinder(query);
+        this.source = terms.nested(select.at(), () -> from.bind(select.from()));
+        this.names = query.names(source.fields());
         for (Select.Item item : select.items()) {
             if (item.value() instanceof Syntax.Star star) {
-                catalog.schema()
-                        .names()
-                        .forEach(name -> add(new Syntax.Name(null, name, false, star.at()), name, name));
+                names.spell(star).forEach(name -> add(name, name.name(), name.name()));
             } else {
                 String plain = item.value() instanceof Syntax.Name name && names.isColumn(name)
-                        ? catalog.schema().column(names.column(name)).name()
+                        ? names.column(name).name
                         : item.text();
                 add(item.value(), item.text(), Objects.requireNonNullElse(item.alias(), plain));
             }
@@ -67,44 +72,89 @@ final class SelectBinder {
                 (first, _) -> first >= 0 && names.shape(items.get(first).value()) == names.shape(value) ? first : -1);
     }
 
-    BoundSelect bind() {
-        Syntax where = select.where();
-        Expr filter = new Binder(exprs, new RowScope(exprs, names, Map.of(), "WHERE")).condition(where, "WHERE");
-        RowScope rows = new RowScope(exprs, names, Bounds.of(filter), "SELECT");
+    static List<ClientOperator.Order> orders(List<Select.Sort> sorts) {
+        return sorts.stream()
+                .map(sort -> new ClientOperator.Order(sort.descending(), sort.nullsFirst()))
+                .toList();
+    }
 
-        boolean grouped = !select.groupBy().isEmpty()
+    BoundQuery bind() {
+        Syntax where = select.where();
+        RowScope unfiltered = new RowScope(query, names, Map.of(), "WHERE");
+        BoundSelect.Term filter = new BoundSelect.Term(
+                unfiltered.subqueries().condition(where, unfiltered),
+                "WHERE",
+                where == null ? select.at() : where.at());
+        // A table's fragment must see every condition that narrows its columns, so those are the ones on that table
+        // alone.
+        List<BoundSelect.Term> local = terms.conjuncts(filter, false).stream()
+                .filter(part -> from.scans().stream().anyMatch(scan -> terms.within(part.value(), scan)))
+                .toList();
+        RowScope rows = new RowScope(query, names, Bounds.of(terms.all(local)), "SELECT");
+
+        Select.Tail tail = select.tail();
+        boolean grouped = !select.groupingSets().isEmpty()
                 || select.having() != null
-                || items.stream().anyMatch(item -> item.value().contains(Functions::isAggregate))
-                || select.orderBy().stream().anyMatch(sort -> sort.value().contains(Functions::isAggregate));
-        GroupScope groups = new GroupScope(rows);
+                || Stream.of(
+                                items.stream().map(Select.Item::value),
+                                tail.orderBy().stream().map(Select.Sort::value),
+                                select.windows().values().stream().flatMap(window -> window.keys().stream()))
+                        .flatMap(Function.identity())
+                        .anyMatch(value -> value.contains(RowScope::isAggregate));
+        GroupingSets sets = new GroupingSets(terms, select.groupingSets().size());
+        GroupScope groups = new GroupScope(rows, source.mostRows(), sets);
+        List<Integer> places = new ArrayList<>();
         for (Select.Item key : select.groupBy()) {
             OptionalInt item = item(key.value(), "GROUP BY", names::isColumn);
-            groups.addKey(item.isPresent() ? items.get(item.getAsInt()) : key);
+            places.add(groups.addKey(item.isPresent() ? items.get(item.getAsInt()) : key));
         }
-        Binder.Scope scope = grouped ? groups : rows;
+        select.groupingSets()
+                .forEach(set -> sets.add(set.stream().map(places::get).toList()));
+        long mostRows = grouped
+                ? BoundQuery.together(
+                        source.mostRows(), Math.max(1, select.groupingSets().size()))
+                : source.mostRows();
 
-        List<AnswerColumn> answer = new ArrayList<>();
-        for (Select.Item item : items) {
-            Typed value = new Binder(exprs, scope).bind(item.value());
-            results.add(new Result(value, item.value().at()));
-            answer.add(new AnswerColumn(Objects.requireNonNull(item.alias()), value.type(), value.scale()));
+        RowScope plain = grouped
+                ? new RowScope(query, names, Map.of(), new SubqueryBinder(query), groups, null, "SELECT")
+                : rows;
+        WindowBinder windows = new WindowBinder(plain, select.windows(), mostRows);
+        RowScope scope = plain.with(windows);
+        items.forEach(item -> results.add(
+                new Result(scope.binder().bind(item.value()), item.value().at())));
+        Predicate<Syntax.Name> taken =
+                name -> names.isOuter(name) || (grouped ? groups.isKey(name) : names.isColumn(name));
+        Expr having = later(plain.in("HAVING"), taken).condition(select.having(), "HAVING");
+        tail.orderBy().forEach(sort -> results.add(sortKey(sort.value(), later(scope, taken))));
+
+        Node node =
+                rows.subqueries().over(new Node.Filter(unfiltered.subqueries().over(source.node()), filter));
+        if (grouped) {
+            node = plain.subqueries().over(sets.group(node, groups.grouping(), groups.ids(), select.at()));
+            node = new Node.Filter(node, new BoundSelect.Term(having, "HAVING", select.at()));
         }
-        // Inside HAVING and a sort key, a name that has no other meaning there may be an alias.
-        Predicate<Syntax.Name> taken = grouped ? groups::isKey : names::isColumn;
-        Binder later = new Binder(exprs, syntax -> {
-            OptionalInt item = syntax instanceof Syntax.Name name ? alias(name, taken) : OptionalInt.empty();
-            return item.isPresent() ? results.get(item.getAsInt()).value() : scope.resolve(syntax);
-        });
-        Expr having = later.condition(select.having(), "HAVING");
-        select.orderBy().forEach(sort -> results.add(sortKey(sort.value(), later)));
-        return new BoundSelect(
-                new BoundSelect.Term(
-                        filter, "WHERE", where == null ? select.from().at() : where.at()),
-                rows.bounds(),
-                grouped ? groups.grouping() : null,
-                having,
+        return BoundQuery.ended(
+                terms,
+                windows.over(node),
+                items.stream().map(item -> Objects.requireNonNull(item.alias())).toList(),
                 List.copyOf(results),
-                answer);
+                mostRows,
+                new Node.Ending(select.distinct(), orders(tail.orderBy()), tail.offset(), tail.limit()));
+    }
+
+    /** Inside HAVING and a sort key, a name that has no other meaning there may be an alias. */
+    private Binder later(RowScope scope, Predicate<Syntax.Name> taken) {
+        return new Binder(terms.exprs, syntax -> {
+            OptionalInt item = syntax instanceof Syntax.Name name ? alias(name, taken) : OptionalInt.empty();
+            if (item.isEmpty()) {
+                return scope.resolve(syntax);
+            }
+            Syntax meant = items.get(item.getAsInt()).value();
+            boolean misplaced = scope.windows() == null && meant.contains(Syntax.Windowed.class::isInstance);
+            return misplaced
+                    ? scope.binder().bind(meant)
+                    : results.get(item.getAsInt()).value();
+        });
     }
 
     private Result sortKey(Syntax sort, Binder binder) {
@@ -127,7 +177,10 @@ final class SelectBinder {
                 && Range.of(1, items.size()).contains(place)) {
             return OptionalInt.of(place.intValueExact() - 1);
         }
-        if (!key.contains(part -> part instanceof Syntax.Name || Functions.isAggregate(part))) {
+        if (!key.contains(part -> part instanceof Syntax.Name
+                || part instanceof Syntax.Subquery
+                || part instanceof Syntax.Windowed
+                || RowScope.isAggregate(part))) {
             throw key.at()
                     .error(
                             ErrorCode.UNDEFINED_COLUMN,

@@ -7,6 +7,7 @@ import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.client.HashJoin;
 import dev.gyre.sql.query.client.WindowPass;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -36,5 +37,10 @@ public record StatementPlan(List<Fragment> fragments, ClientOperator root, List<
                             default -> null;
                         }))
                 .toList();
+    }
+
+    /** Refuses what any fragment would refuse, if its encrypted keys may make so many groups. */
+    public void check(int maxGroups) {
+        fragments.forEach(fragment -> Objects.requireNonNull(fragment.planner().apply(maxGroups)));
     }
 }

@@ -11,6 +11,7 @@ import dev.gyre.sql.query.bootstrap.BootstrapMethod;
 import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
+import dev.gyre.sql.query.plan.Fragment;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.scan.ScanMethod;
 import dev.gyre.sql.table.Table;
@@ -19,7 +20,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /**
  * Plans a query for each method that could serve, prices the plans on an engine, and takes the cheapest. The methods
@@ -29,9 +30,17 @@ public final class MethodChoice {
     /** The most groups that a scan's encrypted keys may make: 65,536 values, and room for their NULLs. */
     public static final int SCAN_GROUPS = 1 << 17;
 
+    /** The most work, in bootstraps, that is spent so that a row need not travel. */
+    private static final long PARTIAL_WORK_A_ROW = 2;
+
+    // Up to these sizes, partial aggregates are taken however few the rows are.
+    private static final int FEW_GROUPS = 64;
+    private static final long SMALL_WORK = 1 << 12;
+    private static final long SMALL_BYTES = 1 << 20;
+
     private record Planned(QueryPlan plan, RowCounts counts) {}
 
-    private final IntFunction<QueryPlan> planner;
+    private final Fragment fragment;
     private final Table table;
     private final QueryOptions options;
     private final long splitRows;
@@ -40,18 +49,19 @@ public final class MethodChoice {
     /**
      * Makes the likelier plan at once, and reads the clear columns that it needs.
      *
-     * @param planner gives a plan in which encrypted keys make at most so many groups
+     *
      * @param splitRows the most rows in a split, if the methods would take more
      */
-    public MethodChoice(IntFunction<QueryPlan> planner, Table table, QueryOptions options, long splitRows)
-            throws IOException {
-        this.planner = planner;
+    public MethodChoice(Fragment fragment, Table table, QueryOptions options, long splitRows) throws IOException {
+        this.fragment = fragment;
         this.table = table;
         this.options = options;
         this.splitRows = splitRows;
         boolean mayScan = options.method() != QueryMethod.BOOTSTRAP
                 && table.files().stream().allMatch(TableFile::hasPlanes);
-        planned(mayScan ? SCAN_GROUPS : QueryPlan.MAX_SECRET_GROUPS);
+        if (fragment.columns() == null) {
+            planned(mayScan ? SCAN_GROUPS : QueryPlan.MAX_SECRET_GROUPS);
+        }
     }
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
@@ -62,6 +72,47 @@ public final class MethodChoice {
     public PricedPlan choose(Engine engine) throws IOException {
         boolean publicKey = table.files().stream().anyMatch(TableFile::underPublicKey);
         QueryContext context = new QueryContext(table.schema(), table.rows(), publicKey, Delivery.of(options, engine));
+        Supplier<QueryPlan> columns = fragment.columns();
+        PricedPlan priced = columns == null ? cheapest(context, engine) : partialOrRows(columns.get(), context, engine);
+        Supplier<GyreException> refusal = fragment.ifRowsTravel();
+        if (refusal != null && priced.rowsSent() > 0) {
+            throw refusal.get();
+        }
+        return priced;
+    }
+
+    /** Partial aggregates stand in for rows only if they are far fewer, and neither much dearer nor much larger. */
+    private PricedPlan partialOrRows(QueryPlan columns, QueryContext context, Engine engine) throws IOException {
+        PricedPlan rows = price(
+                PhysicalPlan.byBootstraps(columns, context),
+                new Planned(columns, new RowCounts(columns, table.files())),
+                engine);
+        boolean scans = options.method() != QueryMethod.BOOTSTRAP;
+        try {
+            Planned planned = planned(Math.clamp(rows.rows() / 2, FEW_GROUPS, scans ? SCAN_GROUPS : FEW_GROUPS));
+            QueryPlan plan = planned.plan();
+            PhysicalPlan physical = null;
+            if (plan.aggregates() && (!scans || PhysicalPlan.secretColumns(plan).isEmpty())) {
+                physical = PhysicalPlan.byBootstraps(plan, context);
+            } else if (plan.aggregates()
+                    && tooOldToScan(engine).isEmpty()
+                    && scan(plan, context) instanceof Offer.Served served
+                    && served.rest().isEmpty()) {
+                physical = PhysicalPlan.byScan(plan, served, context);
+            }
+            PricedPlan partial = physical == null ? rows : price(physical, planned, engine);
+            boolean worthwhile = partial.rowsSent() == 0
+                    && partial.groups() <= Math.max(FEW_GROUPS, rows.rows())
+                    && partial.total().work() <= rows.total().work() + PARTIAL_WORK_A_ROW * rows.rows() + SMALL_WORK
+                    && partial.total().resultBytes() <= rows.total().resultBytes() + SMALL_BYTES;
+            return worthwhile ? partial : rows;
+        } catch (GyreException _) {
+            // The groups are beyond one of the server's limits.
+            return rows;
+        }
+    }
+
+    private PricedPlan cheapest(QueryContext context, Engine engine) throws IOException {
         if (options.method() == QueryMethod.BOOTSTRAP) {
             return byBootstraps(context, engine);
         }
@@ -160,7 +211,7 @@ public final class MethodChoice {
     private Planned planned(int maxGroups) throws IOException {
         Planned planned = plans.get(maxGroups);
         if (planned == null) {
-            QueryPlan plan = planner.apply(maxGroups);
+            QueryPlan plan = fragment.planner().apply(maxGroups);
             planned = new Planned(plan, new RowCounts(plan, table.files()));
             plans.put(maxGroups, planned);
         }

@@ -10,7 +10,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Reads expressions by precedence climbing: an operator's operand takes in only operators that bind more tightly. */
 final class ExpressionParser {
@@ -32,19 +31,30 @@ final class ExpressionParser {
     }
 
     private final Tokens tokens;
-    private final Predicate<String> functions;
-    private final List<Syntax.Reference> references = new ArrayList<>();
+    private final Parser statements;
+
     private final IdentityHashMap<Syntax, Integer> heights = new IdentityHashMap<>();
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     private int depth;
 
-    ExpressionParser(Tokens tokens, Predicate<String> functions) {
+    /** The greatest height so far in the innermost subquery. */
+    private int tallest;
+
+    ExpressionParser(Tokens tokens, Parser statements) {
         this.tokens = tokens;
-        this.functions = functions;
+        this.statements = statements;
     }
 
-    List<Syntax.Reference> references() {
-        return List.copyOf(references);
+    /** Reads {@code ORDER BY} and its keys, if it is next. */
+    List<Select.Sort> orderBy() {
+        return !tokens.acceptBy("ORDER")
+                ? List.of()
+                : tokens.list(() -> {
+                    Syntax value = expression();
+                    boolean descending = !tokens.accept("ASC") && tokens.accept("DESC");
+                    return new Select.Sort(
+                            value, descending, tokens.accept("NULLS") ? tokens.either("FIRST", "LAST") : !descending);
+                });
     }
 
     Syntax expression() {
@@ -128,7 +138,17 @@ final class ExpressionParser {
                 operands.add(above(level));
             }
             case "IN" -> {
-                open();
+                if (tokens.opensQuery(0)) {
+                    return subquery("=", operands, at);
+                }
+                tokens.expect("(");
+                if (tokens.accept(")")) {
+                    return made(new Syntax.Call(
+                            "AND",
+                            false,
+                            List.of(call("IS NULL", at, left), new Syntax.Literal(new Cell.Bool(false), at)),
+                            at));
+                }
                 operands.addAll(tokens.list(this::expression));
                 tokens.expect(")");
             }
@@ -138,7 +158,12 @@ final class ExpressionParser {
                     operands.add(above(level));
                 } while (tokens.accept(operator));
             }
-            default -> operands.add(above(level));
+            default -> {
+                if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && tokens.opensQuery(1)) {
+                    return quantified(operator.equals("!=") ? "<>" : operator, operands, at);
+                }
+                operands.add(above(level));
+            }
         }
         return made(new Syntax.Call(operator.equals("!=") ? "<>" : operator, false, operands, at));
     }
@@ -169,7 +194,10 @@ final class ExpressionParser {
             }
             case "CASE" -> choice();
             case "(" -> {
-                open();
+                if (tokens.opensQuery(0)) {
+                    yield subquery("", List.of(), at);
+                }
+                tokens.expect("(");
                 Syntax inner = expression();
                 if (tokens.word(0).equals(",")) {
                     throw at.unsupported("a row of values");
@@ -191,6 +219,9 @@ final class ExpressionParser {
 
     /** Few words are reserved, so the token after a word says whether it is a column's name. */
     private Syntax startingWithWord(String word, Position at) {
+        if (word.equals("EXISTS") && tokens.opensQuery(1)) {
+            return subquery(tokens.take().word(), List.of(), at);
+        }
         if (TypeName.startsLiteral(tokens)) {
             return made(TypeName.read(tokens).cast(prefixed(), at));
         }
@@ -202,7 +233,7 @@ final class ExpressionParser {
                 || (word.equals("NOW") && tokens.word(1).equals("("))) {
             return now(at);
         }
-        return tokens.isName() && tokens.word(1).equals("(") ? function(word, at) : reference(false);
+        return tokens.isName() && tokens.word(1).equals("(") ? suffixed(function(word, at), at) : reference(false);
     }
 
     private Syntax now(Position at) {
@@ -227,31 +258,78 @@ final class ExpressionParser {
             throw tokens.at().syntaxError("'*' is not supported here; only SELECT * and COUNT(*) take it");
         }
         if (tokens.accept("*")) {
-            references.add(new Syntax.Star(table, at));
-        } else if (tokens.isName()) {
-            Token name = tokens.take();
-            references.add(new Syntax.Name(table, name.value(), name.type() == Token.Type.QUOTED_NAME, at));
-        } else {
-            throw tokens.unexpected("a value");
+            return new Syntax.Star(table, at);
         }
-        return references.getLast();
+        if (tokens.isName()) {
+            Token name = tokens.take();
+            return new Syntax.Name(table, name.value(), name.type() == Token.Type.QUOTED_NAME, at);
+        }
+        throw tokens.unexpected("a value");
     }
 
     private Syntax function(String name, Position at) {
-        if (!name.equals("CAST") && !functions.test(name)) {
+        if (!name.equals("CAST") && !statements.knows(name)) {
             throw at.error(
                     ErrorCode.UNDEFINED_FUNCTION, "the function " + Literals.shorten(name) + " is not supported");
         }
         tokens.take();
-        open();
+        tokens.expect("(");
         return made(new ArgumentParser(tokens, this::expression, () -> above(Level.COMPARISON), at).call(name));
     }
 
-    private void open() {
-        if (tokens.word(0).equals("(") && tokens.word(1).equals("SELECT")) {
-            throw tokens.at().unsupported("a subquery");
+    private Syntax quantified(String comparison, List<Syntax> operands, Position at) {
+        if (!tokens.take().word().equals("ALL")) {
+            return subquery(comparison, operands, at);
         }
-        tokens.expect("(");
+        List<String> opposites = List.of("=", "<", ">", "<=", ">=", "<>");
+        return call("NOT", at, subquery(opposites.reversed().get(opposites.indexOf(comparison)), operands, at));
+    }
+
+    /** All that walk an expression go on into its subqueries, so theirs count towards its height. */
+    private Syntax subquery(String test, List<Syntax> operands, Position at) {
+        int outside = tallest;
+        tallest = 0;
+        Syntax subquery = made(new Syntax.Subquery(test, operands, statements.enclosedQuery(), at));
+        heights.put(subquery, ++tallest);
+        tallest = Math.max(outside, tallest);
+        return subquery;
+    }
+
+    /** A function with any FILTER and OVER. An aggregate skips NULLs, so FILTER makes its first argument NULL in the other rows. */
+    private Syntax suffixed(Syntax function, Position at) {
+        if (!(function instanceof Syntax.Call call)) {
+            return function;
+        }
+        boolean needsWindow = Over.FUNCTIONS.contains(call.name());
+        if (tokens.word(0).equals("FILTER") && tokens.word(1).equals("(")) {
+            if (!statements.aggregates(call.name()) || call.operands().isEmpty()) {
+                throw tokens.at().syntaxError("FILTER needs an aggregate with an argument before it");
+            }
+            List.of("FILTER", "(", "WHERE").forEach(tokens::expect);
+            List<Syntax> operands = new ArrayList<>(call.operands());
+            Syntax condition = expression();
+            operands.set(
+                    0,
+                    made(new Syntax.Call(
+                            "CASE",
+                            false,
+                            List.of(condition, operands.getFirst(), new Syntax.Literal(Cell.NULL, at)),
+                            condition.at())));
+            tokens.expect(")");
+            call = (Syntax.Call) made(new Syntax.Call(call.name(), call.distinct(), operands, at));
+        }
+        if (tokens.word(0).equals("OVER")
+                && (needsWindow || !Set.of(",", "FROM", "").contains(tokens.word(1)))) {
+            if (!needsWindow && !statements.aggregates(call.name())) {
+                throw tokens.at().syntaxError("OVER needs an aggregate or a window function before it");
+            }
+            tokens.take();
+            return made(new Syntax.Windowed(call, Over.read(tokens, this), at));
+        }
+        if (needsWindow) {
+            throw tokens.unexpected("OVER");
+        }
+        return call;
     }
 
     /** The operands are any value to match, then tests and results in turn, and then the result if none holds. */
@@ -284,6 +362,7 @@ final class ExpressionParser {
         }
         checkDepth(height, syntax.at());
         heights.put(syntax, height);
+        tallest = Math.max(tallest, height);
         return syntax;
     }
 

@@ -1,42 +1,71 @@
 package dev.gyre.sql.query.syntax;
 
+import dev.gyre.ErrorCode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one {@code SELECT} on one table, clause by clause, and refuses any other SQL by name and position. */
+/** Reads one query, clause by clause, and refuses any other SQL by name and position. */
 public final class Parser {
     private static final long MAX_ROWS = 999_999_999_999_999_999L;
 
+    /** The most queries and joins that may stand inside one another. */
+    private static final int MAX_NESTING = 100;
+
+    private static final Set<String> AFTER_ITEM =
+            Set.of(",", "FROM", "", ")", ";", "WHERE", "UNION", "INTERSECT", "EXCEPT", "ORDER", "LIMIT");
+
     private final Tokens tokens;
     private final ExpressionParser expressions;
-    private long offset = -1;
-    private long limit = Long.MAX_VALUE;
+    private final Predicate<String> functions;
+    private final Predicate<String> aggregates;
+    private final List<String> tables = new ArrayList<>();
+    private int nesting;
 
-    private Parser(String sql, Predicate<String> functions) {
+    /** A query, and every name that its {@code FROM} clauses read. */
+    public record Parsed(Statement query, List<String> tables) {}
+
+    private Parser(String sql, Predicate<String> functions, Predicate<String> aggregates) {
         this.tokens = new Tokens(sql);
-        this.expressions = new ExpressionParser(tokens, functions);
+        this.expressions = new ExpressionParser(tokens, this);
+        this.functions = functions;
+        this.aggregates = aggregates;
     }
 
     /**
      * Reads a whole statement.
      *
      * @param functions says whether a function of this name, in upper case, exists
+     * @param aggregates says whether it is an aggregate
      */
-    public static Select statement(String sql, Predicate<String> functions) {
-        Parser parser = new Parser(sql, functions);
-        Select select = parser.select();
+    public static Parsed statement(String sql, Predicate<String> functions, Predicate<String> aggregates) {
+        Parser parser = new Parser(sql, functions, aggregates);
+        if (parser.tokens.word(0).isEmpty()) {
+            throw parser.tokens.at().syntaxError("the SQL is empty; write a query such as SELECT COUNT(*) FROM t");
+        }
+        Statement query = parser.query();
         parser.end();
-        return select;
+        return new Parsed(query, List.copyOf(parser.tables));
     }
 
     /** Reads an expression on its own, whatever functions it calls. */
     public static Syntax expression(String sql) {
-        Parser parser = new Parser(sql, _ -> true);
+        Parser parser = new Parser(sql, _ -> true, _ -> false);
         Syntax expression = parser.expressions.expression();
         parser.end();
         return expression;
+    }
+
+    boolean knows(String function) {
+        return functions.test(function) || Over.FUNCTIONS.contains(function) || function.equals("GROUPING");
+    }
+
+    boolean aggregates(String function) {
+        return aggregates.test(function);
     }
 
     private void end() {
@@ -49,12 +78,102 @@ public final class Parser {
         }
     }
 
-    private Select select() {
-        if (tokens.word(0).isEmpty()) {
-            throw tokens.at().syntaxError("the SQL is empty; write a query such as SELECT COUNT(*) FROM t");
+    /** Goes one level deeper, and returns the level to go back to. */
+    private int nest() {
+        if (nesting == MAX_NESTING) {
+            throw tokens.at()
+                    .error(
+                            ErrorCode.LIMIT_EXCEEDED,
+                            "queries and joins are more than " + MAX_NESTING + " deep here, the limit");
+        }
+        return nesting++;
+    }
+
+    Statement enclosedQuery() {
+        tokens.expect("(");
+        Statement query = query();
+        tokens.expect(")");
+        return query;
+    }
+
+    private Statement query() {
+        int level = nest();
+        List<From.Derived> named = List.of();
+        if (tokens.accept("WITH")) {
+            if (tokens.word(0).equals("RECURSIVE") && !tokens.word(1).equals("AS")) {
+                throw tokens.at().unsupported("WITH RECURSIVE");
+            }
+            named = tokens.list(this::named);
+        }
+        Position at = tokens.at();
+        Statement body = combined(true);
+        Select.Tail tail = tail();
+        if (body instanceof Select select && select.tail().equals(Select.Tail.NONE)) {
+            body = select.with(tail);
+        } else if (!tail.equals(Select.Tail.NONE)) {
+            body = new Select(
+                    false,
+                    List.of(new Select.Item(new Syntax.Star(null, at), "*", null)),
+                    new From.Derived(body, new From.Alias(null, List.of()), at),
+                    null,
+                    List.of(),
+                    List.of(),
+                    null,
+                    Map.of(),
+                    tail,
+                    at);
+        }
+        nesting = level;
+        return named.isEmpty() ? body : new Statement.With(named, body);
+    }
+
+    private From.Derived named() {
+        Position at = tokens.at();
+        From.Alias alias = new From.Alias(tokens.takeName(), columnNames());
+        tokens.expect("AS");
+        if (tokens.accept("NOT") || tokens.word(0).equals("MATERIALIZED")) {
+            tokens.expect("MATERIALIZED");
+        }
+        return new From.Derived(enclosedQuery(), alias, at);
+    }
+
+    /** Queries between UNION and EXCEPT if it is loose, and otherwise between INTERSECT, which binds more tightly. */
+    private Statement combined(boolean loose) {
+        int level = nesting;
+        Statement left = loose ? combined(false) : simple();
+        while (tokens.word(0).matches(loose ? "UNION|EXCEPT" : "INTERSECT")) {
+            Token operator = tokens.take();
+            boolean all = !tokens.accept("DISTINCT") && tokens.accept("ALL");
+            // A run of one UNION is bound as a list, so its length is no depth.
+            if (!(left instanceof Statement.Combined before
+                    && before.all() == all
+                    && before.operator() == Statement.Operator.UNION
+                    && operator.word().equals("UNION"))) {
+                nest();
+            }
+            left = new Statement.Combined(
+                    Statement.Operator.valueOf(operator.word()),
+                    all,
+                    left,
+                    loose ? combined(false) : simple(),
+                    operator.at());
+        }
+        nesting = level;
+        return left;
+    }
+
+    private Statement simple() {
+        Position at = tokens.at();
+        if (tokens.word(0).equals("(")) {
+            return enclosedQuery();
+        }
+        if (tokens.accept("VALUES")) {
+            return new Statement.Listed(tokens.list(() -> tokens.enclosed(expressions::expression)), at);
         }
         if (!tokens.accept("SELECT")) {
-            throw tokens.at().unsupported(Literals.shorten(tokens.word(0)), "a query begins with SELECT");
+            throw tokens.word(0).isEmpty()
+                    ? tokens.unexpected("SELECT")
+                    : at.unsupported(Literals.shorten(tokens.word(0)), "a query begins with SELECT");
         }
         boolean distinct = tokens.acceptDistinct();
         if (tokens.word(0).equals("TOP") && tokens.word(1).matches("[0-9(].*")) {
@@ -64,41 +183,33 @@ public final class Parser {
             throw tokens.at().unsupported("DISTINCT ON");
         }
         List<Select.Item> items = tokens.list(this::item);
-        Select.From from = from();
+        From from = tokens.accept("FROM") ? from() : null;
         Syntax where = tokens.accept("WHERE") ? expressions.expression() : null;
-        List<Select.Item> groupBy = clause("GROUP") ? keys() : List.of();
+        GroupingParser groupBy = new GroupingParser(tokens, expressions);
+        List<List<Integer>> sets = tokens.acceptBy("GROUP") ? groupBy.sets() : List.of();
         Position havingAt = tokens.at();
         Syntax having = tokens.accept("HAVING") ? expressions.expression() : null;
         if (having != null && tokens.word(0).equals("GROUP")) {
             throw havingAt.syntaxError("HAVING must come after GROUP BY");
         }
-        List<Select.Sort> orderBy = clause("ORDER") ? tokens.list(this::sort) : List.of();
-        limits();
-        return new Select(
-                distinct,
-                items,
-                from,
-                where,
-                groupBy,
-                having,
-                orderBy,
-                Math.max(0, offset),
-                limit,
-                expressions.references());
-    }
-
-    private boolean clause(String word) {
-        boolean found = tokens.accept(word);
-        if (found) {
-            tokens.expect("BY");
+        Map<String, Over> windows = new LinkedHashMap<>();
+        for (String before = "WINDOW"; tokens.accept(before); before = ",") {
+            String name = tokens.takeName();
+            tokens.expect("AS");
+            windows.put(name, Over.read(tokens, expressions));
         }
-        return found;
+        return new Select(distinct, items, from, where, groupBy.keys(), sets, having, windows, Select.Tail.NONE, at);
     }
 
     private Select.Item item() {
         int start = tokens.mark();
         Syntax value = expressions.expressionOrStar();
         String text = tokens.textSince(start);
+        if (value instanceof Syntax.Star
+                && tokens.word(0).equals("EXCEPT")
+                && tokens.word(1).equals("(")) {
+            throw tokens.at().unsupported("* EXCEPT");
+        }
         return new Select.Item(value, text, value instanceof Syntax.Star ? null : alias(text));
     }
 
@@ -107,9 +218,9 @@ public final class Parser {
         if (tokens.peek(0).type() == Token.Type.STRING && !as) {
             throw tokens.at().unsupported("a text literal straight after " + Literals.shorten(text));
         }
-        // Before a comma or FROM, a name can be nothing but an alias, or one of PostgreSQL's two postfix tests.
+        // Before what may follow an item, a name can be nothing but an alias, or one of PostgreSQL's two postfix tests.
         boolean bare = tokens.isName()
-                && Set.of(",", "FROM", "").contains(tokens.word(1))
+                && AFTER_ITEM.contains(tokens.word(1))
                 && !Set.of("ISNULL", "NOTNULL").contains(tokens.word(0));
         if (as && tokens.peek(0).type() == Token.Type.STRING) {
             return tokens.take().value();
@@ -117,67 +228,84 @@ public final class Parser {
         return as || bare ? tokens.takeName() : null;
     }
 
-    private Select.From from() {
-        if (tokens.word(0).isEmpty() || tokens.word(0).equals(";")) {
-            throw tokens.at().syntaxError("the query needs FROM t");
+    private From from() {
+        int level = nesting;
+        From all = joined();
+        while (tokens.word(0).equals(",")) {
+            nest();
+            Position at = tokens.take().at();
+            all = new From.Joined(From.Kind.INNER, all, joined(), null, List.of(), false, at);
         }
-        tokens.expect("FROM");
+        nesting = level;
+        return all;
+    }
+
+    private From joined() {
+        int level = nesting;
+        From left = table();
+        while (tokens.isJoin() && !tokens.word(0).equals(",")) {
+            nest();
+            Position at = tokens.at();
+            boolean natural = tokens.accept("NATURAL"), cross = !natural && tokens.accept("CROSS");
+            From.Kind kind = !cross && tokens.word(0).matches("INNER|LEFT|RIGHT|FULL")
+                    ? From.Kind.valueOf(tokens.take().word())
+                    : From.Kind.INNER;
+            if (kind != From.Kind.INNER) {
+                tokens.accept("OUTER");
+            }
+            tokens.expect("JOIN");
+            From right = cross || natural ? table() : joined();
+            boolean on = !cross && !natural && tokens.either("ON", "USING");
+            Syntax condition = on ? expressions.expression() : null;
+            List<String> using = cross || natural || on ? List.of() : tokens.enclosed(tokens::takeName);
+            left = new From.Joined(kind, left, right, condition, using, natural, at);
+        }
+        nesting = level;
+        return left;
+    }
+
+    private From table() {
         Position at = tokens.at();
-        if (tokens.word(0).equals("(")) {
-            throw at.unsupported("a subquery");
+        if (tokens.opensQuery(0)) {
+            return new From.Derived(enclosedQuery(), tableAlias(), at);
+        }
+        if (tokens.accept("(")) {
+            int level = nest();
+            From inner = from();
+            tokens.expect(")");
+            nesting = level;
+            return inner;
         }
         if (tokens.peek(0).type() == Token.Type.NUMBER
                 || tokens.peek(0).type() == Token.Type.STRING
                 || Set.of("-", "/").contains(tokens.word(1))) {
             throw at.syntaxError("syntax error; put the table's name in double quotes, or call it t");
         }
+        if (tokens.word(1).equals("(") && tokens.isName()) {
+            throw at.unsupported(Literals.shorten(tokens.word(0)) + " in FROM");
+        }
         StringBuilder table = new StringBuilder(tokens.takeName());
         while (tokens.accept(".")) {
             table.append('.').append(tokens.takeName());
         }
-        String alias = tokens.accept("AS") || tokens.isAlias() ? tokens.takeName() : null;
-        if (tokens.isJoin()) {
-            throw tokens.at().unsupported("JOIN", "a query reads one table");
-        }
-        return new Select.From(table.toString(), alias, at);
+        tables.add(table.toString());
+        return new From.Named(table.toString(), tableAlias(), at);
     }
 
-    private List<Select.Item> keys() {
-        if (tokens.word(0).equals("GROUPING") && tokens.word(1).equals("SETS")) {
-            throw tokens.at().unsupported("GROUPING SETS");
-        }
-        boolean enclosed = tokens.opensList();
-        if (enclosed) {
-            tokens.take();
-        }
-        List<Select.Item> keys = tokens.list(() -> {
-            int start = tokens.mark();
-            return new Select.Item(expressions.expression(), tokens.textSince(start), null);
-        });
-        if (enclosed) {
-            tokens.expect(")");
-        }
-        return keys;
+    private From.Alias tableAlias() {
+        return tokens.accept("AS") || tokens.isAlias()
+                ? new From.Alias(tokens.takeName(), columnNames())
+                : new From.Alias(null, List.of());
     }
 
-    private Select.Sort sort() {
-        Syntax value = expressions.expression();
-        boolean descending = !tokens.accept("ASC") && tokens.accept("DESC");
-        boolean nullsFirst = tokens.accept("NULLS") ? either("FIRST", "LAST") : !descending;
-        return new Select.Sort(value, descending, nullsFirst);
+    private List<String> columnNames() {
+        return tokens.word(0).equals("(") ? tokens.enclosed(tokens::takeName) : List.of();
     }
 
-    /** Moves past one of two words, and says whether it was the first. */
-    private boolean either(String first, String second) {
-        boolean found = tokens.accept(first);
-        if (!found && !tokens.accept(second)) {
-            throw tokens.unexpected(first + " or " + second);
-        }
-        return found;
-    }
-
-    /** Reads {@code OFFSET}, and {@code LIMIT} or {@code FETCH}, in either order. */
-    private void limits() {
+    /** Reads {@code ORDER BY}, and then {@code OFFSET} and {@code LIMIT} or {@code FETCH} in either order. */
+    private Select.Tail tail() {
+        List<Select.Sort> orderBy = expressions.orderBy();
+        long offset = -1, limit = Long.MAX_VALUE;
         while (Set.of("LIMIT", "OFFSET", "FETCH").contains(tokens.word(0))) {
             Token clause = tokens.take();
             boolean skips = clause.word().equals("OFFSET");
@@ -190,9 +318,9 @@ public final class Parser {
                     tokens.accept("ROW");
                 }
             } else if (clause.word().equals("FETCH")) {
-                either("FIRST", "NEXT");
+                tokens.either("FIRST", "NEXT");
                 limit = tokens.word(0).startsWith("ROW") ? 1 : tokens.takeCount("FETCH", MAX_ROWS);
-                either("ROWS", "ROW");
+                tokens.either("ROWS", "ROW");
                 tokens.expect("ONLY");
             } else {
                 limit = tokens.takeCount("LIMIT", MAX_ROWS);
@@ -201,5 +329,6 @@ public final class Parser {
                 }
             }
         }
+        return new Select.Tail(orderBy, Math.max(0, offset), limit);
     }
 }

@@ -5,6 +5,7 @@ import dev.gyre.sql.query.expr.SqlType;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An expression as it was written: names are not resolved, and types are not checked. */
@@ -70,4 +71,19 @@ public sealed interface Syntax {
      * @param name in upper case, as the planner's table of functions has it
      */
     record Call(String name, boolean distinct, List<Syntax> operands, Position at) implements Syntax {}
+
+    /**
+     * A query inside an expression. {@code IN} is {@code = ANY}, and {@code ALL} is {@code NOT} of the opposite {@code ANY}.
+     *
+     * @param test empty for its value, "EXISTS", or the comparison of the one operand with {@code ANY} of its rows
+     */
+    record Subquery(String test, List<Syntax> operands, Statement query, Position at) implements Syntax {}
+
+    /** A function over a window. The call itself is none of its operands, as it aggregates no group. */
+    record Windowed(Call call, Over over, Position at) implements Syntax {
+        @Override
+        public List<Syntax> operands() {
+            return Stream.concat(call.operands().stream(), over.keys().stream()).toList();
+        }
+    }
 }

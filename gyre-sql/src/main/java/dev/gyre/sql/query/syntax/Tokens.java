@@ -13,13 +13,14 @@ final class Tokens {
             words("SELECT DISTINCT FROM WHERE CASE WHEN THEN ELSE NOT AND OR IN IS AS BETWEEN NULL TRUE FALSE");
 
     /** Words that open a clause, where one can stand, and so cannot be a table's alias. */
-    private static final Set<String> CLAUSES = words("GROUP HAVING ORDER LIMIT OFFSET FETCH");
+    private static final Set<String> CLAUSES =
+            words("GROUP HAVING ORDER LIMIT OFFSET FETCH WINDOW UNION INTERSECT EXCEPT ON USING");
 
     private static final Set<String> JOINS = words(", JOIN INNER LEFT RIGHT FULL CROSS NATURAL");
 
     /** What other databases know. It is refused by name, and is never taken for an alias. */
-    private static final Set<String> FOREIGN = words("UNION INTERSECT EXCEPT MINUS WITH INTO FOR TABLESAMPLE QUALIFY"
-            + " WINDOW OVER FILTER WITHIN LIKE ILIKE SIMILAR REGEXP RLIKE GLOB COLLATE AT ISNULL NOTNULL DIV MOD XOR"
+    private static final Set<String> FOREIGN = words("MINUS LATERAL WITH INTO FOR TABLESAMPLE QUALIFY"
+            + " IGNORE WITHIN LIKE ILIKE SIMILAR REGEXP RLIKE GLOB COLLATE AT ISNULL NOTNULL DIV MOD XOR"
             + " SYMMETRIC PERCENT || // <=> << >> & | ^ ~ !");
 
     private final List<Token> tokens;
@@ -83,8 +84,61 @@ final class Tokens {
 
     /** Moves past DISTINCT or ALL, if either is there, and says whether it was DISTINCT. */
     boolean acceptDistinct() {
-        boolean columnNamedAll = Set.of(",", ")", "AS", "FROM").contains(word(1));
+        boolean columnNamedAll = Set.of(",", ")", "AS", "FROM", "").contains(word(1));
         return (columnNamedAll || !accept("ALL")) && accept("DISTINCT");
+    }
+
+    /** Moves past this word and BY, if the word is next. */
+    boolean acceptBy(String word) {
+        boolean found = accept(word);
+        if (found) {
+            expect("BY");
+        }
+        return found;
+    }
+
+    /** Moves past one of two words, and says whether it was the first. */
+    boolean either(String first, String second) {
+        boolean found = accept(first);
+        if (!found && !accept(second)) {
+            throw unexpected(first + " or " + second);
+        }
+        return found;
+    }
+
+    /** Whether the token so far ahead opens parentheses that hold a query, and not an expression or a join that begins with one. */
+    boolean opensQuery(int ahead) {
+        int first = ahead;
+        while (word(first).equals("(")) {
+            first++;
+        }
+        boolean query = switch (word(first)) {
+            case "SELECT" -> true;
+            case "VALUES" -> word(first + 1).equals("(");
+            case "WITH" ->
+                Set.of("AS", "(").contains(word(first + 2)) || word(first + 1).equals("RECURSIVE");
+            default -> false;
+        };
+        // Only what may follow a query may follow each of the inner parentheses.
+        int leading = first - ahead;
+        for (int open = leading, next = first;
+                query && leading > 1 && !word(next).isEmpty();
+                next++) {
+            open += word(next).equals("(") ? 1 : word(next).equals(")") ? -1 : 0;
+            if (open < leading) {
+                leading--;
+                query = word(next + 1).matches("\\)|UNION|INTERSECT|EXCEPT|ORDER|LIMIT|OFFSET|FETCH");
+            }
+        }
+        return query && first > ahead;
+    }
+
+    /** One or more, between commas, in parentheses. */
+    <T> List<T> enclosed(Supplier<T> item) {
+        expect("(");
+        List<T> items = list(item);
+        expect(")");
+        return items;
     }
 
     /** One or more, between commas. */
@@ -144,7 +198,7 @@ final class Tokens {
         Position at = at();
         return switch (word) {
             case "" -> at.syntaxError("syntax error: the SQL ends too soon; expected " + expected);
-            case "OVER", "WINDOW" -> at.unsupported("a window function (" + word + ")");
+
             case "FOR", "WITHIN" -> at.unsupported(word + " " + Literals.shorten(word(1)));
             case "?", ":", "$" -> at.unsupported("a parameter (" + word + ")");
             case "==" -> at.syntaxError("syntax error; write =, not ==");

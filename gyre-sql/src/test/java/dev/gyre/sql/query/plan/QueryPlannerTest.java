@@ -40,7 +40,12 @@ class QueryPlannerTest {
             new Column("city", new ColumnType.Text(8), true, false)));
 
     private static QueryPlan plan(String sql, boolean underPublicKey) {
-        return QueryPlanner.plan(sql, new Catalog(List.of(), SCHEMA, 1_000, List.of(0, 0, 0, 256), underPublicKey));
+        Catalog table = new Catalog(List.of("t"), SCHEMA, 1_000, List.of(0, 0, 0, 256), underPublicKey);
+        return QueryPlanner.plan(sql, List.of(table), false)
+                .fragments()
+                .getFirst()
+                .planner()
+                .apply(QueryPlan.MAX_SECRET_GROUPS);
     }
 
     @ParameterizedTest
@@ -126,10 +131,8 @@ class QueryPlannerTest {
     }
 
     @Test
-    void saysWhichColumnsAQueryReads() {
-        assertThat(List.of("a", "B", "city").stream()
-                        .filter(QueryPlanner.columnsRead("SELECT COUNT(*) FROM t WHERE t.b > A")))
-                .containsExactly("a", "B");
-        assertThat(QueryPlanner.columnsRead("SELECT t.* FROM t")).accepts("city");
+    void saysWhichTablesAQueryReads() {
+        assertThat(QueryPlanner.tablesRead("SELECT 1 FROM A JOIN public.b USING (x) WHERE x IN (SELECT y FROM c)"))
+                .containsExactlyInAnyOrder("a", "b", "c");
     }
 }

@@ -1,0 +1,207 @@
+package dev.gyre.sql.query.plan;
+
+import dev.gyre.Remedy;
+import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.client.PartPlan;
+import dev.gyre.sql.query.expr.Bounds;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Formula;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.plan.BoundSelect.Grouping;
+import dev.gyre.sql.query.plan.BoundSelect.Result;
+import dev.gyre.sql.query.plan.BoundSelect.Term;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One fragment to a {@link QueryPlan}: decides what the server computes, and what the key holder does. The server computes
+ * all that is of one row, and the aggregates. Where it cannot, it sends the columns that the fragment reads, and the key
+ * holder computes on those rows, if they may see them.
+ */
+final class FragmentPlanner {
+    /** The key holder keeps each of these for every group. */
+    private static final int MAX_CLIENT_AGGREGATES = 1_024;
+
+    static final Remedy REVEAL =
+            Remedy.of("let the key holder see the rows and finish the query", Remedy.Setting.REVEAL, "rows");
+
+    private final Exprs exprs;
+    private final Decimals decimals;
+    private final boolean mayReveal;
+    private final Map<Integer, Bounds.Bound> bounds;
+    private final Catalog catalog;
+    private final int maxGroups;
+    private final BoundSelect query;
+    private final List<Result> results;
+
+    /** All that is computed for each row, but for the filter. */
+    private final List<Term> terms = new ArrayList<>();
+
+    /** The parts of the filter, between its ANDs. */
+    private final List<Expr> conjuncts = new ArrayList<>();
+
+    private final ServerLimits limits;
+
+    /** Whether the server only copies columns, and computes on nothing that is encrypted. */
+    private boolean copies;
+
+    /** @param mayReveal whether the key holder may see the table's rows */
+    FragmentPlanner(Exprs exprs, BoundSelect query, Catalog catalog, boolean mayReveal, int maxGroups) {
+        this.exprs = exprs;
+        this.decimals = new Decimals(exprs);
+        this.query = query;
+        this.catalog = catalog;
+        this.mayReveal = mayReveal;
+        this.maxGroups = maxGroups;
+        this.bounds = Bounds.of(query.filter().value());
+        Grouping grouping = query.grouping();
+        this.results = query.results().stream().map(this::concealed).toList();
+        if (grouping == null) {
+            for (Result result : results) {
+                Stream.concat(
+                                Stream.of(result.value().expr()),
+                                Stream.ofNullable(result.value().variable()))
+                        .forEach(part -> terms.add(new Term(part, "SELECT", result.at())));
+            }
+        } else {
+            terms.addAll(grouping.keys());
+            grouping.aggregates().forEach(aggregate -> terms.add(aggregate.term()));
+        }
+        conjuncts.addAll(Terms.split(Op.AND, query.filter().value()));
+        this.limits = new ServerLimits(
+                Stream.concat(Stream.of(query.filter()), terms.stream())
+                        .map(Term::value)
+                        .toList(),
+                catalog);
+    }
+
+    /** The key holder divides a row's quotient, unless that would show them the dividend and divisor of other people's rows. */
+    private Result concealed(Result result) {
+        Typed value = result.value();
+        return !mayReveal && value.variable() != null && value.expr().secret()
+                ? new Result(decimals.cut(value), result.at())
+                : result;
+    }
+
+    private Expr filter(Predicate<Expr> part) {
+        return exprs.tree(
+                Op.AND,
+                Stream.concat(conjuncts.stream().filter(part), Stream.of(exprs.truth(true)))
+                        .distinct()
+                        .toList());
+    }
+
+    private Expr secretFilter() {
+        return filter(part -> part.secret() && atServer(part));
+    }
+
+    private boolean atServer(Expr condition) {
+        return limits.allow(condition) && !(copies && condition.secret());
+    }
+
+    private ServerColumns newColumns() {
+        return new ServerColumns(exprs, catalog, bounds, secretFilter().secret(), maxGroups);
+    }
+
+    /**
+     * Sends the stored columns of the rows that pass the clear filter. A row that fails an encrypted filter would be sent all the
+     * same, so blanking it is worth its cost only to hide other people's values.
+     */
+    QueryPlan columns() {
+        copies = !catalog.underPublicKey();
+        ServerColumns server = newColumns();
+        return assemble(server, false, fromColumns(server), null);
+    }
+
+    QueryPlan plan() {
+        Grouping grouping = query.grouping();
+        try {
+            limits.require(query.filter());
+            terms.forEach(limits::require);
+            ServerColumns server = newColumns();
+            ClientOperator rows = grouping == null ? values(server) : new GroupPlanner(exprs, server, grouping).plan();
+            return assemble(server, grouping != null, rows, null);
+        } catch (BeyondServer obstacle) {
+            if (!mayReveal) {
+                throw obstacle.refusal(REVEAL);
+            }
+            if (grouping != null && grouping.aggregates().size() > MAX_CLIENT_AGGREGATES) {
+                throw obstacle.refusal();
+            }
+            ServerColumns server = newColumns();
+            return assemble(server, false, fromColumns(server), obstacle.getMessage());
+        }
+    }
+
+    /** The server computes each row's results. */
+    private ClientOperator values(ServerColumns server) {
+        List<Expr> row = new ArrayList<>(List.of(server.passed()));
+        for (Result result : results) {
+            boolean fraction = query.results().get(row.size() - 1).value().variable() != null;
+            Typed value = result.value().with(server.value(result.value().expr(), result.at()));
+            Expr variable = value.variable();
+            row.add(
+                    !fraction
+                            ? value.expr()
+                            : decimals.whole(
+                                    variable == null
+                                            ? value
+                                            : value.over(value.constant(), server.value(variable, result.at()))));
+        }
+        return received(server, row);
+    }
+
+    /** The server sends the columns that the key holder needs to compute all the rest. */
+    private ClientOperator fromColumns(ServerColumns server) {
+        Grouping grouping = query.grouping();
+        Expr condition = filter(part -> !atServer(part));
+        List<Expr> wanted = new ArrayList<>(List.of(condition));
+        if (grouping == null) {
+            results.forEach(result -> wanted.add(decimals.foldable(result.value())));
+        } else {
+            terms.forEach(term -> wanted.add(term.value()));
+        }
+        // The filter's inputs were made first, and so win: the others are narrowed to the rows that pass it.
+        Map<Integer, Integer> places = new LinkedHashMap<>();
+        List<Expr> row = new ArrayList<>(List.of(server.passed()));
+        for (Expr node : Expr.inOrder(wanted)) {
+            if (node.op() == Op.INPUT && places.putIfAbsent(node.input(), places.size()) == null) {
+                row.add(server.value(node, query.filter().at()));
+            }
+        }
+        ClientOperator rows = new ClientOperator.Compute(received(server, row), Formula.of(wanted, places::get));
+        if (grouping == null) {
+            return rows;
+        }
+        return new ClientOperator.Group(rows, grouping.keys().size(), grouping.folds());
+    }
+
+    private static ClientOperator received(ServerColumns server, List<Expr> row) {
+        return new ClientOperator.Compute(
+                new ClientOperator.Receive(server.columns().size()), Formula.of(row));
+    }
+
+    private QueryPlan assemble(
+            ServerColumns server, boolean aggregates, ClientOperator rows, @Nullable String obstacle) {
+        Relation source = new Relation.TableScan(catalog, 0);
+        source = new Relation.Filter(source, filter(part -> !part.secret() && limits.allow(part)));
+        source = new Relation.Filter(source, secretFilter());
+        if (query.rowsNeeded() < Long.MAX_VALUE
+                && conjuncts.stream().allMatch(part -> !part.secret() && atServer(part))) {
+            source = new Relation.Limit(source, query.rowsNeeded());
+        }
+        int firstId = catalog.schema().storedSize();
+        return new QueryPlan(
+                aggregates
+                        ? new Relation.Aggregate(source, firstId, server.columns())
+                        : new Relation.Project(source, firstId, server.columns()),
+                new PartPlan(server.domains(), rows, List.of()),
+                obstacle);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.gyre.sql.query.plan;
+
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
+import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Formula;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.SqlType;
+import dev.gyre.sql.query.plan.BoundSelect.Grouping;
+import dev.gyre.sql.query.plan.BoundSelect.Result;
+import dev.gyre.sql.query.plan.BoundSelect.Term;
+import dev.gyre.sql.query.syntax.Syntax;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The fragments of one statement. One that is asked for twice is computed and sent once. */
+final class Fragments {
+    /** Why the key holder wants a fragment's rows. */
+    enum Purpose {
+        /** They are the answer's rows, or its groups. */
+        ANSWER,
+        /** They are the groups of a query inside the statement. */
+        GROUPS,
+        /** They are partial aggregates, in the place of rows. */
+        PARTIAL,
+        /** The rest of the statement is computed on them. */
+        ROWS
+    }
+
+    private final Terms terms;
+    private final boolean revealRows;
+    private final List<Fragment> fragments = new ArrayList<>();
+    private final Map<List<Object>, Integer> parts = new HashMap<>();
+
+    Fragments(Terms terms, boolean revealRows) {
+        this.terms = terms;
+        this.revealRows = revealRows;
+    }
+
+    List<Fragment> all() {
+        return List.copyOf(fragments);
+    }
+
+    /** The stored columns of a table's rows that pass some conditions. */
+    Piece columns(Node.Scan scan, List<Term> conditions, Set<Integer> needed) {
+        List<Integer> ids = scan.ids().stream().filter(needed::contains).toList();
+        List<Result> values = ids.stream()
+                .map(id ->
+                        new Result(new Typed(terms.stored(scan, id - scan.firstId(), null), SqlType.NULL), scan.at()))
+                .toList();
+        return add(scan, conditions, null, values, Long.MAX_VALUE, Purpose.ROWS, ids);
+    }
+
+    /** Rows of results, or with a grouping its groups, under these ids. */
+    Piece add(
+            Node.Scan scan,
+            List<Term> conditions,
+            @Nullable Grouping grouping,
+            List<Result> results,
+            long rowsNeeded,
+            Purpose purpose,
+            List<Integer> ids) {
+        Term filter = new Term(
+                terms.all(conditions),
+                "WHERE",
+                conditions.isEmpty() ? scan.at() : conditions.getFirst().at());
+        List<Expr> roots = new ArrayList<>(List.of(filter.value()));
+        results.forEach(result -> roots.add(terms.decimals.foldable(result.value())));
+        if (grouping != null) {
+            grouping.terms().forEach(term -> roots.add(term.value()));
+        }
+        Catalog catalog = scan.catalog();
+        boolean mayReveal =
+                revealRows || !catalog.underPublicKey() || roots.stream().noneMatch(Expr::secret);
+        Supplier<GyreException> refusal = () -> scan.at()
+                .error(
+                        ErrorCode.NOT_SUPPORTED,
+                        "the key holder would have to finish this query on the rows of "
+                                + Syntax.Name.spell(scan.name())
+                                + ", which are under a public key and so other people's",
+                        FragmentPlanner.REVEAL);
+        if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
+            throw refusal.get();
+        }
+
+        // A fragment has a graph of its own, in which ids are the schema's indexes. Its nodes keep their order.
+        Exprs exprs = new Exprs();
+        UnaryOperator<Expr> local = Terms.rewriter(
+                exprs,
+                node -> node.op() == Op.INPUT ? exprs.input(node.input() - scan.firstId(), node.traits()) : null);
+        Expr.inOrder(roots).forEach(node -> Objects.requireNonNull(local.apply(node)));
+        BoundSelect query = new BoundSelect(
+                filter.with(local.apply(filter.value())),
+                grouping == null ? null : grouping.map(local),
+                results.stream()
+                        .map(result -> new Result(moved(result.value(), local), result.at()))
+                        .toList(),
+                rowsNeeded);
+        List<Object> identity = List.of(
+                scan.table(),
+                purpose,
+                rowsNeeded,
+                Formula.of(roots.stream().map(local).toList()),
+                grouping == null ? "rows" : grouping.folds());
+        int part = parts.computeIfAbsent(identity, _ -> {
+            IntFunction<FragmentPlanner> planner =
+                    maxGroups -> new FragmentPlanner(exprs, query, catalog, mayReveal, maxGroups);
+            Supplier<QueryPlan> columns = () -> planner.apply(1).columns();
+            fragments.add(new Fragment(
+                    scan.table(),
+                    purpose == Purpose.ROWS
+                            ? _ -> columns.get()
+                            : maxGroups -> planner.apply(maxGroups).plan(),
+                    purpose == Purpose.PARTIAL ? columns : null,
+                    mayReveal || purpose == Purpose.ANSWER ? null : refusal));
+            return fragments.size() - 1;
+        });
+        double rows =
+                grouping != null && grouping.keys().isEmpty() ? 1 : catalog.rows() * Math.pow(0.4, conditions.size());
+        return new Piece(new ClientOperator.Receive(part, ids.size()), ids, Math.max(1, rows), 1);
+    }
+
+    private static Typed moved(Typed value, UnaryOperator<Expr> change) {
+        Expr variable = value.variable();
+        Typed moved = value.with(change.apply(value.expr()));
+        return variable == null ? moved : moved.over(value.constant(), change.apply(variable));
+    }
+}
