@@ -21,9 +21,9 @@ constexpr int kGroupThreads = kThreads / 2;  // a group is two ciphertexts in lo
 constexpr int kBaseLog = 23;
 
 // The orders in which the unrolled loops run, a hexadecimal digit a turn. Any order is correct; these timed fastest.
-constexpr uint64_t kDigitOrder = 0x084c2a6e195d3b7f, kStoreOrder = 0x082a193b4c6e5d7f;
-constexpr uint64_t kTwiddleOrder = 0x04261537, kKeyOrder = 0x04152637, kUntwiddleOrder = 0x4c6e5d7f082a193b;
-constexpr uint64_t kLoadOrder = 0x04158c9d2637aebf, kAddOrder = 0x08194c5d2a3b6e7f;
+constexpr uint64_t kDigitOrder = 0x0842ca6e195d3b7f, kStoreOrder = 0x80a291b3c4e6d5f7;
+constexpr uint64_t kTwiddleOrder = 0x04261537, kKeyOrder = 0x01452637, kUntwiddleOrder = 0x4c6e082a5df7193b;
+constexpr uint64_t kLoadOrder = 0x02138a9b4657cedf, kAddOrder = 0x5713d9fb4062c8ea;
 
 template <int Turns = 16>
 DEV int nth(uint64_t order, int turn) {
