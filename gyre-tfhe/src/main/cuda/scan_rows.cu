@@ -55,6 +55,13 @@ class Row {
     cplx square[1][8] = {}, result[2][8] = {};  // the phase is result's, plus square times the secret's square
     Words words;
     evaluate(step + 4, words);
+    if (!step[2]) {
+      // A product is a large double whose low bits are zero, so ties are common. They go to even: if all went up, every
+      // row would have the same error, and a total would add those in step.
+      const int dropped = 32 - (step[3] >> 8 * (levels - 1) & 255);
+#pragma unroll
+      for (int i = 0; i < 32; i++) words[i] -= ~words[i] >> dropped & 1;
+    }
 #pragma unroll 1
     for (int level = 0, done = 0; level < levels; level++) {
       fetch_multiplier(selectors, levels, level, leaves, hidden);
