@@ -1,5 +1,6 @@
 package dev.gyre;
 
+import dev.gyre.internal.share.SigningKey;
 import dev.gyre.container.AtomicFile;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.CompressionKey;
@@ -17,7 +18,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What an {@link Engine} needs to compute on one owner's ciphertexts. It cannot decrypt them, and may be public. */
+/**
+ * What an {@link Engine} needs to compute on one owner's ciphertexts. It cannot decrypt them, and may be public, unless it
+ * is one of {@link DealtKeys}.
+ */
 public final class ServerKey {
     /** What a server key can do beyond running programs, if {@link ClientKey#serverKey} was asked for it. */
     public enum Feature {
@@ -54,9 +58,13 @@ public final class ServerKey {
         return material.has(feature.kind);
     }
 
-    /** Writes a file, whole or not at all, in place of any that is there. */
+    /** Writes a file, whole or not at all, in place of any that is there. If the key signs results, only its owner may read the file. */
     public void save(Path file) throws IOException {
-        AtomicFile.replace(file, this::save);
+        if (material.has(SigningKey.KIND)) {
+            AtomicFile.replaceSecret(file, this::save);
+        } else {
+            AtomicFile.replace(file, this::save);
+        }
     }
 
     /** Writes to a stream, and leaves it open. */

@@ -1,5 +1,9 @@
 package dev.gyre.internal;
 
+import dev.gyre.DealtKeys;
+import dev.gyre.KeyShare;
+import dev.gyre.internal.share.Dealer;
+import dev.gyre.internal.share.ShareSecret;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
@@ -27,6 +31,8 @@ public final class Access {
             new Inside<>(PublicKey.class, "material", PublicMaterial.class);
     private static final Inside<ServerKey, ServerMaterial> SERVER_KEY =
             new Inside<>(ServerKey.class, "material", ServerMaterial.class);
+    private static final Inside<KeyShare, ShareSecret> SHARE = new Inside<>(KeyShare.class, "secret", ShareSecret.class);
+    private static final Inside<DealtKeys, Dealer.Deal> DEALT = new Inside<>(DealtKeys.class, "deal", Dealer.Deal.class);
     private static final Inside<Engine, Scheduler> ENGINE = new Inside<>(Engine.class, "scheduler", Scheduler.class);
     private static final Inside<Program, Graph> PROGRAM = new Inside<>(Program.class, "graph", Graph.class);
     private static final Inside<ServerKey.Feature, Object> FEATURE =
@@ -64,6 +70,14 @@ public final class Access {
 
     public static ServerKey serverKey(ServerMaterial material) {
         return SERVER_KEY.wrap(material);
+    }
+
+    public static ShareSecret secret(KeyShare share) {
+        return SHARE.get(share);
+    }
+
+    public static DealtKeys dealtKeys(Dealer.Deal deal) {
+        return DEALT.wrap(deal);
     }
 
     public static Scheduler scheduler(Engine engine) {

@@ -1,5 +1,6 @@
 package dev.gyre.internal.squash;
 
+import java.lang.foreign.ValueLayout;
 import dev.gyre.IntType;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
@@ -43,6 +44,16 @@ public record SquashedBlocks(IntType type, MemorySegment words, int ciphertextLo
     @Override
     public int count() {
         return (int) (words.byteSize() / rowBytes()) * type.blocks();
+    }
+
+    public int ciphertexts() {
+        return Math.toIntExact(words.byteSize() / Long.BYTES / ciphertextLongs);
+    }
+
+    /** A copy of one: its mask, then its body. */
+    public long[] ciphertext(int index) {
+        long bytes = (long) ciphertextLongs * Long.BYTES;
+        return words.asSlice(index * bytes, bytes).toArray(ValueLayout.JAVA_LONG);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.gyre.internal.squash;
 
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.tfhe.squash.SquashSecret;
-import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.function.ToLongFunction;
 
 /** The top 64 bits of the phases of squashed ciphertexts. */
@@ -20,13 +20,8 @@ public final class SquashedPhases {
     }
 
     private static long[] each(SquashedBlocks run, ToLongFunction<long[]> phase) {
-        long[] ciphertext = new long[run.ciphertextLongs()];
-        MemorySegment buffer = MemorySegment.ofArray(ciphertext);
-        long[] phases = new long[Math.toIntExact(run.words().byteSize() / buffer.byteSize())];
-        for (int i = 0; i < phases.length; i++) {
-            buffer.copyFrom(run.words().asSlice(i * buffer.byteSize(), buffer.byteSize()));
-            phases[i] = phase.applyAsLong(ciphertext);
-        }
+        long[] phases = new long[run.ciphertexts()];
+        Arrays.setAll(phases, i -> phase.applyAsLong(run.ciphertext(i)));
         return phases;
     }
 }
