@@ -22,7 +22,8 @@ public final class Suites implements Benchmarks {
             Map.entry("contraction", ContractionSuite::run),
             Map.entry("fft128", new Fft128Suite()),
             Map.entry("integer", IntegerSuite::run),
-            Map.entry("pool", new PoolSuite()));
+            Map.entry("pool", new PoolSuite()),
+            Map.entry("shares", new SharesSuite(100)));
 
     @Override
     public Set<String> suites() {

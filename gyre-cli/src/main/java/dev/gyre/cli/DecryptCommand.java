@@ -1,5 +1,13 @@
 package dev.gyre.cli;
 
+import dev.gyre.sql.Parts;
+import dev.gyre.sql.Rows;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gyre.ClientKey;
@@ -22,8 +30,19 @@ final class DecryptCommand extends Subcommand {
     @Parameters(paramLabel = "FILE.gyre", description = "A result or a table.")
     Path file;
 
-    @Option(names = "--key", required = true, paramLabel = "client.key", description = "The owner's key.")
+    @Option(names = "--key", paramLabel = "client.key", description = "The owner's key.")
+    @Nullable
     Path keyFile;
+
+    @Option(
+            names = "--parts",
+            split = ",",
+            paramLabel = "PART.gyre",
+            description = "For a key in shares, in place of --key: enough parties' parts, from 'gyre share'.")
+    List<Path> parts = new ArrayList<>();
+
+    @Spec
+    CommandSpec spec;
 
     @Option(names = "--out", paramLabel = "FILE.csv", description = "Write this file instead, for you alone to read.")
     String out = Main.STANDARD_OUTPUT;
@@ -36,22 +55,31 @@ final class DecryptCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
+        if ((keyFile == null) == parts.isEmpty()) {
+            throw new ParameterException(
+                    spec.commandLine(), "give either --key with the client key, or --parts for a key in shares");
+        }
+        if (keyFile == null) {
+            write(Parts.decrypt(file, parts), parts, terminal);
+            return;
+        }
         try (CellCursor rows = CellCursor.open(file, ClientKey.load(keyFile))) {
             if (rows.isUnauthenticatedTable()) {
                 terminal.say(file + " is not authenticated: it is from release 0.1, or was made with the public key.");
             }
-            if (out.equals(Main.STANDARD_OUTPUT)) {
-                terminal.print(rows.remaining(), raw);
-                return;
-            }
-            Path csv = Path.of(out);
-            CsvOutput form = raw ? CsvOutput.RAW : CsvOutput.FILE;
-            Outputs.writeClear(
-                    csv,
-                    List.of(file, keyFile),
-                    force,
-                    stream -> form.write(rows.remaining(), new OutputStreamWriter(stream, UTF_8)));
-            terminal.say("Wrote " + csv + ", which is not encrypted.");
+            write(rows.remaining(), List.of(keyFile), terminal);
         }
+    }
+
+    private void write(Rows rows, List<Path> keys, Terminal terminal) throws IOException {
+        if (out.equals(Main.STANDARD_OUTPUT)) {
+            terminal.print(rows, raw);
+            return;
+        }
+        Path csv = Path.of(out);
+        CsvOutput form = raw ? CsvOutput.RAW : CsvOutput.FILE;
+        List<Path> inputs = Stream.concat(Stream.of(file), keys.stream()).toList();
+        Outputs.writeClear(csv, inputs, force, stream -> form.write(rows, new OutputStreamWriter(stream, UTF_8)));
+        terminal.say("Wrote " + csv + ", which is not encrypted.");
     }
 }

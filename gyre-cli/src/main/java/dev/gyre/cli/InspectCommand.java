@@ -1,5 +1,8 @@
 package dev.gyre.cli;
 
+import dev.gyre.KeyShare;
+import dev.gyre.spi.Shares;
+import dev.gyre.sql.query.result.SignedResult;
 import dev.gyre.Ciphertext;
 import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
@@ -49,7 +52,14 @@ final class InspectCommand extends Subcommand {
         lines.add(fact("parameters", header.key().parameters() + ", seeds expanded with " + header.seedExpansion()));
         switch (header.kind()) {
             case TABLE -> describeTable(lines);
-            case RESULT -> describeResult(lines);
+            case RESULT -> describeResult(ResultSummary.of(file), lines);
+            case SIGNED_RESULT -> describeSignedResult(lines);
+            case KEY_SHARE -> {
+                KeyShare share = KeyShare.load(file);
+                lines.add(fact("party", share.party() + " of " + share.parties()));
+                lines.add("It is secret: any " + share.threshold() + " shares decrypt all under this key id.");
+            }
+            case DECRYPTION_PART -> lines.add("Enough parts of one result show its answer to anyone who has that result.");
             case CIPHERTEXT -> {
                 Ciphertext values = Ciphertext.load(file);
                 lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
@@ -70,12 +80,16 @@ final class InspectCommand extends Subcommand {
     }
 
     private void describeServerKey(List<String> lines) throws IOException {
+        ServerKey key = ServerKey.load(file);
         List<String> features = Stream.of(ServerKey.Feature.values())
-                .filter(ServerKey.load(file)::has)
+                .filter(key::has)
                 .map(feature -> feature.name().toLowerCase(Locale.ROOT))
                 .toList();
         lines.add(fact("features", features.isEmpty() ? "none" : String.join(", ", features)));
         lines.add("It computes on data under this key id, and cannot decrypt.");
+        if (Shares.signs(key)) {
+            lines.add("It is for the server alone: the key is in shares, which open whatever this signs.");
+        }
     }
 
     private List<String> describeTfheRs() throws IOException {
@@ -135,8 +149,16 @@ final class InspectCommand extends Subcommand {
                 : "the client key, which authenticates it when it decrypts or appends";
     }
 
-    private void describeResult(List<String> lines) throws IOException {
-        ResultSummary result = ResultSummary.of(file);
+    private void describeSignedResult(List<String> lines) throws IOException {
+        try (SignedResult result = SignedResult.open(file)) {
+            describeResult(result.summary(), lines);
+            Shares.Verified signed = result.signed();
+            signed.remarks().forEach(input -> lines.add(fact("given", input)));
+            lines.add(fact("signed", "by the server, for any " + signed.threshold() + " of " + signed.parties() + " parties"));
+        }
+    }
+
+    private void describeResult(ResultSummary result, List<String> lines) {
         lines.add(fact("query", result.sql()));
         lines.add(fact(
                 "columns",

@@ -1,5 +1,11 @@
 package dev.gyre.cli;
 
+import dev.gyre.DealtKeys;
+import dev.gyre.KeyShare;
+import java.util.ArrayList;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import dev.gyre.tfhe.squash.Replication;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.gyre.ClientKey;
@@ -47,17 +53,48 @@ final class KeyFolder {
             requireOwner(client, clientFile);
             terminal.say("Kept " + clientFile + ", from a keygen that did not finish. Keep it secret and back it up.");
         } else {
-            for (Path file : List.of(clientFile, serverFile, publicFile)) {
-                if (exists(file)) {
-                    throw taken(file + " already exists, and all that is encrypted under it would be lost");
-                }
-            }
+            requireNoKeys();
             Files.createDirectories(folder);
             Files.write(unfinished, new byte[0]);
             client.save(clientFile);
             report(clientFile, "which alone can decrypt. Keep it secret and back it up");
         }
         writeMissing(client, features);
+    }
+
+    /**
+     * Writes keys in shares. A set that is cut short cannot be finished, since its secret is gone. So the public key comes
+     * last, and nothing can be encrypted under such a set.
+     */
+    void deal(Supplier<DealtKeys> dealer) throws IOException {
+        requireNoKeys();
+        Files.createDirectories(folder);
+        DealtKeys keys = dealer.get();
+        for (KeyShare share : keys.shares()) {
+            share.save(shareFile(share.party()));
+            report(shareFile(share.party()), "for party " + share.party() + " alone, to keep secret and back up");
+        }
+        keys.serverKey().save(serverFile);
+        report(serverFile, "for the server alone: it signs the results that shares will open");
+        keys.publicKey().save(publicFile);
+        report(publicFile, "for all who encrypt");
+        KeyShare any = keys.shares().getFirst();
+        terminal.say("Any %d of the %d shares can decrypt. Hand them out, and keep no copy here."
+                .formatted(any.threshold(), any.parties()));
+    }
+
+    private Path shareFile(int party) {
+        return folder.resolve("share-" + party + ".key");
+    }
+
+    private void requireNoKeys() {
+        List<Path> files = new ArrayList<>(List.of(clientFile, serverFile, publicFile));
+        IntStream.rangeClosed(1, Replication.MAX_PARTIES).forEach(party -> files.add(shareFile(party)));
+        for (Path file : files) {
+            if (exists(file)) {
+                throw taken(file + " already exists, and all that is encrypted under it would be lost");
+            }
+        }
     }
 
     /** Writes the other keys of a client key that was read from {@code source}. */

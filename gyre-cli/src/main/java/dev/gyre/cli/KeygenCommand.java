@@ -1,5 +1,6 @@
 package dev.gyre.cli;
 
+import dev.gyre.DealtKeys;
 import dev.gyre.ClientKey;
 import dev.gyre.ServerKey;
 import java.io.IOException;
@@ -40,6 +41,13 @@ final class KeygenCommand extends Subcommand {
     @Nullable
     Path existing;
 
+    @Option(
+            names = "--shares",
+            paramLabel = "T/N",
+            description = "Write N shares, from 2 to 7, in place of a client key. Any T of them decrypt a result.")
+    @Nullable
+    String shares;
+
     @Spec
     CommandSpec spec;
 
@@ -50,11 +58,29 @@ final class KeygenCommand extends Subcommand {
                     spec.commandLine(), "--profile cannot go with --from: a key keeps its profile");
         }
         KeyFolder keys = new KeyFolder(folder, terminal);
-        if (existing != null) {
+        if (shares != null) {
+            deal(shares, keys);
+        } else if (existing != null) {
             keys.addTo(ClientKey.load(existing), existing, features());
         } else {
             keys.create(profile == null ? ClientKey.generate() : ClientKey.generate(profile), features());
         }
+    }
+
+    private void deal(String fraction, KeyFolder keys) throws IOException {
+        if (existing != null) {
+            throw new ParameterException(
+                    spec.commandLine(), "--shares cannot go with --from: its holder would still have the whole key");
+        }
+        if (!fraction.matches("[1-7]/[2-7]") || fraction.charAt(0) > fraction.charAt(2)) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "--shares takes T/N, such as 2/3, for N from 2 to 7 and T from 1 to N, not '" + fraction + "'");
+        }
+        keys.deal(() -> DealtKeys.generate(
+                fraction.charAt(0) - '0',
+                fraction.charAt(2) - '0',
+                profile == null ? ClientKey.Profile.THROUGHPUT : profile));
     }
 
     /** The command line that gives an owner a new server key, with the named feature if there is one. */

@@ -22,6 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             KeygenCommand.class,
             EncryptCommand.class,
             QueryCommand.class,
+            ShareCommand.class,
             DecryptCommand.class,
             ExplainCommand.class,
             InspectCommand.class,

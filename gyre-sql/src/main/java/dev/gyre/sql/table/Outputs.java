@@ -99,7 +99,8 @@ public final class Outputs {
                 throw wouldBeLost(out, "from a newer release of Gyre");
             }
         }
-        if (found.isEmpty() || found.get() != kind) {
+        boolean bothResults = kind == FileKind.RESULT && found.equals(Optional.of(FileKind.SIGNED_RESULT));
+        if (!bothResults && (found.isEmpty() || found.get() != kind)) {
             throw wouldBeLost(out, found.map(FileKind::description).orElse("a file of another kind"));
         }
     }

@@ -1,5 +1,8 @@
 package dev.gyre.sql.fuzz;
 
+import dev.gyre.DealtKeys;
+import dev.gyre.spi.Shares;
+import dev.gyre.sql.Parts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,6 +68,18 @@ class FuzzTest {
         }
         Ciphertext clear = Ciphertext.clear(IntType.INT8, -1);
         Ciphertext.concat(List.of(key.encrypt(IntType.INT8, 5), clear)).save(seeds.resolve("ciphertext"));
+
+        DealtKeys dealt = Shares.deal(2, 3, key);
+        CsvOptions pooled = CsvOptions.builder()
+                .schema(Files.writeString(scratch.resolve("schema"), "n = int4 not null\n"))
+                .build();
+        Path rows = Files.writeString(scratch.resolve("n.csv"), "n\n1\n-3\n");
+        Tables.encrypt(rows, dealt.publicKey(), scratch.resolve("pooled"), pooled, Progress.NONE);
+        try (Engine engine = Engine.open(dealt.serverKey())) {
+            Tables.query(List.of(scratch.resolve("pooled")), "SELECT SUM(n) FROM t", engine, seeds.resolve("signed"));
+        }
+        dealt.shares().getFirst().save(seeds.resolve("share"));
+        Parts.make(seeds.resolve("signed"), dealt.shares().getFirst(), seeds.resolve("part"), _ -> {});
 
         ClientKey real = TestKeys.real();
         real.save(seeds.resolve("client"));

@@ -1,5 +1,9 @@
 package dev.gyre.sql.fuzz;
 
+import dev.gyre.KeyShare;
+import dev.gyre.sql.query.result.SignedResult;
+import dev.gyre.internal.share.SignedFile;
+import java.io.OutputStream;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
@@ -67,6 +71,13 @@ public final class Readers {
                 attempt(file, ResultSummary::of);
                 decrypt(file, header);
             }
+            case KEY_SHARE -> KeyShare.load(file);
+            case SIGNED_RESULT -> {
+                try (SignedResult result = SignedResult.open(file)) {
+                    result.summary();
+                }
+            }
+            case DECRYPTION_PART -> SignedFile.read(ContainerReader.open(file), OutputStream.nullOutputStream());
             default -> throw new GyreException("no reader");
         }
     }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.method;
 
+import dev.gyre.spi.Shares;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.IntType;
@@ -57,9 +58,9 @@ public enum Delivery {
         this.blockBytes = blockBytes;
     }
 
-    /** The form that the options ask for, or else the smallest that the engine's key can give. */
+    /** The form that the options ask for or that shares need, or else the smallest that the engine's key can give. */
     public static Delivery of(QueryOptions options, Engine engine) {
-        if (options.squash()) {
+        if (options.squash() || Shares.signs(engine)) {
             Engines.require(engine, ServerKey.Feature.SQUASHING);
             return SQUASHED;
         }
