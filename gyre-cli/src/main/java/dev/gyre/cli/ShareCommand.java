@@ -43,7 +43,7 @@ final class ShareCommand extends Subcommand {
     }
 
     /** Every line of the server's is indented, so that none can pass for the command's own. */
-    private static List<String> describe(Parts.Statement statement) {
+    private static List<String> describe(Parts.SignedQuery statement) {
         List<String> lines = new ArrayList<>(List.of("The server has signed that it was given:"));
         statement.inputs().forEach(input -> lines.add(quoted(input)));
         lines.add("and that this result answers:");

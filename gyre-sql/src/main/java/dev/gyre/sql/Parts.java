@@ -23,7 +23,7 @@ public final class Parts {
      *
      * @param inputs a sentence for each file that the query was given, and one if the result may reveal rows
      */
-    public record Statement(String sql, List<String> inputs) {}
+    public record SignedQuery(String sql, List<String> inputs) {}
 
     private Parts() {}
 
@@ -34,11 +34,11 @@ public final class Parts {
      * @param review is shown the statement first, and refuses by throwing
      * @throws GyreException if the file is not a result that the server of this share's key has signed
      */
-    public static void make(Path result, KeyShare share, Path part, Consumer<Statement> review) throws IOException {
+    public static void make(Path result, KeyShare share, Path part, Consumer<SignedQuery> review) throws IOException {
         Outputs.requireReplaceable(part, FileKind.DECRYPTION_PART, List.of(result));
         try (SignedResult file = SignedResult.open(result)) {
             file.signed().requireKey(share);
-            review.accept(new Statement(file.sql(), file.signed().remarks()));
+            review.accept(new SignedQuery(file.sql(), file.signed().remarks()));
             AtomicFile.replaceSecret(part, out -> file.writePart(share, out));
         }
     }

@@ -43,11 +43,11 @@ class PartsTest {
     private int files;
 
     /** Keys, and a table of two contributors' files. */
-    private final class Pool {
+    private final class Pooled {
         final DealtKeys keys;
         final List<Path> table = new ArrayList<>();
 
-        Pool(int threshold, int parties, ClientKey whole) throws IOException {
+        Pooled(int threshold, int parties, ClientKey whole) throws IOException {
             keys = Shares.deal(threshold, parties, whole);
             Path schema = Files.writeString(file("schema"), "x = uint3 not null\nward = text clear\n");
             for (String rows : List.of("x,ward\n1,a\n7,b\n", "x,ward\n5,a\n")) {
@@ -83,8 +83,8 @@ class PartsTest {
         }
     }
 
-    private Pool simulated(int threshold, int parties) throws IOException {
-        return new Pool(threshold, parties, TestKeys.simulated());
+    private Pooled simulated(int threshold, int parties) throws IOException {
+        return new Pooled(threshold, parties, TestKeys.simulated());
     }
 
     private Path file(String kind) {
@@ -105,7 +105,7 @@ class PartsTest {
 
     @Test
     void twoOfThreeDecryptWhatTheRealKernelsComputed() throws IOException {
-        Pool pool = new Pool(2, 3, TestKeys.toy());
+        Pooled pool = new Pooled(2, 3, TestKeys.toy());
         Path result = pool.query("SELECT SUM(x) AS total FROM t", QueryMethod.AUTO);
         Path one = pool.part(result, 1), two = pool.part(result, 2), three = pool.part(result, 3);
         assertThat(List.of(answer(result, one, two), answer(result, three, one), answer(result, one, two, three)))
@@ -128,7 +128,7 @@ class PartsTest {
         Random random = new Random(1);
         for (int parties = 2; parties <= 7; parties++) {
             for (int threshold = 1; threshold <= parties; threshold++) {
-                Pool pool = new Pool(threshold, parties, TestKeys.toy());
+                Pooled pool = new Pooled(threshold, parties, TestKeys.toy());
                 Path result = pool.query("SELECT x FROM t WHERE ward = 'b'", QueryMethod.AUTO);
                 List<Path> parts = new ArrayList<>();
                 for (int party = 1; party <= parties; party++) parts.add(pool.part(result, party));
@@ -144,7 +144,7 @@ class PartsTest {
 
     @Test
     void eitherMethodGivesGroupsAndClearColumns() throws IOException {
-        Pool pool = simulated(4, 7);
+        Pooled pool = simulated(4, 7);
         for (QueryMethod method : QueryMethod.values()) {
             Path result = pool.query("SELECT ward, COUNT(*) AS n, SUM(x) AS s FROM t GROUP BY ward ORDER BY 1", method);
             List<Path> parts = new ArrayList<>();
@@ -155,7 +155,7 @@ class PartsTest {
 
     @Test
     void aHolderSeesTheStatementFirstAndMayRefuse() throws IOException {
-        Pool pool = simulated(2, 3);
+        Pooled pool = simulated(2, 3);
         Path result = pool.query(), part = file("part");
         KeyShare share = pool.share(1);
         Parts.make(result, share, part, statement -> {
@@ -172,7 +172,7 @@ class PartsTest {
 
     @Test
     void aShareOpensOnlyWhatItsServerSigned() throws IOException {
-        Pool pool = simulated(2, 3);
+        Pooled pool = simulated(2, 3);
         Path result = pool.query();
         assertRefused(() -> pool.part(pool.table.getFirst(), 1), pool.table.getFirst(), "is an encrypted table");
         assertRefused(() -> simulated(2, 3).part(result, 1), result, "this share has key");
@@ -202,7 +202,7 @@ class PartsTest {
 
     @Test
     void partsThatDoNotBelongAreRefusedByName() throws IOException {
-        Pool pool = simulated(2, 3), stranger = simulated(2, 3);
+        Pooled pool = simulated(2, 3), stranger = simulated(2, 3);
         Path result = pool.query(), one = pool.part(result, 1), two = pool.part(result, 2);
         assertRefused(() -> answer(result, one), "too few parts", "2 of its 3", one);
         assertRefused(() -> answer(result, one, one), one, "both the part of party 1");
@@ -224,7 +224,7 @@ class PartsTest {
 
     @Test
     void oneMorePartCatchesAPartyThatLies() throws IOException {
-        Pool pool = simulated(2, 3);
+        Pooled pool = simulated(2, 3);
         Path result = pool.query(), share = file("share");
         pool.share(3).save(share);
         // The last byte of its last piece's key: the party signs a part that is not its share's.
@@ -238,7 +238,7 @@ class PartsTest {
 
     @Test
     void anOutputReplacesOnlyItsOwnKind() throws IOException {
-        Pool pool = simulated(2, 3);
+        Pooled pool = simulated(2, 3);
         Path result = pool.query(), share = file("share");
         pool.share(1).save(share);
         assertRefused(() -> Parts.make(result, pool.share(1), share, _ -> {}), "is a share of a key, and would be lost");

@@ -30,7 +30,7 @@ public final class CombinedParts implements Decryptor {
     private static final int HASH_BYTES = 32, WORD_BYTES = 16;
 
     /** What {@link PartWriter} wrote: a line for each ciphertext. */
-    private record Part(String name, int party, List<Integer> pieces, ByteBuffer lines) {
+    private record PartyLines(String name, int party, List<Integer> pieces, ByteBuffer lines) {
         int lineBytes() {
             return HASH_BYTES + pieces.size() * WORD_BYTES;
         }
@@ -59,10 +59,10 @@ public final class CombinedParts implements Decryptor {
     public CombinedParts(SignedFile result, List<Path> files) throws IOException {
         this.result = result;
         Replication sharing = result.committee().sharing();
-        List<Part> parts = new ArrayList<>();
+        List<PartyLines> parts = new ArrayList<>();
         for (Path file : files) {
-            Part part = read(file);
-            for (Part earlier : parts) {
+            PartyLines part = read(file);
+            for (PartyLines earlier : parts) {
                 if (earlier.party == part.party) {
                     throw new GyreException("%s and %s are both the part of party %d: give each party's part once"
                             .formatted(earlier.name, part.name, part.party));
@@ -80,16 +80,16 @@ public final class CombinedParts implements Decryptor {
                                     sharing.threshold(),
                                     sharing.parties(),
                                     parts.size(),
-                                    parts.isEmpty() ? "" : " " + parts.stream().map(Part::name).toList()));
+                                    parts.isEmpty() ? "" : " " + parts.stream().map(PartyLines::name).toList()));
         }
-        List<List<Part>> holders = IntStream.range(0, sharing.pieces())
+        List<List<PartyLines>> holders = IntStream.range(0, sharing.pieces())
                 .mapToObj(piece -> parts.stream()
                         .filter(part -> part.pieces.contains(piece))
                         .toList())
                 .toList();
-        Part first = parts.getFirst();
+        PartyLines first = parts.getFirst();
         for (int line = 0; line < first.count(); line++) {
-            for (Part part : parts) {
+            for (PartyLines part : parts) {
                 if (!part.hash(line).equals(first.hash(line))) throw disagree(first, part);
             }
             products.put(first.hash(line), sum(holders, line));
@@ -97,12 +97,12 @@ public final class CombinedParts implements Decryptor {
     }
 
     /** All who hold a piece find the very same word for it. */
-    private Bits128 sum(List<List<Part>> holders, int line) {
+    private Bits128 sum(List<List<PartyLines>> holders, int line) {
         Bits128 sum = Bits128.ZERO;
         for (int piece = 0; piece < holders.size(); piece++) {
-            Part first = holders.get(piece).getFirst();
+            PartyLines first = holders.get(piece).getFirst();
             Bits128 word = first.word(line, piece);
-            for (Part other : holders.get(piece)) {
+            for (PartyLines other : holders.get(piece)) {
                 if (!other.word(line, piece).equals(word)) throw disagree(first, other);
             }
             sum = sum.plus(word);
@@ -110,7 +110,7 @@ public final class CombinedParts implements Decryptor {
         return sum;
     }
 
-    private Part read(Path path) throws IOException {
+    private PartyLines read(Path path) throws IOException {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         SignedFile file = SignedFile.read(ContainerReader.open(path, FileKind.DECRYPTION_PART), content);
         if (!file.key().equals(result.key()) || !file.committee().sameAs(result.committee())) {
@@ -121,14 +121,14 @@ public final class CombinedParts implements Decryptor {
                     .formatted(file.name(), result.name(), file.signer()));
         }
         List<Integer> pieces = file.committee().sharing().heldBy(file.signer());
-        Part part = new Part(file.name(), file.signer(), pieces, ByteBuffer.wrap(content.toByteArray()));
+        PartyLines part = new PartyLines(file.name(), file.signer(), pieces, ByteBuffer.wrap(content.toByteArray()));
         if (content.size() % part.lineBytes() != 0) {
             throw new GyreException(ErrorCode.DAMAGED_FILE, file.name() + " is damaged: it ends within a value");
         }
         return part;
     }
 
-    private GyreException disagree(Part one, Part other) {
+    private GyreException disagree(PartyLines one, PartyLines other) {
         return new GyreException(
                 ErrorCode.DAMAGED_FILE,
                 "%s and %s disagree about %s, though both are signed: party %d or party %d has given a false part"

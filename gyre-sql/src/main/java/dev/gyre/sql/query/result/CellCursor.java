@@ -78,6 +78,10 @@ public final class CellCursor implements Cursor {
 
     private static CellCursor ofResult(ResultReader reader, ClientKey key) {
         reader.requireKey(key);
+        return ofResult(reader, ResultKey.of(key));
+    }
+
+    static CellCursor ofResult(ResultReader reader, ResultKey key) {
         List<AnswerColumn> answer = reader.finish().answer();
         Workspace workspace =
                 new Workspace(Runtime.getRuntime().maxMemory() / 3, content -> NamelessFile.of(content::accept));

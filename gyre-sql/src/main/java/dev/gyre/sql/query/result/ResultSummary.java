@@ -31,6 +31,11 @@ public record ResultSummary(
     /** Reads the whole file, and checks every checksum. */
     public static ResultSummary of(Path file) throws IOException {
         try (ResultReader reader = new ResultReader(file)) {
+            return of(reader);
+        }
+    }
+
+    static ResultSummary of(ResultReader reader) throws IOException {
             ClientPlan finish = reader.finish();
             long rows = 0, secret = 0, clear = 0;
             Optional<Ciphertexts.FinalForm> finalForm = Optional.empty();
@@ -64,6 +69,5 @@ public record ResultSummary(
                             .mapToInt(part -> part.dictionaries().size())
                             .sum(),
                     finalForm);
-        }
     }
 }

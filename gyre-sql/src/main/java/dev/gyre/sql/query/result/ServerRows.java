@@ -1,14 +1,11 @@
 package dev.gyre.sql.query.result;
 
-import dev.gyre.ClientKey;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
-import dev.gyre.spi.Scans;
 import dev.gyre.sql.query.client.RowStream;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.table.SealedDictionary;
-import dev.gyre.tfhe.scan.Total;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
@@ -21,19 +18,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that the server computed, decrypted a batch at a time, and with their codes turned into text. */
 final class ServerRows implements RowStream {
     private final ResultReader.Reading reader;
-    private final ClientKey key;
-    private @Nullable Function<Total, BigInteger> decryption;
+    private final ResultKey key;
     private final Map<SealedDictionary, List<String>> opened = new HashMap<>();
     private Iterator<List<@Nullable Object>> rows = Collections.emptyIterator();
 
-    ServerRows(ResultReader.Reading reader, ClientKey key) {
+    ServerRows(ResultReader.Reading reader, ResultKey key) {
         this.reader = reader;
         this.key = key;
     }
@@ -76,7 +71,7 @@ final class ServerRows implements RowStream {
 
     private List<List<@Nullable Object>> decrypt(Batch batch) {
         opened.keySet().retainAll(reader.dictionaries().values());
-        List<BigInteger> totals = batch.totals().stream().map(this::decrypt).toList();
+        List<BigInteger> totals = batch.totals().stream().map(key::total).toList();
         List<List<@Nullable Object>> decrypted = new ArrayList<>();
         while (decrypted.size() < batch.rows()) {
             decrypted.add(new ArrayList<>(batch.columns().size()));
@@ -94,17 +89,10 @@ final class ServerRows implements RowStream {
         return decrypted;
     }
 
-    private BigInteger decrypt(Total total) {
-        if (decryption == null) {
-            decryption = Scans.decryption(key);
-        }
-        return decryption.apply(total);
-    }
-
     private List<?> decrypt(Batch.Vector vector, int rows, List<BigInteger> totals) {
         return switch (vector) {
             case Batch.Clear clear -> clear.values();
-            case Batch.Secret secret -> key.decryptBigIntegers(secret.values());
+            case Batch.Secret secret -> key.values(secret.values());
             case TotalFields fields -> fields.values(totals, this::words);
             case Batch.Absent _ -> Collections.nCopies(rows, null);
         };
@@ -116,6 +104,6 @@ final class ServerRows implements RowStream {
             throw new GyreException(
                     ErrorCode.DAMAGED_FILE, "the result is damaged: it lacks a dictionary that it needs");
         }
-        return opened.computeIfAbsent(sealed, _ -> sealed.open(key).words());
+        return opened.computeIfAbsent(sealed, key::words);
     }
 }

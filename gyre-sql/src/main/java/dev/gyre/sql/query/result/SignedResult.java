@@ -53,7 +53,8 @@ public final class SignedResult implements Closeable {
 
     /** Checks the parts. Closing the cursor closes this. */
     public CellCursor decrypt(List<Path> parts) throws IOException {
-        return CellCursor.ofResult(reader, signed.combine(parts)::apply);
+        ResultKey key = signed.combine(parts)::apply;
+        return CellCursor.ofResult(reader, key);
     }
 
     private void forEachSecret(IoConsumer<Ciphertext> action) throws IOException {
