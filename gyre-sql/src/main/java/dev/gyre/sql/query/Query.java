@@ -1,5 +1,8 @@
 package dev.gyre.sql.query;
 
+import dev.gyre.spi.Shares;
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.Progress;
@@ -212,7 +215,38 @@ public final class Query implements Closeable {
         return write(engine, result, _ -> executor);
     }
 
+    /** The holders of a key's shares go by what the server signs: the query's text, and the files that it was given. */
     private Outcome write(Engine engine, OutputStream result, Function<List<PricedPlan>, Executor> start)
+            throws IOException {
+        if (!Shares.signs(engine)) {
+            return writeUnsigned(engine, result, start);
+        }
+        if (sql.isEmpty()) {
+            throw new GyreException(
+                    ErrorCode.NOT_PERMITTED, "a key in shares takes only queries whose text its holders can read");
+        }
+        List<String> inputs = new ArrayList<>();
+        for (NamedTable named : tables) {
+            for (TableFile file : named.table().files()) {
+                inputs.add("%s, of %d %s, in the table %s"
+                        .formatted(
+                                file.name().substring(file.name().lastIndexOf('/') + 1),
+                                file.rows(),
+                                file.rows() == 1 ? "row" : "rows",
+                                named.names().getLast()));
+            }
+        }
+        if (options.revealRows()) {
+            inputs.add("permission to reveal rows: the result may hold more than the answer");
+        }
+        return cancellable(() -> {
+            List<Outcome> outcome = new ArrayList<>();
+            Shares.sign(engine, inputs, result, content -> outcome.add(writeUnsigned(engine, content, start)));
+            return outcome.getFirst();
+        });
+    }
+
+    private Outcome writeUnsigned(Engine engine, OutputStream result, Function<List<PricedPlan>, Executor> start)
             throws IOException {
         return cancellable(() -> {
             KeyId key = Keys.id(engine);
