@@ -1,5 +1,6 @@
 package dev.gyre.bench;
 
+import java.util.function.BiFunction;
 import dev.gyre.DealtKeys;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
@@ -25,7 +26,8 @@ import java.util.stream.Stream;
  * Decryption in shares, of a result of 100 values of 32 bits, from file to file on one thread. The unit is a value. Four
  * of seven is the dearest sharing. The device only makes the result, which takes 800 bootstraps of 128 bits.
  */
-record SharesSuite(int values) implements Suite {
+record SharesSuite(BiFunction<Integer, Integer, DealtKeys> dealer) implements Suite {
+    private static final int VALUES = 100;
     private static final int RUNS = 3;
 
     private interface FileWork {
@@ -48,10 +50,10 @@ record SharesSuite(int values) implements Suite {
 
     private void measure(int threshold, int parties, Device device, Path folder, Consumer<Measurement> report)
             throws IOException {
-        DealtKeys keys = DealtKeys.generate(threshold, parties);
+        DealtKeys keys = dealer.apply(threshold, parties);
         String name = threshold + "-of-" + parties;
         String csv = new SplittableRandom(1)
-                .longs(values, 0, 1L << 32)
+                .longs(VALUES, 0, 1L << 32)
                 .mapToObj(Long::toString)
                 .collect(Collectors.joining("\n", "x\n", "\n"));
         Path table = folder.resolve(name + ".gyre"), result = folder.resolve("result.gyre");
@@ -84,6 +86,6 @@ record SharesSuite(int values) implements Suite {
                 throw new UncheckedIOException(e);
             }
         });
-        return Measurement.of(name, "cpu", values, values, seconds).with("threads", 1);
+        return Measurement.of(name, "cpu", VALUES, VALUES, seconds).with("threads", 1);
     }
 }

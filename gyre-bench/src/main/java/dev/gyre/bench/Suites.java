@@ -1,5 +1,6 @@
 package dev.gyre.bench;
 
+import dev.gyre.DealtKeys;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.cli.Benchmarks;
@@ -23,7 +24,7 @@ public final class Suites implements Benchmarks {
             Map.entry("fft128", new Fft128Suite()),
             Map.entry("integer", IntegerSuite::run),
             Map.entry("pool", new PoolSuite()),
-            Map.entry("shares", new SharesSuite(100)));
+            Map.entry("shares", new SharesSuite(DealtKeys::generate)));
 
     @Override
     public Set<String> suites() {

@@ -1,5 +1,7 @@
 package dev.gyre.bench;
 
+import dev.gyre.spi.Keys;
+import dev.gyre.spi.Shares;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.runtime.Device;
@@ -26,6 +28,13 @@ class KeySuitesTest {
         assertThat(rows(new ClientSuite()))
                 .containsExactly(
                         "keygen", "keygen-multi-bit", "encrypt", "decrypt", "encrypt-public", "decrypt-public");
+    }
+
+    /** Simulated, since a CPU takes many minutes to make the real result. */
+    @Test
+    void shares() throws IOException {
+        assertThat(rows(new SharesSuite((threshold, parties) -> Shares.deal(threshold, parties, Keys.simulated()))))
+                .containsExactly("part-2-of-3", "combine-2-of-3", "part-4-of-7", "combine-4-of-7");
     }
 
     @Test

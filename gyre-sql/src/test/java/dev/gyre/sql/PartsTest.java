@@ -49,13 +49,16 @@ class PartsTest {
 
         Pooled(int threshold, int parties, ClientKey whole) throws IOException {
             keys = Shares.deal(threshold, parties, whole);
-            Path schema = Files.writeString(file("schema"), "x = uint3 not null\nward = text clear\n");
             for (String rows : List.of("x,ward\n1,a\n7,b\n", "x,ward\n5,a\n")) {
                 table.add(file("table"));
-                CsvOptions options = CsvOptions.builder().schema(schema).build();
-                Tables.encrypt(
-                        Files.writeString(file("csv"), rows), keys.publicKey(), table.getLast(), options, Progress.NONE);
+                encrypt(Files.writeString(file("csv"), rows), "x = uint3 not null\nward = text clear\n");
             }
+        }
+
+        /** Writes the table's last file. */
+        void encrypt(Path csv, String schema) throws IOException {
+            CsvOptions options = CsvOptions.builder().schema(Files.writeString(file("schema"), schema)).build();
+            Tables.encrypt(csv, keys.publicKey(), table.getLast(), options, Progress.NONE);
         }
 
         Path query(String sql, QueryMethod method) throws IOException {
@@ -151,6 +154,18 @@ class PartsTest {
             for (int party : new int[] {7, 2, 4, 5}) parts.add(pool.part(result, party));
             assertThat(answer(result, parts.toArray(Path[]::new))).isEqualTo("ward,n,s\na,2,6\nb,1,7\n");
         }
+    }
+
+    @Test
+    void textIsAnEnumOrAVarcharAndNeedsNoClientKey() throws IOException {
+        Pooled pool = simulated(2, 2);
+        Path csv = Files.writeString(file("csv"), "k,v\nb,Oslo\na,Lima\nb,Oslo\n");
+        pool.table.clear();
+        pool.table.add(file("table"));
+        assertRefused(() -> pool.encrypt(csv, "k = text\nv = varchar(4)\n"), "public key");
+        pool.encrypt(csv, "k = enum('a', 'b')\nv = varchar(4)\n");
+        Path result = pool.query("SELECT k, v FROM t WHERE v = 'Lima'", QueryMethod.AUTO);
+        assertThat(answer(result, pool.part(result, 1), pool.part(result, 2))).isEqualTo("k,v\na,Lima\n");
     }
 
     @Test
