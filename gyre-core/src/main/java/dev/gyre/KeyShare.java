@@ -41,7 +41,8 @@ public final class KeyShare {
      * @throws FileAlreadyExistsException if there is one, since a share cannot be made again
      */
     public void save(Path file) throws IOException {
-        AtomicFile.create(file, true, out -> ContainerWriter.write(out, FileKind.KEY_SHARE, secret.id(), secret::write));
+        AtomicFile.create(
+                file, true, out -> ContainerWriter.write(out, FileKind.KEY_SHARE, secret.id(), secret::write));
     }
 
     /**

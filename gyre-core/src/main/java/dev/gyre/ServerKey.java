@@ -1,6 +1,5 @@
 package dev.gyre;
 
-import dev.gyre.internal.share.SigningKey;
 import dev.gyre.container.AtomicFile;
 import dev.gyre.internal.key.CastingKey;
 import dev.gyre.internal.key.CompressionKey;
@@ -9,6 +8,7 @@ import dev.gyre.internal.key.KeyKind;
 import dev.gyre.internal.key.ServerKeyFile;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.scan.ScanningKey;
+import dev.gyre.internal.share.SigningKey;
 import dev.gyre.internal.squash.SquashingKey;
 import java.io.IOException;
 import java.io.InputStream;

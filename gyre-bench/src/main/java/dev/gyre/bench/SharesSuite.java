@@ -1,6 +1,5 @@
 package dev.gyre.bench;
 
-import java.util.function.BiFunction;
 import dev.gyre.DealtKeys;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,8 +60,10 @@ record SharesSuite(BiFunction<Integer, Integer, DealtKeys> dealer) implements Su
         CsvOptions options = CsvOptions.builder()
                 .schema(Files.writeString(folder.resolve("schema"), "x = uint32 not null\n"))
                 .build();
-        Tables.encrypt(Files.writeString(folder.resolve("x.csv"), csv), keys.publicKey(), table, options, Progress.NONE);
-        try (Engine engine = Engine.open(keys.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
+        Tables.encrypt(
+                Files.writeString(folder.resolve("x.csv"), csv), keys.publicKey(), table, options, Progress.NONE);
+        try (Engine engine =
+                Engine.open(keys.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
             Tables.query(List.of(table), "SELECT x FROM t", engine, result);
         }
 
@@ -74,7 +76,8 @@ record SharesSuite(BiFunction<Integer, Integer, DealtKeys> dealer) implements Su
         Rows rows = Parts.decrypt(result, parts);
         Tables.writeCsv(rows, answer);
         if (!answer.toString().equals(csv)) throw new IllegalStateException("the parts give other values");
-        report.accept(time("part-" + name, () -> Parts.make(result, keys.shares().getFirst(), parts.getFirst(), _ -> {})));
+        report.accept(
+                time("part-" + name, () -> Parts.make(result, keys.shares().getFirst(), parts.getFirst(), _ -> {})));
         report.accept(time("combine-" + name, () -> Parts.decrypt(result, parts)));
     }
 

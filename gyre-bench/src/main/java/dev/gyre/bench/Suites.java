@@ -1,8 +1,8 @@
 package dev.gyre.bench;
 
-import dev.gyre.DealtKeys;
 import static java.util.stream.Collectors.joining;
 
+import dev.gyre.DealtKeys;
 import dev.gyre.cli.Benchmarks;
 import dev.gyre.runtime.Device;
 import java.io.IOException;

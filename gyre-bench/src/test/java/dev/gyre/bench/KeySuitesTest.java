@@ -1,11 +1,11 @@
 package dev.gyre.bench;
 
-import dev.gyre.spi.Keys;
-import dev.gyre.spi.Shares;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.spi.Keys;
+import dev.gyre.spi.Shares;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

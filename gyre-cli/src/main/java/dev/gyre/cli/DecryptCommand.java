@@ -1,26 +1,26 @@
 package dev.gyre.cli;
 
-import dev.gyre.sql.Parts;
-import dev.gyre.sql.Rows;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Spec;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParameterException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gyre.ClientKey;
+import dev.gyre.sql.Parts;
+import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.table.Outputs;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(name = "decrypt", description = "Print a result or a table as CSV.")
 @SuppressWarnings("NullAway.Init")

@@ -1,16 +1,16 @@
 package dev.gyre.cli;
 
-import dev.gyre.KeyShare;
-import dev.gyre.spi.Shares;
-import dev.gyre.sql.query.result.SignedResult;
 import dev.gyre.Ciphertext;
+import dev.gyre.KeyShare;
 import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.Header;
 import dev.gyre.spi.Ciphertexts;
+import dev.gyre.spi.Shares;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.result.ResultSummary;
+import dev.gyre.sql.query.result.SignedResult;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.sql.table.TableFile;
@@ -59,7 +59,8 @@ final class InspectCommand extends Subcommand {
                 lines.add(fact("party", share.party() + " of " + share.parties()));
                 lines.add("It is secret: any " + share.threshold() + " shares decrypt all under this key id.");
             }
-            case DECRYPTION_PART -> lines.add("Enough parts of one result show its answer to anyone who has that result.");
+            case DECRYPTION_PART ->
+                lines.add("Enough parts of one result show its answer to anyone who has that result.");
             case CIPHERTEXT -> {
                 Ciphertext values = Ciphertext.load(file);
                 lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
@@ -154,7 +155,8 @@ final class InspectCommand extends Subcommand {
             describeResult(result.summary(), lines);
             Shares.Verified signed = result.signed();
             signed.remarks().forEach(input -> lines.add(fact("given", input)));
-            lines.add(fact("signed", "by the server, for any " + signed.threshold() + " of " + signed.parties() + " parties"));
+            lines.add(fact(
+                    "signed", "by the server, for any " + signed.threshold() + " of " + signed.parties() + " parties"));
         }
     }
 

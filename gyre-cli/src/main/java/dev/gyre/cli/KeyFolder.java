@@ -1,23 +1,23 @@
 package dev.gyre.cli;
 
-import dev.gyre.DealtKeys;
-import dev.gyre.KeyShare;
-import java.util.ArrayList;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import dev.gyre.tfhe.squash.Replication;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.gyre.ClientKey;
+import dev.gyre.DealtKeys;
 import dev.gyre.EncryptionKey;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.KeyShare;
 import dev.gyre.Remedy;
 import dev.gyre.ServerKey;
+import dev.gyre.tfhe.squash.Replication;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * One owner's keys in a folder. No key is overwritten, and two owners' keys are never mixed.

@@ -1,7 +1,7 @@
 package dev.gyre.cli;
 
-import dev.gyre.DealtKeys;
 import dev.gyre.ClientKey;
+import dev.gyre.DealtKeys;
 import dev.gyre.ServerKey;
 import java.io.IOException;
 import java.nio.file.Path;

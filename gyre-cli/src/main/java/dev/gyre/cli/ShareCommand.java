@@ -38,8 +38,9 @@ final class ShareCommand extends Subcommand {
                 throw new UncheckedIOException(e);
             }
         });
-        terminal.say("Wrote %s, the part of party %d. Any %d of the %d parts show the answer: pass it on only if you agree to this query."
-                .formatted(part, share.party(), share.threshold(), share.parties()));
+        terminal.say(
+                "Wrote %s, the part of party %d. Any %d of the %d parts show the answer: pass it on only if you agree to this query."
+                        .formatted(part, share.party(), share.threshold(), share.parties()));
     }
 
     /** Every line of the server's is indented, so that none can pass for the command's own. */

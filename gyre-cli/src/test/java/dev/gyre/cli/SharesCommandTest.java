@@ -18,11 +18,13 @@ class SharesCommandTest extends CommandTest {
             assertThat(outcome.status()).isEqualTo(2);
             assertThat(outcome.err()).contains("such as 2/3");
         }
-        assertThat(gyre("keygen", "--out", keys, "--shares", "2/3", "--from", "client.key").err())
+        assertThat(gyre("keygen", "--out", keys, "--shares", "2/3", "--from", "client.key")
+                        .err())
                 .contains("cannot go with --from");
         assertThat(keys).doesNotExist();
         assertThat(gyre("decrypt", "r.gyre").err()).contains("either --key");
-        assertThat(gyre("decrypt", "r.gyre", "--key", "k", "--parts", "p").err()).contains("either --key");
+        assertThat(gyre("decrypt", "r.gyre", "--key", "k", "--parts", "p").err())
+                .contains("either --key");
 
         file("share-3.key", "a share");
         assertThat(gyre("keygen", "--out", folder).failure()).contains("share-3.key already exists");

@@ -1,12 +1,10 @@
 package dev.gyre.internal;
 
-import dev.gyre.DealtKeys;
-import dev.gyre.KeyShare;
-import dev.gyre.internal.share.Dealer;
-import dev.gyre.internal.share.ShareSecret;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.DealtKeys;
 import dev.gyre.Engine;
+import dev.gyre.KeyShare;
 import dev.gyre.Program;
 import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
@@ -17,6 +15,8 @@ import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.schedule.Scheduler;
+import dev.gyre.internal.share.Dealer;
+import dev.gyre.internal.share.ShareSecret;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Constructor;
@@ -31,8 +31,10 @@ public final class Access {
             new Inside<>(PublicKey.class, "material", PublicMaterial.class);
     private static final Inside<ServerKey, ServerMaterial> SERVER_KEY =
             new Inside<>(ServerKey.class, "material", ServerMaterial.class);
-    private static final Inside<KeyShare, ShareSecret> SHARE = new Inside<>(KeyShare.class, "secret", ShareSecret.class);
-    private static final Inside<DealtKeys, Dealer.Deal> DEALT = new Inside<>(DealtKeys.class, "deal", Dealer.Deal.class);
+    private static final Inside<KeyShare, ShareSecret> SHARE =
+            new Inside<>(KeyShare.class, "secret", ShareSecret.class);
+    private static final Inside<DealtKeys, Dealer.Deal> DEALT =
+            new Inside<>(DealtKeys.class, "deal", Dealer.Deal.class);
     private static final Inside<Engine, Scheduler> ENGINE = new Inside<>(Engine.class, "scheduler", Scheduler.class);
     private static final Inside<Program, Graph> PROGRAM = new Inside<>(Program.class, "graph", Graph.class);
     private static final Inside<ServerKey.Feature, Object> FEATURE =

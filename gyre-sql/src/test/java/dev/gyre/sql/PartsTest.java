@@ -57,7 +57,9 @@ class PartsTest {
 
         /** Writes the table's last file. */
         void encrypt(Path csv, String schema) throws IOException {
-            CsvOptions options = CsvOptions.builder().schema(Files.writeString(file("schema"), schema)).build();
+            CsvOptions options = CsvOptions.builder()
+                    .schema(Files.writeString(file("schema"), schema))
+                    .build();
             Tables.encrypt(csv, keys.publicKey(), table.getLast(), options, Progress.NONE);
         }
 
@@ -164,8 +166,8 @@ class PartsTest {
         pool.table.add(file("table"));
         assertRefused(() -> pool.encrypt(csv, "k = text\nv = varchar(4)\n"), "public key");
         pool.encrypt(csv, "k = enum('a', 'b')\nv = varchar(4)\n");
-        Path result = pool.query("SELECT k, v FROM t WHERE v = 'Lima'", QueryMethod.AUTO);
-        assertThat(answer(result, pool.part(result, 1), pool.part(result, 2))).isEqualTo("k,v\na,Lima\n");
+        Path result = pool.query("SELECT k, COUNT(*) AS n FROM t WHERE v = 'Oslo' GROUP BY k", QueryMethod.AUTO);
+        assertThat(answer(result, pool.part(result, 1), pool.part(result, 2))).isEqualTo("k,n\nb,2\n");
     }
 
     @Test
@@ -256,7 +258,8 @@ class PartsTest {
         Pooled pool = simulated(2, 3);
         Path result = pool.query(), share = file("share");
         pool.share(1).save(share);
-        assertRefused(() -> Parts.make(result, pool.share(1), share, _ -> {}), "is a share of a key, and would be lost");
+        assertRefused(
+                () -> Parts.make(result, pool.share(1), share, _ -> {}), "is a share of a key, and would be lost");
         assertRefused(() -> Parts.make(result, pool.share(1), result, _ -> {}), "is an input");
         try (Engine engine = Engine.open(pool.keys.serverKey())) {
             Tables.query(pool.table, "SELECT MAX(x) AS m FROM t", engine, result);

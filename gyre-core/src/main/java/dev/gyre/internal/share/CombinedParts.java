@@ -80,7 +80,12 @@ public final class CombinedParts implements Decryptor {
                                     sharing.threshold(),
                                     sharing.parties(),
                                     parts.size(),
-                                    parts.isEmpty() ? "" : " " + parts.stream().map(PartyLines::name).toList()));
+                                    parts.isEmpty()
+                                            ? ""
+                                            : " "
+                                                    + parts.stream()
+                                                            .map(PartyLines::name)
+                                                            .toList()));
         }
         List<List<PartyLines>> holders = IntStream.range(0, sharing.pieces())
                 .mapToObj(piece -> parts.stream()

@@ -32,7 +32,8 @@ public final class Dealer {
         Committee committee =
                 Committee.of(sharing, pairs.stream().map(KeyPair::getPublic).toList());
         List<Signer> signers = IntStream.range(0, pairs.size())
-                .mapToObj(i -> new Signer(committee, i, pairs.get(i).getPrivate().getEncoded()))
+                .mapToObj(
+                        i -> new Signer(committee, i, pairs.get(i).getPrivate().getEncoded()))
                 .toList();
         KeyId id = committee.id(fresh.id().parameters());
         OwnerSecrets owner = fresh.isSimulated() ? OwnerSecrets.simulated(id) : new OwnerSecrets(id, fresh.keys());

@@ -56,7 +56,8 @@ public final class PartWriter {
                 long[] ciphertext = squashed.ciphertext(index);
                 byte[] hash = SecretPiece.maskHash(ciphertext);
                 out.write(hash);
-                for (SecretPiece piece : share.pieces) out.write(piece.flooded(ciphertext, hash).bytes());
+                for (SecretPiece piece : share.pieces)
+                    out.write(piece.flooded(ciphertext, hash).bytes());
             }
         }
     }

@@ -73,10 +73,12 @@ public record SignedFile(String name, KeyId key, Committee committee, int signer
             remarks.add(in.readString("a remark", MAX_REMARK_BYTES));
         }
         MessageDigest digest = start(kind, committee, signer, remarks);
-        for (byte[] chunk; (chunk = in.readBytes("the content", CHUNK_BYTES)).length > 0; ) {
+        byte[] chunk;
+        do {
+            chunk = in.readBytes("the content", CHUNK_BYTES);
             digest.update(chunk);
             content.write(chunk);
-        }
+        } while (chunk.length > 0);
         byte[] hash = digest.digest();
         if (!committee.verifies(signer, hash, in.readBytes("the signature", SIGNATURE_BYTES))) {
             throw new GyreException(

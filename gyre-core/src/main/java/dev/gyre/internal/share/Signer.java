@@ -30,7 +30,8 @@ public final class Signer {
             signature.update(message);
             return signature.sign();
         } catch (GeneralSecurityException _) {
-            throw new GyreException(ErrorCode.DAMAGED_FILE, "the key is damaged: it cannot sign. Restore it from a copy");
+            throw new GyreException(
+                    ErrorCode.DAMAGED_FILE, "the key is damaged: it cannot sign. Restore it from a copy");
         }
     }
 }

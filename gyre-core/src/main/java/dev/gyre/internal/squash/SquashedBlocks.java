@@ -1,6 +1,5 @@
 package dev.gyre.internal.squash;
 
-import java.lang.foreign.ValueLayout;
 import dev.gyre.IntType;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
@@ -11,6 +10,7 @@ import dev.gyre.tfhe.squash.SimulatedSquasher;
 import dev.gyre.tfhe.squash.Squashing;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /**
  * Whole values as ciphertexts modulo 2^128, which can only be decrypted. Ciphertext i of a value holds its block 2i plus

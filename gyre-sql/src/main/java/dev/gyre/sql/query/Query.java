@@ -1,14 +1,14 @@
 package dev.gyre.sql.query;
 
-import dev.gyre.spi.Shares;
-import dev.gyre.ErrorCode;
-import dev.gyre.GyreException;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.container.IoConsumer;
 import dev.gyre.container.KeyId;
 import dev.gyre.spi.Keys;
+import dev.gyre.spi.Shares;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.Fragment;

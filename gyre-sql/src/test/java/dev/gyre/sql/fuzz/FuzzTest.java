@@ -1,14 +1,12 @@
 package dev.gyre.sql.fuzz;
 
-import dev.gyre.DealtKeys;
-import dev.gyre.spi.Shares;
-import dev.gyre.sql.Parts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.DealtKeys;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
@@ -17,7 +15,9 @@ import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.WideType;
+import dev.gyre.spi.Shares;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.Parts;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,12 +1,9 @@
 package dev.gyre.sql.fuzz;
 
-import dev.gyre.KeyShare;
-import dev.gyre.sql.query.result.SignedResult;
-import dev.gyre.internal.share.SignedFile;
-import java.io.OutputStream;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
+import dev.gyre.KeyShare;
 import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
@@ -18,11 +15,14 @@ import dev.gyre.container.Resealing;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.key.KnownParameters;
 import dev.gyre.internal.key.OwnerSecrets;
+import dev.gyre.internal.share.SignedFile;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.result.ResultSummary;
+import dev.gyre.sql.query.result.SignedResult;
 import dev.gyre.sql.table.TableFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -48,9 +48,11 @@ class ReplicationTest {
             BigInteger most = BigInteger.valueOf(pieces.size()).shiftLeft(SecretPiece.NOISE_BITS);
             assertThat(most.add(BigInteger.ONE.shiftLeft(100)).bitLength()).isLessThan(Squashing.DELTA_LOG);
             long[] ciphertext = random.longs(2 * LENGTH + 2).toArray();
-            BigInteger error = product(ciphertext, IntStream.range(0, 2 * LENGTH)
-                            .mapToLong(i -> i % 2 == 0 ? secret[i / 2] : 0)
-                            .toArray())
+            BigInteger error = product(
+                            ciphertext,
+                            IntStream.range(0, 2 * LENGTH)
+                                    .mapToLong(i -> i % 2 == 0 ? secret[i / 2] : 0)
+                                    .toArray())
                     .negate();
             for (SecretPiece piece : pieces) error = error.add(flooded(piece, ciphertext));
             assertThat(centred(error).abs()).isLessThanOrEqualTo(most);
@@ -84,7 +86,9 @@ class ReplicationTest {
     void eachPieceHasItsOwnNoiseAndLooksNothingLikeTheSecret() {
         List<SecretPiece> pieces = new Replication(4, 7).split(LENGTH, i -> secret[i], TestKeys.random(3));
         long[] zeros = new long[2 * LENGTH + 2];
-        assertThat(pieces.stream().map(piece -> flooded(piece, zeros))).hasSize(35).doesNotHaveDuplicates();
+        assertThat(pieces.stream().map(piece -> flooded(piece, zeros)))
+                .hasSize(35)
+                .doesNotHaveDuplicates();
         for (SecretPiece piece : pieces) {
             int ones = 0;
             for (long word : piece.revealWords()) ones += Long.bitCount(word);

@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.method;
 
-import dev.gyre.spi.Shares;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.IntType;
@@ -9,6 +8,7 @@ import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.spi.Ciphertexts;
 import dev.gyre.spi.Engines;
+import dev.gyre.spi.Shares;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.result.Batch;
 import java.util.HashMap;

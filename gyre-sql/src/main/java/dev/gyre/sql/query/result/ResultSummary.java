@@ -36,38 +36,38 @@ public record ResultSummary(
     }
 
     static ResultSummary of(ResultReader reader) throws IOException {
-            ClientPlan finish = reader.finish();
-            long rows = 0, secret = 0, clear = 0;
-            Optional<Ciphertexts.FinalForm> finalForm = Optional.empty();
-            for (int index = 0; index < finish.parts().size(); index++) {
-                ResultReader.Reading part = reader.part(index);
-                long before = rows, encrypted = 0;
-                for (Optional<Batch> batch = part.next(); batch.isPresent(); batch = part.next()) {
-                    rows += batch.get().rows();
-                    encrypted = Math.max(
-                            encrypted,
-                            batch.get().columns().stream()
-                                    .filter(column -> column instanceof Batch.Secret || column instanceof TotalFields)
-                                    .count());
-                    for (var column : batch.get().columns()) {
-                        if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {
-                            finalForm = Ciphertexts.finalForm(values);
-                        }
+        ClientPlan finish = reader.finish();
+        long rows = 0, secret = 0, clear = 0;
+        Optional<Ciphertexts.FinalForm> finalForm = Optional.empty();
+        for (int index = 0; index < finish.parts().size(); index++) {
+            ResultReader.Reading part = reader.part(index);
+            long before = rows, encrypted = 0;
+            for (Optional<Batch> batch = part.next(); batch.isPresent(); batch = part.next()) {
+                rows += batch.get().rows();
+                encrypted = Math.max(
+                        encrypted,
+                        batch.get().columns().stream()
+                                .filter(column -> column instanceof Batch.Secret || column instanceof TotalFields)
+                                .count());
+                for (var column : batch.get().columns()) {
+                    if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {
+                        finalForm = Ciphertexts.finalForm(values);
                     }
                 }
-                secret += encrypted;
-                clear += rows == before ? 0 : part.plan.columns() - encrypted;
             }
-            return new ResultSummary(
-                    reader.sql(),
-                    finish.answer(),
-                    rows,
-                    finish.parts().stream().allMatch(PartPlan::groups),
-                    secret,
-                    clear,
-                    finish.parts().stream()
-                            .mapToInt(part -> part.dictionaries().size())
-                            .sum(),
-                    finalForm);
+            secret += encrypted;
+            clear += rows == before ? 0 : part.plan.columns() - encrypted;
+        }
+        return new ResultSummary(
+                reader.sql(),
+                finish.answer(),
+                rows,
+                finish.parts().stream().allMatch(PartPlan::groups),
+                secret,
+                clear,
+                finish.parts().stream()
+                        .mapToInt(part -> part.dictionaries().size())
+                        .sum(),
+                finalForm);
     }
 }
