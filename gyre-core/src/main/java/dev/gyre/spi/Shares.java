@@ -85,7 +85,7 @@ public final class Shares {
             PartWriter.requireOwn(Access.secret(share), file);
         }
 
-        /** @param columns gives each encrypted column of the signed content to the consumer that it is handed */
+        /** Writes a part. {@code columns} gives each encrypted column of the signed content to the consumer that it gets. */
         public void writePart(KeyShare share, OutputStream out, IoConsumer<IoConsumer<Ciphertext>> columns)
                 throws IOException {
             PartWriter.write(

@@ -109,6 +109,7 @@ class PartsTest {
     }
 
     @Test
+    @Tag("full")
     void twoOfThreeDecryptWhatTheRealKernelsComputed() throws IOException {
         Pooled pool = new Pooled(2, 3, TestKeys.toy());
         Path result = pool.query("SELECT SUM(x) AS total FROM t", QueryMethod.AUTO);

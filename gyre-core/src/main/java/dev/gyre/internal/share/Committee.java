@@ -39,7 +39,7 @@ public final class Committee {
         this.encoded = encoded;
     }
 
-    /** @param keys the server's, and then the parties' */
+    /** The keys are the server's, and then the parties'. */
     static Committee of(Replication sharing, List<PublicKey> keys) {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES).put((byte) sharing.threshold());
         bytes.put((byte) sharing.parties()).position(Long.BYTES);

@@ -25,7 +25,7 @@ public final class Dealer {
 
     private Dealer() {}
 
-    /** @param fresh new secrets, which the caller then drops. Their id is not used. */
+    /** Takes new secrets, which the caller then drops. Their id is not used. */
     public static Deal deal(Replication sharing, OwnerSecrets fresh) {
         List<KeyPair> pairs =
                 Stream.generate(Dealer::keyPair).limit(1L + sharing.parties()).toList();

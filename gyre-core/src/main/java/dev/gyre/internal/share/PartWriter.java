@@ -28,7 +28,7 @@ public final class PartWriter {
         this.out = out;
     }
 
-    /** @param columns must {@link #add} the columns of that result, and no others */
+    /** Writes a part. {@code columns} must {@link #add} the columns of that result, and no others. */
     public static void write(ShareSecret share, SignedFile result, OutputStream out, IoConsumer<PartWriter> columns)
             throws IOException {
         requireOwn(share, result);
