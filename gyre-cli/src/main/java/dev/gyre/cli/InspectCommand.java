@@ -122,7 +122,7 @@ final class InspectCommand extends Subcommand {
             for (int i = 0; i < table.schema().size(); i++) {
                 Column column = table.schema().column(i);
                 if (column.hasDictionary()) {
-                    SealedDictionary sealed = table.dictionary(i);
+                    SealedDictionary sealed = table.segments().getLast().dictionary(i);
                     lines.add(fact(
                             "dictionary",
                             column.name() + ", padded to " + sealed.size() + " entries and "

@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,17 +30,53 @@ public final class ContainerReader implements Closeable {
     private static final int MAX_NAME_BYTES = 200;
 
     private final String name;
-    private final ByteSource source;
+    private ByteSource source;
     private final byte[] preamble = new byte[Frames.PREAMBLE_BYTES];
     private final Header header;
     private final long indexOffset;
+    private final long headerEnd;
+    private long committed;
     private long position = Frames.PREAMBLE_BYTES;
 
     private ContainerReader(String name, ByteSource source, List<FileKind> expected) throws IOException {
         this.name = name;
         this.source = source;
         header = readHeader(expected);
-        indexOffset = source instanceof ByteSource.Seekable ? readFooter(source.size() - Frames.FOOTER_BYTES) : -1;
+        headerEnd = position;
+        if (source instanceof ByteSource.Seekable(SeekableByteChannel channel, long size) && grows()) {
+            committed = section(in -> in.readLong("the commit record", 0, Long.MAX_VALUE));
+            // An append may have ended, or been undone, since the size was taken.
+            if (committed > channel.size()) {
+                throw cutShort("its last rows");
+            }
+            this.source = new ByteSource.Seekable(channel, committed > 0 ? committed : Math.min(size, channel.size()));
+        }
+        indexOffset =
+                source instanceof ByteSource.Seekable ? readFooter(Math.max(0, size() - Frames.FOOTER_BYTES)) : -1;
+    }
+
+    private boolean grows() {
+        return header.kind().grows(header.version());
+    }
+
+    /** What the commit record of a {@link GrowingFile} held when this was opened. */
+    long committed() {
+        return committed;
+    }
+
+    /** A writer that puts sections after this file's footer. */
+    ContainerWriter continuation(OutputStream out) {
+        return new ContainerWriter(out, preamble, size());
+    }
+
+    /** Overwrites the commit record, in one write. */
+    void commit(FileChannel file, long length) throws IOException {
+        if (!grows()) {
+            throw new IllegalStateException(name + " has no commit record");
+        }
+        ByteArrayOutputStream record = new ByteArrayOutputStream();
+        new ContainerWriter(record, preamble, headerEnd).commit(length);
+        record.writeTo(Channels.newOutputStream(file.position(headerEnd)));
     }
 
     /** Opens a file of one of the expected kinds, or of any if none is given. A pipe can only be read in order. */
@@ -171,7 +211,9 @@ public final class ContainerReader implements Closeable {
         requireSeekable();
         long offset = Frames.PREAMBLE_BYTES;
         while (offset < source.size() - Frames.FOOTER_BYTES) {
-            offset = frame(offset, "its content").next();
+            offset = grows() && isFooter(read(offset, Frames.FOOTER_BYTES, "its content"), offset)
+                    ? offset + Frames.FOOTER_BYTES
+                    : frame(offset, "its content").next();
         }
         readFooter(offset);
     }
@@ -263,11 +305,14 @@ public final class ContainerReader implements Closeable {
 
     private long readFooter(long offset) throws IOException {
         ByteBuffer footer = read(offset, Frames.FOOTER_BYTES, "the footer");
-        long index = footer.getLong();
-        if (!Arrays.equals(footer.array(), Frames.footer(preamble, offset, index))) {
+        if (!isFooter(footer, offset)) {
             throw damaged("the footer is missing or wrong, so the file is cut short, has grown, or was altered");
         }
-        return index;
+        return footer.getLong(0);
+    }
+
+    private boolean isFooter(ByteBuffer bytes, long offset) {
+        return Arrays.equals(bytes.array(), Frames.footer(preamble, offset, bytes.getLong(0)));
     }
 
     private ByteBuffer read(long offset, int length, String field) throws IOException {

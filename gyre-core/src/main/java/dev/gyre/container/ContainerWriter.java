@@ -34,6 +34,21 @@ public final class ContainerWriter {
                 KeyWitness.write(key.witness(), header);
             }
         });
+        if (kind.grows(kind.version)) {
+            commit(0);
+        }
+    }
+
+    /** Writes to a file that has this preamble, from a position on. */
+    ContainerWriter(OutputStream out, byte[] preamble, long position) {
+        this.out = out;
+        this.preamble = preamble;
+        this.position = position;
+    }
+
+    /** Writes the commit record of a {@link GrowingFile}. */
+    void commit(long length) throws IOException {
+        section(record -> record.writeLong(length));
     }
 
     /** Writes a whole file that has a single section. */

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** What a file holds. Each kind has a code that never changes, and a format version of its own. */
 public enum FileKind {
-    CLIENT_KEY(1, 1, "a client key"),
+    CLIENT_KEY(1, 2, "a client key"),
     SERVER_KEY(2, 2, "a server key"),
     PUBLIC_KEY(3, 1, "a public key"),
     CIPHERTEXT(4, 1, "a ciphertext"),
@@ -30,6 +30,11 @@ public enum FileKind {
 
     static Optional<FileKind> ofCode(int code) {
         return Arrays.stream(values()).filter(kind -> kind.code == code).findFirst();
+    }
+
+    /** Whether files of this kind and version can be {@linkplain GrowingFile added to} in place. */
+    boolean grows(int version) {
+        return this == TABLE && version > 1;
     }
 
     /** With its article, as in "a client key". */

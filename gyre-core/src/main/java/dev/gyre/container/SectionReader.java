@@ -36,6 +36,11 @@ public final class SectionReader {
         return container.header().key();
     }
 
+    /** The version of the file's format. */
+    public int version() {
+        return container.header().version();
+    }
+
     public String fileName() {
         return container.name();
     }

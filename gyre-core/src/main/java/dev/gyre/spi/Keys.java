@@ -37,4 +37,9 @@ public final class Keys {
     public static byte[] derive(ClientKey key, String label) {
         return Access.secrets(key).derive(label);
     }
+
+    /** Whether the key was made after release 0.1, so that it never wrote a table of format 1. */
+    public static boolean isNewerThanFormatOne(ClientKey key) {
+        return Access.secrets(key).isNewerThanFormatOne();
+    }
 }

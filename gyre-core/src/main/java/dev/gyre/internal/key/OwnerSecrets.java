@@ -27,12 +27,15 @@ public final class OwnerSecrets {
     private final KeyId id;
     private final @Nullable SecretKeys keys;
     private final @Nullable BinarySecret dedicated;
+    private final boolean newerThanFormatOne;
 
     public OwnerSecrets(KeyId id, SecretKeys keys) {
-        this(id, keys, null);
+        this(id, keys, null, false);
     }
 
-    private OwnerSecrets(KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated) {
+    private OwnerSecrets(
+            KeyId id, @Nullable SecretKeys keys, @Nullable BinarySecret dedicated, boolean newerThanFormatOne) {
+        this.newerThanFormatOne = newerThanFormatOne;
         this.id = id;
         this.keys = keys;
         this.dedicated = dedicated;
@@ -41,12 +44,12 @@ public final class OwnerSecrets {
     /** Secrets that TFHE-rs made. Their id is the same each time that they are read. */
     public static OwnerSecrets imported(SecretKeys keys, @Nullable BinarySecret dedicated) {
         byte[] hash = derive(keys.large().revealPacked(), FINGERPRINT_LABEL);
-        return new OwnerSecrets(KeyId.ofImportedClient(hash, keys.parameters().name()), keys, dedicated);
+        return new OwnerSecrets(KeyId.ofImportedClient(hash, keys.parameters().name()), keys, dedicated, false);
     }
 
     public static OwnerSecrets generate(Parameters parameters) {
         return new OwnerSecrets(
-                KeyId.random(parameters.name()), SecretKeys.generate(parameters, SecretRandom.create()));
+                KeyId.random(parameters.name()), SecretKeys.generate(parameters, SecretRandom.create()), null, true);
     }
 
     public static OwnerSecrets simulated() {
@@ -54,11 +57,16 @@ public final class OwnerSecrets {
     }
 
     public static OwnerSecrets simulated(KeyId id) {
-        return new OwnerSecrets(id, null, null);
+        return new OwnerSecrets(id, null, null, false);
     }
 
     public KeyId id() {
         return id;
+    }
+
+    /** Whether the key was made after release 0.1, which therefore cannot have used it. */
+    public boolean isNewerThanFormatOne() {
+        return newerThanFormatOne;
     }
 
     public boolean isSimulated() {
@@ -109,7 +117,7 @@ public final class OwnerSecrets {
         }
     }
 
-    /** The small secret and the large one. An imported key adds a flag and, if that is set, its dedicated secret. */
+    /** The small secret and the large one. An imported key adds a flag and, if that is set, its dedicated secret. Last, whether the key is new. */
     public void write(SectionWriter out) throws IOException {
         if (keys == null) {
             throw new IllegalStateException("a simulated key cannot be saved");
@@ -122,6 +130,7 @@ public final class OwnerSecrets {
         if (dedicated != null) {
             out.writeRaw(MemorySegment.ofArray(dedicated.revealPacked()));
         }
+        out.writeBoolean(newerThanFormatOne);
     }
 
     public static OwnerSecrets read(SectionReader in) throws IOException {
@@ -132,7 +141,8 @@ public final class OwnerSecrets {
         BinarySecret dedicated = in.key().imported() && in.readBoolean("whether there is a dedicated secret")
                 ? readSecret(in, "the dedicated secret", large.length())
                 : null;
-        return new OwnerSecrets(in.key(), new SecretKeys(parameters, small, large), dedicated);
+        boolean isNew = in.version() > 1 && in.readBoolean("whether the key is new");
+        return new OwnerSecrets(in.key(), new SecretKeys(parameters, small, large), dedicated, isNew);
     }
 
     private static BinarySecret readSecret(SectionReader in, String field, int bits) throws IOException {

@@ -70,7 +70,7 @@ public final class Driver {
                 LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
                 Worker worker = new Worker(
                         PlanFile.write(plan, table.files().getFirst()),
-                        Objects.requireNonNull(partsOf.get(table)),
+                        table.origins(Objects.requireNonNull(partsOf.get(table))),
                         result.scratch().path(),
                         shared.share(),
                         memoryLimit,

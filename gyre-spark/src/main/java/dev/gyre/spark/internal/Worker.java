@@ -99,7 +99,12 @@ record Worker(
         if (task instanceof SparkTask.Scan scan) {
             for (Split split : scan.splits()) {
                 if (!files.containsKey(split.file())) {
-                    files.put(split.file(), reader.table(parts.get(split.file())));
+                    // A part stands in the list once for each of its segments.
+                    Part part = parts.get(split.file());
+                    int place = parts.indexOf(part);
+                    for (TableFile segment : reader.table(part).segments()) {
+                        files.put(place++, segment);
+                    }
                 }
             }
         }

@@ -54,8 +54,10 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
     /** Returns how many rows the table then has. */
     public long append(ClientKey key) throws IOException {
         Encryption.NewRows rows = file -> {
-            if (!file.isAuthenticated()) {
+            if (!file.vouchesForSchema()) {
                 requireAllowed(file.schema(), key, table);
+            }
+            if (!file.isAuthenticated()) {
                 options.notes()
                         .accept(table + " is from release 0.1 and not authenticated; an append vouches for its rows");
             }
@@ -76,7 +78,7 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
             try (TableFile file = TableFile.open(schema.get())) {
                 TableFile model = file.isUnder(owner) ? file.ownedBy(owner) : file;
                 model.schema().columns().stream()
-                        .filter(column -> exposure.of(Declaration.of(column)) && model.isAuthenticated())
+                        .filter(column -> exposure.of(Declaration.of(column)) && model.vouchesForSchema())
                         .forEach(column -> names.add(Names.fold(column.name())));
             }
         }
@@ -91,8 +93,7 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
                     throw new GyreException(
                             ErrorCode.NOT_PERMITTED,
                             source + " says that column " + column.name() + " " + exposure.state
-                                    + ", but this key cannot"
-                                    + " authenticate that file, so anyone may have written it",
+                                    + ", but nothing shows that this key's owner chose that: anyone may have written it",
                             exposure.remedy(column.name()));
                 }
             }

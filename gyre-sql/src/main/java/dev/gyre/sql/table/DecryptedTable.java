@@ -9,27 +9,56 @@ import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** The rows of an open table file, decrypted a group at a time. */
+/** The rows of an open table file, decrypted a group at a time, by one thread. */
 public final class DecryptedTable implements Rows {
     private final TableFile file;
     private final ClientKey key;
-    private final List<ColumnCipher> ciphers = new ArrayList<>();
+    private final List<TableFile> segments;
+    /** The segment whose dictionaries are open, and its first group. Only one is, so that memory stays flat. */
+    private int segment;
+
+    private int firstGroup;
+    private final Map<Integer, ColumnCipher> ciphers = new HashMap<>();
 
     /** Checks the key, every checksum and the authentication first. */
     public DecryptedTable(TableFile file, ClientKey key) throws IOException {
         this.file = file.ownedBy(key);
         this.key = key;
         this.file.verify();
-        for (Column column : this.file.schema().columns()) {
-            Dictionary dictionary = column.hasDictionary()
-                    ? this.file.dictionary(ciphers.size()).open(key)
-                    : null;
-            ciphers.add(new ColumnCipher(column, dictionary));
+        segments = this.file.segments();
+        for (int column = 0; column < file.schema().size(); column++) {
+            cipher(column);
+        }
+    }
+
+    private ColumnCipher cipher(int index) throws IOException {
+        ColumnCipher cipher = ciphers.get(index);
+        if (cipher == null) {
+            Column column = file.schema().column(index);
+            cipher = new ColumnCipher(
+                    column,
+                    column.hasDictionary()
+                            ? segments.get(segment).dictionary(index).open(key)
+                            : null);
+            ciphers.put(index, cipher);
+        }
+        return cipher;
+    }
+
+    private void moveTo(int group) {
+        while (group < firstGroup) {
+            firstGroup -= segments.get(--segment).groups();
+            ciphers.clear();
+        }
+        while (group >= firstGroup + segments.get(segment).groups()) {
+            firstGroup += segments.get(segment++).groups();
+            ciphers.clear();
         }
     }
 
@@ -79,7 +108,7 @@ public final class DecryptedTable implements Rows {
 
     public List<List<Cell>> rows(int group) throws IOException {
         List<List<Cell>> columns = new ArrayList<>();
-        for (int column = 0; column < ciphers.size(); column++) {
+        for (int column = 0; column < file.schema().size(); column++) {
             columns.add(cells(group, column));
         }
         return IntStream.range(0, file.rows(group))
@@ -88,7 +117,8 @@ public final class DecryptedTable implements Rows {
     }
 
     List<Cell> cells(int group, int column) throws IOException {
-        List<Cell> cells = ciphers.get(column).decrypt(file.read(group, column), key);
+        moveTo(group);
+        List<Cell> cells = cipher(column).decrypt(file.read(group, column), key);
         if (!(file.schema().column(column).type() instanceof ColumnType.Varchar)) {
             return cells;
         }
@@ -99,9 +129,5 @@ public final class DecryptedTable implements Rows {
                         ? new Cell.Text(SealedText.open(sealed.get(row).toString(), rowKey))
                         : Cell.NULL)
                 .toList();
-    }
-
-    Dictionary dictionary(int column) {
-        return Objects.requireNonNull(ciphers.get(column).dictionary());
     }
 }

@@ -6,10 +6,13 @@ import dev.gyre.EncryptionKey;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
-import dev.gyre.container.KeyId;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
 import dev.gyre.container.Seal;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.PlaneColumns;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
@@ -29,8 +32,9 @@ public final class Encrypter {
         return new Encrypter(key);
     }
 
-    KeyId keyId() {
-        return Keys.id(key);
+    /** Starts a table file under this key. */
+    ContainerWriter start(OutputStream out) throws IOException {
+        return new ContainerWriter(out, FileKind.TABLE, Keys.id(key));
     }
 
     /** How this key encrypts a column. */

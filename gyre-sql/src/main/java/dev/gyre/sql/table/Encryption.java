@@ -5,7 +5,9 @@ import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.Remedy;
-import dev.gyre.sql.Cell;
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.WriteLock;
 import dev.gyre.sql.Rows;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,7 +19,7 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * Encrypts rows into a table file, or adds them to one. Either way the file is replaced whole or not at all, and by one
+ * Encrypts rows into a table file, or adds them to one. Either way the file changes whole or not at all, and by one
  * writer at a time.
  *
  * @param groupRows the most rows that a group gets
@@ -27,7 +29,7 @@ public record Encryption(int groupRows, Progress progress, boolean force) {
     /** Gives the rows to append, once the table is checked. */
     @FunctionalInterface
     public interface NewRows {
-        /** Unless {@code table} {@linkplain TableFile#isAuthenticated is authenticated}, anyone may have made its schema. */
+        /** Unless {@code table} {@linkplain TableFile#vouchesForSchema vouches for its schema}, anyone may have made that. */
         TableSource open(TableFile table) throws IOException;
     }
 
@@ -56,39 +58,46 @@ public record Encryption(int groupRows, Progress progress, boolean force) {
     public void encrypt(TableSource source, Encrypter key, OutputStream out) throws IOException {
         progress.report(0, source.rows());
         TableWriter writer = new TableWriter(
-                out,
+                key.start(out),
                 source.schema(),
                 column -> new TableWriter.Words(source.dictionary(column), 0),
                 key,
                 groupRows,
                 rows -> progress.report(rows, source.rows()));
         RowHash rows = addAll(source, writer);
-        writer.finish(rows.rows() == 0 ? List.of() : List.of(key.batch(UUID.randomUUID(), rows)));
+        writer.finish(rows.rows() == 0 ? List.of() : List.of(key.batch(UUID.randomUUID(), rows)), true, null);
     }
 
     /**
      * Adds rows to a table, and returns how many it then has.
      *
-     * <p>New words change the codes, which are ranks. So every text column is encrypted afresh, and always, lest the
-     * server learn whether there were new words. Other columns are copied, but for a last group that has room. A table
-     * of format 1 is encrypted afresh as a whole.
+     * <p>The old rows are neither read nor written. New words change the codes, which are ranks. So the new rows get
+     * dictionaries of their own, and always, lest the server learn whether there were new words. Those hold the old words
+     * too, so that the whole table keeps fitting its types. A table of format 1 is encrypted afresh as a whole.
      */
     public long append(NewRows newRows, ClientKey key, Path table) throws IOException {
         if (!Files.exists(table)) {
             throw new GyreException(
                     ErrorCode.UNDEFINED_TABLE, "there is no table " + table + " to append to; encrypt it first");
         }
-        long[] total = new long[1];
-        Outputs.writeAlone(table, out -> {
-            try (TableFile file = TableFile.open(table)) {
-                total[0] = append(new DecryptedTable(file, key), newRows, Encrypter.of(key), out);
+        try (WriteLock _ = WriteLock.acquire(table);
+                TableFile opened = TableFile.open(table)) {
+            TableFile file = opened.ownedBy(key);
+            requireOwnRows(file);
+            TableSource source = newRows.open(file);
+            if (!file.isAuthenticated()) {
+                AtomicFile.replace(table, out -> renew(new DecryptedTable(file, key), source, key, out));
+            } else if (source.rows() > 0) {
+                file.extend(table, (out, previous) -> {
+                    TableWriter writer = writer(out, file, source, key, source.rows());
+                    writer.finish(newBatch(file.name(), file.batches(), source, writer, key), true, previous);
+                });
             }
-        });
-        return total[0];
+            return Math.addExact(file.rows(), source.rows());
+        }
     }
 
-    private long append(DecryptedTable old, NewRows newRows, Encrypter key, OutputStream out) throws IOException {
-        TableFile file = old.file();
+    private void requireOwnRows(TableFile file) {
         // Release 0.1 let the owner append to a contributor's file.
         boolean adoptable = file.version() == 1;
         if (file.underPublicKey() && !(adoptable && force)) {
@@ -100,68 +109,59 @@ public record Encryption(int groupRows, Progress progress, boolean force) {
                             ? new Remedy[] {Remedy.of("adopt its rows as your own", Remedy.Setting.FORCE)}
                             : new Remedy[0]);
         }
-        TableSource source = newRows.open(file);
-        long total = Math.addExact(file.rows(), source.rows());
-        progress.report(0, total);
-        TableWriter writer = new TableWriter(
-                out,
-                file.schema(),
-                column -> merge(old, column, source),
-                key,
-                groupRows,
-                rows -> progress.report(rows, total));
-        List<RowBatch> batches = new ArrayList<>(file.isAuthenticated() ? copy(old, writer) : renew(old, writer, key));
-        RowHash added = addAll(source, writer);
-        if (!force && batches.stream().anyMatch(batch -> batch.equals(key.batch(batch.id(), added)))) {
-            throw new GyreException(
-                    ErrorCode.ALREADY_EXISTS,
-                    file.name() + " already has the rows of " + source.name() + ", which would count twice",
-                    Remedy.of("append them again", Remedy.Setting.FORCE));
-        }
-        if (added.rows() > 0) {
-            batches.add(key.batch(UUID.randomUUID(), added));
-        }
-        writer.finish(batches);
-        return total;
     }
 
-    private static List<RowBatch> copy(DecryptedTable old, TableWriter writer) throws IOException {
-        TableFile file = old.file();
-        for (int index = 0; index < file.groups(); index++) {
-            int group = index;
-            if (group == file.groups() - 1 && file.rows(group) < writer.groupRows()) {
-                for (List<Cell> row : old.rows(group)) {
-                    writer.add(row);
-                }
-            } else {
-                writer.addGroup(
-                        file.rows(group),
-                        column -> file.schema().column(column).hasDictionary()
-                                ? writer.encrypt(column, old.cells(group, column))
-                                : file.read(group, column));
-            }
+    private TableWriter writer(ContainerWriter out, TableFile old, TableSource source, ClientKey key, long total)
+            throws IOException {
+        progress.report(0, total);
+        TableFile last = old.segments().getLast();
+        return new TableWriter(
+                out,
+                old.schema(),
+                column -> merge(last.dictionary(column), column, source, key),
+                Encrypter.of(key),
+                groupRows,
+                rows -> progress.report(rows, total));
+    }
+
+    /** Writes the source's rows, and returns their batch, if there are any. */
+    private List<RowBatch> newBatch(
+            String table, List<RowBatch> earlier, TableSource source, TableWriter writer, ClientKey owner)
+            throws IOException {
+        Encrypter key = Encrypter.of(owner);
+        RowHash added = addAll(source, writer);
+        if (!force
+                && earlier.stream()
+                        .anyMatch(
+                                batch -> batch.rows() == added.rows() && batch.equals(key.batch(batch.id(), added)))) {
+            throw new GyreException(
+                    ErrorCode.ALREADY_EXISTS,
+                    table + " already has the rows of " + source.name() + ", which would count twice",
+                    Remedy.of("append them again", Remedy.Setting.FORCE));
         }
-        return file.batches();
+        return added.rows() == 0 ? List.of() : List.of(key.batch(UUID.randomUUID(), added));
     }
 
     /** A table of format 1 is at most one batch, which gets its fingerprint here. */
-    private static List<RowBatch> renew(DecryptedTable old, TableWriter writer, Encrypter key) throws IOException {
-        RowHash rows = addAll(old, old.file().schema(), writer);
-        return old.file().batches().stream()
-                .map(batch -> key.batch(batch.id(), rows))
-                .toList();
+    private void renew(DecryptedTable old, TableSource source, ClientKey owner, OutputStream out) throws IOException {
+        Encrypter key = Encrypter.of(owner);
+        TableFile file = old.file();
+        TableWriter writer = writer(key.start(out), file, source, owner, file.rows() + source.rows());
+        RowHash rows = addAll(old, file.schema(), writer);
+        List<RowBatch> batches = new ArrayList<>();
+        file.batches().forEach(batch -> batches.add(key.batch(batch.id(), rows)));
+        batches.addAll(newBatch(file.name(), batches, source, writer, owner));
+        writer.finish(batches, true, null);
     }
 
-    private static TableWriter.Words merge(DecryptedTable old, int column, TableSource source) throws IOException {
-        Schema schema = old.file().schema();
+    private static TableWriter.Words merge(SealedDictionary old, int column, TableSource source, ClientKey key) {
+        Schema schema = source.schema();
         Vocabulary vocabulary = new Vocabulary(schema);
         String place = source.name() + ", column " + schema.column(column).name() + ", with the table's rows";
-        for (Dictionary part : List.of(old.dictionary(column), source.dictionary(column))) {
+        for (Dictionary part : List.of(old.open(key), source.dictionary(column))) {
             part.words().forEach(word -> vocabulary.add(column, word, () -> place));
         }
-        return new TableWriter.Words(
-                new Dictionary(vocabulary.words(column), 0),
-                old.file().dictionary(column).paddedBytes());
+        return new TableWriter.Words(new Dictionary(vocabulary.words(column), 0), old.paddedBytes());
     }
 
     private static RowHash addAll(TableSource source, TableWriter writer) throws IOException {

@@ -35,5 +35,8 @@ public final class Limits {
     /** Rows in a row group. */
     public static final int GROUP_ROWS = 16_384;
 
+    /** Appends to one file, between rewrites. */
+    public static final int APPENDS = 65_536;
+
     private Limits() {}
 }

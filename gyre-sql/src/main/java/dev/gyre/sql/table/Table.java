@@ -13,14 +13,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
-/** One or more files of equal schema under one key, as one table. Each file has dictionaries of its own. */
+/** One or more files of equal schema under one key, as one table. Each {@linkplain TableFile#segments segment} has dictionaries of its own. */
 public final class Table implements Closeable {
 
     private final List<TableFile> files;
+    private final int[] origins;
 
     private Table(List<TableFile> files) {
-        this.files = List.copyOf(files);
+        this.files = files.stream().flatMap(file -> file.segments().stream()).toList();
+        this.origins = IntStream.range(0, files.size())
+                .flatMap(index -> files.get(index).segments().stream().mapToInt(_ -> index))
+                .toArray();
     }
 
     public static Table open(List<Path> paths) throws IOException {
@@ -95,6 +100,12 @@ public final class Table implements Closeable {
                 Remedy.of("encrypt all parts of a table alike", Remedy.Setting.SCHEMA, first.name()));
     }
 
+    /** For each of the {@link #files}, the one of these, which are in the order of opening, that it is a segment of. */
+    public <T> List<T> origins(List<T> paths) {
+        return IntStream.of(origins).mapToObj(paths::get).toList();
+    }
+
+    /** The segments of all the files, in order. A query treats each as a file. */
     public List<TableFile> files() {
         return files;
     }

@@ -2,9 +2,13 @@ package dev.gyre.sql.table;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
+import dev.gyre.container.GrowingFile;
 import dev.gyre.container.IoFunction;
 import dev.gyre.container.KeyId;
 import dev.gyre.container.Seal;
@@ -20,30 +24,70 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An open file of an encrypted table; see {@link TableHead} for its layout. It needs no key. Each read checks the
  * checksums of what it reads, and any number of threads may read at once.
+ *
+ * <p>Each append brings dictionaries of its own. So text is read by {@linkplain #segments segment}: the rows that share
+ * their dictionaries, which look like a file of their own.
  */
 public final class TableFile implements Closeable {
     private final ContainerReader container;
-
     /** Absent in format 1. */
     private final @Nullable Seal seal;
 
     private final boolean authenticated;
+    /** One for the first encryption and one for each append; in a segment, one. */
+    private final List<TableHead> heads;
+    /** The last of them. */
     private final TableHead head;
+
+    private final List<TableHead.GroupEntry> groups;
     private final boolean underPublicKey;
+    /** The file of which this is a segment, if it is one. */
+    private final @Nullable TableFile whole;
+
+    private final int segment;
+    /** The whole file with its heads checked against the seal, kept so that its segments need not each check them. */
+    private volatile @Nullable TableFile checked;
 
     private TableFile(ContainerReader container, @Nullable Seal seal, boolean authenticated) throws IOException {
         this.container = container;
         this.seal = seal;
         this.authenticated = authenticated;
-        head = section(
-                seal == null ? SectionLink.withoutDigest(container.indexOffset()) : seal.root(),
-                in -> TableHead.read(in, version(), container.salt()));
+        heads = readHeads(seal == null ? SectionLink.withoutDigest(container.indexOffset()) : seal.root());
+        head = heads.getLast();
+        groups = heads.stream().flatMap(each -> each.groups().stream()).toList();
         underPublicKey = seal == null ? startsWithPublicBlocks() : !seal.hasTag();
+        whole = null;
+        segment = 0;
+    }
+
+    private TableFile(TableFile whole, int segment) {
+        this.whole = whole;
+        this.segment = segment;
+        container = whole.container;
+        seal = whole.seal;
+        authenticated = whole.authenticated;
+        underPublicKey = whole.underPublicKey;
+        head = whole.heads.get(segment);
+        heads = List.of(head);
+        groups = head.groups();
+    }
+
+    private List<TableHead> readHeads(SectionLink last) throws IOException {
+        List<TableHead> found = new ArrayList<>();
+        for (SectionLink link = last; link != null; link = found.getLast().previous()) {
+            TableHead next = section(link, in -> TableHead.read(in, version(), container.salt()));
+            if (found.size() > Limits.APPENDS || (!found.isEmpty() && !next.precedes(found.getLast(), link.offset()))) {
+                throw container.damaged("its appends do not follow one another");
+            }
+            found.add(next);
+        }
+        return found.reversed();
     }
 
     public static TableFile open(Path file) throws IOException {
@@ -75,13 +119,21 @@ public final class TableFile implements Closeable {
      */
     public TableFile ownedBy(ClientKey key) throws IOException {
         keyId().require(Keys.id(key), name(), "the client key");
+        if (whole != null) {
+            return new TableFile(whole.ownedBy(key), segment);
+        }
         if (seal == null) {
+            // Anyone can write format 1, and release 0.1 cannot have had this key.
+            if (Keys.isNewerThanFormatOne(key) && (hasDictionaries() || (!underPublicKey && rows() > 0))) {
+                throw container.altered();
+            }
             return this;
         }
         if (!seal.hasTag()) {
             // Only the client key makes these, and it always makes a tag: someone has taken that off.
             if (head.encodings().contains(ColumnEncoding.PLANES)
-                    || !head.dictionaries().isEmpty()) {
+                    || hasDictionaries()
+                    || schema().columns().stream().anyMatch(Column::fingerprint)) {
                 throw container.altered();
             }
             return this;
@@ -89,7 +141,47 @@ public final class TableFile implements Closeable {
         if (!seal.holds(Objects.requireNonNull(Encrypter.of(key).sealKey()))) {
             throw container.altered();
         }
-        return new TableFile(container, seal, true);
+        TableFile owned = checked;
+        if (owned == null) {
+            owned = new TableFile(container, seal, true);
+            checked = owned;
+        }
+        return owned;
+    }
+
+    /** The runs of rows that share their dictionaries, in order. There is at least one, and closing any closes all. */
+    public List<TableFile> segments() {
+        return heads.size() == 1 || !hasDictionaries()
+                ? List.of(this)
+                : IntStream.range(0, heads.size())
+                        .mapToObj(index -> new TableFile(this, index))
+                        .toList();
+    }
+
+    private boolean hasDictionaries() {
+        return !head.dictionaries().isEmpty();
+    }
+
+    /** Whether the owner is known to have chosen which of its columns are clear or have fingerprints. */
+    public boolean vouchesForSchema() {
+        return authenticated && head.confirmed();
+    }
+
+    /** Lets {@code content} add sections to this file, at its path. It is given the link to the present head. */
+    void extend(Path path, Extension content) throws IOException {
+        if (heads.size() > Limits.APPENDS) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    name() + " has had " + Limits.APPENDS + " appends, the limit; rewrite it first");
+        }
+        GrowingFile.extend(
+                path,
+                container,
+                out -> content.write(out, Objects.requireNonNull(seal).root()));
+    }
+
+    interface Extension {
+        void write(ContainerWriter out, SectionLink previousHead) throws IOException;
     }
 
     /** Whether the file names this key as its own. */
@@ -148,20 +240,20 @@ public final class TableFile implements Closeable {
 
     /** In the order of their rows. */
     public List<RowBatch> batches() {
-        return head.batches();
+        return heads.stream().flatMap(each -> each.batches().stream()).toList();
     }
 
     public long rows() {
-        return head.groups().stream().mapToLong(TableHead.GroupEntry::rows).sum();
+        return groups.stream().mapToLong(TableHead.GroupEntry::rows).sum();
     }
 
     /** The number of row groups; none is empty. */
     public int groups() {
-        return head.groups().size();
+        return groups.size();
     }
 
     public int rows(int group) {
-        return head.groups().get(group).rows();
+        return groups.get(group).rows();
     }
 
     public ColumnData read(int group, int column) throws IOException {
@@ -187,13 +279,21 @@ public final class TableFile implements Closeable {
                         : PlaneColumns.planes(data.present()).orElseThrow());
     }
 
-    /** The padded size of a column's dictionary. Every code is below it. */
+    /** The padded size of a column's dictionary, which no append makes smaller. Every code is below it. */
     public int dictionarySize(int column) {
         return head.dictionary(column).size();
     }
 
+    private TableHead.DictionaryEntry entry(int column) {
+        if (heads.size() > 1) {
+            throw new IllegalStateException("each segment of " + name() + " has its own dictionaries");
+        }
+        return head.dictionary(column);
+    }
+
+    /** The words of a {@linkplain #segments segment}'s column. */
     public SealedDictionary dictionary(int column) throws IOException {
-        SealedDictionary sealed = section(head.dictionary(column).sealed(), SealedDictionary::read);
+        SealedDictionary sealed = section(entry(column).sealed(), SealedDictionary::read);
         if (sealed.size() != dictionarySize(column)) {
             throw container.damaged("a dictionary is not of the size that the head gives");
         }
@@ -203,7 +303,7 @@ public final class TableFile implements Closeable {
     /** The encrypted {@linkplain Dictionary#hash hash} of each entry of a column's dictionary. */
     public Ciphertext hashes(int column) throws IOException {
         return section(
-                head.dictionary(column).hashes(),
+                entry(column).hashes(),
                 in -> readCiphertext(in, column, IntType.unsigned(Dictionary.HASH_BITS), dictionarySize(column)));
     }
 
@@ -213,9 +313,11 @@ public final class TableFile implements Closeable {
             container.verify();
             return;
         }
-        for (TableHead.DictionaryEntry entry : head.dictionaries().values()) {
-            section(entry.sealed(), SectionReader::skipRest);
-            section(entry.hashes(), SectionReader::skipRest);
+        for (TableHead each : heads) {
+            for (TableHead.DictionaryEntry entry : each.dictionaries().values()) {
+                section(entry.sealed(), SectionReader::skipRest);
+                section(entry.hashes(), SectionReader::skipRest);
+            }
         }
         for (int group = 0; group < groups(); group++) {
             for (SectionLink column : directory(group)) {
@@ -234,7 +336,7 @@ public final class TableFile implements Closeable {
     }
 
     private List<SectionLink> directory(int group) throws IOException {
-        return section(head.groups().get(group).directory(), in -> {
+        return section(groups.get(group).directory(), in -> {
             List<SectionLink> columns = new ArrayList<>();
             for (int left = schema().storedSize(); left > 0; left--) {
                 columns.add(TableHead.readLink(in, version(), "a column"));

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The section of a table file that describes the table, and links to the other sections.
@@ -19,14 +20,20 @@ import java.util.UUID;
  * it has a section a column, followed by a directory of links to them. So the head grows by 44 bytes a group, and any
  * column of any group can be read and authenticated by itself. Format 1 has offsets in place of links, and no batches.
  *
+ * <p>An append writes the same again for the new rows alone, with a link to the head before it.
+ *
  * @param dictionaries by column
+ * @param confirmed whether the owner chose the clear columns, and did not just take them over from another's file
+ * @param previous the head that the file had before this append
  */
 record TableHead(
         Schema schema,
         List<ColumnEncoding> encodings,
         Map<Integer, DictionaryEntry> dictionaries,
         List<GroupEntry> groups,
-        List<RowBatch> batches) {
+        List<RowBatch> batches,
+        boolean confirmed,
+        @Nullable SectionLink previous) {
     private static final int FINGERPRINT_BYTES = 32;
 
     record DictionaryEntry(int size, SectionLink sealed, SectionLink hashes) {}
@@ -55,6 +62,11 @@ record TableHead(
             out.writeLong(batch.rows());
             out.writeBytes(HexFormat.of().parseHex(batch.fingerprint()));
         }
+        out.writeBoolean(confirmed);
+        out.writeBoolean(previous != null);
+        if (previous != null) {
+            previous.write(out);
+        }
     }
 
     /** A file of format 1 is one batch, whose id is the file's salt. */
@@ -80,7 +92,20 @@ record TableHead(
         List<RowBatch> batches = version > 1
                 ? readBatches(in, rows)
                 : rows == 0 ? List.of() : List.of(new RowBatch(new UUID(salt, 0), rows, ""));
-        return new TableHead(schema, encodings, dictionaries, groups, batches);
+        boolean confirmed = version > 1 && in.readBoolean("whether the clear columns are confirmed");
+        SectionLink previous = version > 1 && in.readBoolean("whether there is an earlier head")
+                ? SectionLink.read(in, "the earlier head")
+                : null;
+        return new TableHead(schema, encodings, dictionaries, groups, batches, confirmed, previous);
+    }
+
+    /** Whether this head, which lies at an offset, can be the one that {@code later} was appended to. */
+    boolean precedes(TableHead later, long offset) {
+        return schema.equals(later.schema)
+                && encodings.equals(later.encodings)
+                && !later.groups.isEmpty()
+                && offset < later.groups.getFirst().directory().offset()
+                && (groups.isEmpty() || groups.getLast().directory().offset() < offset);
     }
 
     private static List<GroupEntry> readGroups(SectionReader in, int version) throws IOException {

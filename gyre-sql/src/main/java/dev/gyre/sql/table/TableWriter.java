@@ -3,7 +3,6 @@ package dev.gyre.sql.table;
 import dev.gyre.Ciphertext;
 import dev.gyre.IntType;
 import dev.gyre.container.ContainerWriter;
-import dev.gyre.container.FileKind;
 import dev.gyre.container.IoFunction;
 import dev.gyre.container.SectionLink;
 import dev.gyre.container.SectionWriter;
@@ -11,14 +10,14 @@ import dev.gyre.spi.Ciphertexts;
 import dev.gyre.sql.Cell;
 import dev.gyre.tfhe.plane.Planes;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** Writes a table file in one pass, holding one row group at a time. */
+/** Writes a table file, or an append to one, in one pass, holding one row group at a time. */
 final class TableWriter {
     /** A wide table, or one of long clear texts, gets smaller groups, so that a group's memory is bounded too. */
     private static final int GROUP_CELLS = 1 << 20;
@@ -42,14 +41,14 @@ final class TableWriter {
 
     /** Writes the dictionaries at once. After each group, {@code written} is told the rows so far. */
     TableWriter(
-            OutputStream out,
+            ContainerWriter container,
             Schema schema,
             IoFunction<Integer, Words> wordsOf,
             Encrypter key,
             int maxGroupRows,
             LongConsumer written)
             throws IOException {
-        this.container = new ContainerWriter(out, FileKind.TABLE, key.keyId());
+        this.container = container;
         this.schema = schema;
         this.key = key;
         int stripes = Math.max(1, GROUP_CELLS / schema.size() / Planes.ROWS);
@@ -75,10 +74,6 @@ final class TableWriter {
         return dictionary;
     }
 
-    int groupRows() {
-        return groupRows;
-    }
-
     void add(List<Cell> row) throws IOException {
         Cell[] kept = new Cell[row.size()];
         for (int column = 0; column < kept.length; column++) {
@@ -96,29 +91,20 @@ final class TableWriter {
         }
     }
 
-    ColumnData encrypt(int column, List<Cell> cells) {
-        return ciphers.get(column).encrypt(cells, key);
-    }
-
-    /** Writes a group whose columns are ready, after the rows that were added before. */
-    void addGroup(int count, IoFunction<Integer, ColumnData> columns) throws IOException {
-        flush();
-        writeGroup(count, columns);
-    }
-
-    void finish(List<RowBatch> batches) throws IOException {
+    /** See {@link TableHead} for the arguments. */
+    void finish(List<RowBatch> batches, boolean confirmed, @Nullable SectionLink previous) throws IOException {
         flush();
         List<ColumnEncoding> encodings = schema.columns().stream()
                 .map(column -> column.clear() ? ColumnEncoding.CLEAR : key.encoding())
                 .toList();
-        TableHead head = new TableHead(schema, encodings, dictionaries, groups, batches);
+        TableHead head = new TableHead(schema, encodings, dictionaries, groups, batches, confirmed, previous);
         container.finish(container.linkedSection(head::write), key.sealKey());
     }
 
     private void flush() throws IOException {
         if (!pending.isEmpty()) {
             StoredCells cells = new StoredCells(schema, pending, key);
-            writeGroup(pending.size(), column -> encrypt(column, cells.column(column)));
+            writeGroup(pending.size(), column -> ciphers.get(column).encrypt(cells.column(column), key));
             pending.clear();
             pendingCharacters = 0;
         }

@@ -94,8 +94,10 @@ public final class Readers {
         try (TableFile file = TableFile.open(path)) {
             for (int column = 0; column < file.schema().size(); column++) {
                 if (file.schema().column(column).hasDictionary()) {
-                    file.dictionary(column);
-                    file.hashes(column);
+                    for (TableFile segment : file.segments()) {
+                        segment.dictionary(column);
+                        segment.hashes(column);
+                    }
                 }
                 for (int group = 0; group < file.groups(); group++) {
                     file.read(group, column);

@@ -137,8 +137,9 @@ class TableFileTest {
         assertThat(append(HEADER + more, table, Progress.NONE)).isEqualTo(7);
         assertThat(decrypt(table)).isEqualTo(csv(HEADER + ROWS + more).toList());
         try (TableFile file = TableFile.open(table)) {
-            assertThat(IntStream.range(0, file.groups()).map(file::rows)).containsExactly(3, 3, 1);
-            assertThat(file.dictionary(4).open(key).words()).containsExactly("Aarhus", "Málaga", "Nice", "Oslo");
+            assertThat(IntStream.range(0, file.groups()).map(file::rows)).containsExactly(3, 1, 3);
+            assertThat(file.segments().getLast().dictionary(4).open(key).words())
+                    .containsExactly("Aarhus", "Málaga", "Nice", "Oslo");
         }
     }
 

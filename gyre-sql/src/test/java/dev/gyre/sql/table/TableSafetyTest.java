@@ -17,6 +17,7 @@ import dev.gyre.container.FileKind;
 import dev.gyre.container.Resealing;
 import dev.gyre.container.SectionLink;
 import dev.gyre.spi.Ciphertexts;
+import dev.gyre.spi.Keys;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Tables;
@@ -170,7 +171,9 @@ class TableSafetyTest {
                     List.of(file.encoding(0)),
                     Map.of(),
                     List.of(new TableHead.GroupEntry(2, container.linkedSection(column::write))),
-                    file.batches());
+                    file.batches(),
+                    true,
+                    null);
             container.finish(container.linkedSection(head::write), null);
         }
         assertRefused(
@@ -208,6 +211,28 @@ class TableSafetyTest {
                 ErrorCode.DAMAGED_FILE,
                 "encoding",
                 () -> Tables.decrypt(table, OWNER).toList());
+    }
+
+    @Test
+    void aKeyOfThisReleaseRefusesFormatOneUnderItsName() throws IOException {
+        Path saved = folder.resolve("client.key");
+        ClientKey.load(GOLDEN.resolve("client.key")).save(saved);
+        assertThat(Tables.decrypt(GOLDEN.resolve("table.gyre"), ClientKey.load(saved))
+                        .toList())
+                .isNotEmpty();
+
+        // The same secret and id, but marked as new: the flag is the last byte before the footer.
+        byte[] key = Files.readAllBytes(saved);
+        key[key.length - 21] = 1;
+        ClientKey marked = ClientKey.load(Files.write(saved, Resealing.reseal(key)));
+        assertRefused(
+                ErrorCode.DAMAGED_FILE,
+                "fails authentication",
+                () -> Tables.decrypt(GOLDEN.resolve("table.gyre"), marked));
+        assertThat(Tables.decrypt(GOLDEN.resolve("tables/public-north.gyre"), marked)
+                        .toList())
+                .isNotEmpty();
+        assertThat(Keys.isNewerThanFormatOne(OWNER)).isTrue();
     }
 
     @Test
