@@ -1,7 +1,6 @@
 package dev.gyre.internal.scan;
 
 import static dev.gyre.tfhe.ring.Ring.N;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
@@ -19,6 +18,7 @@ import dev.gyre.tfhe.scan.ScanTestKeys;
 import dev.gyre.tfhe.scan.Total;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -43,8 +43,8 @@ record NoiseTrial(
         }
     }
 
-    /** The errors of some totals of so many rows: for each total, of its digits and of its coefficients. */
-    record Errors(long rows, List<double[]> digits, List<double[]> coefficients) {
+    /** The errors of some totals of so many rows: for each total, of its digits and of its coefficients, and whether it is wrong. */
+    record Errors(long rows, List<double[]> digits, List<double[]> coefficients, BitSet wrong) {
         Ratios against(ScanNoise bound) {
             List<double[]> totals = bound.setting().asBlocks() ? coefficients : digits;
             double all = 0, worst = 0;
@@ -76,7 +76,7 @@ record NoiseTrial(
                 program, new ScanNoise.Setting(publicPlanes, Set.of(), repeats, 1 << 23, asBlocks), sources);
     }
 
-    /** Makes so many totals, each of {@code stored} rows, and checks that all of them are exact. */
+    /** Makes so many totals, each of {@code stored} rows. */
     Errors measure(ScanKernels kernels, Stream stream, ScanTestKeys keys, int stored, int totals) {
         int rows = stored * totals;
         List<Integer> blocks = new ArrayList<>();
@@ -87,11 +87,11 @@ record NoiseTrial(
                 .multiply(BigInteger.valueOf((long) stored * repeats))
                 .mod(IntegerEncoding.MODULUS);
         int[] exact = IntegerEncoding.encode(expected);
-        Errors errors = new Errors((long) stored * repeats, new ArrayList<>(), new ArrayList<>());
+        Errors errors = new Errors((long) stored * repeats, new ArrayList<>(), new ArrayList<>(), new BitSet());
         ScanCase scan = new ScanCase(program, blocks, _ -> row).placed(r -> r / stored, _ -> 0);
         for (Total total : scan.run(kernels, stream, encrypt(keys, rows), repeats)) {
             BigInteger found = keys.secret().decrypt(Total.fromBytes(total.toBytes()));
-            assertThat(found.equals(expected)).as("%s is exact", name).isTrue();
+            errors.wrong.set(errors.digits.size(), !found.equals(expected));
             int[] phase = keys.secret().phase(total);
             double[] coefficients = new double[N];
             for (int j = 0; j < N; j++) coefficients[j] = (phase[j] - exact[j]) * 0x1p-32;

@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +70,14 @@ class ScanNoiseTest {
             new NoiseTrial("Q1, all ones", Q1, lineItem(-1, 15)),
             new NoiseTrial("Q1, alternating", Q1, lineItem(ALTERNATING, 5)));
 
+    /** All trials run before any fails the test, so that one run on a card shows everything. */
+    private final List<String> faults = new ArrayList<>();
+
+    @AfterEach
+    void noTrialHadAFault() {
+        assertThat(faults).isEmpty();
+    }
+
     @Test
     void shortTotalsKeepToTheBound() {
         try (HostDevice host = HostDevice.open()) {
@@ -86,6 +95,8 @@ class ScanNoiseTest {
                 check(host, keys, SMALL, N, N);
                 check(host, keys, QUERIES, 256, 256);
             }
+            // Only so long a total shows a small error that all rows share, as from ties that are all rounded up.
+            check(host, ScanTestKeys.SHARED, List.of(FILTER), 1 << 18, 1);
         }
     }
 
@@ -95,6 +106,7 @@ class ScanNoiseTest {
         assumeTrue(!(device instanceof HostDevice), "a CPU would take an hour");
         for (int seed = 5; seed < 8; seed++) {
             ScanTestKeys keys = ScanTestKeys.generate(seed);
+            check(device, keys, SMALL, N, 4 * N);
             check(device, keys, SMALL, 1 << 18, 1 << 16);
             check(device, keys, QUERIES, 1 << 18, 1 << 16);
         }
@@ -117,23 +129,21 @@ class ScanNoiseTest {
     }
 
     /** Totals have up to {@code most} rows, and a trial makes as many of them as {@code budget} rows fill, or one. */
-    private static void check(Device device, ScanTestKeys keys, List<NoiseTrial> trials, int most, int budget) {
+    private void check(Device device, ScanTestKeys keys, List<NoiseTrial> trials, int most, int budget) {
         if (device instanceof HostDevice) HostScanKernels.awaitFullSpeed();
         ScanKernels kernels = Backend.of(device).scan(keys::key);
-        List<String> faults = new ArrayList<>();
         try (Stream stream = device.stream()) {
             for (NoiseTrial trial : trials) {
                 int stored = (int) Math.min(most, trial.bound(false).mostRows() / trial.repeats());
                 Errors errors = trial.measure(kernels, stream, keys, stored, Math.clamp(budget / stored, 1, 32));
                 for (boolean asBlocks : new boolean[] {false, true}) {
-                    check(faults, trial, errors, asBlocks);
+                    check(trial, errors, asBlocks);
                 }
             }
         }
-        assertThat(faults).isEmpty();
     }
 
-    private static void check(List<String> faults, NoiseTrial trial, Errors errors, boolean asBlocks) {
+    private void check(NoiseTrial trial, Errors errors, boolean asBlocks) {
         ScanNoise bound = trial.bound(asBlocks);
         Ratios ratios = errors.against(bound);
         String what = "%s, %s of %d totals of %d rows (at most %d)"
@@ -146,6 +156,11 @@ class ScanNoiseTest {
         System.out.printf("%-90s variance %.3f of the bound, worst %.3f%n", what, ratios.variance(), ratios.worst());
         if (!ratios.hold()) faults.add(what + " passes the bound: " + ratios);
 
+        if (!errors.wrong().isEmpty()) faults.add(what + " has the wrong totals " + errors.wrong());
+
+        // What is allowed for bias hides a variance that is too small, once it nears the deviation.
+        double allowed = bound.bias() * errors.rows() / Math.sqrt(bound.variance() * errors.rows());
+        if (allowed > 0.05 && !trial.needs().contains(BIAS)) return;
         List<ScanNoise> tooSmall = new ArrayList<>();
         for (NoiseSource source : trial.needs()) {
             // These two lie in a few digits, where one total is one sample, and may be small by chance.
