@@ -25,6 +25,9 @@ module dev.gyre.sql {
     exports dev.gyre.sql.query.plan to
             dev.gyre.spark,
             dev.gyre.cli;
+    exports dev.gyre.sql.query.prepared to
+            dev.gyre.spark,
+            dev.gyre.cli;
     exports dev.gyre.sql.query.result to
             dev.gyre.spark,
             dev.gyre.cli;

@@ -6,6 +6,7 @@ module dev.gyre.tfhe {
     requires transitive dev.gyre.runtime;
 
     exports dev.gyre.tfhe to
+            dev.gyre.sql,
             dev.gyre.core,
             dev.gyre.tfhers,
             dev.gyre.cli;

@@ -11,6 +11,7 @@ import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Encrypter;
@@ -23,15 +24,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * TPC-H's Q6 and Q1, and the encryption of Q6's columns. Each is timed as a whole process of the command, from its files
+ * TPC-H's Q6, with visible and with hidden constants, and Q1; a small lookup; and the encryption of Q6's columns. Each is timed as a whole process of the command, from its files
  * to its output, and each answer is checked against H2's. The unit is a row.
  */
 record SqlSuite(SqlOptions options) implements Suite {
-    private static final int ENCRYPTED_ROWS = 500_000;
+    private static final int ENCRYPTED_ROWS = 500_000, LOOKUP_ROWS = 1_000_000;
     private static final String CLIENT_KEY = "client.key", SERVER_KEY = "server.key", LOG = "command.log";
 
     @Override
@@ -48,8 +51,10 @@ record SqlSuite(SqlOptions options) implements Suite {
             for (SqlPart part : options.parts()) {
                 report.accept(
                         switch (part) {
-                            case Q6 -> query(TpchQuery.Q6, device, key, folder);
-                            case Q1 -> query(TpchQuery.Q1, device, key, folder);
+                            case Q6 -> query(TpchQuery.Q6, false, device, key, folder);
+                            case HIDDEN -> query(TpchQuery.Q6, true, device, key, folder);
+                            case LOOKUP -> lookup(device, key, folder);
+                            case Q1 -> query(TpchQuery.Q1, false, device, key, folder);
                             case ENCRYPT -> encrypt(key, folder);
                         });
             }
@@ -72,31 +77,78 @@ record SqlSuite(SqlOptions options) implements Suite {
         return query == TpchQuery.Q1 ? q1 : 10 * q1;
     }
 
-    private Measurement query(TpchQuery query, Device device, ClientKey key, Path folder) throws IOException {
+    private Measurement query(TpchQuery query, boolean hidden, Device device, ClientKey key, Path folder)
+            throws IOException {
         long rows = rows(query, device);
-        int cores = Runtime.getRuntime().availableProcessors();
-        List<LineItems> parts = LineItems.inParts(rows, cores);
+        List<LineItems> parts = LineItems.inParts(rows, Runtime.getRuntime().availableProcessors());
+        Trial trial = new Trial(
+                query.name().toLowerCase(Locale.ROOT) + (hidden ? "_hidden" : ""),
+                query.sql,
+                hidden ? QueryOptions.defaults() : null,
+                query.answer(parts));
+        return run(trial, parts, device, key, folder);
+    }
+
+    /** The rows with the first row's price, with room for ten or for as many as there are. */
+    private Measurement lookup(Device device, ClientKey key, Path folder) throws IOException {
+        long rows = options.rows() > 0 ? options.rows() : Math.min(LOOKUP_ROWS, rows(TpchQuery.Q6, device) / 4);
+        List<LineItems> parts = LineItems.inParts(rows, 1);
+        Supplier<Stream<List<String>>> all = () -> parts.getFirst()
+                .items()
+                .map(item -> LineItems.cells(item).stream().map(Cell::toString).toList());
+        String price = all.get().findFirst().orElseThrow().get(1);
+        List<List<String>> found =
+                all.get().filter(row -> row.get(1).equals(price)).toList();
+        QueryOptions room = QueryOptions.defaults().withMaxRows(Math.max(10, found.size()));
+        return run(
+                new Trial("lookup", "SELECT * FROM lineitem WHERE l_extendedprice = " + price, room, found),
+                parts,
+                device,
+                key,
+                folder);
+    }
+
+    /** @param preparing null to give the server the SQL */
+    private record Trial(String name, String sql, @Nullable QueryOptions preparing, List<List<String>> answer) {}
+
+    private Measurement run(Trial trial, List<LineItems> parts, Device device, ClientKey key, Path folder)
+            throws IOException {
+        long rows = parts.stream().mapToLong(LineItems::rows).sum();
         List<Path> files = parts.parallelStream()
                 .map(part -> table(part, key, folder.resolve(rows + "-rows-" + part.part() + "-of-" + parts.size())))
                 .toList();
-        Path result = folder.resolve("result.gyre");
+        Path result = folder.resolve("result.gyre"), prepared = folder.resolve("prepared.gyre");
+        QueryOptions preparing = trial.preparing();
+        if (preparing != null) {
+            Tables.prepare(files, trial.sql(), key, prepared, preparing);
+        }
         List<String> arguments = new ArrayList<>(List.of("query"));
-        files.forEach(file -> arguments.add(file.toString()));
+        long tableBytes = 0;
+        for (Path file : files) {
+            arguments.add(file.toString());
+            tableBytes += Files.size(file);
+        }
         arguments.addAll(List.of(
-                query.sql,
+                preparing == null ? trial.sql() : "--prepared=" + prepared,
                 "--key=" + folder.resolve(SERVER_KEY),
                 "--out=" + result,
                 "--device=" + device.name(),
-                "--method=" + options.method()));
-        CommandRun run = CommandRun.of(
-                device instanceof HostDevice host ? host.threads() : cores, arguments, folder.resolve(LOG));
+                "--method=" + (preparing != null && preparing.maxRows() > 0 ? QueryMethod.SCAN : options.method())));
+        int cores = device instanceof HostDevice host
+                ? host.threads()
+                : Runtime.getRuntime().availableProcessors();
+        CommandRun run = CommandRun.of(cores, arguments, folder.resolve(LOG));
+
         long start = System.nanoTime();
         List<List<Cell>> answer = Tables.decrypt(result, key).toList();
         double decrypting = (System.nanoTime() - start) / 1e6;
-        TpchQuery.check(answer, query.answer(parts));
-        return run.measurement(query.name().toLowerCase(Locale.ROOT), device.name(), rows)
+        TpchQuery.check(answer, trial.answer());
+        Measurement measured = run.measurement(trial.name(), device.name(), rows)
                 .with("result_bytes", Files.size(result))
                 .with("decrypt_milliseconds", decrypting);
+        return preparing == null
+                ? measured
+                : measured.with("prepared_bytes", Files.size(prepared)).with("table_bytes", tableBytes);
     }
 
     /** Encrypts a part, unless an earlier run has. Each has a folder, so that all can have the table's name. */

@@ -64,6 +64,24 @@ class SqlSuiteTest {
     }
 
     @Test
+    void q6WithHiddenConstantsTakesTwoProductsABit() throws IOException {
+        ClientKey key = TestKeys.simulated();
+        try (Engine engine =
+                        Engine.open(key.serverKey(), EngineOptions.defaults().withDevices("cpu"));
+                Query query = Query.prepare(
+                                TpchQuery.Q6.sql,
+                                LineItems.inParts(500, 1).getFirst(),
+                                "lineitem",
+                                Map.of(),
+                                key,
+                                QueryOptions.defaults(),
+                                Progress.NONE)
+                        .hiding(key)) {
+            assertThat(query.explain(engine).cost().products()).isBetween(500L * 84, 500L * 92);
+        }
+    }
+
+    @Test
     void aWrongAnswerFailsTheCheck() {
         List<List<String>> expected = TpchQuery.Q6.answer(LineItems.inParts(10, 1));
         assertThatThrownBy(() -> TpchQuery.check(List.of(List.of(new Cell.Int(0))), expected))

@@ -40,7 +40,7 @@ final class BenchCommand extends Subcommand {
     @Option(
             names = "--only",
             split = ",",
-            paramLabel = "q6|q1|encrypt",
+            paramLabel = "q6|hidden|lookup|q1|encrypt",
             description = "For sql: what to measure. Default: all.")
     List<Benchmarks.SqlPart> parts = new ArrayList<>(List.of(Benchmarks.SqlPart.values()));
 

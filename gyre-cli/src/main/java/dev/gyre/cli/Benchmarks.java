@@ -14,6 +14,10 @@ public interface Benchmarks {
     /** What the suite {@code sql} can measure. */
     enum SqlPart {
         Q6,
+        /** Q6, prepared. */
+        HIDDEN,
+        /** A small lookup of ten rows. */
+        LOOKUP,
         Q1,
         ENCRYPT
     }

@@ -39,6 +39,9 @@ final class ExplainCommand extends Subcommand {
     boolean json;
 
     @Mixin
+    PreparedFlag prepared;
+
+    @Mixin
     MethodFlag method;
 
     @Mixin
@@ -52,6 +55,9 @@ final class ExplainCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
+        if (prepared.file != null) {
+            arguments.withoutSql();
+        }
         ClientKey key = ClientKey.generate();
         try (PendingEngine pending = devices.start(() -> key.serverKey(COMPRESSION));
                 Query query = prepare(terminal)) {
@@ -67,8 +73,8 @@ final class ExplainCommand extends Subcommand {
         CsvOptions options = reading.options(terminal);
         List<Path> files = arguments.files();
         Path first = files.getFirst();
-        if (files.size() > 1 || (Files.isRegularFile(first) && TableFile.isGyreFile(first))) {
-            return Query.prepare(arguments.sql(), files, reveal.addTo(arguments.withTables(method.options(terminal))));
+        if (prepared.file != null || files.size() > 1 || (Files.isRegularFile(first) && TableFile.isGyreFile(first))) {
+            return prepared.open(arguments, reveal.addTo(arguments.withTables(method.options(terminal))));
         }
         // A plan depends on row groups, dictionaries and clear values, all of which a simulated table has.
 

@@ -9,6 +9,7 @@ import dev.gyre.container.Header;
 import dev.gyre.spi.Ciphertexts;
 import dev.gyre.spi.Shares;
 import dev.gyre.sql.query.client.AnswerColumn;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.ResultSummary;
 import dev.gyre.sql.query.result.SignedResult;
 import dev.gyre.sql.table.Column;
@@ -30,7 +31,9 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init")
 final class InspectCommand extends Subcommand {
 
-    @Parameters(paramLabel = "FILE", description = "A key, a table, a result or a ciphertext; also one of TFHE-rs's.")
+    @Parameters(
+            paramLabel = "FILE",
+            description = "A key, a table, a prepared query, a result or a ciphertext; also one of TFHE-rs's.")
     Path file;
 
     @Override
@@ -61,6 +64,15 @@ final class InspectCommand extends Subcommand {
             }
             case DECRYPTION_PART ->
                 lines.add("Enough parts of one result show its answer to anyone who has that result.");
+
+            case PREPARED -> {
+                PreparedQuery query = PreparedQuery.read(file);
+                lines.addAll(query.disclosure());
+                lines.add(fact(
+                        "sealed",
+                        "the rest of the query, padded to "
+                                + Format.bytes(query.sealed().bytes())));
+            }
             case CIPHERTEXT -> {
                 Ciphertext values = Ciphertext.load(file);
                 lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
@@ -161,11 +173,16 @@ final class InspectCommand extends Subcommand {
     }
 
     private void describeResult(ResultSummary result, List<String> lines) {
-        lines.add(fact("query", result.sql()));
-        lines.add(fact(
-                "columns",
-                String.join(
-                        ", ", result.fields().stream().map(AnswerColumn::name).toList())));
+        if (result.sql().isEmpty()) {
+            lines.add(fact("query", "prepared: its SQL, constants and headings are sealed"));
+        } else {
+            lines.add(fact("query", result.sql()));
+            lines.add(fact(
+                    "columns",
+                    String.join(
+                            ", ",
+                            result.fields().stream().map(AnswerColumn::name).toList())));
+        }
         lines.add(fact(
                 "rows",
                 result.rows()

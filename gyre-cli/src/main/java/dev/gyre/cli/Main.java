@@ -21,6 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TryCommand.class,
             KeygenCommand.class,
             EncryptCommand.class,
+            PrepareCommand.class,
             QueryCommand.class,
             ShareCommand.class,
             DecryptCommand.class,

@@ -35,6 +35,8 @@ final class QueryArguments {
             description = "A further table for FROM. Repeat it for more tables, or for more files of one.")
     List<String> further = new ArrayList<>();
 
+    private boolean hasSql = true;
+
     /** The options, with the further tables. */
     QueryOptions withTables(QueryOptions options) {
         for (String flag : further) {
@@ -61,12 +63,23 @@ final class QueryArguments {
         return QueryInputs.open(onlyFile(), files, options, sql());
     }
 
+    /** Says that the query is in a prepared file, so that all the words are the table's files. */
+    void withoutSql() {
+        if (isSql(sql())) {
+            throw new ParameterException(command.commandLine(), "Give SQL or --prepared, not both");
+        }
+        hasSql = false;
+    }
+
     List<Path> files() {
         return names().stream().map(Path::of).toList();
     }
 
     /** The files as they were typed, which for Spark may be URLs. */
     List<String> names() {
+        if (!hasSql) {
+            return words;
+        }
         // Counted here, since picocli would want the first two side by side, with no flag between.
         if (words.size() < 2) {
             throw misuse("Missing " + (isSql(sql()) ? "DATA" : "SQL"));

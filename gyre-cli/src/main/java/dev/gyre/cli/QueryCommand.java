@@ -27,7 +27,7 @@ import picocli.CommandLine.ParameterException;
 @Command(
         name = "query",
         description = "Run SQL on an encrypted table, with no secret key.",
-        customSynopsis = "gyre query [OPTIONS] DATA.gyre... SQL --key=server.key --out=RESULT.gyre")
+        customSynopsis = "gyre query [OPTIONS] DATA.gyre... SQL|--prepared=Q.gyre --key=server.key --out=RESULT.gyre")
 @SuppressWarnings("NullAway.Init")
 final class QueryCommand extends Subcommand {
     @Mixin
@@ -57,6 +57,9 @@ final class QueryCommand extends Subcommand {
     String master;
 
     @Mixin
+    PreparedFlag prepared;
+
+    @Mixin
     MethodFlag method;
 
     @Mixin
@@ -67,6 +70,9 @@ final class QueryCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
+        if (prepared.file != null) {
+            arguments.withoutSql();
+        }
         QueryOptions options =
                 reveal.addTo(arguments.withTables(method.options(terminal))).withSquash(squash);
         if (out.equals(Main.STANDARD_OUTPUT)) {
@@ -101,7 +107,7 @@ final class QueryCommand extends Subcommand {
     private void compute(QueryOptions options, Terminal terminal, IoConsumer<NamelessFile.Content> output)
             throws IOException {
         try (PendingEngine engine = devices.start(() -> ServerKey.load(keyFile));
-                Query query = Query.prepare(arguments.sql(), arguments.files(), options)) {
+                Query query = prepared.open(arguments, options)) {
             output.accept(stream -> run(query, engine.await(terminal), stream, "Ran", terminal));
         }
     }
@@ -113,7 +119,8 @@ final class QueryCommand extends Subcommand {
                     arguments.command.commandLine(),
                     "--device does not go with --spark, which assigns the GPUs itself");
         }
-        Cluster.Request request = new Cluster.Request(arguments.names(), arguments.sql(), out, options);
+        Cluster.Request request =
+                new Cluster.Request(arguments.names(), prepared.opener(arguments, options), out, options);
         Cluster cluster = ServiceLoader.load(Cluster.class)
                 .findFirst()
                 .orElseThrow(() -> new GyreException(

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "try",
-        description = "Make throw-away keys, encrypt a CSV file, query it, and print the answer.",
+        description = "Make throw-away keys, encrypt a CSV file, prepare and run a query, and print the answer.",
         customSynopsis = "gyre try [OPTIONS] DATA.csv SQL")
 @SuppressWarnings("NullAway.Init")
 final class TryCommand extends Subcommand {
@@ -47,7 +47,8 @@ final class TryCommand extends Subcommand {
         ClientKey key = simulate ? Keys.simulated() : ClientKey.generate();
         String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
         try (PendingEngine engine = devices.start(() -> key.serverKey(COMPRESSION));
-                Query query = encrypt(arguments.csvFiles(options), sql, key, method.options(terminal), terminal);
+                Query query = encrypt(arguments.csvFiles(options), sql, key, method.options(terminal), terminal)
+                        .hiding(key);
                 CellCursor answer = CellCursor.open(
                         "the result",
                         NamelessFile.of(out -> QueryCommand.run(query, engine.await(terminal), out, verb, terminal)),

@@ -13,6 +13,7 @@ public enum FileKind {
     RESULT(6, 2, "a query result"),
     PARTIAL_RESULT(7, 2, "part of a query result"),
     WIDE(9, 1, "a matrix of wide ciphertexts"),
+    PREPARED(16, 1, "a prepared query"),
     KEY_SHARE(20, 1, "a share of a key"),
     SIGNED_RESULT(21, 1, "a signed result for a key in shares"),
     DECRYPTION_PART(22, 1, "a party's part of a result"),

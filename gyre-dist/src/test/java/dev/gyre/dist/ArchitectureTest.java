@@ -44,7 +44,7 @@ class ArchitectureTest {
             tfhers.internal tfhers
 
             sql.table sql.csv sql.query.expr sql.query.syntax sql.query.client sql.query.plan sql.query.result
-            sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query sql
+            sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query.prepared sql.query sql
 
             spark.internal spark cli bench
             """);

@@ -1,5 +1,7 @@
 package dev.gyre.sql;
 
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.Remedy;
 import dev.gyre.sql.table.Names;
 import java.nio.file.Path;
@@ -13,16 +15,21 @@ import java.util.stream.Stream;
 
 /** How to run a query. It is immutable. */
 public final class QueryOptions {
+    /** The most rows that a small lookup may have room for. */
+    public static final int MOST_MAX_ROWS = 1_000;
+
     private static final QueryOptions DEFAULTS = new QueryOptions(
             QueryMethod.AUTO,
             false,
             false,
+            0,
             Map.of(),
             note -> System.getLogger("dev.gyre.sql").log(System.Logger.Level.INFO, note));
 
     private final QueryMethod method;
     private final boolean squash;
     private final boolean revealRows;
+    private final int maxRows;
     private final Map<String, List<Path>> tables;
     private final Consumer<Note> notes;
 
@@ -38,11 +45,13 @@ public final class QueryOptions {
             QueryMethod method,
             boolean squash,
             boolean revealRows,
+            int maxRows,
             Map<String, List<Path>> tables,
             Consumer<Note> notes) {
         this.method = method;
         this.squash = squash;
         this.revealRows = revealRows;
+        this.maxRows = maxRows;
         this.tables = tables;
         this.notes = notes;
     }
@@ -54,12 +63,12 @@ public final class QueryOptions {
 
     /** Takes this method. If it cannot serve, the query is refused with the reason. */
     public QueryOptions withMethod(QueryMethod method) {
-        return new QueryOptions(method, squash, revealRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
     }
 
     /** Says whether every encrypted value of the result is {@linkplain Engine#squash squashed}. */
     public QueryOptions withSquash(boolean squash) {
-        return new QueryOptions(method, squash, revealRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
     }
 
     /**
@@ -67,7 +76,7 @@ public final class QueryOptions {
      * are other people's rows, so by default such a query is refused.
      */
     public QueryOptions withRevealRows(boolean revealRows) {
-        return new QueryOptions(method, squash, revealRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
     }
 
     /** Adds files to a further table, which {@code FROM} calls by this name. */
@@ -81,12 +90,25 @@ public final class QueryOptions {
                 same,
                 Stream.concat(more.getOrDefault(same, List.of()).stream(), files.stream())
                         .toList());
-        return new QueryOptions(method, squash, revealRows, Collections.unmodifiableMap(more), notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, Collections.unmodifiableMap(more), notes);
+    }
+
+    /**
+     * Makes a query that is being {@linkplain Tables#prepare prepared} a small lookup, whose result has room for any so
+     * many rows. If more pass, decryption throws and says how many.
+     */
+    public QueryOptions withMaxRows(int maxRows) {
+        if (maxRows < 1 || maxRows > MOST_MAX_ROWS) {
+            throw new GyreException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a small lookup has room for 1 to " + MOST_MAX_ROWS + " rows, not " + maxRows);
+        }
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
     }
 
     /** Sends notes here, before the work starts. */
     public QueryOptions withNotes(Consumer<Note> notes) {
-        return new QueryOptions(method, squash, revealRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
     }
 
     public QueryMethod method() {
@@ -99,6 +121,11 @@ public final class QueryOptions {
 
     public Consumer<Note> notes() {
         return notes;
+    }
+
+    /** The room in a small lookup, or 0. */
+    public int maxRows() {
+        return maxRows;
     }
 
     public boolean revealRows() {

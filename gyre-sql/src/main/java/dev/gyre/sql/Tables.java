@@ -16,6 +16,7 @@ import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.csv.QueryInputs;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.query.result.NamelessFile;
@@ -98,6 +99,33 @@ public final class Tables {
                                     options.tables().values().stream().flatMap(List::stream))
                             .toList());
             try (Query query = Query.prepare(sql, table, options)) {
+                AtomicFile.replace(result, out -> query.run(engine, out, progress));
+            }
+            return result;
+        });
+    }
+
+    /**
+     * Plans a {@code SELECT} and encrypts its constants, so that the server that {@linkplain #query(List, Path, Engine,
+     * Path, QueryOptions, Progress) runs it} sees only its shape. It reads the table's head and dictionaries, and no rows.
+     *
+     * @return all that the server can read of the query, a line at a time
+     */
+    public static List<String> prepare(List<Path> table, String sql, ClientKey key, Path prepared, QueryOptions options)
+            throws IOException {
+        Outputs.requireReplaceable(prepared, FileKind.PREPARED, table);
+        PreparedQuery query = Query.hide(sql, table, key, options).query();
+        AtomicFile.replace(prepared, query::write);
+        return query.disclosure();
+    }
+
+    /** Runs a {@linkplain #prepare prepared} query, which is refused on any table but the one that it was made for. */
+    public static void query(
+            List<Path> table, Path prepared, Engine engine, Path result, QueryOptions options, Progress progress)
+            throws IOException {
+        Query.cancellable(() -> {
+            Outputs.requireReplaceable(result, FileKind.RESULT, table);
+            try (Query query = Query.of(PreparedQuery.read(prepared), table, options)) {
                 AtomicFile.replace(result, out -> query.run(engine, out, progress));
             }
             return result;

@@ -15,6 +15,7 @@ import dev.gyre.tfhe.scan.ScanStep;
 import dev.gyre.tfhe.scan.Selector;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a program, and bounds the noise that one row leaves in each output, whatever the row's bits.
@@ -75,6 +77,13 @@ final class RowNoise {
 
     private static final int ONE = LinearForm.ONE;
 
+    private static final List<Coefficient> BIT = List.of(new Coefficient(0, 0, 1));
+
+    /** A hidden leaf's deviation is at most this share of an expanded one's. */
+    private static final double HIDDEN_LEAF = 0.15;
+
+    private record Sides(Noise low, Noise high) {}
+
     /** A b-bit digit of the clear 1 is 2^b / (2 - X), or that times X - 1 if its first coefficient rounds down. */
     private static final ArcVariance DIGIT_OF_ONE =
             ArcVariance.largest(root -> Math.max(1, 2 - 2 * Zeta.cos(root)) / (5 - 4 * Zeta.cos(root)));
@@ -92,6 +101,12 @@ final class RowNoise {
     /** By step. */
     private final Map<Integer, Gated> gated = new HashMap<>();
 
+    /** The steps whose results have a mask of the row's own. */
+    private final BitSet ownMasks = new BitSet();
+
+    /** Between the two products of a comparison with a hidden bit: what the second chooses between. */
+    private @Nullable Sides comparison;
+
     RowNoise(ScanProgram program, ScanNoise.Setting setting, Set<NoiseSource> sources) {
         this.program = program;
         this.setting = setting;
@@ -108,7 +123,9 @@ final class RowNoise {
         for (int index = 0; index < program.steps().size(); index++) {
             switch (program.steps().get(index)) {
                 case ScanStep.Product product -> {
-                    results.put(index, product(index, product));
+                    Sides sides = comparison;
+                    comparison = sides == null ? comparison(index, product) : null;
+                    results.put(index, product(index, product, sides));
                     results.remove(writers[product.to()]);
                     writers[product.to()] = index;
                 }
@@ -119,13 +136,52 @@ final class RowNoise {
         return List.of(outputs);
     }
 
-    private Noise product(int index, ScanStep.Product product) {
+    /**
+     * Recognises the first of the two products that compare a row's bit x with a hidden bit c: d = x ? t - g : l - t,
+     * and then t + (c - x) d. The second gives t, l or g, and the noise of the other two cancels. So it is a choice
+     * between t, and what the first would give as a choice between l and g.
+     */
+    private @Nullable Sides comparison(int index, ScanStep.Product first) {
+        Selector x = first.by().getFirst();
+        boolean pair = index + 1 < program.steps().size()
+                && program.steps().get(index + 1) instanceof ScanStep.Product second
+                && first.by().stream().map(this::range).toList().equals(BIT)
+                && isOwn(x)
+                && second.by().size() == 2
+                && second.by().getFirst().hidden()
+                && range(second.by().getFirst()).equals(BIT.getFirst())
+                && second.by().getLast().equals(new Selector(x.leaves(), 0, !x.negative()))
+                && second.low().terms().stream().noneMatch(term -> term.register() == first.to())
+                && collect(second.high(), second.low().plus(LinearForm.of(first.to())))
+                        .steps
+                        .isEmpty();
+        if (!pair) return null;
+        LinearForm t = ((ScanStep.Product) program.steps().get(index + 1)).low();
+        Noise less = noise(collect(first.low().plus(t), LinearForm.ZERO)), greater = noise(collect(t, first.high()));
+        return new Sides(noise(collect(t, LinearForm.ZERO)), product(index, first, new Sides(less, greater)));
+    }
+
+    /** Whether a selector is encrypted, and differs from row to row. */
+    private boolean isOwn(Selector selector) {
+        return planes(selector, 0).stream()
+                .anyMatch(raised -> !setting.clearPlanes().contains(raised.plane()));
+    }
+
+    /** @param sides if the product is known to be a choice, in effect, between values with these noises */
+    private Noise product(int index, ScanStep.Product product, @Nullable Sides sides) {
         Combination lows = collect(product.low(), LinearForm.ZERO), highs = collect(product.high(), LinearForm.ZERO);
         Combination difference = collect(product.high(), product.low());
         List<Coefficient> factor = product.by().stream().map(this::range).toList();
-        boolean choice = factor.equals(List.of(new Coefficient(0, 0, 1)));
-        ArcVariance gain = gain(factor);
+        boolean choice = sides != null || factor.equals(BIT);
+        ArcVariance gain = gain(choice ? BIT : factor);
         Noise low = noise(lows), high = noise(highs);
+        Sides kept = sides != null ? sides : new Sides(low, high);
+
+        // A hidden bit times what rows share would give them one noise, which adds up in step. No such program passes.
+        boolean ownDigits = difference.steps.tailMap(0).keySet().stream().anyMatch(ownMasks::get);
+        boolean hidden = product.by().stream().anyMatch(Selector::hidden);
+        ownMasks.set(index, ownDigits || product.by().stream().anyMatch(this::isOwn));
+        if (hidden && !ownDigits) return new Noise(ArcVariance.flat(1), DigitBias.ZERO, 0, false);
 
         // What the product adds. A difference that clear selectors went into may be a ciphertext or clear.
         boolean steered = low.steered || high.steered;
@@ -146,8 +202,8 @@ final class RowNoise {
         DigitBias bias;
         if (choice) {
             // It keeps one side's noise and nothing of the other's, and only the high side is rounded.
-            variance = add.apply(low.variance, own).or(add.apply(high.variance, rounded));
-            bias = low.bias.or(high.bias);
+            variance = add.apply(kept.low.variance, own).or(add.apply(kept.high.variance, rounded));
+            bias = kept.low.bias.or(kept.high.bias);
         } else {
             Noise multiplied = noise(difference);
             variance = add.apply(low.variance.plusInStep(multiplied.variance.times(gain)), rounded);
@@ -158,15 +214,12 @@ final class RowNoise {
             double reach = factor.stream().mapToDouble(RowNoise::size).sum();
             bias = bias.plus(DigitBias.flat(Math.scalb(1.5 * size(NoiseSource.BIAS), -last)), 0, reach);
         }
-        if (choice && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
+        if (choice && sides == null && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
             Combination whole = lows.steps.isEmpty() ? highs : lows;
             gated.put(index, new Gated(whole, add.apply(low.variance.or(high.variance), rounded)));
         }
 
-        boolean clearFactor = product.by().stream()
-                .flatMap(selector -> planes(selector, 0).stream())
-                .allMatch(raised -> setting.clearPlanes().contains(raised.plane()));
-        if (!clearFactor) {
+        if (hidden || product.by().stream().anyMatch(this::isOwn)) {
             // It has a new mask, unless the two sides were the same.
             return new Noise(variance, bias, steered ? Math.min(low.ones, high.ones) : 0, steered);
         }
@@ -217,7 +270,7 @@ final class RowNoise {
         for (int level = 0; level < product.gadget().levels(); level++) {
             double base = Math.scalb(1.0, product.gadget().bits(level)) + carries;
             for (Selector selector : by) {
-                leaves.merge(selector.leaves().get(level), base, Double::sum);
+                leaves.merge(selector.leaves().get(level), selector.hidden() ? base * HIDDEN_LEAF : base, Double::sum);
                 for (Leaf.Raised raised : planes(selector, level)) {
                     if (setting.clearPlanes().contains(raised.plane())) continue;
                     planes.merge(raised.plane(), Math.scalb(base, raised.raise()), Double::sum);
@@ -282,6 +335,8 @@ final class RowNoise {
 
     /** The values that a selector can take. A leaf's lowest plane is its number's lowest bit. */
     private Coefficient range(Selector selector) {
+        if (selector.hidden())
+            return new Coefficient(selector.shift(), selector.negative() ? -1 : 0, selector.negative() ? 0 : 1);
         List<Leaf.Raised> planes = planes(selector, 0);
         int lowest = planes.stream().mapToInt(Leaf.Raised::raise).min().orElseThrow();
         double least = 0, most = 0;
@@ -294,7 +349,9 @@ final class RowNoise {
     }
 
     private List<Leaf.Raised> planes(Selector selector, int level) {
-        return program.leaves().get(selector.leaves().get(level)).planes();
+        return selector.hidden()
+                ? List.of()
+                : program.leaves().get(selector.leaves().get(level)).planes();
     }
 
     private Noise result(int step) {

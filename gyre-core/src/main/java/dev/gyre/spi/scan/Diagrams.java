@@ -81,7 +81,7 @@ final class Diagrams {
     }
 
     private Mix sign(RowCondition.Sign test, Mix no, Mix yes) {
-        if (test.sum.multiples().keySet().stream().noneMatch(ScanColumn::hidden)) {
+        if (!RowCondition.hides(test.sum)) {
             return new SumDiagram(test, no, yes).root();
         }
         HiddenDiagrams hidden = new HiddenDiagrams(graph);

@@ -97,7 +97,7 @@ public abstract sealed class RowCondition {
     public static RowCondition isNegative(ColumnSum sum) {
         if (sum.min().signum() >= 0 || sum.max().signum() < 0)
             return of(sum.max().signum() < 0);
-        if (sum.multiples().size() > 1) return new Sign(sum, false);
+        if (sum.multiples().size() > 1 || hides(sum)) return new Sign(sum, false);
         var term = sum.multiples().entrySet().iterator().next();
         // For a positive m, m x + c < 0 when x < ceil(-c / m). For a negative one, when x > floor(-c / m).
         boolean rising = term.getValue().signum() > 0;
@@ -112,10 +112,15 @@ public abstract sealed class RowCondition {
 
     public static RowCondition isZero(ColumnSum sum) {
         if (sum.min().signum() > 0 || sum.max().signum() < 0) return FALSE;
-        if (sum.multiples().size() != 1) return sum.isConstant() ? TRUE : new Sign(sum, true);
+        if (sum.multiples().size() != 1 || hides(sum)) return sum.isConstant() ? TRUE : new Sign(sum, true);
         var term = sum.multiples().entrySet().iterator().next();
         BigInteger[] root = sum.constant().negate().divideAndRemainder(term.getValue());
         return root[1].signum() != 0 ? FALSE : within(term.getKey(), IntegerSet.only(root[0]), root[0].signum() == 0);
+    }
+
+    /** Whether a sum has a hidden constant. */
+    static boolean hides(ColumnSum sum) {
+        return sum.multiples().keySet().stream().anyMatch(ScanColumn::hidden);
     }
 
     public static RowCondition all(List<RowCondition> conditions) {

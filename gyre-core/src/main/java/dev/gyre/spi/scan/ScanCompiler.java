@@ -5,6 +5,7 @@ import dev.gyre.spi.scan.ScanAssembler.Assembly;
 import dev.gyre.spi.scan.ScanAssembler.Digits;
 import dev.gyre.spi.scan.ScanAssembler.Precision;
 import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.PowerSums;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.ScanStep;
 import java.util.HashMap;
@@ -55,23 +56,39 @@ public final class ScanCompiler {
     private final ScanAssembler assembler;
     private final Map<Precision, Trial> trials = new HashMap<>();
 
-    private ScanCompiler(ScanRequest request, int rowsInTotal, int parts) {
+    /** What a list of totals costs if its power sums leave in its place; 0 if they do not. */
+    private final double sumsCost;
+
+    private ScanCompiler(ScanRequest request, int rowsInTotal, int parts, double sumsCost) {
         FieldPacker packer = new FieldPacker(request, request.rowByRow() ? 1 : rowsInTotal, parts);
         this.request = request;
         this.layout = packer.layout();
-        this.rowsWanted = request.rowByRow() ? Math.min(rowsInTotal, layout.places()) : rowsInTotal;
+        this.rowsWanted = request.rowByRow()
+                ? Math.min(rowsInTotal, layout.places() * (sumsCost > 0 ? PowerSums.MAX_TOTALS : 1))
+                : rowsInTotal;
         this.assembler = new ScanAssembler(packer.graph(), layout.outputs() * parts, request.publicPlanes());
+        this.sumsCost = sumsCost;
     }
 
     /** Throws {@link Unscannable} if the request is too large, or too noisy at every precision. */
     public static CompiledScan compile(ScanRequest request) {
+        return compile(request, 0);
+    }
+
+    /**
+     * The same, for rows that go side by side into lists of totals, of which {@link PowerSums} are taken. The outcome's
+     * rows in a total are those of a whole list.
+     *
+     * @param sumsCost what one list's sums are worth, in leaves
+     */
+    public static CompiledScan compile(ScanRequest request, double sumsCost) {
         int rows = Math.clamp(request.rows(), 1, request.rowsInTotal());
-        ScanCompiler compiler = new ScanCompiler(request, rows, 1);
+        ScanCompiler compiler = new ScanCompiler(request, rows, 1, sumsCost);
         Trial best = compiler.cheapest();
         for (int parts = 4; parts <= MAX_PARTS && compiler.mayGainFromParts(best); parts *= 2) {
             ScanCompiler divided;
             try {
-                divided = new ScanCompiler(request, rows, parts);
+                divided = new ScanCompiler(request, rows, parts, 0);
             } catch (Unscannable _) {
                 break;
             }
@@ -84,7 +101,7 @@ public final class ScanCompiler {
         best = compiler.refined(best);
         if (!request.rowByRow() && best.rows() <= compiler.rowsWanted / 2) {
             // Fields for fewer rows are narrower, and may fill fewer accumulators.
-            ScanCompiler narrower = new ScanCompiler(request, best.rows(), compiler.layout.parts());
+            ScanCompiler narrower = new ScanCompiler(request, best.rows(), compiler.layout.parts(), 0);
             Trial trial = narrower.trial(best.precision());
             if (trial.cost() <= best.cost()) return narrower.result(trial);
         }
@@ -107,6 +124,7 @@ public final class ScanCompiler {
     /** Only the key holder can add parts up, so blocks cannot be made of them. */
     private boolean mayGainFromParts(Trial best) {
         return best.rows() < Math.min(rowsWanted, FEW_ROWS)
+                && sumsCost == 0
                 && !request.asBlocks()
                 && assembler.factors().contains(false);
     }
@@ -200,6 +218,6 @@ public final class ScanCompiler {
     private double closingCost() {
         return layout.outputs()
                 * layout.parts()
-                * (STORED_TOTAL + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
+                * (sumsCost + STORED_TOTAL + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
     }
 }

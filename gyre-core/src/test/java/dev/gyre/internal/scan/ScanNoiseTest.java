@@ -67,6 +67,11 @@ class ScanNoiseTest {
     private static final List<NoiseTrial> QUERIES = List.of(
             new NoiseTrial("Q6, all ones", Q6, lineItem(-1, 7)),
             new NoiseTrial("Q6, alternating", Q6, lineItem(ALTERNATING, 5)),
+            new NoiseTrial(
+                    "hidden date, equal",
+                    ScanPrograms.beforeHiddenDate(USUAL),
+                    0xFFFFFFL << ScanPrograms.PRICE.first()),
+            new NoiseTrial("hidden date, greater", ScanPrograms.beforeHiddenDate(USUAL), -1),
             new NoiseTrial("Q1, all ones", Q1, lineItem(-1, 15)),
             new NoiseTrial("Q1, alternating", Q1, lineItem(ALTERNATING, 5)));
 
@@ -110,6 +115,14 @@ class ScanNoiseTest {
             check(device, keys, SMALL, 1 << 18, 1 << 16);
             check(device, keys, QUERIES, 1 << 18, 1 << 16);
         }
+    }
+
+    @Test
+    void aHiddenBitMayNotMultiplyWhatRowsShare() {
+        var product = new ScanStep.Product(
+                0, LinearForm.ZERO, LinearForm.of(LinearForm.ONE), List.of(Selector.hidden(0, 2, 0, false)), FIRST);
+        var program = new ScanProgram(0, List.of(), 1, 1, List.of(product, new ScanStep.Emit(0, LinearForm.of(0))));
+        assertThat(new NoiseTrial("", program, 0).bound(false).mostRows()).isZero();
     }
 
     @Test

@@ -60,8 +60,7 @@ public final class Driver {
                 request.table().stream().map(name -> new Path(name).getName()).toList();
         try (Destination result = new Destination(Place.of(request.result(), hadoop), inputs, hadoop);
                 PartReader reader = new PartReader(hadoop);
-                Query query =
-                        Query.prepare(open(names, parts, further, reader, partsOf), request.sql(), request.options());
+                Query query = request.query().on(open(names, parts, further, reader, partsOf));
                 Engine pricing = Engine.open(key, EngineOptions.defaults().withDevices("cpu"))) {
             Query.Executor executors = (table, priced, sink) -> {
                 PhysicalPlan plan = priced.physical();

@@ -13,7 +13,16 @@ public interface Cluster {
      *
      * @param table files, or folders of files
      */
-    record Request(List<String> table, String sql, String result, QueryOptions options) {}
+    record Request(List<String> table, Opener query, String result, QueryOptions options) {
+        public Request(List<String> table, String sql, String result, QueryOptions options) {
+            this(table, tables -> Query.prepare(tables, sql, options), result, options);
+        }
+    }
+
+    /** Checks a query, which may be SQL or prepared, against its tables, and takes those over. */
+    interface Opener {
+        Query on(List<NamedTable> tables) throws IOException;
+    }
 
     /** What a query took, and the size of its result. */
     record Written(Query.Outcome outcome, long resultBytes) {}

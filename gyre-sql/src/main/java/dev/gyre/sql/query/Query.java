@@ -6,23 +6,31 @@ import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.container.IoConsumer;
+import dev.gyre.container.IoFunction;
 import dev.gyre.container.KeyId;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.Shares;
 import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.Fragment;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.plan.StatementPlan;
+import dev.gyre.sql.query.prepared.Preparation;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.query.result.ResultWriter;
+import dev.gyre.sql.query.result.SealedPlan;
 import dev.gyre.sql.query.run.MethodChoice;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
+import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import dev.gyre.sql.table.TableSource;
@@ -36,9 +44,13 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A checked query on open tables: the one way in for the library, the command and Spark. What the SQL and the tables
@@ -59,21 +71,61 @@ public final class Query implements Closeable {
         T call() throws IOException;
     }
 
+    /** Empty if the query was prepared. */
     private final String sql;
+
+    private final @Nullable SealedPlan sealed;
     private final List<NamedTable> tables;
     private final QueryOptions options;
     private final StatementPlan statement;
     private final List<MethodChoice> choices = new ArrayList<>();
 
     private Query(String sql, List<NamedTable> tables, QueryOptions options, long splitRows) throws IOException {
+        if (options.maxRows() > 0) {
+            throw new GyreException(ErrorCode.INVALID_ARGUMENT, "only a prepared query can be a small lookup");
+        }
         this.sql = sql;
+        this.sealed = null;
         this.tables = List.copyOf(tables);
         this.options = options;
         this.statement =
                 QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows());
         for (Fragment fragment : statement.fragments()) {
-            choices.add(new MethodChoice(fragment, table(choices.size()), options, splitRows));
+            choices.add(new MethodChoice(fragment, HiddenConstants.NONE, table(choices.size()), options, splitRows));
         }
+    }
+
+    private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions options, long splitRows)
+            throws IOException {
+        this.sql = "";
+        this.sealed = prepared.sealed();
+        this.tables = List.copyOf(tables);
+        this.options = options;
+        List<Fragment> fragments = new ArrayList<>();
+        for (PreparedQuery.Piece piece : prepared.fragments()) {
+            int place = find(
+                    prepared, prepared.tables().get(piece.table()).binding().names());
+            Table table = tables.get(place).table();
+            QueryPlan plan = prepared.planOn(piece, table, options.revealRows());
+            fragments.add(new Fragment(place, _ -> plan, null, null));
+            choices.add(new MethodChoice(fragments.getLast(), piece.constants(), table, options, splitRows));
+        }
+        this.statement = new StatementPlan(fragments, new ClientOperator.Outer(0), List.of());
+    }
+
+    /** The place of the table that has one of these names, the earlier the better. */
+    private int find(PreparedQuery prepared, List<String> names) {
+        return names.stream()
+                .flatMap(name -> IntStream.range(0, tables.size())
+                        .filter(place -> tables.get(place).names().stream()
+                                .map(Names::fold)
+                                .anyMatch(Names.fold(name)::equals))
+                        .boxed())
+                .findFirst()
+                .or(() -> tables.size() == 1 ? Optional.of(0) : Optional.empty())
+                .orElseThrow(() -> new GyreException(
+                        ErrorCode.UNDEFINED_TABLE,
+                        prepared.name() + " reads the table " + names.getFirst() + ", which is not given"));
     }
 
     private Table table(int fragment) {
@@ -100,19 +152,65 @@ public final class Query implements Closeable {
      * options' {@linkplain QueryOptions#withTable further tables}.
      */
     public static Query prepare(String sql, List<Path> files, QueryOptions options) throws IOException {
-        return opening(sql, options, tables -> {
+        return opening(sql, options, opener(files, options));
+    }
+
+    /** The same for a query that the key holder has prepared. */
+    public static Query of(PreparedQuery prepared, List<Path> files, QueryOptions options) throws IOException {
+        return opening(opener(files, options), tables -> new Query(prepared, tables, options, Long.MAX_VALUE));
+    }
+
+    /** Takes over tables, as {@link #prepare(List, String, QueryOptions)} does, for a query that the key holder has prepared. */
+    public static Query of(List<NamedTable> tables, PreparedQuery prepared, QueryOptions options) throws IOException {
+        return of(tables, prepared, options, Long.MAX_VALUE);
+    }
+
+    static Query of(List<NamedTable> tables, PreparedQuery prepared, QueryOptions options, long splitRows)
+            throws IOException {
+        return opening(all -> all.addAll(tables), all -> new Query(prepared, all, options, splitRows));
+    }
+
+    /** The key holder's side of a prepared query. It reads the tables' heads and dictionaries, and leaves them open. */
+    public static Preparation hide(List<NamedTable> tables, String sql, ClientKey key, QueryOptions options)
+            throws IOException {
+        SequencedMap<List<String>, Table> named = new LinkedHashMap<>();
+        for (NamedTable table : tables) {
+            table.table()
+                    .keyId()
+                    .require(Keys.id(key), table.table().files().getFirst().name(), "the client key");
+            named.putIfAbsent(table.names(), table.table());
+        }
+        return Preparation.of(sql, named, key, options);
+    }
+
+    /** The same, on the files of a table and the options' further tables. */
+    public static Preparation hide(String sql, List<Path> files, ClientKey key, QueryOptions options)
+            throws IOException {
+        return opening(opener(files, options), tables -> {
+            Preparation prepared = hide(tables, sql, key, options);
+            close(tables);
+            return prepared;
+        });
+    }
+
+    /** This query as it runs if it is prepared. It takes over the tables. */
+    public Query hiding(ClientKey key) throws IOException {
+        return of(tables, hide(tables, sql, key, options).query(), options);
+    }
+
+    private static IoConsumer<List<NamedTable>> opener(List<Path> files, QueryOptions options) {
+        return tables -> {
             for (Map.Entry<String, List<Path>> further : options.tables().entrySet()) {
                 tables.add(new NamedTable(List.of(further.getKey()), Table.open(further.getValue())));
             }
             if (!files.isEmpty() || tables.isEmpty()) {
                 tables.add(NamedTable.main(files.stream().map(Path::toString).toList(), Table.open(files)));
             }
-        });
+        };
     }
 
     /**
-     * Encrypts clear rows for one query, into {@linkplain NamelessFile files that cannot outlast the process}. The SQL
-     * is checked first.
+     * Encrypts clear rows for one query, into {@linkplain NamelessFile files that cannot outlast the process}. The SQL is checked first.
      *
      * @param further more tables, by their names
      * @param path {@code FROM} calls the source {@code t}, or by the base name of this
@@ -131,7 +229,7 @@ public final class Query implements Closeable {
         further.forEach((name, rows) -> sources.put(catalog(List.of(name), rows), rows));
         sources.putIfAbsent(catalog(NamedTable.mainNames(List.of(path)), source), source);
         QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true).check(MethodChoice.SCAN_GROUPS);
-        return opening(sql, options, tables -> {
+        IoConsumer<List<NamedTable>> encrypt = tables -> {
             for (Map.Entry<Catalog, TableSource> entry : sources.entrySet()) {
                 NamelessFile.Content encrypted =
                         out -> new Encryption(progress).encrypt(entry.getValue(), Encrypter.of(key), out);
@@ -141,7 +239,8 @@ public final class Query implements Closeable {
                                 List.of(entry.getValue().name()),
                                 name -> TableFile.open(name, NamelessFile.of(encrypted)))));
             }
-        });
+        };
+        return opening(sql, options, encrypt);
     }
 
     /** Takes over tables, whose files may be on any channels, and closes them if the query is refused. */
@@ -161,11 +260,17 @@ public final class Query implements Closeable {
 
     private static Query opening(String sql, QueryOptions options, long splitRows, IoConsumer<List<NamedTable>> open)
             throws IOException {
+        return opening(open, tables -> new Query(sql, tables, options, splitRows));
+    }
+
+    /** Closes the tables if their use fails. */
+    private static <T> T opening(IoConsumer<List<NamedTable>> open, IoFunction<List<NamedTable>, T> use)
+            throws IOException {
         List<NamedTable> tables = new ArrayList<>();
         try {
             return cancellable(() -> {
                 open.accept(tables);
-                return new Query(sql, tables, options, splitRows);
+                return use.apply(tables);
             });
         } catch (IOException | RuntimeException e) {
             close(tables);
@@ -263,6 +368,7 @@ public final class Query implements Closeable {
                     key,
                     sql,
                     statement.client(plans.stream().map(PhysicalPlan::plan).toList()),
+                    sealed,
                     plans.stream().map(PhysicalPlan::roles).toList());
             Executor executor = start.apply(fragments);
             long[] bootstraps = {0};

@@ -110,7 +110,7 @@ public final class Dictionary {
         return new BigInteger(1, Arrays.copyOf(digest, HASH_BITS / Byte.SIZE));
     }
 
-    static MessageDigest sha256() {
+    public static MessageDigest sha256() {
         try {
             return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {

@@ -7,10 +7,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The stored form of a schema, with the encoding of each column. */
-final class SchemaCodec {
+public final class SchemaCodec {
     private static final int INT = 0;
     private static final int DECIMAL = 1;
     private static final int BOOL = 2;
@@ -31,6 +32,20 @@ final class SchemaCodec {
             out.writeString(encodings.get(i).toString());
             out.writeBoolean(schema.column(i).fingerprint());
         }
+    }
+
+    /** A schema apart from any table. */
+    public static void write(Schema schema, SectionWriter out) throws IOException {
+        write(
+                schema,
+                IntStream.range(0, schema.size())
+                        .mapToObj(i -> schema.column(i).clear() ? ColumnEncoding.CLEAR : ColumnEncoding.BLOCKS)
+                        .toList(),
+                out);
+    }
+
+    public static Schema read(SectionReader in) throws IOException {
+        return read(in, 2, new ArrayList<>());
     }
 
     /** Reads a table's schema, which is within {@link Limits}, and adds each column's encoding to a list. */

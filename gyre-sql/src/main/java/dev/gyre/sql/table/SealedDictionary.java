@@ -6,18 +6,12 @@ import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
-import dev.gyre.spi.Keys;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
-import java.security.SecureRandom;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import javax.crypto.AEADBadTagException;
-import javax.crypto.Cipher;
-import javax.crypto.spec.GCMParameterSpec;
-import javax.crypto.spec.SecretKeySpec;
 
 /**
  * A dictionary's words under AES-256-GCM, with a key derived from the client's. The server can carry it into a result,
@@ -27,10 +21,7 @@ import javax.crypto.spec.SecretKeySpec;
  * is each word's length and UTF-8, and then zeros.
  */
 public final class SealedDictionary {
-    private static final int NONCE_BYTES = 12;
-    private static final int TAG_BYTES = 16;
-
-    private static final SecureRandom NONCES = new SecureRandom();
+    private static final String LABEL = "text dictionary";
 
     private final int size;
     private final byte[] sealed;
@@ -48,16 +39,8 @@ public final class SealedDictionary {
             plain.putInt(bytes.length).put(bytes);
         }
 
-        byte[] nonce = new byte[NONCE_BYTES];
-        NONCES.nextBytes(nonce);
-        byte[] sealed = Arrays.copyOf(nonce, NONCE_BYTES + plain.capacity() + TAG_BYTES);
-        try {
-            cipher(Cipher.ENCRYPT_MODE, key, sealed, dictionary.size())
-                    .doFinal(plain.array(), 0, plain.capacity(), sealed, NONCE_BYTES);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("AES-GCM is not available", e);
-        }
-        return new SealedDictionary(dictionary.size(), sealed);
+        return new SealedDictionary(
+                dictionary.size(), new SealingKey(key, LABEL).seal(plain.array(), context(dictionary.size())));
     }
 
     /** The number of entries, padding included. */
@@ -67,19 +50,14 @@ public final class SealedDictionary {
 
     /** The length of the words, padding included. */
     public int paddedBytes() {
-        return sealed.length - NONCE_BYTES - TAG_BYTES;
+        return sealed.length - SealingKey.OVERHEAD;
     }
 
     public Dictionary open(ClientKey key) {
-        ByteBuffer plain;
-        try {
-            plain = ByteBuffer.wrap(cipher(Cipher.DECRYPT_MODE, key, sealed, size)
-                    .doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES));
-        } catch (AEADBadTagException e) {
-            throw new GyreException("a text dictionary does not open: it was altered, or sealed with another key", e);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("AES-GCM is not available", e);
-        }
+        ByteBuffer plain = ByteBuffer.wrap(new SealingKey(key, LABEL)
+                .open(sealed, context(size))
+                .orElseThrow(() -> new GyreException(
+                        "a text dictionary does not open: it was altered, or sealed with another key")));
         // The tag held, so these are the bytes that seal wrote. No word is empty.
         List<String> words = new ArrayList<>();
         for (int length; plain.remaining() >= Integer.BYTES && (length = plain.getInt()) > 0; ) {
@@ -97,22 +75,22 @@ public final class SealedDictionary {
 
     public static SealedDictionary read(SectionReader in) throws IOException {
         int size = in.readInt("a dictionary's size", 2, Limits.DICTIONARY_WORDS);
-        byte[] sealed = in.readBytes("a sealed dictionary", NONCE_BYTES + Limits.DICTIONARY_BYTES + TAG_BYTES);
-        if (Integer.bitCount(size) != 1 || sealed.length < NONCE_BYTES + TAG_BYTES) {
+        byte[] sealed = in.readBytes("a sealed dictionary", SealingKey.OVERHEAD + Limits.DICTIONARY_BYTES);
+        if (Integer.bitCount(size) != 1 || sealed.length < SealingKey.OVERHEAD) {
             throw in.damaged("a dictionary has an impossible size");
         }
         return new SealedDictionary(size, sealed);
     }
 
-    private static Cipher cipher(int mode, ClientKey key, byte[] sealed, int size) throws GeneralSecurityException {
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-        byte[] secret = Keys.derive(key, "text dictionary");
-        cipher.init(
-                mode,
-                new SecretKeySpec(secret, "AES"),
-                new GCMParameterSpec(TAG_BYTES * Byte.SIZE, sealed, 0, NONCE_BYTES));
-        cipher.updateAAD(ByteBuffer.allocate(Integer.BYTES).putInt(size).array());
-        return cipher;
+    /** Feeds all of it to a digest. */
+    public void addTo(MessageDigest digest) {
+        digest.update(context(size));
+        digest.update(context(sealed.length));
+        digest.update(sealed);
+    }
+
+    private static byte[] context(int size) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(size).array();
     }
 
     @Override
@@ -122,6 +100,6 @@ public final class SealedDictionary {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(Arrays.copyOf(sealed, NONCE_BYTES));
+        return Arrays.hashCode(Arrays.copyOf(sealed, SealingKey.OVERHEAD));
     }
 }

@@ -18,6 +18,7 @@ import dev.gyre.WideType;
 import dev.gyre.spi.Shares;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Parts;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,6 +67,27 @@ class FuzzTest {
                 Tables.query(List.of(table), QUERIES.get(i), engine, seeds.resolve("result" + i));
             }
         }
+        List<Path> served = List.of(Files.write(scratch.resolve("served"), Readers.Served.TABLE));
+        QueryOptions plain = QueryOptions.defaults();
+        Tables.prepare(
+                served,
+                "SELECT region, kind, SUM(n * 2), MAX(n) FROM t WHERE n < 1 GROUP BY 1, 2",
+                Readers.Served.KEY,
+                seeds.resolve("prepared-groups"),
+                plain);
+        Tables.prepare(
+                served,
+                "SELECT n FROM t WHERE kind > 'a' AND region <> 'x'",
+                Readers.Served.KEY,
+                seeds.resolve("prepared-lookup"),
+                plain.withMaxRows(1));
+        Tables.query(
+                served,
+                seeds.resolve("prepared-lookup"),
+                Readers.Served.ENGINE,
+                seeds.resolve("lookup-result"),
+                plain,
+                Progress.NONE);
         Ciphertext clear = Ciphertext.clear(IntType.INT8, -1);
         Ciphertext.concat(List.of(key.encrypt(IntType.INT8, 5), clear)).save(seeds.resolve("ciphertext"));
 
@@ -118,6 +140,31 @@ class FuzzTest {
                 .allSatisfy(finding -> assertThatThrownBy(() -> read(finding))
                         .isInstanceOf(GyreException.class)
                         .hasMessageContaining(finding.getFileName().toString().replace('-', ' ')));
+    }
+
+    /** A prepared file is mostly ciphertext, which would waste a fuzzer's changes. So each byte of its plan is changed in turn. */
+    @Test
+    @Tag("full")
+    void noChangedByteOfAPreparedPlanBreaksTheServer() throws IOException {
+        int accepted = 0, refused = 0;
+        for (String seed : List.of("prepared-groups", "prepared-lookup")) {
+            byte[] sound = Files.readAllBytes(seeds.resolve(seed));
+            for (int at = 100; at < 1_500; at++) {
+                for (int change : new int[] {1, -1, 128}) {
+                    byte[] changed = sound.clone();
+                    changed[at] += (byte) change;
+                    try {
+                        Readers.read(changed, folder.resolve("input"));
+                        accepted++;
+                    } catch (GyreException _) {
+                        refused++;
+                    } catch (RuntimeException e) {
+                        throw new AssertionError("byte " + at + " of " + seed + ", changed by " + change, e);
+                    }
+                }
+            }
+        }
+        assertThat(List.of(accepted, refused)).allMatch(count -> count > 100);
     }
 
     @Test

@@ -2,8 +2,11 @@ package dev.gyre.sql.fuzz;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
+import dev.gyre.Engine;
+import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.KeyShare;
+import dev.gyre.Progress;
 import dev.gyre.PublicKey;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
@@ -11,21 +14,33 @@ import dev.gyre.WideMatrix;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.Header;
 import dev.gyre.container.IoConsumer;
+import dev.gyre.container.KeyId;
 import dev.gyre.container.Resealing;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.key.KnownParameters;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.share.SignedFile;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
+import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.ResultSummary;
 import dev.gyre.sql.query.result.SignedResult;
+import dev.gyre.sql.table.Encrypter;
+import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.TableFile;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Jazzer's target: every reader of a Gyre file. The input's checksums are repaired first, so that the code behind them
@@ -78,6 +93,7 @@ public final class Readers {
                 }
             }
             case DECRYPTION_PART -> SignedFile.read(ContainerReader.open(file), OutputStream.nullOutputStream());
+            case PREPARED -> runPrepared(file);
             default -> throw new GyreException("no reader");
         }
     }
@@ -102,6 +118,50 @@ public final class Readers {
                 for (int group = 0; group < file.groups(); group++) {
                     file.read(group, column);
                 }
+            }
+        }
+    }
+
+    /** Runs a prepared query on the table that the seeds were prepared for, unless that would be long. */
+    private static void runPrepared(Path file) throws IOException {
+        PreparedQuery prepared = PreparedQuery.read(file);
+        prepared.disclosure();
+        Path table = Files.write(file.resolveSibling("prepared-table"), Served.TABLE);
+        for (QueryMethod method : List.of(QueryMethod.SCAN, QueryMethod.BOOTSTRAP)) {
+            attempt(file, _ -> {
+                try (Query query = Query.of(
+                        prepared, List.of(table), QueryOptions.defaults().withMethod(method))) {
+                    if (query.explain(Served.ENGINE).cost().work() < 2_000) {
+                        query.run(Served.ENGINE, OutputStream.nullOutputStream(), Progress.NONE);
+                    }
+                }
+            });
+        }
+    }
+
+    /** A table with no dictionary, under a key with a fixed id: so any JVM makes one that the same prepared queries fit. */
+    static final class Served {
+        static final ClientKey KEY =
+                Access.clientKey(OwnerSecrets.simulated(new KeyId(1, 2, KnownParameters.SIMULATED)));
+        static final Engine ENGINE =
+                Engine.open(KEY.serverKey(), EngineOptions.defaults().withDevices("cpu"));
+        static final byte[] TABLE = table();
+
+        private static byte[] table() {
+            try {
+                Path csv = Files.writeString(
+                        Files.createTempFile("served", ".csv"), "n,kind,region\n1,a,north\n,b,south\n-2,a,\n");
+                CsvOptions options = CsvOptions.builder()
+                        .narrow()
+                        .type("kind", "enum('a', 'b')")
+                        .clear("region")
+                        .build();
+                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                new Encryption(Progress.NONE).encrypt(CsvTable.open(csv, options), Encrypter.of(KEY), bytes);
+                Files.delete(csv);
+                return bytes.toByteArray();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
     }

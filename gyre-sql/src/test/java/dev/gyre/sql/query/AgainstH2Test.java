@@ -51,6 +51,33 @@ class AgainstH2Test {
                 .isGreaterThan(3);
     }
 
+    @ParameterizedTest
+    @MethodSource("few")
+    void prepared(int seed) throws Exception {
+        assertThat(compare(
+                                simulatedBench(seed).hiding(true),
+                                List.of(QueryMethod.SCAN, QueryMethod.BOOTSTRAP),
+                                seed,
+                                6,
+                                Long.MAX_VALUE)
+                        .scans())
+                .isPositive();
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @MethodSource("many")
+    void preparedAtLength(int seed) throws Exception {
+        assertThat(compare(
+                                simulatedBench(seed).hiding(true),
+                                List.of(QueryMethod.SCAN, QueryMethod.BOOTSTRAP),
+                                seed,
+                                20,
+                                Long.MAX_VALUE)
+                        .scans())
+                .isGreaterThan(5);
+    }
+
     @Tag("full")
     @ParameterizedTest
     @MethodSource("many")

@@ -13,12 +13,15 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableSource;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +41,8 @@ public final class Workbench implements AutoCloseable {
     private int groupRows = Limits.GROUP_ROWS;
     private long splitRows = Long.MAX_VALUE;
     private QueryOptions options = QueryOptions.defaults();
-    private long bootstraps;
+    private Query.Outcome outcome = new Query.Outcome(0, 0);
+    private boolean hiding;
 
     public Workbench(Path folder, ClientKey key, ServerKey.Feature... features) {
         this.folder = folder;
@@ -64,6 +68,26 @@ public final class Workbench implements AutoCloseable {
     public Workbench with(QueryOptions options) {
         this.options = options;
         return this;
+    }
+
+    /** Prepares later queries, so that the server does not see their constants, or no longer does. */
+    public Workbench hiding(boolean hiding) {
+        this.hiding = hiding;
+        return this;
+    }
+
+    /** The prepared file of a query. */
+    public byte[] hide(String sql) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Query.hide(sql, files, key, options).query().write(bytes);
+        return bytes.toByteArray();
+    }
+
+    /** The server's side of a prepared file. */
+    public Query open(byte[] prepared) throws IOException {
+        PreparedQuery query = PreparedQuery.read("q.gyre", new ByteArrayInputStream(prepared));
+        NamedTable table = NamedTable.main(files.stream().map(Path::toString).toList(), Table.open(files));
+        return Query.of(List.of(table), query, options, splitRows);
     }
 
     public Workbench add(String csv) throws IOException {
@@ -111,11 +135,18 @@ public final class Workbench implements AutoCloseable {
     }
 
     /** What the last query ran. */
+    public Query.Outcome outcome() {
+        return outcome;
+    }
+
     public long bootstraps() {
-        return bootstraps;
+        return outcome.bootstraps();
     }
 
     public Query prepare(String sql) throws IOException {
+        if (hiding) {
+            return open(hide(sql));
+        }
         List<NamedTable> tables = new ArrayList<>();
         for (Map.Entry<String, Path> table : further.entrySet()) {
             tables.add(new NamedTable(List.of(table.getKey()), Table.open(List.of(table.getValue()))));
@@ -134,9 +165,7 @@ public final class Workbench implements AutoCloseable {
 
     public Rows query(String sql) throws IOException {
         try (Query query = prepare(sql)) {
-            AtomicFile.replace(
-                    result(),
-                    out -> bootstraps = query.run(engine, out, Progress.NONE).bootstraps());
+            AtomicFile.replace(result(), out -> outcome = query.run(engine, out, Progress.NONE));
         }
         return DecryptedResult.open(result(), key);
     }

@@ -212,9 +212,11 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         return new Partial(List.of(rows), vectors, List.of());
     }
 
-    private static Ciphertext input(RowInput input, RowSet rows, Blocks blocks) {
+    private Ciphertext input(RowInput input, RowSet rows, Blocks blocks) {
         return switch (input) {
             case RowInput.Stored stored -> gather(stored, rows, blocks);
+            case RowInput.Hidden hidden ->
+                context.constants().blocks(blocks.split.split().file(), hidden.bit());
             case RowInput.Word _ -> Objects.requireNonNull(blocks.split.codes().get(input.name()));
             case RowInput.Computed computed -> trivial(computed.type(), rows.values(computed.value()));
             case RowInput.Known known -> {

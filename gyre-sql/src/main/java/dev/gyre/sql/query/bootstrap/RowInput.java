@@ -32,6 +32,14 @@ sealed interface RowInput {
         }
     }
 
+    /** The hidden constant that starts at a bit, or that bit of a hidden set: one value for all rows. */
+    record Hidden(int bit, IntType type) implements RowInput {
+        @Override
+        public String name() {
+            return "hidden " + bit;
+        }
+    }
+
     /** Whether an expression of clear columns is not NULL. */
     record Known(Expr value) implements RowInput {
         @Override

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * Expressions as encrypted operations on one row.
@@ -115,6 +116,7 @@ final class RowLowering {
         IntType work = type(e.workRange());
         EncInt result = switch (e.op()) {
             case INPUT -> isBooleanColumn(e) ? flag(e).cast(type) : stored(e);
+            case PARAMETER -> (EncInt) feed(new RowInput.Hidden(e.firstBit(), type));
             case ADD -> operand(e, 0, work).add(operand(e, 1, work));
             case SUBTRACT -> operand(e, 0, work).subtract(operand(e, 1, work));
             case MULTIPLY -> operand(e, 0, work).multiply(operand(e, 1, work));
@@ -125,7 +127,7 @@ final class RowLowering {
             case GREATEST -> operand(e, 0, work).max(operand(e, 1, work));
             case IF, COALESCE -> choose(e, work);
             case PERIODS, MONTH_START -> number(Months.expand(e));
-            case CONSTANT, EQUAL, LESS, NOT, AND, OR, IS_NULL -> flag(e).cast(type);
+            case CONSTANT, MEMBER, EQUAL, LESS, NOT, AND, OR, IS_NULL -> flag(e).cast(type);
             default -> throw new IllegalStateException(e.op() + " is not computed by bootstraps");
         };
         return result.cast(type);
@@ -169,6 +171,7 @@ final class RowLowering {
                         ? (EncBool) feed(new RowInput.Stored(e.input(), false))
                         : number(e).ne(0);
             case EQUAL, LESS -> compare(e);
+            case MEMBER -> member(number(e.operand(0)), e.operand(0).range().bits(), e.firstBit());
             case NOT -> flag(e.operand(0)).not();
             case AND, OR -> is(e, true);
             case IS_NULL -> present(e.operand(0)).not();
@@ -176,6 +179,21 @@ final class RowLowering {
                 takesFirst(e).select(flag(first(e)), flag(e.operands().getLast()));
             default -> number(e).ne(0);
         };
+    }
+
+    /** The hidden bit that a code picks, by a tree of choices. */
+    private EncBool member(EncInt code, int bits, int firstBit) {
+        List<EncBool> level = IntStream.range(0, 1 << bits)
+                .mapToObj(i -> (EncBool) feed(new RowInput.Hidden(firstBit + i, IntType.BOOLEAN)))
+                .toList();
+        for (int bit = 0; bit < bits; bit++) {
+            EncBool set = code.and(1L << bit).ne(0);
+            List<EncBool> below = level;
+            level = IntStream.range(0, below.size() / 2)
+                    .mapToObj(i -> set.select(below.get(2 * i + 1), below.get(2 * i)))
+                    .toList();
+        }
+        return level.getFirst();
     }
 
     private EncBool compare(Expr e) {
@@ -246,6 +264,7 @@ final class RowLowering {
             case RowInput.Computed computed ->
                 computed.type().isBoolean() ? p.boolInput(name) : p.input(name, computed.type());
             case RowInput.Known _ -> p.boolInput(name);
+            case RowInput.Hidden(int _, IntType type) -> type.isBoolean() ? p.singleBool(name) : p.single(name, type);
             case RowInput.Word word -> word.presence() ? p.singleBool(name) : p.single(name, storedType(word.column()));
         });
     }

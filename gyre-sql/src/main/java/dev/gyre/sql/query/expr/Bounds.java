@@ -69,6 +69,12 @@ public final class Bounds {
 
     private Map<Integer, Bound> derive(Expr condition, boolean truth) {
         Map<Integer, Bound> bounds = new HashMap<>();
+        if (condition.sealed()
+                && condition.operands().stream()
+                        .anyMatch(operand -> !operand.range().isBoolean() || operand.op() == Op.SEALED)) {
+            // Even whether a side is a plain column may depend on a hidden constant's scale.
+            return bounds;
+        }
         switch (condition.op()) {
             case NOT -> bounds.putAll(given(condition.operand(0), !truth));
             case AND, OR -> {

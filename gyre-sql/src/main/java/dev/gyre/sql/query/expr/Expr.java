@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +27,18 @@ public final class Expr {
         }
     }
 
+    private final Exprs graph;
     private final int id;
+    private final boolean sealed;
     private final Op op;
     private final List<Expr> operands;
     private final @Nullable Object payload;
     private final Traits traits;
     private final int depth;
 
-    Expr(int id, Op op, List<Expr> operands, @Nullable Object payload, Traits traits) {
+    Expr(Exprs graph, int id, Op op, List<Expr> operands, @Nullable Object payload, Traits traits) {
+        this.graph = graph;
+        this.sealed = op == Op.SEALED || operands.stream().anyMatch(Expr::sealed);
         this.id = id;
         this.op = op;
         this.operands = operands;
@@ -57,6 +62,15 @@ public final class Expr {
         return id;
     }
 
+    public Exprs graph() {
+        return graph;
+    }
+
+    /** Whether it depends on a constant that the server must not see. */
+    public boolean sealed() {
+        return sealed;
+    }
+
     public Op op() {
         return op;
     }
@@ -69,7 +83,7 @@ public final class Expr {
         return operands.get(index);
     }
 
-    /** A constant's {@linkplain Values value}, an input's column id, or a parameter's index. */
+    /** A constant's {@linkplain Values value}, an input's column id, or the first of the hidden bits of a parameter or a set. */
     public @Nullable Object payload() {
         return payload;
     }
@@ -80,6 +94,11 @@ public final class Expr {
             return index;
         }
         throw new IllegalStateException(op + " is not an input");
+    }
+
+    /** The number of the first of the hidden bits that this parameter or set reads. */
+    public int firstBit() {
+        return (Integer) Objects.requireNonNull(payload);
     }
 
     public boolean isConstant() {

@@ -17,10 +17,15 @@ public final class Exprs {
 
     private static final int LONGEST_CHAIN = 16;
 
+    /** The range of a sealed number holds at least this, so that nothing is folded by it. */
+    private static final Range ANY_NUMBER =
+            new Range(BigInteger.ONE.shiftLeft(Long.SIZE).negate(), BigInteger.ONE.shiftLeft(Long.SIZE));
+
     private final Map<Key, Expr> nodes = new HashMap<>();
     private final List<Expr> fresh = new ArrayList<>();
     private final Map<Expr, Expr> hashes = new HashMap<>();
     private long requests;
+    private boolean seals;
 
     public Expr input(int index, Traits traits) {
         return intern(Op.INPUT, List.of(), index, traits);
@@ -29,6 +34,35 @@ public final class Exprs {
     /** A secret value of which planning knows the range alone, so that the plan is the same whatever the value. */
     public Expr parameter(int index, Range range, boolean text) {
         return intern(Op.PARAMETER, List.of(), index, new Traits(range, false, text, true));
+    }
+
+    /** Makes this the graph of a query that is being prepared. */
+    public void sealConstants() {
+        seals = true;
+    }
+
+    public boolean seals() {
+        return seals;
+    }
+
+    /** A constant number that is {@link Op#SEALED}. */
+    public Expr sealed(Expr number) {
+        return sealed(number, List.of(), false, false);
+    }
+
+    /**
+     * A {@link Op#SEALED} value. No two are one node, and its traits are the same whatever it is.
+     *
+     * @param read what it was computed from; nothing for a constant
+     */
+    public Expr sealed(Expr value, List<Expr> read, boolean truth, boolean text) {
+        Range range = truth ? Range.BOOLEAN : ANY_NUMBER.hull(value.range());
+        Traits traits = new Traits(range, !read.isEmpty(), text, true);
+        Expr sealed = value;
+        for (Expr source : read.isEmpty() ? List.of(value) : read) {
+            sealed = intern(Op.SEALED, List.of(sealed, source), nodes.size(), traits);
+        }
+        return sealed;
     }
 
     /** A node of another graph, rebuilt as it was. */
@@ -97,7 +131,8 @@ public final class Exprs {
         return text;
     }
 
-    private @Nullable Expr hash(Expr text) {
+    /** The hash of a varchar or of a literal; null for other text. */
+    public @Nullable Expr hash(Expr text) {
         return text.payload() instanceof String literal ? constant(Dictionary.hash(literal)) : hashes.get(text);
     }
 
@@ -186,7 +221,7 @@ public final class Exprs {
             return constant(traits.range().min());
         }
         return nodes.computeIfAbsent(new Key(op, operands, payload, traits), _ -> {
-            fresh.add(new Expr(nodes.size(), op, operands, payload, traits));
+            fresh.add(new Expr(this, nodes.size(), op, operands, payload, traits));
             return fresh.getLast();
         });
     }

@@ -34,6 +34,10 @@ public record Formula(List<Step> steps, List<Integer> outputs) {
         Map<Expr, Integer> places = new HashMap<>();
         List<Step> steps = new ArrayList<>();
         for (Expr node : Expr.inOrder(results)) {
+            if (node.op() == Op.SEALED) {
+                places.put(node, Objects.requireNonNull(places.get(node.operand(0))));
+                continue;
+            }
             places.put(node, steps.size());
             steps.add(
                     node.op() == Op.INPUT

@@ -99,7 +99,8 @@ public record Labels(Exprs exprs) {
         return of(exprs.call(op, codes.toArray(Expr[]::new)), labels);
     }
 
-    private static List<String> list(Expr text) {
+    /** The texts that a {@link Op#LABEL} or a constant can be. */
+    public static List<String> list(Expr text) {
         if (text.isConstant()) {
             return text.payload() instanceof String label ? List.of(label) : List.of();
         }

@@ -15,6 +15,13 @@ public enum Op {
     CONSTANT(0),
     /** A value that is the same for all rows, and that is not known when the query is planned. */
     PARAMETER(0),
+    /** Whether a code is in a set that is not known when the query is planned. */
+    MEMBER(1),
+    /**
+     * The first operand, in a query that is being prepared: planning knows nothing of it, and the server must not. The
+     * second is only there to be read.
+     */
+    SEALED(2),
     ADD(2),
     SUBTRACT(2),
     MULTIPLY(2),
@@ -62,7 +69,7 @@ public enum Op {
     /** Whether any NULL operand makes the result NULL. */
     public boolean isStrict() {
         return switch (this) {
-            case INPUT, CONSTANT, PARAMETER, AND, OR, IS_NULL, IF, COALESCE -> false;
+            case INPUT, CONSTANT, PARAMETER, SEALED, AND, OR, IS_NULL, IF, COALESCE -> false;
             default -> true;
         };
     }

@@ -70,7 +70,7 @@ public final class Values {
         return value instanceof Fraction fraction ? fraction : new Fraction(number(value), BigInteger.ONE);
     }
 
-    static GyreException damaged(String value) {
+    public static GyreException damaged(String value) {
         return new GyreException(ErrorCode.DAMAGED_FILE, "the result is damaged: it computes on " + value);
     }
 

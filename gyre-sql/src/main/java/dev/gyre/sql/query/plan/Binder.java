@@ -13,6 +13,7 @@ import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Times;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +70,9 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
         return switch (syntax) {
             case Syntax.Literal literal -> Typed.of(exprs, literal.value());
             case Syntax.Cast cast ->
-                new Casts(invoke("CAST", cast.operands(), cast.at()), false).to(cast.type(), cast.scale());
+                apply(
+                        invoke("CAST", cast.operands(), cast.at()),
+                        call -> new Casts(call, false).to(cast.type(), cast.scale()));
             case Syntax.Interval days
             when !days.months() -> new Typed(exprs.number(days.amount() * Times.DAY_SECONDS), SqlType.INTERVAL);
             case Syntax.Interval interval ->
@@ -86,16 +89,22 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
                 shift(call, call.operands().getLast(), call.operands().getFirst());
             case Syntax.Call call
             when Functions.find(call).meaning() instanceof Functions.Scalar scalar ->
-                scalar.body().apply(invoke(call.name(), call.operands(), call.at()));
+                apply(invoke(call.name(), call.operands(), call.at()), scalar.body());
             case Syntax.Reference _, Syntax.Call _, Syntax.Subquery _, Syntax.Windowed _ ->
                 throw new IllegalStateException("the scope must resolve " + syntax);
         };
     }
 
+    /** A definition's own constants are no secret, and its arguments were sealed where it was called. */
+    private Typed apply(Invocation call, Function<Invocation, Typed> body) {
+        return caller == null ? Sealing.apply(call, body) : body.apply(call);
+    }
+
     /** Moves a time by each part of an interval in turn. */
     private Typed shift(Syntax.Call call, Syntax time, Syntax interval) {
         boolean forwards = call.name().equals("+");
-        Invocation moving = invoke(call.name(), List.of(time), call.at());
+        Invocation start = invoke(call.name(), List.of(time), call.at());
+        Invocation moving = start;
         for (Syntax part : interval.operands().isEmpty() ? List.of(interval) : interval.operands()) {
             moving = moving.with(
                     part instanceof Syntax.Interval whole
@@ -104,7 +113,7 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
                                             moving.argument(0), bind(part).as(SqlType.INTERVAL)))
                                     .add(forwards ? Op.ADD : Op.SUBTRACT));
         }
-        return moving.argument(0);
+        return caller == null ? Sealing.shifted(start, moving.argument(0), interval, forwards) : moving.argument(0);
     }
 
     private void checkSize(Typed typed, Position at) {

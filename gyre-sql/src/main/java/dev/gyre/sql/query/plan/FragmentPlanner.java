@@ -122,8 +122,11 @@ final class FragmentPlanner {
     QueryPlan plan() {
         Grouping grouping = query.grouping();
         try {
-            limits.require(query.filter());
-            terms.forEach(limits::require);
+            limits.require(query.filter(), false);
+            for (int i = 0; i < terms.size(); i++) {
+                limits.require(
+                        terms.get(i), grouping != null && i < grouping.keys().size());
+            }
             ServerColumns server = newColumns();
             ClientOperator rows = grouping == null ? values(server) : new GroupPlanner(exprs, server, grouping).plan();
             return assemble(server, grouping != null, rows, null);

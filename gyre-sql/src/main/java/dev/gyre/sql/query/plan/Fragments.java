@@ -111,7 +111,9 @@ final class Fragments {
                 purpose,
                 rowsNeeded,
                 Formula.of(roots.stream().map(local).toList()),
-                grouping == null ? "rows" : grouping.folds());
+                grouping == null ? "rows" : grouping.folds(),
+                // To merge two would show that their hidden constants are equal.
+                roots.stream().anyMatch(Expr::sealed) ? fragments.size() : -1);
         int part = parts.computeIfAbsent(identity, _ -> {
             IntFunction<FragmentPlanner> planner =
                     maxGroups -> new FragmentPlanner(exprs, query, catalog, mayReveal, maxGroups);

@@ -137,10 +137,28 @@ final class GroupScope implements Binder.Scope {
         Typed value = argument.type() == SqlType.BOOLEAN
                 ? argument.as(SqlType.INTEGER)
                 : request.call().amount(0);
+        Polynomial parts = value.expr().sealed() && value.variable() == null && !request.distinct()
+                ? Polynomial.of(exprs, value.expr())
+                : null;
+        if (parts != null && !parts.terms().isEmpty()) {
+            return value.with(sum(parts, Polynomial.presence(exprs, value.expr()), request));
+        }
         Expr term = decimals().foldable(value);
         Fold fold = new Fold(Reducer.SUM, request.distinct() ? Over.DISTINCT_VALUES : Over.ALL_VALUES);
         Range range = term.range().sumOf(mostRows);
         return decimals().unfold(value, fold(new Work(fold, term, false), request, range, false));
+    }
+
+    /** The server sums each product of columns, and the key holder multiplies those sums by the hidden constants. */
+    private Expr sum(Polynomial parts, Expr present, Request request) {
+        List<Expr> multiples = new ArrayList<>();
+        parts.terms().forEach((product, by) -> {
+            Expr term = exprs.call(Op.IF, present, product, exprs.constant(null));
+            Work work = new Work(new Fold(Reducer.SUM, Over.ALL_VALUES), term, false);
+            Expr sum = fold(work, request, term.range().sumOf(mostRows), false);
+            multiples.add(exprs.call(Op.MULTIPLY, sum, exprs.constant(Polynomial.evaluate(by))));
+        });
+        return exprs.tree(Op.ADD, multiples);
     }
 
     Typed extreme(Reducer reducer, Request request) {

@@ -129,6 +129,9 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
         List<Typed> both = unify(List.of(left, right));
         Typed a = both.getFirst();
         Typed b = both.getLast();
+        if (a.type() == SqlType.TEXT && (a.expr().sealed() || b.expr().sealed())) {
+            return Sealing.compareText(exprs, op, a.expr(), b.expr());
+        }
         return a.type() == SqlType.TEXT
                 ? new TextComparison(exprs, op, at).of(a.expr(), b.expr())
                 : decimals().compare(op, a, b);

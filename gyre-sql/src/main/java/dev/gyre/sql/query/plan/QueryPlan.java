@@ -69,6 +69,19 @@ public record QueryPlan(
         return nodes(server, Relation.TableScan.class).findFirst().orElseThrow().table();
     }
 
+    /** All that the server computes: the two filters, and each column's value. */
+    public List<Expr> expressions() {
+        return Stream.concat(
+                        Stream.of(clearFilter(), secretFilter()),
+                        columns().stream().map(Column::value))
+                .toList();
+    }
+
+    /** Whether the server can compute all of that, as it can of the planner's own plans. */
+    public boolean withinServerLimits() {
+        return expressions().stream().allMatch(new ServerLimits(expressions(), table())::allow);
+    }
+
     /** Rows that fail it are dropped before any work on ciphertexts. */
     public Expr clearFilter() {
         return filters().getLast();

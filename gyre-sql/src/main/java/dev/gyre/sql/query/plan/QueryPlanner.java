@@ -19,7 +19,17 @@ public final class QueryPlanner {
      * @param revealRows whether the key holder may finish it on the rows of a table under a public key
      */
     public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows) {
+        return plan(new Terms(), sql, tables, revealRows);
+    }
+
+    /** The same for a query that is being prepared. Its fragments must be {@linkplain Concealer#conceal concealed}. */
+    public static StatementPlan planSealed(String sql, List<Catalog> tables, boolean revealRows) {
         Terms terms = new Terms();
+        terms.exprs.sealConstants();
+        return plan(terms, sql, tables, revealRows);
+    }
+
+    private static StatementPlan plan(Terms terms, String sql, List<Catalog> tables, boolean revealRows) {
         BoundQuery query =
                 new QueryBinder(terms, tables, Map.of(), null).bind(parse(sql).query());
         List<AnswerColumn> answer = new ArrayList<>();

@@ -162,6 +162,12 @@ final class SelectBinder {
         if (item.isPresent()) {
             return results.get(item.getAsInt());
         }
+        // Hidden constants are never equal, so these are matched as they are written.
+        for (int i = 0; terms.exprs.seals() && select.distinct() && i < items.size(); i++) {
+            if (names.shape(items.get(i).value()) == names.shape(sort)) {
+                return results.get(i);
+            }
+        }
         Typed value = binder.bind(sort);
         if (select.distinct()
                 && results.stream().noneMatch(result -> result.value().equals(value))) {

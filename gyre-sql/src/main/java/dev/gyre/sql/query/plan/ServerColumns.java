@@ -98,6 +98,14 @@ final class ServerColumns {
     }
 
     private Expr key(Term term) {
+        if (term.value().sealed()) {
+            // The key holder merges the groups of its parts.
+            return new Concealer(exprs, catalog).lift(term.value(), part -> wholeKey(term.with(part)));
+        }
+        return wholeKey(term);
+    }
+
+    private Expr wholeKey(Term term) {
         Expr value = narrowed(term.value());
         if (!value.secret()) {
             return add(new QueryPlan.ClearKey(value), null);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -50,14 +51,37 @@ final class ServerLimits {
     }
 
     boolean allow(Expr value) {
-        return !obstacles.containsKey(value);
+        return obstacleOf(value) == null;
     }
 
-    void require(Term term) {
-        Function<Position, BeyondServer> obstacle = obstacles.get(term.value());
+    /** @param key whether it is enough for the server to compute the parts of it that hold no sealed constant */
+    void require(Term term, boolean key) {
+        if (key && term.value().sealed()) {
+            new Concealer(term.value().graph(), catalog).lift(term.value(), part -> {
+                require(term.with(part), false);
+                return part;
+            });
+            return;
+        }
+        Function<Position, BeyondServer> obstacle = obstacleOf(term.value());
         if (obstacle != null) {
             throw obstacle.apply(term.at());
         }
+    }
+
+    private @Nullable Function<Position, BeyondServer> obstacleOf(Expr value) {
+        if (!value.sealed()) {
+            return obstacles.get(value);
+        }
+        Concealer concealer = new Concealer(value.graph(), catalog);
+        Optional<Expr> form = concealer.of(value).filter(_ -> concealer.bits() <= Concealer.MAX_BITS);
+        return form.isPresent()
+                ? new ServerLimits(List.of(form.get()), catalog).obstacleOf(form.get())
+                : at -> new BeyondServer(
+                        at,
+                        ErrorCode.NOT_SUPPORTED,
+                        "the server cannot compute this without reading a constant in it",
+                        "it can compare columns with hidden constants, and sum their multiples. Rewrite it so, or run the query unprepared");
     }
 
     private static boolean isLookup(Expr node) {

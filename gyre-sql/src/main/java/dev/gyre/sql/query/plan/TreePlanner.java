@@ -166,7 +166,9 @@ final class TreePlanner {
         Map<Integer, Piece> early = new HashMap<>();
         if (largest != null
                 && largest.node() instanceof Node.Scan table
-                && grouping.aggregates().stream().allMatch(EarlyAggregation::serves)) {
+                && grouping.aggregates().stream().allMatch(EarlyAggregation::serves)
+                && new EarlyAggregation(terms, table)
+                        .hides(Stream.concat(region.conditions.stream(), grouping.terms().stream()))) {
             EarlyAggregation moved = new EarlyAggregation(terms, table);
             region.subqueries.forEach(subquery -> terms.free(subquery.query()).forEach(moved::keep));
             List<Term> conditions = region.conditions.stream()

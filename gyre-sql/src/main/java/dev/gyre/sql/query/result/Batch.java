@@ -35,7 +35,7 @@ public record Batch(int file, int rows, List<Vector> columns, List<Total> totals
         void forEach(Sink sink) throws IOException;
     }
 
-    public sealed interface Vector permits Secret, Clear, TotalFields, Absent {}
+    public sealed interface Vector permits Secret, Clear, TotalFields, FewRows, Absent {}
 
     record Absent() implements Vector {}
 

@@ -31,6 +31,7 @@ public final class BatchCodec {
     private static final int SECRET = 1;
     private static final int FIELDS = 2;
     private static final int ABSENT = 3;
+    private static final int FEW_ROWS = 4;
 
     private BatchCodec() {}
 
@@ -90,6 +91,10 @@ public final class BatchCodec {
                     out.writeByte(FIELDS);
                     TotalFieldsCodec.write(fields, out);
                 }
+                case FewRows few -> {
+                    out.writeByte(FEW_ROWS);
+                    few.write(out);
+                }
                 case Batch.Absent _ -> out.writeByte(ABSENT);
             }
         }
@@ -113,6 +118,7 @@ public final class BatchCodec {
                         case CLEAR -> readClear(rows, in);
                         case SECRET -> readSecret(rows, in);
                         case FIELDS -> TotalFieldsCodec.read(rows, totals.size(), in);
+                        case FEW_ROWS -> FewRows.read(rows, totals.size(), in);
                         case ABSENT -> Batch.ABSENT;
                         default -> throw in.damaged("a column is of no known form");
                     });

@@ -76,8 +76,28 @@ public final class CellCursor implements Cursor {
         }
     }
 
-    private static CellCursor ofResult(ResultReader reader, ClientKey key) {
+    /** The same, for a result that must be the answer to one prepared query, whose sealed plan this is. */
+    public static CellCursor open(String name, SeekableByteChannel channel, ClientKey key, SealedPlan asked)
+            throws IOException {
+        try {
+            ResultReader reader = new ResultReader(ContainerReader.open(name, channel, FileKind.RESULT));
+            if (!Objects.equals(asked, reader.sealed())) {
+                throw new GyreException(
+                        ErrorCode.DAMAGED_FILE, name + " is the result of another query than the one that was sent");
+            }
+            return ofResult(reader, key);
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    private static CellCursor ofResult(ResultReader reader, ClientKey key) throws IOException {
         reader.requireKey(key);
+        int maxRows = reader.unseal(key);
+        for (int part = 0; maxRows > 0 && part < reader.finish().parts().size(); part++) {
+            new ServerRows(reader.part(part), ResultKey.of(key)).requireRoom(maxRows);
+        }
         return ofResult(reader, ResultKey.of(key));
     }
 

@@ -18,13 +18,18 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link ResultWriter} wrote: any part, any number of times, a batch at a time. It needs no key. */
 final class ResultReader implements Closeable {
-    private record Head(String sql, ClientPlan finish, List<List<ColumnRole>> roles) {}
+    private record Head(
+            String sql,
+            ClientPlan finish,
+            List<List<ColumnRole>> roles,
+            @Nullable SealedPlan sealed) {}
 
     private final ContainerReader container;
-    private final Head head;
+    private Head head;
 
     /** The offsets of each part's sections. */
     private final List<List<Long>> sections = new ArrayList<>();
@@ -68,11 +73,38 @@ final class ResultReader implements Closeable {
                 }
             }
         }
-        return new Head(sql, finish, roles);
+        return new Head(
+                sql, finish, roles, sql.isEmpty() && container.header().version() > 1 ? SealedPlan.read(in) : null);
     }
 
     void requireKey(ClientKey key) {
         container.header().key().require(Keys.id(key), container.name(), "the client key");
+    }
+
+    /** Null unless the query was prepared. */
+    @Nullable
+    SealedPlan sealed() {
+        return head.sealed();
+    }
+
+    /** From now on, reads by a prepared query's own plan. Gives the most rows that a part may have, or 0 for any number. */
+    int unseal(ClientKey key) throws IOException {
+        SealedPlan sealed = head.sealed();
+        if (sealed == null) {
+            return 0;
+        }
+        SealedPlan.Opened opened = sealed.open(key, container.name());
+        if (!outline(opened.plan()).equals(outline(finish()))) {
+            throw container.damaged("its parts are not those of its sealed plan");
+        }
+        head = new Head(head.sql(), opened.plan(), head.roles(), sealed);
+        return opened.maxRows();
+    }
+
+    private static List<?> outline(ClientPlan plan) {
+        return plan.parts().stream()
+                .map(part -> List.of(part.columns(), part.dictionaries()))
+                .toList();
     }
 
     String sql() {

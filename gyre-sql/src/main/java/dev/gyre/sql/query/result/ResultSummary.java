@@ -13,6 +13,7 @@ import java.util.Optional;
 /**
  * What a result file shows to someone without the key. Counts are of all its parts together.
  *
+ * @param sql empty, as the fields are, if the query was prepared
  * @param rows those that the server wrote: blanked rows and empty groups among them
  * @param grouped whether they are groups, rather than the table's rows
  * @param clearColumns how many of the server's columns are not encrypted: clear columns, and the
@@ -47,7 +48,9 @@ public record ResultSummary(
                 encrypted = Math.max(
                         encrypted,
                         batch.get().columns().stream()
-                                .filter(column -> column instanceof Batch.Secret || column instanceof TotalFields)
+                                .filter(column -> column instanceof Batch.Secret
+                                        || column instanceof TotalFields
+                                        || column instanceof FewRows)
                                 .count());
                 for (var column : batch.get().columns()) {
                     if (finalForm.isEmpty() && column instanceof Batch.Secret(Ciphertext values)) {

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a result file in one pass. The first section holds the SQL text, the {@link ClientPlan}, and each part's column
- * roles. The parts follow in order. Each of their sections starts with a tag: a {@link Batch}; the sealed dictionaries
+ * roles. A prepared query has no SQL, a plan that only receives the parts, and then its {@link SealedPlan}. The parts follow in order. Each of their sections starts with a tag: a {@link Batch}; the sealed dictionaries
  * for the batches that follow; or the end of the part.
  */
 public final class ResultWriter {
@@ -28,7 +30,13 @@ public final class ResultWriter {
     private int currentFile;
 
     /** @param roles for each part: one for each column if a group's aggregates may be spread over several batches, and else none */
-    public ResultWriter(OutputStream out, KeyId key, String sql, ClientPlan finish, List<List<ColumnRole>> roles)
+    public ResultWriter(
+            OutputStream out,
+            KeyId key,
+            String sql,
+            ClientPlan finish,
+            @Nullable SealedPlan sealed,
+            List<List<ColumnRole>> roles)
             throws IOException {
         this.container = new ContainerWriter(out, FileKind.RESULT, key);
         this.parts = finish.parts().iterator();
@@ -40,6 +48,9 @@ public final class ResultWriter {
                 for (ColumnRole role : ofPart) {
                     section.writeInt(role.ordinal());
                 }
+            }
+            if (sql.isEmpty()) {
+                Objects.requireNonNull(sealed).write(section);
             }
         });
     }

@@ -46,7 +46,34 @@ final class ServerRows implements RowStream {
     }
 
     private List<List<@Nullable Object>> nextBatch() throws IOException {
-        return reader.next().map(this::decrypt).orElse(List.of());
+        for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
+            List<List<@Nullable Object>> some = decrypt(batch.get());
+            if (!some.isEmpty()) {
+                return some;
+            }
+        }
+        return List.of();
+    }
+
+    /** Reads the whole part, and refuses it if more rows passed than a small lookup has room for. */
+    void requireRoom(int maxRows) throws IOException {
+        long passed = 0;
+        for (Optional<Batch> next = reader.next(); next.isPresent(); next = reader.next()) {
+            Batch batch = next.get();
+            passed += FewRows.layoutOf(batch)
+                    .map(layout -> FewRows.count(batch, layout, totals(batch)))
+                    .orElse(batch.rows());
+        }
+        if (passed > maxRows) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    passed + " rows pass, and the query was prepared with room for " + maxRows
+                            + ", so none is given. Prepare it with more room, or a narrower WHERE; the server may guess from a second request why it came");
+        }
+    }
+
+    private List<BigInteger> totals(Batch batch) {
+        return batch.totals().stream().map(key::total).toList();
     }
 
     /** Puts each group together from all the batches that have some of it. */
@@ -70,8 +97,12 @@ final class ServerRows implements RowStream {
     }
 
     private List<List<@Nullable Object>> decrypt(Batch batch) {
+        Optional<FewRows.Found> few = FewRows.layoutOf(batch).map(layout -> FewRows.find(batch, layout, totals(batch)));
+        return few.isPresent() ? decrypt(few.get().batch(), few.get().totals()) : decrypt(batch, totals(batch));
+    }
+
+    private List<List<@Nullable Object>> decrypt(Batch batch, List<BigInteger> totals) {
         opened.keySet().retainAll(reader.dictionaries().values());
-        List<BigInteger> totals = batch.totals().stream().map(key::total).toList();
         List<List<@Nullable Object>> decrypted = new ArrayList<>();
         while (decrypted.size() < batch.rows()) {
             decrypted.add(new ArrayList<>(batch.columns().size()));
@@ -94,6 +125,7 @@ final class ServerRows implements RowStream {
             case Batch.Clear clear -> clear.values();
             case Batch.Secret secret -> key.values(secret.values());
             case TotalFields fields -> fields.values(totals, this::words);
+            case FewRows _ -> throw new IllegalStateException("the rows that passed are found first");
             case Batch.Absent _ -> Collections.nCopies(rows, null);
         };
     }

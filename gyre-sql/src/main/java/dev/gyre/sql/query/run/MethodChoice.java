@@ -9,6 +9,7 @@ import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.bootstrap.BootstrapMethod;
 import dev.gyre.sql.query.method.Delivery;
+import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.Fragment;
@@ -44,6 +45,7 @@ public final class MethodChoice {
     private final Table table;
     private final QueryOptions options;
     private final long splitRows;
+    private final HiddenConstants constants;
     private final Map<Integer, Planned> plans = new HashMap<>();
 
     /**
@@ -52,9 +54,11 @@ public final class MethodChoice {
      *
      * @param splitRows the most rows in a split, if the methods would take more
      */
-    public MethodChoice(Fragment fragment, Table table, QueryOptions options, long splitRows) throws IOException {
+    public MethodChoice(Fragment fragment, HiddenConstants constants, Table table, QueryOptions options, long splitRows)
+            throws IOException {
         this.fragment = fragment;
         this.table = table;
+        this.constants = constants;
         this.options = options;
         this.splitRows = splitRows;
         boolean mayScan = options.method() != QueryMethod.BOOTSTRAP
@@ -71,7 +75,20 @@ public final class MethodChoice {
 
     public PricedPlan choose(Engine engine) throws IOException {
         boolean publicKey = table.files().stream().anyMatch(TableFile::underPublicKey);
-        QueryContext context = new QueryContext(table.schema(), table.rows(), publicKey, Delivery.of(options, engine));
+        QueryContext context =
+                new QueryContext(table.schema(), table.rows(), publicKey, Delivery.of(options, engine), constants);
+        if (constants.maxRows() > 0) {
+            if (options.method() == QueryMethod.BOOTSTRAP) {
+                throw noLookup("bootstraps were asked for");
+            }
+            Scans.require(engine);
+            Planned planned = planned(SCAN_GROUPS);
+            return price(
+                    PhysicalPlan.byScan(planned.plan(), requireLookup(planned.plan(), context, table), context),
+                    planned,
+                    engine);
+        }
+
         Supplier<QueryPlan> columns = fragment.columns();
         PricedPlan priced = columns == null ? cheapest(context, engine) : partialOrRows(columns.get(), context, engine);
         Supplier<GyreException> refusal = fragment.ifRowsTravel();
@@ -147,6 +164,22 @@ public final class MethodChoice {
         };
     }
 
+    /** The scan of a small lookup, which no other method can stand in for. */
+    public static Offer.Served requireLookup(QueryPlan plan, QueryContext context, Table table) {
+        if (!table.files().stream().allMatch(TableFile::hasPlanes)) {
+            throw noLookup("the table is in the format of release 0.1");
+        }
+        return switch (scan(plan, context)) {
+            case Offer.Served served -> served;
+            case Offer.Refused(String reason) -> throw noLookup(reason);
+        };
+    }
+
+    private static GyreException noLookup(String reason) {
+        return new GyreException(
+                ErrorCode.NOT_SUPPORTED, "a scan cannot run this query, and a small lookup needs one: " + reason);
+    }
+
     /** Why the table or the key cannot take any scan. */
     private Optional<GyreException> tooOldToScan(Engine engine) {
         Remedy[] newKey = Scans.available(engine)
@@ -205,6 +238,13 @@ public final class MethodChoice {
 
     private PricedPlan byBootstraps(QueryContext context, Engine engine) throws IOException {
         Planned planned = planned(QueryPlan.MAX_SECRET_GROUPS);
+        if (planned.plan().secretGroups() > QueryPlan.MAX_SECRET_GROUPS) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "this query was prepared with " + planned.plan().secretGroups()
+                            + " groups, which only a scan can make",
+                    Remedy.of("prepare it for bootstraps", Remedy.Setting.METHOD, "bootstrap"));
+        }
         return price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
     }
 

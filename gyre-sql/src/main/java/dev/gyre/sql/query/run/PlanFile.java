@@ -13,6 +13,7 @@ import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.Delivery;
+import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.Catalog;
@@ -37,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  * methods again, for the schema of the table that it is given.
  */
 public final class PlanFile {
-    private static final int MAX_ITEMS = 1 << 24;
+    private static final int MAX_ITEMS = 1 << 22;
+    private static final int MAX_RELATIONS = 16;
 
     private static final int TABLE = 0;
     private static final int FILTER = 1;
@@ -60,6 +62,7 @@ public final class PlanFile {
             out.writeString(physical.context().delivery().name());
             out.writeBoolean(physical.context().publicKey());
             new Encoder(out).write(physical.asked());
+            physical.context().constants().write(out);
         });
         return bytes.toByteArray();
     }
@@ -75,7 +78,8 @@ public final class PlanFile {
             boolean publicKey = in.readBoolean("the table's key");
             Decoder decoder = new Decoder(in, file.schema());
             QueryPlan plan = decoder.read();
-            QueryContext context = new QueryContext(file.schema(), decoder.rows, publicKey, delivery);
+            QueryContext context =
+                    new QueryContext(file.schema(), decoder.rows, publicKey, delivery, HiddenConstants.read(in));
             if (!scans) {
                 return PhysicalPlan.byBootstraps(plan, context);
             }
@@ -84,6 +88,16 @@ public final class PlanFile {
             }
             throw in.damaged("it names a scan, and no scan can run it");
         });
+    }
+
+    /** The expressions, the tree and the key holder's plan alone. */
+    public static void writePlan(QueryPlan plan, SectionWriter out) throws IOException {
+        new Encoder(out).write(plan);
+    }
+
+    /** Reads those. Their indexes are checked, and what they say of each other is not. */
+    public static QueryPlan readPlan(SectionReader in, Schema schema) throws IOException {
+        return new Decoder(in, schema).read();
     }
 
     private static final class Encoder {
@@ -95,9 +109,8 @@ public final class PlanFile {
         }
 
         void write(QueryPlan plan) throws IOException {
-            List<Expr> roots = new ArrayList<>(List.of(plan.clearFilter(), plan.secretFilter()));
-            plan.columns().forEach(column -> roots.add(column.value()));
-            ClientPlanCodec.writeList(Expr.inOrder(roots), out, this::define);
+
+            ClientPlanCodec.writeList(Expr.inOrder(plan.expressions()), out, this::define);
             write(plan.server());
             ClientPlanCodec.writePart(plan.client(), out);
         }
@@ -181,6 +194,7 @@ public final class PlanFile {
         private final Exprs exprs = new Exprs();
         private final List<Expr> nodes = new ArrayList<>();
         private long rows;
+        private int relations;
 
         Decoder(SectionReader in, Schema schema) {
             this.in = in;
@@ -192,6 +206,11 @@ public final class PlanFile {
                 Op op = ClientPlanCodec.readName("an operation", Op.values(), in);
                 List<Expr> operands = ClientPlanCodec.readList("the operands", op.arity(), in, _ -> expr());
                 Object value = ClientPlanCodec.readValue(in);
+                if (op != Op.CONSTANT
+                        && value != null
+                        && !(value instanceof BigInteger index && index.bitLength() < Integer.SIZE)) {
+                    throw in.damaged("an expression has an impossible index");
+                }
                 Object payload = op == Op.CONSTANT || value == null
                         ? value
                         : (Object) Values.number(value).intValueExact();
@@ -204,6 +223,9 @@ public final class PlanFile {
         }
 
         private Relation relation() throws IOException {
+            if (++relations > MAX_RELATIONS) {
+                throw in.damaged("its tree is too deep");
+            }
             return switch (in.readInt("a node's kind", TABLE, AGGREGATE)) {
                 case TABLE -> {
                     rows = in.readLong("the table's rows", 0, Long.MAX_VALUE);

@@ -101,6 +101,10 @@ final class ScanLowering {
                 List<RowCondition> both = List.of(is(e.operand(0), truth), is(e.operand(1), truth));
                 yield (e.op() == Op.AND) == truth ? RowCondition.all(both) : RowCondition.any(both);
             }
+            case MEMBER -> {
+                RowCondition member = RowCondition.member(Objects.requireNonNull(column(e.operand(0))), e.firstBit());
+                yield present(e).and(truth ? member : member.not());
+            }
             case IS_NULL -> truth ? present(e.operand(0)).not() : present(e.operand(0));
             case EQUAL, LESS -> present(e).and(compare(e.op(), e.operand(0), e.operand(1), truth));
             case IF, COALESCE ->
@@ -161,7 +165,7 @@ final class ScanLowering {
                         chooser(e),
                         measure(first(e), null),
                         measure(e.operands().getLast(), null));
-            case EQUAL, LESS, NOT, AND, OR, IS_NULL -> count(is(e, true));
+            case MEMBER, EQUAL, LESS, NOT, AND, OR, IS_NULL -> count(is(e, true));
             case DIVIDE, REMAINDER, PERIODS, MONTH_START -> orZero(e, byBits(values(e, null)));
             default -> {
                 List<Piece> all = pieces(e, domain);
@@ -206,7 +210,8 @@ final class ScanLowering {
 
     private RowCondition compare(Op op, Expr a, Expr b, boolean truth) {
         List<RowCondition> cases = new ArrayList<>();
-        for (Piece difference : cross(pieces(a, null), pieces(b, null), ColumnSum::minus)) {
+        for (Piece difference :
+                cross(pieces(a, null), b.op() == Op.PARAMETER ? hidden(b) : pieces(b, null), ColumnSum::minus)) {
             RowCondition holds = op == Op.LESS
                     ? RowCondition.isNegative(difference.value())
                     : RowCondition.isZero(difference.value());
@@ -262,12 +267,19 @@ final class ScanLowering {
                 both.addAll(within(chooser(e).not(), pieces(e.operands().getLast(), domain)));
                 yield both;
             }
-            case EQUAL, LESS, NOT, AND, OR, IS_NULL ->
+            case MEMBER, EQUAL, LESS, NOT, AND, OR, IS_NULL ->
                 List.of(
                         new Piece(is(e, true), ColumnSum.of(ONE)),
                         new Piece(is(e, true).not(), ColumnSum.of(ZERO)));
             default -> throw new Unscannable("it has no way to compute " + e.op());
         });
+    }
+
+    /** A hidden constant, which can only be what something is compared with. */
+    private static List<Piece> hidden(Expr parameter) {
+        Range range = parameter.range();
+        return List.of(new Piece(
+                RowCondition.TRUE, ColumnSum.of(ScanColumn.hidden(parameter.firstBit(), range.min(), range.max()))));
     }
 
     private List<Piece> outcome(Expr test) {

@@ -131,7 +131,9 @@ public final class ScanMethod implements Method<SplitPlanes> {
     private static Offer served(QueryPlan plan, QueryContext context, ScanPlan lowered) {
         return new Offer.Served(
                 new QueryPlan(plan.server(), plan.client().testing(lowered.testedColumns()), plan.obstacle()),
-                new ScanMethod(plan, context, lowered),
+                context.constants().maxRows() > 0
+                        ? new LookupMethod(context, lowered, storedPlanes(plan, context, lowered.columns()))
+                        : new ScanMethod(plan, context, lowered),
                 lowered.rest());
     }
 
@@ -172,31 +174,11 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     @Override
     public List<Task<SplitPlanes>> tasks(SplitShape shape, Engine engine) {
-        ScanProgram program = scan.program();
-        long stored = shape.groupRows().stream().mapToLong(Integer::longValue).sum();
-        long passed = shape.partitions().stream().mapToLong(Integer::longValue).sum();
-        boolean mixed = shape.partitions().size() > 1;
-        double leaves = program.leaves().size(), products = ScanCompiler.cost(program) - leaves;
         List<Task<SplitPlanes>> tasks = new ArrayList<>();
         for (Placement placement : Placement.of(shape.partitions(), room)) {
-            // Rows that a clear filter drops, or that are another task's, are expanded along with their neighbours.
-            long rows = placement.rows();
-            long expanded = Math.min(rows * N, mixed ? stored : Math.ceilDiv(stored * rows, passed));
-            long transforms = Math.round(
-                    LEAF_TRANSFORMS * (leaves * (expanded + TREE_TOP * Math.ceilDiv(expanded, N)) + products * rows));
-            int stripeSlots = mixed ? placement.slots() : Math.min(placement.slots(), N / room.rows() + 2);
-            int planes = storedPlanes
-                    + (int) scan.planes().stream()
-                            .filter(input -> input.bit().clear())
-                            .count();
-            QueryCost cost = new QueryCost(
-                            0,
-                            0,
-                            rows * program.products(),
-                            transforms,
-                            Scans.peakBytes(engine, program, planes, expanded, placement.slots(), stripeSlots),
-                            0)
-                    .plus(closing(placement, engine));
+            QueryCost own = cost(scan, storedPlanes, shape, placement, room.rows(), engine);
+            long transforms = own.transforms();
+            QueryCost cost = own.plus(closing(placement, engine));
             List<Integer> merged = blocks != null && plan.aggregates()
                     ? placement.stretches().stream()
                             .map(Placement.Stretch::partition)
@@ -206,6 +188,33 @@ public final class ScanMethod implements Method<SplitPlanes> {
                     cost, merged, (split, session) -> List.of(compute(placement, transforms, split, session))));
         }
         return tasks;
+    }
+
+    /** What it takes to fill a task's totals, with at most so many rows in a slot. */
+    static QueryCost cost(
+            CompiledScan scan, int storedPlanes, SplitShape shape, Placement placement, int slotRows, Engine engine) {
+        ScanProgram program = scan.program();
+        long stored = shape.groupRows().stream().mapToLong(Integer::longValue).sum();
+        long passed = shape.partitions().stream().mapToLong(Integer::longValue).sum();
+        boolean mixed = shape.partitions().size() > 1;
+        double leaves = program.leaves().size(), products = ScanCompiler.cost(program) - leaves;
+        // Rows that a clear filter drops, or that are another task's, are expanded along with their neighbours.
+        long rows = placement.rows();
+        long expanded = Math.min(rows * N, mixed ? stored : Math.ceilDiv(stored * rows, passed));
+        long transforms = Math.round(
+                LEAF_TRANSFORMS * (leaves * (expanded + TREE_TOP * Math.ceilDiv(expanded, N)) + products * rows));
+        int stripeSlots = mixed ? placement.slots() : Math.min(placement.slots(), N / slotRows + 2);
+        int planes = storedPlanes
+                + (int) scan.planes().stream()
+                        .filter(input -> input.bit().clear())
+                        .count();
+        return new QueryCost(
+                0,
+                0,
+                rows * program.products(),
+                transforms,
+                Scans.peakBytes(engine, program, planes, expanded, placement.slots(), stripeSlots),
+                0);
     }
 
     /** What it takes for a task's totals to leave. */
@@ -222,7 +231,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     @Override
     public SplitPlanes read(SplitRows split, Session session) throws IOException {
-        return new SplitPlanes(split, scan.planes(), clearColumns);
+        return new SplitPlanes(split, scan.planes(), clearColumns, context.constants());
     }
 
     private Partial compute(Placement placement, long transforms, SplitPlanes split, Session session) {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -275,19 +276,27 @@ final class ScanPlan {
 
     /** @throws Unscannable if the program would be too large or too noisy */
     CompiledScan compile(int rowsInTotal) {
+        return ScanCompiler.compile(request(rowsInTotal, List.of()));
+    }
+
+    /** @param further measures whose fields follow those of the plan's columns */
+    ScanRequest request(int rowsInTotal, List<RowMeasure> further) {
         List<ScanRequest.Sum> requested = sums.stream()
                 .map(sum -> new ScanRequest.Sum(
                         RowMeasure.choose(sum.filter(), sum.measure(), RowMeasure.ZERO), sum.keys()))
                 .toList();
-        return ScanCompiler.compile(new ScanRequest(
+        return new ScanRequest(
                 RowCondition.all(commonFilter),
                 commonKeys,
-                requested,
+                Stream.concat(
+                                requested.stream(),
+                                further.stream().map(measure -> new ScanRequest.Sum(measure, List.of())))
+                        .toList(),
                 context.rows(),
                 rowsInTotal,
                 !plan.aggregates(),
                 context.publicKey(),
-                context.blocksOnly()));
+                context.blocksOnly());
     }
 
     /** Where one of its columns lies in the compiled scan's totals. */

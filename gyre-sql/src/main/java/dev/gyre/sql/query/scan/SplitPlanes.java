@@ -4,10 +4,12 @@ import dev.gyre.spi.ScanRows;
 import dev.gyre.spi.scan.ColumnBit;
 import dev.gyre.spi.scan.CompiledScan;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.table.ColumnPlanes;
 import dev.gyre.tfhe.plane.Planes;
+import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.ScanBatch;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -27,10 +29,13 @@ final class SplitPlanes {
     private final List<RowSet> partitions;
     private final List<Group> groups = new ArrayList<>();
     private final int rows;
+    private final HiddenBits hidden;
     private final boolean underPublicKey;
 
     /** Reads only the row groups in which some row passed the clear filter. */
-    SplitPlanes(SplitRows split, List<CompiledScan.Input> inputs, List<Expr> clearColumns) throws IOException {
+    SplitPlanes(SplitRows split, List<CompiledScan.Input> inputs, List<Expr> clearColumns, HiddenConstants constants)
+            throws IOException {
+        hidden = constants.bits(split.split().file());
         partitions = split.partitions();
         underPublicKey = split.file().underPublicKey();
         List<Integer> sizes = split.shape().groupRows();
@@ -131,7 +136,8 @@ final class SplitPlanes {
                 .map(group -> new ScanRows(
                         group.rows(),
                         group.planes(),
-                        Arrays.copyOfRange(all, 2 * group.first(), 2 * (group.first() + group.rows()))))
+                        Arrays.copyOfRange(all, 2 * group.first(), 2 * (group.first() + group.rows())),
+                        hidden))
                 .toList();
     }
 }
