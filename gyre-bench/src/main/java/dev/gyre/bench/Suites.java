@@ -29,14 +29,19 @@ public final class Suites implements Benchmarks {
     @Override
     public Set<String> suites() {
         Set<String> names = new TreeSet<>(suites.keySet());
-        names.add("sql");
+        names.addAll(List.of("sql", "tpch"));
         return names;
     }
 
     @Override
     public String run(String suite, Device device, SqlOptions sql, PrintWriter lines) throws IOException {
         List<Measurement> rows = new ArrayList<>();
-        (suite.equals("sql") ? new SqlSuite(sql) : Objects.requireNonNull(suites.get(suite))).run(device, row -> {
+        Suite chosen = switch (suite) {
+            case "sql" -> new SqlSuite(sql);
+            case "tpch" -> new TpchSuite(sql);
+            default -> Objects.requireNonNull(suites.get(suite));
+        };
+        chosen.run(device, row -> {
             rows.add(row);
             lines.println(row.toText());
             lines.flush();

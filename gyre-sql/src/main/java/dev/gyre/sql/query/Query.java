@@ -57,8 +57,8 @@ import org.jspecify.annotations.Nullable;
  * show to be wrong is refused in {@link #prepare}, with no key. An interrupt is a {@link CancellationException}.
  */
 public final class Query implements Closeable {
-    /** What a query took. */
-    public record Outcome(long bootstraps, long products) {}
+    /** What a query took, and how many rows of its tables it sent to the key holder one by one. */
+ public record Outcome(long bootstraps, long products, long rowsSent) {}
 
     /** Computes a fragment's splits, here or on other machines. It is called for one fragment after another. */
     public interface Executor {
@@ -381,8 +381,7 @@ public final class Query implements Closeable {
             return new Outcome(
                     bootstraps[0],
                     fragments.stream()
-                            .mapToLong(priced -> priced.total().products())
-                            .sum());
+                            .mapToLong(priced -> priced.total().products()).sum(), fragments.stream().mapToLong(PricedPlan::rowsSent).sum());
         });
     }
 
