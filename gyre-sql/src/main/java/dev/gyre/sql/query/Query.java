@@ -1,5 +1,6 @@
 package dev.gyre.sql.query;
 
+import dev.gyre.sql.query.run.ClearPass;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -89,7 +90,7 @@ public final class Query implements Closeable {
         this.tables = List.copyOf(tables);
         this.options = options;
         this.statement =
-                QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows());
+                QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows(), (table, formula, taker) -> ClearPass.read(tables.get(table).table(), formula, taker));
         for (Fragment fragment : statement.fragments()) {
             choices.add(new MethodChoice(fragment, HiddenConstants.NONE, table(choices.size()), options, splitRows));
         }
@@ -272,8 +273,11 @@ public final class Query implements Closeable {
                 open.accept(tables);
                 return use.apply(tables);
             });
-        } catch (IOException | RuntimeException e) {
-            close(tables);
+        } catch (UncheckedIOException e) {
+ close(tables);
+ throw e.getCause();
+} catch (IOException | RuntimeException e) {
+ close(tables);
             throw e;
         }
     }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.client;
 
+import dev.gyre.sql.query.expr.Reducer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,13 +22,15 @@ final class HashGrouping {
     private final Workspace.Lease values;
     private final Comparator<List<@Nullable Object>> order;
     private final Map<List<@Nullable Object>, List<Accumulator>> groups = new HashMap<>();
-    private boolean room = true;
+    private final boolean keeps;
+ private boolean room = true;
 
     HashGrouping(ClientOperator.Group group, Workspace workspace) {
         this.group = group;
         this.workspace = workspace;
         this.lease = workspace.lease();
         this.values = workspace.lease();
+ this.keeps = group.folds().stream().anyMatch(fold -> fold.over() != ClientOperator.Over.ALL_VALUES || fold.reducer() == Reducer.COLLECT);
         this.order = Sorter.ascending(0, group.keys());
     }
 
@@ -43,7 +46,8 @@ final class HashGrouping {
                 accumulators = accumulators();
                 groups.put(key, accumulators);
                 lease.add((long) ACCUMULATOR_BYTES * accumulators.size());
-                room = lease.add(key);
+                // Groups that keep values leave most of the memory for those.
+ room = lease.add(key) && (!keeps || workspace.isMostlyFree());
             }
             if (accumulators == null) {
                 late.add(row);
@@ -79,7 +83,7 @@ final class HashGrouping {
         for (Accumulator accumulator : accumulators) {
             long before = accumulator.kept();
             accumulator.add(row.get(next++));
-            if (accumulator.kept() > before && !values.add(VALUE_BYTES)) {
+            if (accumulator.kept() > before && !values.addAlone(VALUE_BYTES)) {
                 throw workspace.full("the different values that DISTINCT aggregates and percentiles take in");
             }
         }

@@ -80,6 +80,11 @@ public final class Workspace implements Closeable {
             return used <= limit || bytes <= limit / LEAST_SHARE;
         }
 
+        /** Counts what cannot go to a file, and says whether this lease alone keeps within the limit. Others spill to make room. */
+        boolean addAlone(long size) {
+            return add(size) || bytes <= limit;
+        }
+
         void release() {
             used -= bytes;
             bytes = 0;
@@ -113,6 +118,10 @@ public final class Workspace implements Closeable {
             throw new UncheckedIOException(e);
         }
         return result;
+    }
+
+    boolean isMostlyFree() {
+        return used < limit / 4;
     }
 
     /** The refusal of rows that must be in memory together. */

@@ -88,7 +88,7 @@ public final class Concealer {
             case Relation.Project rows -> new Relation.Project(rows.source(), rows.firstId(), columns(rows, lookup));
             case Relation.Aggregate groups ->
                 new Relation.Aggregate(groups.source(), groups.firstId(), columns(groups, lookup));
-            case Relation.TableScan _, Relation.Limit _ -> over;
+            case Relation.TableScan _, Relation.Limit _, Relation.Join _ -> over;
         };
     }
 

@@ -69,7 +69,7 @@ final class EarlyAggregation {
     /** Keeps a column of the table as it is, if the id is one of its. */
     void keep(int id) {
         if (terms.made(table).contains(id)) {
-            key(terms.stored(table, id - table.firstId(), null));
+            key(terms.read(table, id));
         }
     }
 

@@ -193,13 +193,16 @@ final class FragmentPlanner {
     private QueryPlan assemble(
             ServerColumns server, boolean aggregates, ClientOperator rows, @Nullable String obstacle) {
         Relation source = new Relation.TableScan(catalog, 0);
+        for (ClearJoin join : query.joins()) {
+            source = new Relation.Join(source, join);
+        }
         source = new Relation.Filter(source, filter(part -> !part.secret() && limits.allow(part)));
         source = new Relation.Filter(source, secretFilter());
         if (query.rowsNeeded() < Long.MAX_VALUE
                 && conjuncts.stream().allMatch(part -> !part.secret() && atServer(part))) {
             source = new Relation.Limit(source, query.rowsNeeded());
         }
-        int firstId = catalog.schema().storedSize();
+        int firstId = source.columnIds().size();
         return new QueryPlan(
                 aggregates
                         ? new Relation.Aggregate(source, firstId, server.columns())

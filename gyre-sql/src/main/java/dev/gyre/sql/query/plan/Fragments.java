@@ -56,7 +56,7 @@ final class Fragments {
         List<Integer> ids = scan.ids().stream().filter(needed::contains).toList();
         List<Result> values = ids.stream()
                 .map(id ->
-                        new Result(new Typed(terms.stored(scan, id - scan.firstId(), null), SqlType.NULL), scan.at()))
+                        new Result(new Typed(terms.read(scan, id), SqlType.NULL), scan.at()))
                 .toList();
         return add(scan, conditions, null, values, Long.MAX_VALUE, Purpose.ROWS, ids);
     }
@@ -93,13 +93,17 @@ final class Fragments {
             throw refusal.get();
         }
 
-        // A fragment has a graph of its own, in which ids are the schema's indexes. Its nodes keep their order.
-        Exprs exprs = new Exprs();
+        // A fragment has a graph of its own, in which ids are the schema's indexes, and joined columns follow. Its nodes keep their order.
+        List<Integer> stored = scan.ids();
+ Exprs exprs = new Exprs();
         UnaryOperator<Expr> local = Terms.rewriter(
                 exprs,
-                node -> node.op() == Op.INPUT ? exprs.input(node.input() - scan.firstId(), node.traits()) : null);
+                node -> node.op() == Op.INPUT ? exprs.input(stored.indexOf(node.input()), node.traits()) : null);
         Expr.inOrder(roots).forEach(node -> Objects.requireNonNull(local.apply(node)));
-        BoundSelect query = new BoundSelect(
+        List<ClearJoin> joins = scan.joins().stream()
+                .map(join -> new ClearJoin(join.table(), join.keys().stream().map(local).toList(), join.ids().stream().map(stored::indexOf).toList(), join.partners()))
+                .toList();
+        BoundSelect query = new BoundSelect(joins,
                 filter.with(local.apply(filter.value())),
                 grouping == null ? null : grouping.map(local),
                 results.stream()
@@ -107,8 +111,7 @@ final class Fragments {
                         .toList(),
                 rowsNeeded);
         List<Object> identity = List.of(
-                scan.table(),
-                purpose,
+                scan.table(), joins.stream().map(join -> List.of(Formula.of(join.keys()), join.partners())).toList(), purpose,
                 rowsNeeded,
                 Formula.of(roots.stream().map(local).toList()),
                 grouping == null ? "rows" : grouping.folds(),

@@ -76,7 +76,7 @@ final class JoinOrder {
         double growth = side.piece().rows() * 1e20;
         for (Term condition : conditions) {
             List<Expr> keys =
-                    keys(condition.value(), tableRows.keySet(), side.piece().ids());
+                    terms.equated(condition.value(), tableRows.keySet(), side.piece().ids());
             if (!keys.isEmpty()) {
                 double other = terms.inputs(keys.getFirst()).stream()
                         .mapToDouble(id -> tableRows.getOrDefault(id, 1.0))
@@ -88,26 +88,12 @@ final class JoinOrder {
         return growth;
     }
 
-    /** If a condition equates a value of the left columns with one of the right: those two. */
-    private List<Expr> keys(Expr condition, Collection<Integer> left, Collection<Integer> right) {
-        if (condition.op() == Op.EQUAL) {
-            for (List<Expr> keys :
-                    List.of(condition.operands(), condition.operands().reversed())) {
-                Set<Integer> a = terms.inputs(keys.getFirst()), b = terms.inputs(keys.getLast());
-                if (!a.isEmpty() && !b.isEmpty() && left.containsAll(a) && right.containsAll(b)) {
-                    return keys;
-                }
-            }
-        }
-        return List.of();
-    }
-
     /** One join, on conditions that read nothing but its two sides. */
     Piece pair(HashJoin.Kind kind, Piece left, Piece right, List<Term> conditions) {
         List<Expr> leftKeys = new ArrayList<>(), rightKeys = new ArrayList<>();
         List<Term> rest = new ArrayList<>();
         for (Term condition : conditions) {
-            List<Expr> keys = keys(condition.value(), left.ids(), right.ids());
+            List<Expr> keys = terms.equated(condition.value(), left.ids(), right.ids());
             if (keys.isEmpty()) {
                 rest.add(condition);
             } else {

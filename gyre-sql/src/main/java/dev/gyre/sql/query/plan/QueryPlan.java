@@ -82,6 +82,11 @@ public record QueryPlan(
         return expressions().stream().allMatch(new ServerLimits(expressions(), table())::allow);
     }
 
+    /** The joins that add clear columns to the table's, in order. */
+    public List<ClearJoin> joins() {
+        return nodes(server, Relation.Join.class).map(Relation.Join::join).toList().reversed();
+    }
+
     /** Rows that fail it are dropped before any work on ciphertexts. */
     public Expr clearFilter() {
         return filters().getLast();

@@ -19,17 +19,22 @@ public final class QueryPlanner {
      * @param revealRows whether the key holder may finish it on the rows of a table under a public key
      */
     public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows) {
-        return plan(new Terms(), sql, tables, revealRows);
+        return plan(sql, tables, revealRows, ClearRows.NONE);
+    }
+
+    /** The same, with the joins that the server can make from the tables' clear columns. The plan then holds those rows. */
+    public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
+        return plan(new Terms(), sql, tables, revealRows, clear);
     }
 
     /** The same for a query that is being prepared. Its fragments must be {@linkplain Concealer#conceal concealed}. */
     public static StatementPlan planSealed(String sql, List<Catalog> tables, boolean revealRows) {
         Terms terms = new Terms();
         terms.exprs.sealConstants();
-        return plan(terms, sql, tables, revealRows);
+        return plan(terms, sql, tables, revealRows, ClearRows.NONE);
     }
 
-    private static StatementPlan plan(Terms terms, String sql, List<Catalog> tables, boolean revealRows) {
+    private static StatementPlan plan(Terms terms, String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
         BoundQuery query =
                 new QueryBinder(terms, tables, Map.of(), null).bind(parse(sql).query());
         List<AnswerColumn> answer = new ArrayList<>();
@@ -41,7 +46,7 @@ public final class QueryPlanner {
         }
         Fragments fragments = new Fragments(terms, revealRows);
         ClientOperator root =
-                new TreePlanner(terms, fragments, query.columns().getFirst().at()).answer(query);
+                new TreePlanner(terms, fragments, clear, query.columns().getFirst().at()).answer(query);
         return new StatementPlan(fragments.all(), root, answer);
     }
 

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import java.util.stream.Stream;
 import dev.gyre.sql.query.expr.Expr;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -56,6 +57,19 @@ public sealed interface Relation {
         @Override
         public Relation withSources(List<Relation> sources) {
             return new Filter(sources.getFirst(), condition);
+        }
+    }
+
+    /** The source's rows, with the columns of a join that is made in the clear. */
+    record Join(Relation source, ClearJoin join) implements Unary {
+        @Override
+        public Relation withSources(List<Relation> sources) {
+            return new Join(sources.getFirst(), join);
+        }
+
+        @Override
+        public List<Integer> columnIds() {
+            return Stream.concat(source.columnIds().stream(), join.ids().stream()).toList();
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.gyre.sql.query.plan;
 
+import java.math.BigInteger;
+import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.client.Apply;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.HashJoin;
@@ -28,7 +31,8 @@ final class TreePlanner {
     private final Terms terms;
     private final Exprs exprs;
     private final Fragments fragments;
-    private final JoinOrder joins;
+    private final ClearRows tables;
+ private final JoinOrder joins;
     private final Position at;
 
     /** Inside a subquery, the ids of the outer row's values. */
@@ -38,7 +42,8 @@ final class TreePlanner {
     private final Set<Node> answering = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** @param at where a message about the whole statement points */
-    TreePlanner(Terms terms, Fragments fragments, Position at) {
+    TreePlanner(Terms terms, Fragments fragments, ClearRows tables, Position at) {
+ this.tables = tables;
         this.terms = terms;
         this.exprs = terms.exprs;
         this.fragments = fragments;
@@ -81,7 +86,7 @@ final class TreePlanner {
             case Node.OneRow _ -> new Piece(new ClientOperator.Outer(0), List.of(), 1, 1);
             case Node.Join join when join.kind() != HashJoin.Kind.INNER -> outerJoin(join, needed);
             case Node.Filter _, Node.Subquery _, Node.Join _ ->
-                region(new Region(terms, node, needed), needed, Map.of());
+                region(apart(node, needed), needed, Map.of());
             case Node.Extend extend -> {
                 List<Integer> ids =
                         extend.ids().stream().filter(needed::contains).toList();
@@ -90,7 +95,7 @@ final class TreePlanner {
                         .toList();
                 yield extend(plan(extend.source(), Terms.union(needed, terms.inputs(values))), values, ids);
             }
-            case Node.Grouped grouped -> grouped(grouped);
+            case Node.Grouped grouped -> byFingerprints(grouped);
             case Node.Window window -> window(window, needed);
             case Node.Output output -> output(output);
             case Node.Union union -> {
@@ -111,10 +116,17 @@ final class TreePlanner {
         });
     }
 
+    /** A node's region, less the joins that the server makes. */
+    private Region apart(Node node, Set<Integer> needed) {
+        Region region = new Region(terms, node, needed);
+        new ServerJoins(terms, tables, region, needed).make();
+        return region;
+    }
+
     private Piece output(Node.Output output) {
         Node.Ending ending = output.ending();
         Set<Integer> needed = terms.inputs(output.values());
-        Region region = new Region(terms, output.source(), needed);
+        Region region = apart(output.source(), needed);
         Node.Scan table = region.onlyTable(output.values());
         Piece rows;
         if (table != null && answering.contains(output)) {
@@ -135,9 +147,44 @@ final class TreePlanner {
         return new Piece(ended, rows.ids(), Math.min(rows.rows(), (double) ending.limit()), rows.depth() + 3);
     }
 
-    private Piece grouped(Node.Grouped node) {
+    /**
+     * Groups by the fingerprints of the keys that are numbers of too many values for a group each. All the rows of a group then have one
+     * value of such a key, which is therefore their sum over their count.
+     */
+    private Piece byFingerprints(Node.Grouped node) {
+        List<Term> keys = new ArrayList<>(node.grouping().keys());
+        List<BoundSelect.Aggregate> aggregates = new ArrayList<>(node.grouping().aggregates());
+        List<Integer> ids = new ArrayList<>(node.ids());
+        List<Expr> values = new ArrayList<>(ids.stream().map(this::copy).toList());
+        for (int i = 0; i < keys.size(); i++) {
+            Term key = keys.get(i);
+            Expr fingerprint = terms.fingerprint(key.value());
+            if (fingerprint != null && !key.value().text() && key.value().range().size().compareTo(BigInteger.valueOf(QueryPlan.MAX_SECRET_GROUPS)) > 0) {
+                BoundSelect.Aggregate sum = BoundSelect.Aggregate.of(Reducer.SUM, key);
+                aggregates.addAll(List.of(sum, new BoundSelect.Aggregate(sum.fold(), key.with(exprs.isPresent(key.value())), true)));
+                int first = terms.newIds(2);
+                ids.addAll(List.of(first, first + 1));
+                keys.set(i, key.with(fingerprint));
+                values.set(i, exprs.call(Op.DIVIDE, copy(first), copy(first + 1)));
+            }
+        }
+        if (ids.size() == node.ids().size()) {
+            return grouped(node, answering.contains(node));
+        }
+        Piece groups = grouped(new Node.Grouped(node.source(), new Grouping(keys, aggregates), ids), answering.contains(node));
+        values.addAll(List.copyOf(values.subList(0, keys.size())));
+        Piece rows = compute(groups, List.of(), values, Stream.concat(node.ids().stream(), keys.stream().map(_ -> -1)).toList());
+        return rows.then(new ClientOperator.Sort(rows.operator(), Collections.nCopies(keys.size(), ClientOperator.Order.ASCENDING), Long.MAX_VALUE), rows.ids());
+    }
+
+    /** Reads a column at the key holder, where nothing depends on its range. */
+    private Expr copy(int id) {
+        return exprs.input(id, new Expr.Traits(Range.of(Long.MIN_VALUE, Long.MAX_VALUE), true, false, false));
+    }
+
+    private Piece grouped(Node.Grouped node, boolean answers) {
         Grouping grouping = node.grouping();
-        Region region = new Region(terms, node.source(), terms.inputs(node.expressions()));
+        Region region = apart(node.source(), terms.inputs(node.expressions()));
         Node.Scan table = region.onlyTable(node.expressions());
         if (table != null) {
             return fragments.add(
@@ -146,7 +193,7 @@ final class TreePlanner {
                     grouping,
                     List.of(),
                     Long.MAX_VALUE,
-                    answering.contains(node) ? Purpose.ANSWER : Purpose.GROUPS,
+                    answers ? Purpose.ANSWER : Purpose.GROUPS,
                     node.ids());
         }
         Piece rows = folded(region, grouping, node.ids());
@@ -268,7 +315,7 @@ final class TreePlanner {
                 ? terms.nested(
                         at,
                         () -> folded(
-                                new Region(terms, subquery.query(), Set.of()),
+                                apart(subquery.query(), Set.of()),
                                 new Grouping(List.of(), List.of()),
                                 List.of()))
                 : plan(subquery.query(), Set.of());
@@ -332,7 +379,7 @@ final class TreePlanner {
         List<Integer> kept =
                 rows.ids().stream().filter(id -> id >= 0).distinct().toList();
         Stream<Expr> copies =
-                kept.stream().map(id -> exprs.input(id, new Expr.Traits(Range.BOOLEAN, true, false, false)));
+                kept.stream().map(this::copy);
         return compute(
                 rows,
                 conditions,

@@ -1,5 +1,9 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.sql.query.plan.ClearJoin;
+import java.util.HashMap;
+import java.util.function.Predicate;
+import dev.gyre.sql.table.Table;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Formula;
@@ -21,22 +25,37 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All that clear columns decide, at no cost in bootstraps: which rows stay, their clear keys, and clear values. */
-final class ClearPass {
+public final class ClearPass {
     /** The filter, and then the keys. */
     private final Formula formula;
 
     private final boolean constant;
+ private final List<ClearJoin> joins;
 
     ClearPass(QueryPlan plan) {
         List<Expr> wanted = new ArrayList<>(List.of(plan.clearFilter()));
         plan.columns().stream().filter(QueryPlan.ClearKey.class::isInstance).forEach(key -> wanted.add(key.value()));
         formula = Formula.of(wanted);
+ joins = plan.joins();
         constant = wanted.stream().allMatch(Expr::isConstant);
+    }
+
+    /** Gives a formula's results for each of a table's rows until the taker says no, and says whether it took them all. */
+    public static boolean read(Table table, Formula formula, Predicate<List<@Nullable Object>> taker) {
+        for (TableFile file : table.files()) {
+            for (int group = 0; group < file.groups(); group++) {
+                IntFunction<List<@Nullable Object>> row = new Cells(file, new Split(0, group, group + 1, Long.MAX_VALUE), List.of()).evaluator(formula);
+                if (!IntStream.range(0, file.rows(group)).allMatch(index -> taker.test(row.apply(index)))) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     /** A split's partitions by their clear keys, in the order of their first rows. */
     Map<List<@Nullable Object>, RowSet> partition(TableFile file, Split split) throws IOException {
-        Cells cells = new Cells(file, split);
+        Cells cells = new Cells(file, split, joins);
         int rows = IntStream.range(split.firstGroup(), split.endGroup())
                 .map(file::rows)
                 .sum();
@@ -72,7 +91,13 @@ final class ClearPass {
         private final Map<Integer, List<Cell>> columns = new ConcurrentHashMap<>();
         private final Map<Expr, Formula> formulas = new ConcurrentHashMap<>();
 
-        Cells(TableFile file, Split split) {
+        private final Map<Integer, IntFunction<@Nullable Object>> joined = new HashMap<>();
+
+        Cells(TableFile file, Split split, List<ClearJoin> joins) {
+            for (ClearJoin join : joins) {
+                IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
+                join.ids().forEach(id -> joined.put(id, index -> join.value(id, keys.apply(index))));
+            }
             this.file = file;
             this.split = split;
         }
@@ -84,8 +109,10 @@ final class ClearPass {
         }
 
         IntFunction<List<@Nullable Object>> evaluator(Formula formula) {
-            return index -> formula.evaluate(column ->
-                    Values.of(columns.computeIfAbsent(column, this::read).get(index)));
+            return index -> formula.evaluate(column -> {
+                IntFunction<@Nullable Object> added = joined.get(column);
+                return added != null ? added.apply(index) : Values.of(columns.computeIfAbsent(column, this::read).get(index));
+            });
         }
 
         private List<Cell> read(int column) {

@@ -1,5 +1,9 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.sql.query.plan.ClearJoin;
+import java.util.stream.IntStream;
+import dev.gyre.sql.table.Limits;
+import dev.gyre.sql.query.client.RowStream;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
@@ -45,7 +49,8 @@ public final class PlanFile {
     private static final int FILTER = 1;
     private static final int LIMIT = 2;
     private static final int PROJECT = 3;
-    private static final int AGGREGATE = 4;
+    private static final int JOIN = 4;
+ private static final int AGGREGATE = 5;
 
     private static final int VALUE = 0;
     private static final int MEASURE = 1;
@@ -109,8 +114,9 @@ public final class PlanFile {
         }
 
         void write(QueryPlan plan) throws IOException {
-
-            ClientPlanCodec.writeList(Expr.inOrder(plan.expressions()), out, this::define);
+            List<Expr> roots = new ArrayList<>(plan.expressions());
+            plan.joins().forEach(join -> roots.addAll(join.keys()));
+            ClientPlanCodec.writeList(Expr.inOrder(roots), out, this::define);
             write(plan.server());
             ClientPlanCodec.writePart(plan.client(), out);
         }
@@ -138,6 +144,7 @@ public final class PlanFile {
                         case Relation.TableScan _ -> TABLE;
                         case Relation.Filter _ -> FILTER;
                         case Relation.Limit _ -> LIMIT;
+ case Relation.Join _ -> JOIN;
                         case Relation.Project _ -> PROJECT;
                         case Relation.Aggregate _ -> AGGREGATE;
                     });
@@ -152,6 +159,17 @@ public final class PlanFile {
                 }
                 case Relation.Filter filter -> refer(filter.condition());
                 case Relation.Limit limit -> out.writeLong(limit.rows());
+                case Relation.Join(Relation _, ClearJoin join) -> {
+                    out.writeString(join.table());
+                    ClientPlanCodec.writeList(join.keys(), out, this::refer);
+                    out.writeInt(join.ids().size() - 1);
+                    out.writeInt(join.partners().size());
+                    for (var partner : join.partners().entrySet()) {
+                        for (Object value : RowStream.join(partner.getKey(), partner.getValue())) {
+                            ClientPlanCodec.writeValue(value, out);
+                        }
+                    }
+                }
                 case Relation.Computation computation -> {
                     out.writeInt(computation.firstId());
                     ClientPlanCodec.writeList(computation.columns(), out, this::write);
@@ -236,9 +254,28 @@ public final class PlanFile {
                 }
                 case FILTER -> new Relation.Filter(relation(), expr());
                 case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));
-                case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
+                case JOIN -> join(relation());
+ case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
                 default -> new Relation.Aggregate(relation(), count("a column's id"), columns());
             };
+        }
+
+        private Relation join(Relation source) throws IOException {
+            String table = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
+            List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
+            int first = source.columnIds().size(), width = in.readInt("a join's columns", 0, 4 * Limits.COLUMNS);
+            if (Expr.inOrder(keys).stream().anyMatch(node -> node.secret() || (node.op() == Op.INPUT && node.input() >= first))) {
+                throw in.damaged("a join's keys are not clear columns of its rows");
+            }
+            Map<List<@Nullable Object>, List<@Nullable Object>> partners = new HashMap<>();
+            for (int left = count("a join's rows"); left > 0; left--) {
+                List<@Nullable Object> row = new ArrayList<>();
+                while (row.size() < keys.size() + width) {
+                    row.add(ClientPlanCodec.readValue(in));
+                }
+                partners.put(row.subList(0, keys.size()), row.subList(keys.size(), row.size()));
+            }
+            return new Relation.Join(source, new ClearJoin(table, keys, IntStream.rangeClosed(first, first + width).boxed().toList(), partners));
         }
 
         private List<QueryPlan.Column> columns() throws IOException {
