@@ -1,21 +1,5 @@
 package dev.gyre.bench;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.nio.charset.StandardCharsets;
-import java.io.UncheckedIOException;
 import io.trino.tpch.CustomerGenerator;
 import io.trino.tpch.Distributions;
 import io.trino.tpch.LineItemGenerator;
@@ -30,7 +14,23 @@ import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** TPC-H's tables as CSV files and in H2, and its 22 queries as the generator's library has them. */
 final class TpchData implements AutoCloseable {
@@ -52,13 +52,19 @@ final class TpchData implements AutoCloseable {
         this.h2 = DriverManager.getConnection(url);
         TpchTable.getTables().parallelStream().forEach(table -> generate(table, scale));
         execute("ANALYZE");
-        execute("CREATE TABLE revenue AS " + stored(15).substring(VIEW.length(), stored(15).indexOf(';')));
+        execute("CREATE TABLE revenue AS "
+                + stored(15).substring(VIEW.length(), stored(15).indexOf(';')));
     }
 
     private static String stored(int query) {
-        try (InputStream in = Objects.requireNonNull(TpchTable.class.getResourceAsStream("queries/q" + query + ".sql"))) {
-            // The library spells Q6's numbers as typed literals, where the standard has them plain.
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8).replaceAll("--.*", "").replaceAll("decimal '(.*?)'", "$1").strip();
+        try (InputStream in =
+                Objects.requireNonNull(TpchTable.class.getResourceAsStream("queries/q" + query + ".sql"))) {
+            // The library spells Q6's numbers and Q20's dates in Presto's dialect. These are the standard's spellings.
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8)
+                    .replaceAll("--.*", "")
+                    .replaceAll("decimal '(.*?)'", "$1")
+                    .replaceAll("date\\(('.*?')\\)", "date $1")
+                    .strip();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -71,8 +77,12 @@ final class TpchData implements AutoCloseable {
 
     /** The columns that some query reads. */
     static List<String> columns(TpchTable<?> table) {
-        String all = IntStream.rangeClosed(1, QUERIES).mapToObj(TpchData::stored).collect(Collectors.joining());
-        return table.getColumns().stream().map(TpchColumn::getColumnName).filter(all::contains).toList();
+        String all =
+                IntStream.rangeClosed(1, QUERIES).mapToObj(TpchData::stored).collect(Collectors.joining());
+        return table.getColumns().stream()
+                .map(TpchColumn::getColumnName)
+                .filter(all::contains)
+                .toList();
     }
 
     static boolean isKey(String column) {
@@ -98,23 +108,31 @@ final class TpchData implements AutoCloseable {
     }
 
     private void generate(TpchTable<?> table, double scale) {
-        List<String> names = columns(table), all = table.getColumns().stream().map(TpchColumn::getColumnName).toList();
+        List<String> names = columns(table),
+                all = table.getColumns().stream().map(TpchColumn::getColumnName).toList();
         List<Integer> places = names.stream().map(all::indexOf).toList();
         try {
             try (BufferedWriter out = Files.newBufferedWriter(csv(table))) {
                 out.write(String.join(",", names) + "\n");
                 for (TpchEntity row : rows(table, scale)) {
                     String[] cells = row.toLine().split("\\|", -1);
-                    out.write(places.stream().map(place -> cells[place].strip()).map(cell -> cell.contains(",") ? '"' + cell + '"' : cell).collect(Collectors.joining(",", "", "\n")));
+                    out.write(places.stream()
+                            .map(place -> cells[place].strip())
+                            .map(cell -> cell.contains(",") ? '"' + cell + '"' : cell)
+                            .collect(Collectors.joining(",", "", "\n")));
                 }
-            } 
-            String declared = names.stream().map(name -> name + switch (table.getColumn(name).getType().getBase()) {
-                case DOUBLE -> name.equals("l_quantity") ? " NUMERIC(15)" : " NUMERIC(15, 2)";
-                case DATE -> " DATE";
-                case VARCHAR -> " VARCHAR";
-                default -> " INT";
-            }).collect(Collectors.joining(", "));
-            execute("CREATE TABLE " + table.getTableName() + " (" + declared + ") AS SELECT * FROM CSVREAD('" + csv(table).toString().replace("'", "''") + "')");
+            }
+            String declared = names.stream()
+                    .map(name -> name
+                            + switch (table.getColumn(name).getType().getBase()) {
+                                case DOUBLE -> name.equals("l_quantity") ? " NUMERIC(15)" : " NUMERIC(15, 2)";
+                                case DATE -> " DATE";
+                                case VARCHAR -> " VARCHAR";
+                                default -> " INT";
+                            })
+                    .collect(Collectors.joining(", "));
+            execute("CREATE TABLE " + table.getTableName() + " (" + declared + ") AS SELECT * FROM CSVREAD('"
+                    + csv(table).toString().replace("'", "''") + "')");
             for (String name : names.stream().filter(TpchData::isKey).toList()) {
                 execute("CREATE INDEX ON " + table.getTableName() + " (" + name + ")");
             }
@@ -147,7 +165,11 @@ final class TpchData implements AutoCloseable {
             while (result.next()) {
                 rows.add(new ArrayList<>());
                 for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-                    rows.getLast().add(result.getObject(column) instanceof Number ? result.getBigDecimal(column) : result.getString(column));
+                    rows.getLast()
+                            .add(
+                                    result.getObject(column) instanceof Number
+                                            ? result.getBigDecimal(column)
+                                            : result.getString(column));
                 }
             }
         } catch (SQLException e) {

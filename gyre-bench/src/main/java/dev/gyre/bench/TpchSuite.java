@@ -1,35 +1,35 @@
 package dev.gyre.bench;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.io.BufferedOutputStream;
-import dev.gyre.sql.Cell;
 import dev.gyre.ClientKey;
-import java.util.function.Consumer;
-import dev.gyre.sql.CsvOptions;
-import dev.gyre.runtime.Device;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
-import java.nio.file.Files;
-import dev.gyre.runtime.HostDevice;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import dev.gyre.Progress;
-import dev.gyre.sql.QueryOptions;
-import java.math.RoundingMode;
-import java.sql.SQLException;
 import dev.gyre.ServerKey;
-import dev.gyre.sql.Tables;
-import java.io.UncheckedIOException;
 import dev.gyre.cli.Benchmarks.SqlOptions;
+import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Query;
 import io.trino.tpch.TpchTable;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All 22 queries of TPC-H, on tables whose key columns are clear and whose other columns are encrypted with the narrowest
@@ -47,11 +47,16 @@ record TpchSuite(SqlOptions options) implements Suite {
 
     void run(double scale, ClientKey key, String device, Consumer<Measurement> report) throws IOException {
         Path folder = Files.createTempDirectory("gyre-tpch");
-        try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.COMPRESSION), EngineOptions.defaults().withDevices(device))) {
+        try (Engine engine = Engine.open(
+                key.serverKey(ServerKey.Feature.COMPRESSION),
+                EngineOptions.defaults().withDevices(device))) {
             List<List<List<@Nullable Object>>> expected;
             try (TpchData data = new TpchData(scale, folder)) {
                 TpchTable.getTables().parallelStream().forEach(table -> encrypt(data.csv(table), table, key));
-                expected = IntStream.rangeClosed(1, TpchData.QUERIES).parallel().mapToObj(data::answer).toList();
+                expected = IntStream.rangeClosed(1, TpchData.QUERIES)
+                        .parallel()
+                        .mapToObj(data::answer)
+                        .toList();
             }
             for (int query = 1; query <= TpchData.QUERIES; query++) {
                 report.accept(measure(query, expected.get(query - 1), folder, key, engine, device));
@@ -67,13 +72,16 @@ record TpchSuite(SqlOptions options) implements Suite {
         CsvOptions.Builder reading = CsvOptions.builder().narrow().keepTotals().notes(_ -> {});
         TpchData.columns(table).stream().filter(TpchData::isKey).forEach(reading::clear);
         try {
-            Tables.encrypt(csv, key, csv.resolveSibling(table.getTableName() + ".gyre"), reading.build(), Progress.NONE);
+            Tables.encrypt(
+                    csv, key, csv.resolveSibling(table.getTableName() + ".gyre"), reading.build(), Progress.NONE);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private Measurement measure(int number, List<List<@Nullable Object>> expected, Path folder, ClientKey key, Engine engine, String device) throws IOException {
+    private Measurement measure(
+            int number, List<List<@Nullable Object>> expected, Path folder, ClientKey key, Engine engine, String device)
+            throws IOException {
         String sql = TpchData.sql(number);
         QueryOptions tables = QueryOptions.defaults().withMethod(options.method());
         for (String name : Query.tablesRead(sql)) {
@@ -104,8 +112,10 @@ record TpchSuite(SqlOptions options) implements Suite {
         for (int row = 0; row < Math.max(answer.size(), expected.size()); row++) {
             List<Cell> found = row < answer.size() ? answer.get(row) : List.of();
             List<@Nullable Object> wanted = row < expected.size() ? expected.get(row) : new ArrayList<>();
-            if (found.size() != wanted.size() || !IntStream.range(0, found.size()).allMatch(i -> same(found.get(i), wanted.get(i)))) {
-                throw new IllegalStateException("row " + (row + 1) + " of Q" + query + " is " + found + ", but H2's is " + wanted);
+            if (found.size() != wanted.size()
+                    || !IntStream.range(0, found.size()).allMatch(i -> same(found.get(i), wanted.get(i)))) {
+                throw new IllegalStateException(
+                        "row " + (row + 1) + " of Q" + query + " is " + found + ", but H2's is " + wanted);
             }
         }
     }
@@ -113,8 +123,11 @@ record TpchSuite(SqlOptions options) implements Suite {
     private static boolean same(Cell found, @Nullable Object wanted) {
         return switch (found) {
             case Cell.Null _ -> wanted == null;
-            case Cell.Decimal(BigDecimal value) -> wanted instanceof BigDecimal number && number.setScale(value.scale(), RoundingMode.HALF_UP).compareTo(value) == 0;
-            case Cell.Int(BigInteger value) -> wanted instanceof BigDecimal number && number.compareTo(new BigDecimal(value)) == 0;
+            case Cell.Decimal(BigDecimal value) ->
+                wanted instanceof BigDecimal number
+                        && number.setScale(value.scale(), RoundingMode.HALF_UP).compareTo(value) == 0;
+            case Cell.Int(BigInteger value) ->
+                wanted instanceof BigDecimal number && number.compareTo(new BigDecimal(value)) == 0;
             default -> found.toString().equals(wanted);
         };
     }

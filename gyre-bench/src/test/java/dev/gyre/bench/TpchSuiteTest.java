@@ -1,19 +1,20 @@
 package dev.gyre.bench;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import dev.gyre.sql.Cell;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.gyre.sql.QueryMethod;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import dev.gyre.TestKeys;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gyre.TestKeys;
 import dev.gyre.cli.Benchmarks.SqlOptions;
+import dev.gyre.sql.Cell;
+import dev.gyre.sql.QueryMethod;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** All of TPC-H on the simulated kernels, with each answer checked against H2's. */
 class TpchSuiteTest {
@@ -21,15 +22,21 @@ class TpchSuiteTest {
     @Tag("full")
     void everyQueryHasH2sAnswer() throws IOException {
         List<Measurement> queries = new ArrayList<>();
-        new TpchSuite(new SqlOptions(List.of(), 0, QueryMethod.AUTO, null)).run(0.01, TestKeys.simulated(), "cpu", queries::add);
+        new TpchSuite(new SqlOptions(List.of(), 0, QueryMethod.AUTO, null))
+                .run(0.01, TestKeys.simulated(), "cpu", queries::add);
         assertThat(queries).hasSize(22).allMatch(query -> query.batch() > 0, "has rows");
-        assertThat(queries).filteredOn(query -> Objects.equals(query.details().get("rows_sent"), 0L)).extracting(Measurement::name).contains("q1", "q6");
+        assertThat(queries)
+                .filteredOn(query -> Objects.equals(query.details().get("rows_sent"), 0L))
+                .extracting(Measurement::name)
+                .contains("q1", "q6");
     }
 
     @Test
     void aWrongAnswerFailsTheCheck() {
         List<@Nullable Object> row = new ArrayList<>(List.of(new BigDecimal("1.006")));
-        assertThatThrownBy(() -> TpchSuite.check(1, List.of(List.of(new Cell.Decimal(new BigDecimal("1.00")))), List.of(row))).hasMessageContaining("H2's is");
+        assertThatThrownBy(() ->
+                        TpchSuite.check(1, List.of(List.of(new Cell.Decimal(new BigDecimal("1.00")))), List.of(row)))
+                .hasMessageContaining("H2's is");
         assertThatThrownBy(() -> TpchSuite.check(1, List.of(), List.of(row))).hasMessageContaining("H2's is");
     }
 }

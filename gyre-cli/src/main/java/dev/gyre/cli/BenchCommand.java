@@ -44,7 +44,10 @@ final class BenchCommand extends Subcommand {
             description = "For sql: what to measure. Default: all.")
     List<Benchmarks.SqlPart> parts = new ArrayList<>(List.of(Benchmarks.SqlPart.values()));
 
-    @Option(names = "--rows", paramLabel = "N", description = "For sql and tpch: lineitem's rows. Default on a GPU: 6 million for sql, 600,000 for tpch.")
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "For sql and tpch: lineitem's rows. Default on a GPU: 6 million for sql, 600,000 for tpch.")
     long rows;
 
     @Option(names = "--folder", paramLabel = "DIR", description = "For sql: keep keys and tables here, for later runs.")

@@ -62,7 +62,9 @@ public record Explanation(List<String> steps, String method, long rows, long row
         PhysicalPlan physical = priced.physical();
         QueryPlan plan = physical.plan();
         List<String> steps = new ArrayList<>();
-        plan.joins().forEach(join -> steps.add("Join with " + count(join.partners().size(), "row") + " of " + join.table() + ", on clear keys: no bootstraps"));
+        plan.joins()
+                .forEach(join -> steps.add("Join with " + count(join.partners().size(), "row") + " of " + join.table()
+                        + ", on clear keys: no bootstraps"));
         if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
             steps.add(String.format(
                     Locale.ROOT,

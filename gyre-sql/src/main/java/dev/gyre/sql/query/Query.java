@@ -1,6 +1,8 @@
 package dev.gyre.sql.query;
 
-import dev.gyre.sql.query.run.ClearPass;
+import dev.gyre.sql.query.expr.Formula;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -25,6 +27,7 @@ import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.query.result.ResultWriter;
 import dev.gyre.sql.query.result.SealedPlan;
+import dev.gyre.sql.query.run.ClearPass;
 import dev.gyre.sql.query.run.MethodChoice;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
@@ -59,7 +62,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Query implements Closeable {
     /** What a query took, and how many rows of its tables it sent to the key holder one by one. */
- public record Outcome(long bootstraps, long products, long rowsSent) {}
+    public record Outcome(long bootstraps, long products, long rowsSent) {}
 
     /** Computes a fragment's splits, here or on other machines. It is called for one fragment after another. */
     public interface Executor {
@@ -89,8 +92,11 @@ public final class Query implements Closeable {
         this.sealed = null;
         this.tables = List.copyOf(tables);
         this.options = options;
-        this.statement =
-                QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows(), (table, formula, taker) -> ClearPass.read(tables.get(table).table(), formula, taker));
+        this.statement = QueryPlanner.plan(
+                sql,
+                tables.stream().map(NamedTable::catalog).toList(),
+                options.revealRows(),
+                this::readClear);
         for (Fragment fragment : statement.fragments()) {
             choices.add(new MethodChoice(fragment, HiddenConstants.NONE, table(choices.size()), options, splitRows));
         }
@@ -127,6 +133,10 @@ public final class Query implements Closeable {
                 .orElseThrow(() -> new GyreException(
                         ErrorCode.UNDEFINED_TABLE,
                         prepared.name() + " reads the table " + names.getFirst() + ", which is not given"));
+    }
+
+    private boolean readClear(int table, Formula formula, Predicate<List<@Nullable Object>> taker) {
+        return ClearPass.read(tables.get(table).table(), formula, taker);
     }
 
     private Table table(int fragment) {
@@ -274,10 +284,10 @@ public final class Query implements Closeable {
                 return use.apply(tables);
             });
         } catch (UncheckedIOException e) {
- close(tables);
- throw e.getCause();
-} catch (IOException | RuntimeException e) {
- close(tables);
+            close(tables);
+            throw e.getCause();
+        } catch (IOException | RuntimeException e) {
+            close(tables);
             throw e;
         }
     }
@@ -385,7 +395,9 @@ public final class Query implements Closeable {
             return new Outcome(
                     bootstraps[0],
                     fragments.stream()
-                            .mapToLong(priced -> priced.total().products()).sum(), fragments.stream().mapToLong(PricedPlan::rowsSent).sum());
+                            .mapToLong(priced -> priced.total().products())
+                            .sum(),
+                    fragments.stream().mapToLong(PricedPlan::rowsSent).sum());
         });
     }
 

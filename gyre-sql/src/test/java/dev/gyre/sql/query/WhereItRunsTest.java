@@ -1,28 +1,31 @@
 package dev.gyre.sql.query;
 
-import java.util.stream.Collectors;
-import dev.gyre.sql.CsvOptions;
-import dev.gyre.GyreException;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
-import dev.gyre.sql.QueryMethod;
-import dev.gyre.sql.QueryOptions;
-import dev.gyre.Remedy;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.gyre.TestKeys;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.gyre.GyreException;
+import dev.gyre.Remedy;
+import dev.gyre.TestKeys;
+import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.QueryOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Which joins the server makes, when rows travel, and whose rows may. */
 class WhereItRunsTest {
     private static final String SALES = IntStream.range(0, 40)
             .mapToObj(i -> i % 4 + "," + (i % 4 * 100_000 + 7) + "," + i % 8)
             .collect(Collectors.joining("\n", "shop,card,n\n", "\n"));
-    private static final String SHOPS = "shop,card,city,open,staff\n0,7,Oslo,true,1\n1,100007,Oslo,false,2\n2,200007,Lima,true,3\n";
-    private static final String BY_CITY = "SELECT city, SUM(n * staff), COUNT(*) FROM t JOIN shops USING (shop) GROUP BY city";
+    private static final String SHOPS =
+            "shop,card,city,open,staff\n0,7,Oslo,true,1\n1,100007,Oslo,false,2\n2,200007,Lima,true,3\n";
+    private static final String BY_CITY =
+            "SELECT city, SUM(n * staff), COUNT(*) FROM t JOIN shops USING (shop) GROUP BY city";
     private static final String TOTALS = "Lima,120,10; Oslo,80,20";
 
     @TempDir
@@ -36,7 +39,9 @@ class WhereItRunsTest {
 
     private static void check(Workbench bench, String sql, String answer, long rowsSent) throws IOException {
         for (QueryMethod method : List.of(QueryMethod.AUTO, QueryMethod.BOOTSTRAP)) {
-            assertThat(bench.with(QueryOptions.defaults().withMethod(method)).ask(sql)).as(sql).isEqualTo(answer);
+            assertThat(bench.with(QueryOptions.defaults().withMethod(method)).ask(sql))
+                    .as(sql)
+                    .isEqualTo(answer);
             assertThat(bench.explain(sql).rowsSent()).as(sql).isEqualTo(rowsSent);
         }
     }
@@ -61,7 +66,15 @@ class WhereItRunsTest {
     void joinsAndGroupsOnFingerprints() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
             bench.add(SALES, CsvOptions.builder().narrow().fingerprint("card").build());
-            bench.table("shops", SHOPS, CsvOptions.builder().narrow().fingerprint("card").clear("city").clear("staff").build());
+            bench.table(
+                    "shops",
+                    SHOPS,
+                    CsvOptions.builder()
+                            .narrow()
+                            .fingerprint("card")
+                            .clear("city")
+                            .clear("staff")
+                            .build());
             check(bench, BY_CITY.replace("(shop)", "(card)"), TOTALS, 0);
             check(bench, "SELECT card, SUM(n) FROM t GROUP BY card", "7,20; 100007,30; 200007,40; 300007,50", 0);
         }
@@ -70,14 +83,23 @@ class WhereItRunsTest {
     @Test
     void keepsOtherPeoplesRowsFromTheKeyHolder() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
-            bench.table("shops", SHOPS, clear("shop", "city", "open", "staff")).underPublicKey().add(SALES, clear("shop"));
+            bench.table("shops", SHOPS, clear("shop", "city", "open", "staff"))
+                    .underPublicKey()
+                    .add(SALES, clear("shop"));
             check(bench, BY_CITY, TOTALS, 0);
             check(bench, "SELECT SUM(CASE WHEN open THEN n END) FROM t, shops WHERE t.shop = shops.shop", "60", 0);
             check(bench, "SELECT SUM(n) FROM t WHERE shop IN (SELECT shop FROM shops WHERE city = 'Oslo')", "50", 0);
-            check(bench, "SELECT MAX(s) FROM (SELECT SUM(n) s FROM t GROUP BY shop) x", "50", 0);
+            check(bench, "SELECT city, SUM(n), COUNT(staff) FROM t LEFT JOIN shops ON t.shop = shops.shop AND open GROUP BY city", "NULL,80,0; Lima,40,10; Oslo,20,10", 0);
+ check(bench, "SELECT MAX(s) FROM (SELECT SUM(n) s FROM t GROUP BY shop) x", "50", 0);
             String onCards = "SELECT MAX(n) FROM t JOIN shops USING (card)";
-            assertThatThrownBy(() -> bench.ask(onCards)).isInstanceOfSatisfying(GyreException.class, refusal -> assertThat(refusal.remedies()).extracting(Remedy::setting).contains(Remedy.Setting.REVEAL));
-            assertThat(bench.with(QueryOptions.defaults().withRevealRows(true)).ask(onCards)).isEqualTo("6");
+            assertThatThrownBy(() -> bench.ask(onCards))
+                    .isInstanceOfSatisfying(
+                            GyreException.class,
+                            refusal -> assertThat(refusal.remedies())
+                                    .extracting(Remedy::setting)
+                                    .contains(Remedy.Setting.REVEAL));
+            assertThat(bench.with(QueryOptions.defaults().withRevealRows(true)).ask(onCards))
+                    .isEqualTo("6");
         }
     }
 }

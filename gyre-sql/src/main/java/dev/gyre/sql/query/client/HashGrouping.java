@@ -23,14 +23,15 @@ final class HashGrouping {
     private final Comparator<List<@Nullable Object>> order;
     private final Map<List<@Nullable Object>, List<Accumulator>> groups = new HashMap<>();
     private final boolean keeps;
- private boolean room = true;
+    private boolean room = true;
 
     HashGrouping(ClientOperator.Group group, Workspace workspace) {
         this.group = group;
         this.workspace = workspace;
         this.lease = workspace.lease();
         this.values = workspace.lease();
- this.keeps = group.folds().stream().anyMatch(fold -> fold.over() != ClientOperator.Over.ALL_VALUES || fold.reducer() == Reducer.COLLECT);
+        this.keeps = group.folds().stream()
+                .anyMatch(fold -> fold.over() != ClientOperator.Over.ALL_VALUES || fold.reducer() == Reducer.COLLECT);
         this.order = Sorter.ascending(0, group.keys());
     }
 
@@ -47,7 +48,7 @@ final class HashGrouping {
                 groups.put(key, accumulators);
                 lease.add((long) ACCUMULATOR_BYTES * accumulators.size());
                 // Groups that keep values leave most of the memory for those.
- room = lease.add(key) && (!keeps || workspace.isMostlyFree());
+                room = lease.add(key) && (!keeps || workspace.isMostlyFree());
             }
             if (accumulators == null) {
                 late.add(row);

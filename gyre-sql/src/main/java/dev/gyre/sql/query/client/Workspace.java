@@ -218,23 +218,23 @@ public final class Workspace implements Closeable {
 
     private static void write(@Nullable Object value, DataOutputStream out) throws IOException {
         switch (value) {
-            case null -> write('N', out);
-            case String text -> write('T', out, text.getBytes(StandardCharsets.UTF_8));
+            case null -> writeForm('N', out);
+            case String text -> writeForm('T', out, text.getBytes(StandardCharsets.UTF_8));
             case Fraction(BigInteger above, BigInteger below) ->
-                write('F', out, above.toByteArray(), below.toByteArray());
+                writeForm('F', out, above.toByteArray(), below.toByteArray());
             case Distribution all -> {
-                write('D', out);
+                writeForm('D', out);
                 out.writeInt(all.counts().size());
                 for (Map.Entry<Object, Long> each : all.counts().entrySet()) {
                     write(each.getKey(), out);
                     out.writeLong(each.getValue());
                 }
             }
-            default -> write('I', out, Values.number(value).toByteArray());
+            default -> writeForm('I', out, Values.number(value).toByteArray());
         }
     }
 
-    private static void write(char form, DataOutputStream out, byte[]... parts) throws IOException {
+    private static void writeForm(char form, DataOutputStream out, byte[]... parts) throws IOException {
         out.writeByte(form);
         for (byte[] part : parts) {
             out.writeInt(part.length);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rowsNeeded how many of its rows are enough
  */
-record BoundSelect(List<ClearJoin> joins,Term filter, @Nullable Grouping grouping, List<Result> results, long rowsNeeded) {
+record BoundSelect(
+        List<ClearJoin> joins, Term filter, @Nullable Grouping grouping, List<Result> results, long rowsNeeded) {
     /** An expression of one row, with what a message should call it and point at. */
     record Term(Expr value, String text, Position at) {
         Term with(Expr other) {

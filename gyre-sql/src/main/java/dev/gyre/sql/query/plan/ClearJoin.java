@@ -1,11 +1,10 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Values;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.gyre.sql.query.expr.Values;
-
 
 /**
  * A join that the server makes in the clear, with a table that has at most one row for each key. It adds columns to a
@@ -17,7 +16,11 @@ import dev.gyre.sql.query.expr.Values;
  * @param ids of the columns that it adds
  * @param partners their values, by their keys, none of which is NULL
  */
-public record ClearJoin(String table, List<Expr> keys, List<Integer> ids, Map<List<@Nullable Object>, List<@Nullable Object>> partners) {
+public record ClearJoin(
+        String table,
+        List<Expr> keys,
+        List<Integer> ids,
+        Map<List<@Nullable Object>, List<@Nullable Object>> partners) {
     /** The value of one of its columns, in a row that has these keys. */
     public @Nullable Object value(int id, List<@Nullable Object> key) {
         List<@Nullable Object> partner = partners.get(key);

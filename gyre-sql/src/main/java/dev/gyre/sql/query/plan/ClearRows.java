@@ -2,9 +2,8 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Formula;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-
+import org.jspecify.annotations.Nullable;
 
 /** Reads the clear columns of a statement's tables while it is planned. */
 public interface ClearRows {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * key holder the same rows.
  *
  * @param table its place among the statement's tables
- * @param planner gives a plan in which encrypted keys make at most so many groups
+ * @param planner gives a plan in which encrypted keys make at most so many groups. For 0 it sends the rows, if it may
  * @param columns if its aggregates only stand in for rows that a join or a subquery needs: the plan that sends those
  * @param ifRowsTravel the refusal of a plan whose groups are about as many as its rows; null if that is allowed
  */

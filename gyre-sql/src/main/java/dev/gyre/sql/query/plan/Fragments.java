@@ -55,8 +55,7 @@ final class Fragments {
     Piece columns(Node.Scan scan, List<Term> conditions, Set<Integer> needed) {
         List<Integer> ids = scan.ids().stream().filter(needed::contains).toList();
         List<Result> values = ids.stream()
-                .map(id ->
-                        new Result(new Typed(terms.read(scan, id), SqlType.NULL), scan.at()))
+                .map(id -> new Result(new Typed(terms.read(scan, id), SqlType.NULL), scan.at()))
                 .toList();
         return add(scan, conditions, null, values, Long.MAX_VALUE, Purpose.ROWS, ids);
     }
@@ -93,17 +92,22 @@ final class Fragments {
             throw refusal.get();
         }
 
-        // A fragment has a graph of its own, in which ids are the schema's indexes, and joined columns follow. Its nodes keep their order.
+        // A fragment has a graph of its own, in which ids are the schema's indexes, and joined columns follow. Its
+        // nodes keep their order.
         List<Integer> stored = scan.ids();
- Exprs exprs = new Exprs();
+        Exprs exprs = new Exprs();
         UnaryOperator<Expr> local = Terms.rewriter(
-                exprs,
-                node -> node.op() == Op.INPUT ? exprs.input(stored.indexOf(node.input()), node.traits()) : null);
+                exprs, node -> node.op() == Op.INPUT ? exprs.input(stored.indexOf(node.input()), node.traits()) : null);
         Expr.inOrder(roots).forEach(node -> Objects.requireNonNull(local.apply(node)));
         List<ClearJoin> joins = scan.joins().stream()
-                .map(join -> new ClearJoin(join.table(), join.keys().stream().map(local).toList(), join.ids().stream().map(stored::indexOf).toList(), join.partners()))
+                .map(join -> new ClearJoin(
+                        join.table(),
+                        join.keys().stream().map(local).toList(),
+                        join.ids().stream().map(stored::indexOf).toList(),
+                        join.partners()))
                 .toList();
-        BoundSelect query = new BoundSelect(joins,
+        BoundSelect query = new BoundSelect(
+                joins,
                 filter.with(local.apply(filter.value())),
                 grouping == null ? null : grouping.map(local),
                 results.stream()
@@ -111,7 +115,11 @@ final class Fragments {
                         .toList(),
                 rowsNeeded);
         List<Object> identity = List.of(
-                scan.table(), joins.stream().map(join -> List.of(Formula.of(join.keys()), join.partners())).toList(), purpose,
+                scan.table(),
+                joins.stream()
+                        .map(join -> List.of(Formula.of(join.keys()), join.partners()))
+                        .toList(),
+                purpose,
                 rowsNeeded,
                 Formula.of(roots.stream().map(local).toList()),
                 grouping == null ? "rows" : grouping.folds(),
@@ -123,9 +131,7 @@ final class Fragments {
             Supplier<QueryPlan> columns = () -> planner.apply(1).columns();
             fragments.add(new Fragment(
                     scan.table(),
-                    purpose == Purpose.ROWS
-                            ? _ -> columns.get()
-                            : maxGroups -> planner.apply(maxGroups).plan(),
+                    maxGroups -> purpose == Purpose.ROWS || (maxGroups == 0 && mayReveal) ? columns.get() : planner.apply(maxGroups).plan(),
                     purpose == Purpose.PARTIAL ? columns : null,
                     mayReveal || purpose == Purpose.ANSWER ? null : refusal));
             return fragments.size() - 1;

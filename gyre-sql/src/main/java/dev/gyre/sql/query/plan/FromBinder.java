@@ -114,9 +114,10 @@ final class FromBinder {
                         from.at()));
         Catalog catalog = tables.get(index);
         Schema schema = catalog.schema();
-        Node.Scan scan = new Node.Scan(index, catalog, terms.newIds(schema.storedSize()), from.table(), from.at(), List.of(), Map.of());
- scans.add(scan);
- terms.noteFingerprints(scan);
+        Node.Scan scan = new Node.Scan(
+                index, catalog, terms.newIds(schema.storedSize()), from.table(), from.at(), List.of(), Map.of());
+        scans.add(scan);
+        terms.noteFingerprints(scan);
         String folded = claim(name, from.at());
         List<String> aliases = catalog.names().stream().map(TableNames::fold).toList();
         List<String> names = renamed(schema.names(), from.alias(), from.at());

@@ -75,8 +75,8 @@ final class JoinOrder {
     private double growth(Side side, Map<Integer, Double> tableRows, List<Term> conditions) {
         double growth = side.piece().rows() * 1e20;
         for (Term condition : conditions) {
-            List<Expr> keys =
-                    terms.equated(condition.value(), tableRows.keySet(), side.piece().ids());
+            List<Expr> keys = terms.equated(
+                    condition.value(), tableRows.keySet(), side.piece().ids());
             if (!keys.isEmpty()) {
                 double other = terms.inputs(keys.getFirst()).stream()
                         .mapToDouble(id -> tableRows.getOrDefault(id, 1.0))

@@ -84,7 +84,10 @@ public record QueryPlan(
 
     /** The joins that add clear columns to the table's, in order. */
     public List<ClearJoin> joins() {
-        return nodes(server, Relation.Join.class).map(Relation.Join::join).toList().reversed();
+        return nodes(server, Relation.Join.class)
+                .map(Relation.Join::join)
+                .toList()
+                .reversed();
     }
 
     /** Rows that fail it are dropped before any work on ciphertexts. */

@@ -45,8 +45,9 @@ public final class QueryPlanner {
                     column.value().scale()));
         }
         Fragments fragments = new Fragments(terms, revealRows);
-        ClientOperator root =
-                new TreePlanner(terms, fragments, clear, query.columns().getFirst().at()).answer(query);
+        ClientOperator root = new TreePlanner(
+                        terms, fragments, clear, query.columns().getFirst().at())
+                .answer(query);
         return new StatementPlan(fragments.all(), root, answer);
     }
 

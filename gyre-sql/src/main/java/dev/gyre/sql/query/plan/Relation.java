@@ -1,9 +1,9 @@
 package dev.gyre.sql.query.plan;
 
-import java.util.stream.Stream;
 import dev.gyre.sql.query.expr.Expr;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A node of the tree that the server computes. Every column in a tree has an id of its own, and an input of an expression
@@ -69,7 +69,8 @@ public sealed interface Relation {
 
         @Override
         public List<Integer> columnIds() {
-            return Stream.concat(source.columnIds().stream(), join.ids().stream()).toList();
+            return Stream.concat(source.columnIds().stream(), join.ids().stream())
+                    .toList();
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.gyre.sql.query.plan;
 
-import dev.gyre.sql.table.ColumnType;
-import dev.gyre.sql.table.Companion;
-import dev.gyre.sql.table.Schema;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.expr.Bounds;
@@ -12,6 +9,9 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Position;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Companion;
+import dev.gyre.sql.table.Schema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,7 +44,7 @@ final class Terms {
     private final IdentityHashMap<Node, Set<Integer>> made = new IdentityHashMap<>();
     private final IdentityHashMap<Node, Set<Integer>> free = new IdentityHashMap<>();
     private final Map<Integer, Fingerprint> fingerprints = new HashMap<>();
- private int ids;
+    private int ids;
     private int depth;
     private int steps;
 
@@ -102,31 +102,44 @@ final class Terms {
         for (int column = 0; column < schema.size(); column++) {
             ColumnType type = schema.column(column).type();
             if (schema.fingerprint(column).isPresent() && !(type instanceof ColumnType.Enumerated)) {
-                int compared = type instanceof ColumnType.Varchar ? schema.companion(Companion.Kind.HASH, column) : column;
-                fingerprints.put(scan.firstId() + compared, new Fingerprint(stored(scan, schema.fingerprint(column).orElseThrow(), null), SqlType.of(type), SqlType.scaleOf(type)));
+                int compared =
+                        type instanceof ColumnType.Varchar ? schema.companion(Companion.Kind.HASH, column) : column;
+                fingerprints.put(
+                        scan.firstId() + compared,
+                        new Fingerprint(
+                                stored(scan, schema.fingerprint(column).orElseThrow(), null),
+                                SqlType.of(type),
+                                SqlType.scaleOf(type)));
             }
         }
     }
 
     /** The fingerprint of a value that is an encrypted column as it stands; null if it has none. */
-    @Nullable Expr fingerprint(Expr value) {
+    @Nullable
+    Expr fingerprint(Expr value) {
         Fingerprint found = value.op() == Op.INPUT && value.secret() ? fingerprints.get(value.input()) : null;
         return found == null ? null : found.column();
     }
 
     /** An equality of two columns of one type as that of their fingerprints, if both have them; any other condition as it is. */
     Expr onFingerprints(Expr condition) {
-        if (condition.op() != Op.EQUAL || !condition.secret() || !condition.operands().stream().allMatch(side -> side.op() == Op.INPUT)) {
+        if (condition.op() != Op.EQUAL
+                || !condition.secret()
+                || !condition.operands().stream().allMatch(side -> side.op() == Op.INPUT)) {
             return condition;
         }
-        Fingerprint a = fingerprints.get(condition.operand(0).input()), b = fingerprints.get(condition.operand(1).input());
-        return a != null && b != null && a.type() == b.type() && a.scale() == b.scale() ? exprs.call(Op.EQUAL, a.column(), b.column()) : condition;
+        Fingerprint a = fingerprints.get(condition.operand(0).input()),
+                b = fingerprints.get(condition.operand(1).input());
+        return a != null && b != null && a.type() == b.type() && a.scale() == b.scale()
+                ? exprs.call(Op.EQUAL, a.column(), b.column())
+                : condition;
     }
 
     /** If a condition equates a value of the left columns with one of the right: those two. */
     List<Expr> equated(Expr condition, Collection<Integer> left, Collection<Integer> right) {
         if (condition.op() == Op.EQUAL) {
-            for (List<Expr> keys : List.of(condition.operands(), condition.operands().reversed())) {
+            for (List<Expr> keys :
+                    List.of(condition.operands(), condition.operands().reversed())) {
                 Set<Integer> a = inputs(keys.getFirst()), b = inputs(keys.getLast());
                 if (!a.isEmpty() && !b.isEmpty() && left.containsAll(a) && right.containsAll(b)) {
                     return keys;

@@ -1,19 +1,19 @@
 package dev.gyre.sql.query.plan;
 
-import java.math.BigInteger;
-import dev.gyre.sql.query.expr.Op;
-import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.client.Apply;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.HashJoin;
 import dev.gyre.sql.query.client.WindowPass;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.plan.BoundSelect.Grouping;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.plan.Fragments.Purpose;
 import dev.gyre.sql.query.syntax.Position;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -32,7 +32,7 @@ final class TreePlanner {
     private final Exprs exprs;
     private final Fragments fragments;
     private final ClearRows tables;
- private final JoinOrder joins;
+    private final JoinOrder joins;
     private final Position at;
 
     /** Inside a subquery, the ids of the outer row's values. */
@@ -43,7 +43,7 @@ final class TreePlanner {
 
     /** @param at where a message about the whole statement points */
     TreePlanner(Terms terms, Fragments fragments, ClearRows tables, Position at) {
- this.tables = tables;
+        this.tables = tables;
         this.terms = terms;
         this.exprs = terms.exprs;
         this.fragments = fragments;
@@ -85,8 +85,7 @@ final class TreePlanner {
             case Node.Scan scan -> fragments.columns(scan, List.of(), needed);
             case Node.OneRow _ -> new Piece(new ClientOperator.Outer(0), List.of(), 1, 1);
             case Node.Join join when join.kind() != HashJoin.Kind.INNER -> outerJoin(join, needed);
-            case Node.Filter _, Node.Subquery _, Node.Join _ ->
-                region(apart(node, needed), needed, Map.of());
+            case Node.Filter _, Node.Subquery _, Node.Join _ -> region(apart(node, needed), needed, Map.of());
             case Node.Extend extend -> {
                 List<Integer> ids =
                         extend.ids().stream().filter(needed::contains).toList();
@@ -159,9 +158,12 @@ final class TreePlanner {
         for (int i = 0; i < keys.size(); i++) {
             Term key = keys.get(i);
             Expr fingerprint = terms.fingerprint(key.value());
-            if (fingerprint != null && !key.value().text() && key.value().range().size().compareTo(BigInteger.valueOf(QueryPlan.MAX_SECRET_GROUPS)) > 0) {
+            if (fingerprint != null
+                    && !key.value().text()
+                    && key.value().range().size().compareTo(BigInteger.valueOf(QueryPlan.MAX_SECRET_GROUPS)) > 0) {
                 BoundSelect.Aggregate sum = BoundSelect.Aggregate.of(Reducer.SUM, key);
-                aggregates.addAll(List.of(sum, new BoundSelect.Aggregate(sum.fold(), key.with(exprs.isPresent(key.value())), true)));
+                aggregates.addAll(List.of(
+                        sum, new BoundSelect.Aggregate(sum.fold(), key.with(exprs.isPresent(key.value())), true)));
                 int first = terms.newIds(2);
                 ids.addAll(List.of(first, first + 1));
                 keys.set(i, key.with(fingerprint));
@@ -171,10 +173,20 @@ final class TreePlanner {
         if (ids.size() == node.ids().size()) {
             return grouped(node, answering.contains(node));
         }
-        Piece groups = grouped(new Node.Grouped(node.source(), new Grouping(keys, aggregates), ids), answering.contains(node));
+        Piece groups =
+                grouped(new Node.Grouped(node.source(), new Grouping(keys, aggregates), ids), answering.contains(node));
         values.addAll(List.copyOf(values.subList(0, keys.size())));
-        Piece rows = compute(groups, List.of(), values, Stream.concat(node.ids().stream(), keys.stream().map(_ -> -1)).toList());
-        return rows.then(new ClientOperator.Sort(rows.operator(), Collections.nCopies(keys.size(), ClientOperator.Order.ASCENDING), Long.MAX_VALUE), rows.ids());
+        Piece rows = compute(
+                groups,
+                List.of(),
+                values,
+                Stream.concat(node.ids().stream(), keys.stream().map(_ -> -1)).toList());
+        return rows.then(
+                new ClientOperator.Sort(
+                        rows.operator(),
+                        Collections.nCopies(keys.size(), ClientOperator.Order.ASCENDING),
+                        Long.MAX_VALUE),
+                rows.ids());
     }
 
     /** Reads a column at the key holder, where nothing depends on its range. */
@@ -314,10 +326,7 @@ final class TreePlanner {
         Piece query = subquery.exists()
                 ? terms.nested(
                         at,
-                        () -> folded(
-                                apart(subquery.query(), Set.of()),
-                                new Grouping(List.of(), List.of()),
-                                List.of()))
+                        () -> folded(apart(subquery.query(), Set.of()), new Grouping(List.of(), List.of()), List.of()))
                 : plan(subquery.query(), Set.of());
         outer = enclosing;
         Apply apply = new Apply(
@@ -378,8 +387,7 @@ final class TreePlanner {
     private Piece carry(Piece rows, List<Term> conditions, List<Expr> values, List<Integer> ids) {
         List<Integer> kept =
                 rows.ids().stream().filter(id -> id >= 0).distinct().toList();
-        Stream<Expr> copies =
-                kept.stream().map(this::copy);
+        Stream<Expr> copies = kept.stream().map(this::copy);
         return compute(
                 rows,
                 conditions,

@@ -1,26 +1,26 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.sql.query.plan.ClearJoin;
-import java.util.HashMap;
-import java.util.function.Predicate;
-import dev.gyre.sql.table.Table;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.Split;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.ColumnData;
+import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +30,13 @@ public final class ClearPass {
     private final Formula formula;
 
     private final boolean constant;
- private final List<ClearJoin> joins;
+    private final List<ClearJoin> joins;
 
     ClearPass(QueryPlan plan) {
         List<Expr> wanted = new ArrayList<>(List.of(plan.clearFilter()));
         plan.columns().stream().filter(QueryPlan.ClearKey.class::isInstance).forEach(key -> wanted.add(key.value()));
         formula = Formula.of(wanted);
- joins = plan.joins();
+        joins = plan.joins();
         constant = wanted.stream().allMatch(Expr::isConstant);
     }
 
@@ -44,7 +44,8 @@ public final class ClearPass {
     public static boolean read(Table table, Formula formula, Predicate<List<@Nullable Object>> taker) {
         for (TableFile file : table.files()) {
             for (int group = 0; group < file.groups(); group++) {
-                IntFunction<List<@Nullable Object>> row = new Cells(file, new Split(0, group, group + 1, Long.MAX_VALUE), List.of()).evaluator(formula);
+                IntFunction<List<@Nullable Object>> row =
+                        new Cells(file, new Split(0, group, group + 1, Long.MAX_VALUE), List.of()).evaluator(formula);
                 if (!IntStream.range(0, file.rows(group)).allMatch(index -> taker.test(row.apply(index)))) {
                     return false;
                 }
@@ -111,7 +112,9 @@ public final class ClearPass {
         IntFunction<List<@Nullable Object>> evaluator(Formula formula) {
             return index -> formula.evaluate(column -> {
                 IntFunction<@Nullable Object> added = joined.get(column);
-                return added != null ? added.apply(index) : Values.of(columns.computeIfAbsent(column, this::read).get(index));
+                return added != null
+                        ? added.apply(index)
+                        : Values.of(columns.computeIfAbsent(column, this::read).get(index));
             });
         }
 

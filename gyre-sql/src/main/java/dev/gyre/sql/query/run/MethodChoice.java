@@ -51,7 +51,6 @@ public final class MethodChoice {
     /**
      * Makes the likelier plan at once, and reads the clear columns that it needs.
      *
-     *
      * @param splitRows the most rows in a split, if the methods would take more
      */
     public MethodChoice(Fragment fragment, HiddenConstants constants, Table table, QueryOptions options, long splitRows)
@@ -252,7 +251,15 @@ public final class MethodChoice {
         Planned planned = plans.get(maxGroups);
         if (planned == null) {
             QueryPlan plan = fragment.planner().apply(maxGroups);
-            planned = new Planned(plan, new RowCounts(plan, table.files()));
+            try {
+                planned = new Planned(plan, new RowCounts(plan, table.files()));
+            } catch (GyreException e) {
+                // Clear keys that make too many groups are grouped by the key holder, unless the rows are other people's.
+                if (e.code() != ErrorCode.LIMIT_EXCEEDED || !plan.aggregates() || (plan.table().underPublicKey() && !options.revealRows())) {
+                    throw e;
+                }
+                planned = planned(0);
+            }
             plans.put(maxGroups, planned);
         }
         return planned;

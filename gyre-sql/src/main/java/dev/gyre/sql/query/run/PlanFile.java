@@ -1,15 +1,12 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.sql.query.plan.ClearJoin;
-import java.util.stream.IntStream;
-import dev.gyre.sql.table.Limits;
-import dev.gyre.sql.query.client.RowStream;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
 import dev.gyre.sql.query.client.ClientPlanCodec;
+import dev.gyre.sql.query.client.RowStream;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Op;
@@ -21,8 +18,10 @@ import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.Relation;
+import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.TableFile;
 import java.io.ByteArrayInputStream;
@@ -34,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +50,7 @@ public final class PlanFile {
     private static final int LIMIT = 2;
     private static final int PROJECT = 3;
     private static final int JOIN = 4;
- private static final int AGGREGATE = 5;
+    private static final int AGGREGATE = 5;
 
     private static final int VALUE = 0;
     private static final int MEASURE = 1;
@@ -144,7 +144,7 @@ public final class PlanFile {
                         case Relation.TableScan _ -> TABLE;
                         case Relation.Filter _ -> FILTER;
                         case Relation.Limit _ -> LIMIT;
- case Relation.Join _ -> JOIN;
+                        case Relation.Join _ -> JOIN;
                         case Relation.Project _ -> PROJECT;
                         case Relation.Aggregate _ -> AGGREGATE;
                     });
@@ -255,7 +255,7 @@ public final class PlanFile {
                 case FILTER -> new Relation.Filter(relation(), expr());
                 case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));
                 case JOIN -> join(relation());
- case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
+                case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
                 default -> new Relation.Aggregate(relation(), count("a column's id"), columns());
             };
         }
@@ -264,7 +264,8 @@ public final class PlanFile {
             String table = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
             List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
             int first = source.columnIds().size(), width = in.readInt("a join's columns", 0, 4 * Limits.COLUMNS);
-            if (Expr.inOrder(keys).stream().anyMatch(node -> node.secret() || (node.op() == Op.INPUT && node.input() >= first))) {
+            if (Expr.inOrder(keys).stream()
+                    .anyMatch(node -> node.secret() || (node.op() == Op.INPUT && node.input() >= first))) {
                 throw in.damaged("a join's keys are not clear columns of its rows");
             }
             Map<List<@Nullable Object>, List<@Nullable Object>> partners = new HashMap<>();
@@ -275,7 +276,13 @@ public final class PlanFile {
                 }
                 partners.put(row.subList(0, keys.size()), row.subList(keys.size(), row.size()));
             }
-            return new Relation.Join(source, new ClearJoin(table, keys, IntStream.rangeClosed(first, first + width).boxed().toList(), partners));
+            return new Relation.Join(
+                    source,
+                    new ClearJoin(
+                            table,
+                            keys,
+                            IntStream.rangeClosed(first, first + width).boxed().toList(),
+                            partners));
         }
 
         private List<QueryPlan.Column> columns() throws IOException {

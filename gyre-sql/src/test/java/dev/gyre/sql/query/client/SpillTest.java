@@ -1,25 +1,26 @@
 package dev.gyre.sql.query.client;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
-import dev.gyre.sql.query.expr.Distribution;
-import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.expr.Formula;
-import java.io.IOException;
-import java.util.List;
-import dev.gyre.sql.query.result.NamelessFile;
-import org.jspecify.annotations.Nullable;
-import java.util.Random;
-import dev.gyre.sql.query.expr.Reducer;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.gyre.sql.query.client.ClientOperator.Fold;
 import dev.gyre.sql.query.client.ClientOperator.Order;
 import dev.gyre.sql.query.client.ClientOperator.Over;
 import dev.gyre.sql.query.client.ClientOperator.Receive;
+import dev.gyre.sql.query.expr.Distribution;
+import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Formula;
+import dev.gyre.sql.query.expr.Reducer;
+import dev.gyre.sql.query.result.NamelessFile;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 /** With little memory, the operators give what they give with plenty, and write nothing that can be read. */
 class SpillTest {
@@ -47,7 +48,13 @@ class SpillTest {
             file.writeTo(written);
             return NamelessFile.of(file::writeTo);
         })) {
-            operator.rows(new Evaluation(SpillTest::part, workspace)).forEach(row -> rows.add(row.stream().map(value -> value instanceof Distribution all ? all.counts().toString() : String.valueOf(value)).toList().toString()));
+            operator.rows(new Evaluation(SpillTest::part, workspace))
+                    .forEach(row -> rows.add(row.stream()
+                            .map(value -> value instanceof Distribution all
+                                    ? all.counts().toString()
+                                    : String.valueOf(value))
+                            .toList()
+                            .toString()));
         }
         return rows;
     }
@@ -81,9 +88,14 @@ class SpillTest {
 
     @Test
     void refusesWhatMustBeInMemoryTogether() {
-        WindowPass window = new WindowPass(LEFT, 0, List.of(), new WindowPass.Frame(WindowPass.Unit.ROWS, null, null), List.of());
+        WindowPass window =
+                new WindowPass(LEFT, 0, List.of(), new WindowPass.Frame(WindowPass.Unit.ROWS, null, null), List.of());
         assertThatThrownBy(() -> run(window, 30_000)).hasMessageContaining("one partition of a window");
-        Apply search = new Apply(LEFT, new HashJoin(HashJoin.Kind.INNER, new ClientOperator.Outer(1), RIGHT, List.of(0), List.of(0), TRUE), List.of(0), true);
+        Apply search = new Apply(
+                LEFT,
+                new HashJoin(HashJoin.Kind.INNER, new ClientOperator.Outer(1), RIGHT, List.of(0), List.of(0), TRUE),
+                List.of(0),
+                true);
         assertThatThrownBy(() -> run(search, 30_000)).hasMessageContaining("a correlated subquery");
     }
 }
