@@ -1,8 +1,5 @@
 package dev.gyre.sql.query;
 
-import dev.gyre.sql.query.expr.Formula;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -15,6 +12,7 @@ import dev.gyre.spi.Keys;
 import dev.gyre.spi.Shares;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.Fragment;
@@ -53,6 +51,7 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -93,10 +92,7 @@ public final class Query implements Closeable {
         this.tables = List.copyOf(tables);
         this.options = options;
         this.statement = QueryPlanner.plan(
-                sql,
-                tables.stream().map(NamedTable::catalog).toList(),
-                options.revealRows(),
-                this::readClear);
+                sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows(), this::readClear);
         for (Fragment fragment : statement.fragments()) {
             choices.add(new MethodChoice(fragment, HiddenConstants.NONE, table(choices.size()), options, splitRows));
         }

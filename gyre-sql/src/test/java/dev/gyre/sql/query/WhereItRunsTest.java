@@ -89,8 +89,12 @@ class WhereItRunsTest {
             check(bench, BY_CITY, TOTALS, 0);
             check(bench, "SELECT SUM(CASE WHEN open THEN n END) FROM t, shops WHERE t.shop = shops.shop", "60", 0);
             check(bench, "SELECT SUM(n) FROM t WHERE shop IN (SELECT shop FROM shops WHERE city = 'Oslo')", "50", 0);
-            check(bench, "SELECT city, SUM(n), COUNT(staff) FROM t LEFT JOIN shops ON t.shop = shops.shop AND open GROUP BY city", "NULL,80,0; Lima,40,10; Oslo,20,10", 0);
- check(bench, "SELECT MAX(s) FROM (SELECT SUM(n) s FROM t GROUP BY shop) x", "50", 0);
+            check(
+                    bench,
+                    "SELECT city, SUM(n), COUNT(staff) FROM t LEFT JOIN shops ON t.shop = shops.shop AND open GROUP BY city",
+                    "NULL,80,0; Lima,40,10; Oslo,20,10",
+                    0);
+            check(bench, "SELECT MAX(s) FROM (SELECT SUM(n) s FROM t GROUP BY shop) x", "50", 0);
             String onCards = "SELECT MAX(n) FROM t JOIN shops USING (card)";
             assertThatThrownBy(() -> bench.ask(onCards))
                     .isInstanceOfSatisfying(

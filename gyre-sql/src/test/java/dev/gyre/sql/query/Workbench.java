@@ -41,7 +41,7 @@ public final class Workbench implements AutoCloseable {
     private int groupRows = Limits.GROUP_ROWS;
     private long splitRows = Long.MAX_VALUE;
     private QueryOptions options = QueryOptions.defaults();
-    private Query.Outcome outcome = new Query.Outcome(0, 0);
+    private Query.Outcome outcome = new Query.Outcome(0, 0, 0);
     private boolean hiding;
 
     public Workbench(Path folder, ClientKey key, ServerKey.Feature... features) {

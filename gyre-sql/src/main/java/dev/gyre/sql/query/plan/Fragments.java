@@ -131,7 +131,9 @@ final class Fragments {
             Supplier<QueryPlan> columns = () -> planner.apply(1).columns();
             fragments.add(new Fragment(
                     scan.table(),
-                    maxGroups -> purpose == Purpose.ROWS || (maxGroups == 0 && mayReveal) ? columns.get() : planner.apply(maxGroups).plan(),
+                    maxGroups -> purpose == Purpose.ROWS || (maxGroups == 0 && mayReveal)
+                            ? columns.get()
+                            : planner.apply(maxGroups).plan(),
                     purpose == Purpose.PARTIAL ? columns : null,
                     mayReveal || purpose == Purpose.ANSWER ? null : refusal));
             return fragments.size() - 1;

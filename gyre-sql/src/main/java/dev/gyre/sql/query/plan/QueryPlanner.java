@@ -34,7 +34,8 @@ public final class QueryPlanner {
         return plan(terms, sql, tables, revealRows, ClearRows.NONE);
     }
 
-    private static StatementPlan plan(Terms terms, String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
+    private static StatementPlan plan(
+            Terms terms, String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
         BoundQuery query =
                 new QueryBinder(terms, tables, Map.of(), null).bind(parse(sql).query());
         List<AnswerColumn> answer = new ArrayList<>();

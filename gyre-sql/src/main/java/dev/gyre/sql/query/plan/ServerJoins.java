@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,12 +59,16 @@ final class ServerJoins {
 
     /** A left join as its left table with more columns, if the server can make it; any other leaf as it is. */
     private Region.Leaf leftJoin(Region.Leaf leaf) {
-        if (!(leaf.node() instanceof Node.Join join && join.kind() == HashJoin.Kind.LEFT && join.right() instanceof Node.Extend right)) {
+        if (!(leaf.node() instanceof Node.Join join
+                && join.kind() == HashJoin.Kind.LEFT
+                && join.right() instanceof Node.Extend right)) {
             return leaf;
         }
         Set<Integer> read = Terms.union(needed, region.reads());
-        read.addAll(terms.inputs(List.of(terms.all(leaf.conditions()), join.condition().value())));
-        Region left = new Region(terms, join.left(), read), optional = new Region(terms, right.source(), terms.inputs(right.expressions()));
+        read.addAll(terms.inputs(
+                List.of(terms.all(leaf.conditions()), join.condition().value())));
+        Region left = new Region(terms, join.left(), read),
+                optional = new Region(terms, right.source(), terms.inputs(right.expressions()));
         Node.Scan table = optional.onlyTable(right.expressions());
         if (table == null) {
             return leaf;
@@ -81,13 +84,20 @@ final class ServerJoins {
                 equalities.add(part.with(terms.onFingerprints(part.value())));
             }
         }
-        if (scan == null || !left.subqueries.isEmpty() || equalities.stream().anyMatch(each -> keys(each, main, table).isEmpty())) {
+        if (scan == null
+                || !left.subqueries.isEmpty()
+                || equalities.stream().anyMatch(each -> keys(each, main, table).isEmpty())) {
             return leaf;
         }
         Map<Integer, Expr> values = new LinkedHashMap<>(right.values());
         values.keySet().retainAll(read);
         ClearJoin made = read(main, other, table, equalities, values, terms.newId(), true);
-        return made == null ? leaf : new Region.Leaf(wider(scan, made, values, true), new ArrayList<>(Stream.concat(main.conditions().stream(), leaf.conditions().stream()).toList()));
+        return made == null
+                ? leaf
+                : new Region.Leaf(
+                        wider(scan, made, values, true),
+                        new ArrayList<>(Stream.concat(main.conditions().stream(), leaf.conditions().stream())
+                                .toList()));
     }
 
     private boolean takeOne(Region.Leaf main, Set<Integer> tried) {
@@ -126,7 +136,7 @@ final class ServerJoins {
         Set<Integer> read = Terms.union(needed, terms.inputs(terms.all(rest)));
         region.subqueries.forEach(subquery -> read.addAll(terms.free(subquery.query())));
         Map<Integer, Expr> values = new LinkedHashMap<>();
- table.ids().stream().filter(read::contains).forEach(id -> values.put(id, terms.read(table, id)));
+        table.ids().stream().filter(read::contains).forEach(id -> values.put(id, terms.read(table, id)));
         int found = terms.newId();
         ClearJoin join = read(main, other, table, equalities, values, found, true);
         if (join != null) {
@@ -163,7 +173,8 @@ final class ServerJoins {
             Region.Leaf other,
             Node.Scan table,
             List<Term> equalities,
-            Map<Integer, Expr> values, int found,
+            Map<Integer, Expr> values,
+            int found,
             boolean unique) {
         List<List<Expr>> pairs =
                 equalities.stream().map(each -> keys(each, main, table)).toList();
@@ -183,16 +194,26 @@ final class ServerJoins {
                 ? new ClearJoin(
                         table.name(),
                         pairs.stream().map(List::getFirst).toList(),
-                        Stream.concat(Stream.of(found), values.keySet().stream()).toList(),
+                        Stream.concat(Stream.of(found), values.keySet().stream())
+                                .toList(),
                         partners)
                 : null;
     }
 
     private Node.Scan wider(Node.Scan scan, ClearJoin join, Map<Integer, Expr> values, boolean optional) {
         Map<Integer, Expr> columns = new LinkedHashMap<>(scan.joined());
-        columns.put(join.ids().getFirst(), terms.exprs.input(join.ids().getFirst(), new Expr.Traits(Range.BOOLEAN, false, false, false)));
+        columns.put(
+                join.ids().getFirst(),
+                terms.exprs.input(join.ids().getFirst(), new Expr.Traits(Range.BOOLEAN, false, false, false)));
         values.forEach((id, value) -> columns.put(id, terms.column(id, value, optional)));
-        return new Node.Scan(scan.table(), scan.catalog(), scan.firstId(), scan.name(), scan.at(), Stream.concat(scan.joins().stream(), Stream.of(join)).toList(), columns);
+        return new Node.Scan(
+                scan.table(),
+                scan.catalog(),
+                scan.firstId(),
+                scan.name(),
+                scan.at(),
+                Stream.concat(scan.joins().stream(), Stream.of(join)).toList(),
+                columns);
     }
 
     private void add(Region.Leaf main, ClearJoin join, Map<Integer, Expr> values) {

@@ -254,8 +254,12 @@ public final class MethodChoice {
             try {
                 planned = new Planned(plan, new RowCounts(plan, table.files()));
             } catch (GyreException e) {
-                // Clear keys that make too many groups are grouped by the key holder, unless the rows are other people's.
-                if (e.code() != ErrorCode.LIMIT_EXCEEDED || !plan.aggregates() || (plan.table().underPublicKey() && !options.revealRows())) {
+                // Clear keys that make too many groups are grouped by the key holder, unless the rows are other
+                // people's.
+                if (maxGroups == 0
+                        || e.code() != ErrorCode.LIMIT_EXCEEDED
+                        || !plan.aggregates()
+                        || (plan.table().underPublicKey() && !options.revealRows())) {
                     throw e;
                 }
                 planned = planned(0);
