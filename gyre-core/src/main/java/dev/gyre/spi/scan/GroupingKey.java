@@ -27,6 +27,21 @@ public record GroupingKey(List<RowCondition> bits, int cells) {
         return new GroupingKey(bits, cell(column, column.min()) <= last ? last + 1 : 1 << low);
     }
 
+    /**
+     * The same for a column's value over 2^shift, rounded down, which must have more than two values. A quotient's cell is its
+     * low bits, and that of NULL comes after all of those.
+     */
+    public static GroupingKey ofHighBits(ScanColumn column, int shift, boolean cellForNull) {
+        int count = column.max()
+                .shiftRight(shift)
+                .subtract(column.min().shiftRight(shift))
+                .bitLength();
+        List<RowCondition> bits = new ArrayList<>();
+        for (int bit = 0; bit < count; bit++) bits.add(new RowCondition.Bit(column.bit(shift + bit)));
+        if (cellForNull) bits.add(new RowCondition.Bit(column.bit(ColumnBit.PRESENT)).not());
+        return new GroupingKey(bits, (1 << count) + (cellForNull ? 1 : 0));
+    }
+
     /** A cell for each of some conditions, of which one holds in every row that counts. */
     public static GroupingKey of(List<RowCondition> cases) {
         List<RowCondition> bits = new ArrayList<>();

@@ -14,17 +14,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Runs the files in {@code src/test/resources/sql} under every method. Blank lines cut a file into blocks:
+ * Runs the files in {@code src/test/resources/sql} and {@code sql-full} under every method. Blank lines cut a file into blocks:
  *
  * <ul>
  *   <li>{@code #} and a comment;
- *   <li>{@code table} or {@code table narrow}, and then a CSV file, for the queries that follow;
+ *   <li>{@code table}, {@code table narrow} or {@code table with a=TYPE; b=TYPE}, and then a CSV file, for the queries that follow;
  *   <li>{@code further}, a name, any clear columns, and then a CSV file, for one more table;
  *   <li>a query, {@code ----}, and then its rows, or {@code error:} and a part of its refusal.
  * </ul>
@@ -37,10 +39,25 @@ class SqlFilesTest {
     Path folder;
 
     static List<Path> files() throws IOException, URISyntaxException {
+        return files("/sql");
+    }
+
+    static List<Path> slowFiles() throws IOException, URISyntaxException {
+        return files("/sql-full");
+    }
+
+    private static List<Path> files(String folder) throws IOException, URISyntaxException {
         try (Stream<Path> files = Files.list(Path.of(
-                Objects.requireNonNull(SqlFilesTest.class.getResource("/sql")).toURI()))) {
+                Objects.requireNonNull(SqlFilesTest.class.getResource(folder)).toURI()))) {
             return files.sorted().toList();
         }
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @MethodSource("slowFiles")
+    void answersAtLength(Path file) throws IOException {
+        answers(file);
     }
 
     @ParameterizedTest
@@ -55,9 +72,7 @@ class SqlFilesTest {
                     head.stream().skip(2).forEach(options::clear);
                     bench.table(head.get(1), block.substring(block.indexOf('\n') + 1), options.build());
                 } else if (block.startsWith("table")) {
-                    CsvOptions options = block.startsWith("table narrow")
-                            ? CsvOptions.builder().narrow().build()
-                            : CsvOptions.builder().build();
+                    CsvOptions options = options(block.substring(0, block.indexOf('\n')));
                     bench.files().clear();
                     bench.add(block.substring(block.indexOf('\n') + 1), options);
                 } else if (!block.startsWith("#")) {
@@ -69,6 +84,15 @@ class SqlFilesTest {
                 }
             }
         }
+    }
+
+    private static CsvOptions options(String heading) {
+        CsvOptions.Builder options = CsvOptions.builder();
+        Pattern.compile("(\\w+)=([^;]+)")
+                .matcher(heading)
+                .results()
+                .forEach(type -> options.type(type.group(1), type.group(2)));
+        return (heading.startsWith("table narrow") ? options.narrow() : options).build();
     }
 
     private static void check(Workbench bench, QueryMethod method, String sql, String expected) throws IOException {

@@ -72,6 +72,7 @@ public final class Builtins {
                             TEXT,
                             TEXT,
                             TEXT),
+                    row("TRANSLATE", TEXT, a -> Texts.translate(a.text(0), a.text(1), a.text(2)), TEXT, TEXT, TEXT),
                     row("REPEAT", TEXT, a -> Texts.repeat(a.text(0), a.count(1)), TEXT, INTEGER),
                     row(
                             "REVERSE",

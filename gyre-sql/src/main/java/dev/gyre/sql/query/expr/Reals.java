@@ -15,6 +15,8 @@ public final class Reals {
     /** What stands for 1 in arguments and results. */
     public static final BigInteger UNIT = BigInteger.TEN.pow(PLACES);
 
+    public static final BigInteger PI = new BigInteger("3141592653589793238462643383280");
+
     private static final int MAX_DIGITS = 38;
 
     /** The largest result. */

@@ -3,6 +3,7 @@ package dev.gyre.sql.query.expr;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Functions of text, which count code points, as PostgreSQL's do. */
 final class Texts {
@@ -15,6 +16,17 @@ final class Texts {
     static String map(String text, IntUnaryOperator each) {
         int[] points = text.codePoints().map(each).toArray();
         return new String(points, 0, points.length);
+    }
+
+    /** Each character that is in {@code from} becomes the one at its place in {@code to}, or is dropped if there is none. */
+    static String translate(String text, String from, String to) {
+        return text.codePoints()
+                .mapToObj(Character::toString)
+                .map(each -> {
+                    int place = position(from, each);
+                    return place == 0 ? each : slice(to, place - 1, place);
+                })
+                .collect(Collectors.joining());
     }
 
     static String capitalize(String text) {

@@ -85,6 +85,19 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
                     && Intervals.is(call.operands().getLast()) ->
                 shift(call, call.operands().getFirst(), call.operands().getLast());
             case Syntax.Call call
+            when List.of("+", "-").contains(call.name())
+                    && call.operands().getLast() instanceof Syntax.Call product
+                    && product.name().equals("*")
+                    && product.operands().getLast() instanceof Syntax.Interval by
+                    && by.months() ->
+                new Calendar(invoke(
+                                call.name(),
+                                List.of(
+                                        call.operands().getFirst(),
+                                        product.operands().getFirst()),
+                                call.at()))
+                        .shiftTimes(call.name().equals("+") ? by.amount() : -by.amount());
+            case Syntax.Call call
             when call.name().equals("+") && Intervals.is(call.operands().getFirst()) ->
                 shift(call, call.operands().getLast(), call.operands().getFirst());
             case Syntax.Call call

@@ -12,6 +12,7 @@ import dev.gyre.sql.query.expr.Spellings;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.expr.Zones;
 import dev.gyre.sql.query.syntax.Literals;
+import dev.gyre.sql.query.syntax.Parser;
 import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Times;
 import java.math.BigInteger;
@@ -19,12 +20,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 
 /** Functions of dates, timestamps and intervals, in integer arithmetic that the server can do. The time zone is UTC. */
 record Calendar(Invocation call) {
     private static final Map<String, Long> SECONDS =
             Map.of("WEEK", 604_800L, "DAY", 86_400L, "HOUR", 3_600L, "MINUTE", 60L, "SECOND", 1L);
     private static final Map<String, Long> MONTHS = Map.of("MONTH", 1L, "QUARTER", 3L, "YEAR", 12L, "DECADE", 120L);
+
+    private static final Syntax WHOLE_MONTHS = Parser.expression("""
+        12 * (YEAR(a) - YEAR(b)) + MONTH(a) - MONTH(b) + CASE
+            WHEN a > b AND a - DATE_TRUNC('month', a) < b - DATE_TRUNC('month', b) THEN -1
+            WHEN a < b AND a - DATE_TRUNC('month', a) > b - DATE_TRUNC('month', b) THEN 1 ELSE 0 END""");
 
     /** A date as a timestamp at its midnight; anything else as it is. */
     static Typed promote(Exprs exprs, Typed value, SqlType timestamp) {
@@ -66,6 +73,26 @@ record Calendar(Invocation call) {
         };
         return new Typed(
                 value, SqlType.DECIMAL, field.equals("SECOND") || field.equals("EPOCH") ? clock.scale() : 0, null);
+    }
+
+    /** {@code EXTRACT(field FROM AGE(to, from))}: the whole years between two times, or the whole months beyond those. */
+    Typed age() {
+        String field = unit();
+        if (!field.equals("YEAR") && !field.equals("MONTH")) {
+            throw unknown(field, "YEAR or MONTH, or subtract the two");
+        }
+        Typed months = Binder.expand(WHOLE_MONTHS, List.of("a", "b"), call.with(time(1), time(2)));
+        return new Typed(
+                exprs().call(field.equals("YEAR") ? Op.DIVIDE : Op.REMAINDER, months.expr(), exprs().number(12)),
+                SqlType.DECIMAL);
+    }
+
+    /** {@code TO_DATE(text, pattern)}. */
+    Typed readDate() {
+        if (!call.constantText(1, "its pattern").equalsIgnoreCase("YYYY-MM-DD")) {
+            throw unknown("this pattern", "'YYYY-MM-DD'");
+        }
+        return new Casts(call, false).to(SqlType.DATE, OptionalInt.empty());
     }
 
     private Typed ofInterval(String field, Typed interval) {
@@ -194,6 +221,25 @@ record Calendar(Invocation call) {
                 ? exprs().call(Op.SUBTRACT, Months.add(exprs(), days(time), amount), days(time))
                 : exprs().number(amount);
         return call.decimals().combine(Op.ADD, List.of(time, new Typed(times(days, Times.DAY_SECONDS), time.type())));
+    }
+
+    /** Moves the first argument by the second, times so many months. */
+    Typed shiftTimes(long months) {
+        Typed time = promote(exprs(), time(0), SqlType.TIMESTAMP);
+        Expr month = periods(time, 1);
+        Expr target = exprs().call(Op.ADD, month, times(call.integer(1), months));
+        Expr day = exprs().call(
+                        Op.LEAST,
+                        exprs().call(Op.ADD, start(target, 1), daysInto(days(time), month, 1)),
+                        plus(start(plus(target, 1), 1), -1));
+        return call.decimals()
+                .combine(
+                        Op.ADD,
+                        List.of(
+                                time,
+                                new Typed(
+                                        times(exprs().call(Op.SUBTRACT, day, days(time)), Times.DAY_SECONDS),
+                                        time.type())));
     }
 
     /** The day of a date, or of a timestamp that has no divisor. */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -121,6 +122,20 @@ final class FragmentPlanner {
 
     QueryPlan plan() {
         Grouping grouping = query.grouping();
+        if (grouping == null
+                && !catalog.underPublicKey()
+                && Expr.inOrder(terms.stream().map(Term::value).toList()).stream()
+                        .anyMatch(node -> node.op() == Op.PERIODS && node.secret())) {
+            // Each row travels in any case, and its year or month would take the server hundreds of bootstraps.
+            ServerColumns server = newColumns();
+            return assemble(server, false, fromColumns(server), "the calendar is cheaper in the clear");
+        }
+        if (grouping != null && maxGroups > QueryPlan.MAX_SECRET_GROUPS && !catalog.underPublicKey()) {
+            Optional<QueryPlan> scan = byFinerKeys(grouping);
+            if (scan.isPresent()) {
+                return scan.get();
+            }
+        }
         try {
             limits.require(query.filter(), false);
             for (int i = 0; i < terms.size(); i++) {
@@ -139,6 +154,30 @@ final class FragmentPlanner {
             }
             ServerColumns server = newColumns();
             return assemble(server, false, fromColumns(server), obstacle.getMessage());
+        }
+    }
+
+    /** A grouping for a scan, with what it cannot do of the keys and the filter left to the key holder. */
+    private Optional<QueryPlan> byFinerKeys(Grouping grouping) {
+        if (query.filter().value().sealed()
+                || terms.stream().anyMatch(term -> term.value().sealed())) {
+            return Optional.empty();
+        }
+        Expr rest = filter(part -> !atServer(part));
+        if (!Bounds.of(rest).isEmpty()) {
+            // The aggregates were narrowed to rows that the server cannot pick.
+            return Optional.empty();
+        }
+        try {
+            grouping.aggregates().forEach(aggregate -> limits.require(aggregate.term(), false));
+            ServerColumns server = newColumns();
+            ClientOperator rows = new GroupPlanner(exprs, server, grouping)
+                    .plan(
+                            new FinerKeys(exprs, server, limits, catalog)::keys,
+                            rest.isTrue() ? null : query.filter().with(rest));
+            return Optional.of(assemble(server, true, rows, null));
+        } catch (BeyondServer _) {
+            return Optional.empty();
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toUnmodifiableMap;
 import dev.gyre.ErrorCode;
 import dev.gyre.sql.query.expr.Builtins;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Reals;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Intervals;
@@ -42,6 +43,8 @@ final class Functions {
                             defined("CEILING", "x", "CEIL(x)"),
                             defined("SIGN", "x", "CASE WHEN x * 1 > 0 THEN 1 WHEN x < 0 THEN -1 WHEN x = 0 THEN 0 END"),
                             defined("MOD", "a b", "a % b"),
+                            defined("DIV", "a b", "TRUNC(a * 1.0 / b)"),
+                            scalar("PI", 0, 0, call -> Maths.real(call.exprs().constant(Reals.PI))),
                             scalar("SQRT", 1, 1, Maths::squareRoot),
                             scalar("POWER", 2, 2, Maths::power),
                             defined("POW", "x y", "POWER(x, y)"),
@@ -59,6 +62,13 @@ final class Functions {
                             defined("MONTH", "x", "EXTRACT(MONTH FROM x)::INTEGER"),
                             defined("DAY", "x", "EXTRACT(DAY FROM x)::INTEGER"),
                             defined("DATE", "x", "x::DATE"),
+                            scalar("TO_DATE", 2, 2, call -> new Calendar(call).readDate()),
+                            scalar("AGE", 1, 2, call -> {
+                                throw call.at()
+                                        .unsupported(
+                                                "AGE alone", "write EXTRACT(YEAR FROM AGE(a, b)), or subtract the two");
+                            }),
+                            scalar("EXTRACT from AGE", 3, 3, call -> new Calendar(call).age()),
                             scalar("MAKE_DATE", 3, 3, call -> new Calendar(call).makeDate()),
                             scalar("TO_TIMESTAMP", 1, 1, call -> call.number(0).as(SqlType.TIMESTAMPTZ)),
                             scalar("TO_CHAR", 2, 2, call -> new Calendar(call).format()),

@@ -17,6 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a grouping that the server computes: its keys and measures, and how the key holder merges those into the query's groups. */
 final class GroupPlanner {
@@ -40,6 +43,15 @@ final class GroupPlanner {
 
     /** An operator whose rows are the query's groups: their keys, and then their aggregates. */
     ClientOperator plan() {
+        return plan(server::keys, null);
+    }
+
+    /**
+     * The same, with keys from another source.
+     *
+     * @param filter a condition that the key holder applies to the server's groups, as one more key
+     */
+    ClientOperator plan(Function<List<Term>, List<Expr>> keysOf, @Nullable Term filter) {
         // What the server cannot reduce becomes one more key, and the fold then sees each value that occurs. Keys
         // multiply,
         // so where several numbers are counted DISTINCT, each is tested for its values instead.
@@ -64,7 +76,8 @@ final class GroupPlanner {
                 .toList();
         List<Term> terms = new ArrayList<>(grouping.keys());
         keyed.forEach(aggregate -> terms.add(aggregate.term()));
-        List<Expr> keys = server.keys(terms);
+        Stream.ofNullable(filter).forEach(terms::add);
+        List<Expr> keys = keysOf.apply(terms);
         given.addAll(keys.subList(0, grouping.keys().size()));
 
         Map<Aggregate, Expr> early = new HashMap<>();
@@ -101,7 +114,7 @@ final class GroupPlanner {
                         value != null ? value : server.reduced(aggregate.fold().reducer(), aggregate.term())));
             }
         }
-        given.addFirst(server.occupied());
+        given.addFirst(filter == null ? server.occupied() : exprs.call(Op.AND, server.occupied(), keys.getLast()));
         ClientOperator received = new ClientOperator.Compute(
                 new ClientOperator.Receive(server.columns().size()), Formula.of(given));
         ClientOperator groups =

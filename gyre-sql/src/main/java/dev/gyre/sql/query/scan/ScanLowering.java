@@ -37,6 +37,7 @@ final class ScanLowering {
     private static final int MAX_PIECES = GroupingKey.MAX_VALUES;
 
     private static final int MAX_ALL_PIECES = 4 * MAX_PIECES;
+    private static final int MAX_MONTHS = 256;
 
     /** Of an expression's pieces, exactly one holds in each row where it is not NULL. */
     private record Piece(RowCondition where, ColumnSum value) {}
@@ -235,7 +236,7 @@ final class ScanLowering {
             case DIVIDE -> quotient(e);
             case PERIODS -> periods(e);
             case MONTH_START ->
-                points(e.operand(0)).stream()
+                months(e.operand(0)).stream()
                         .map(month -> new Piece(
                                 month.where(),
                                 ColumnSum.of(Months.firstDay(month.value().constant()))))
@@ -336,6 +337,16 @@ final class ScanLowering {
             }
         }
         return split;
+    }
+
+    /** The bits of a month's first day follow no pattern, so each of them tests every month. */
+    private List<Piece> months(Expr month) {
+        List<Piece> months = points(month);
+        if (months.size() > MAX_MONTHS) {
+            throw new Unscannable(
+                    "it needs the first day of more than " + MAX_MONTHS + " months; bound the date in WHERE");
+        }
+        return months;
     }
 
     /** Each month, quarter or year comes from an interval of times. */

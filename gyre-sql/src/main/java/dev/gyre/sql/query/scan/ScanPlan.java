@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -183,6 +184,18 @@ final class ScanPlan {
             key.candidates()
                     .forEach(candidate -> cells.add(
                             candidate == null ? GroupingKey.nullCell(stored) : GroupingKey.cell(stored, candidate)));
+            return byBits;
+        }
+        Optional<HighBits> high = HighBits.of(value);
+        if (high.isPresent()) {
+            GroupingKey byBits = GroupingKey.ofHighBits(
+                    Objects.requireNonNull(lowering.column(high.get().input())),
+                    high.get().shift(),
+                    value.nullable());
+            int quotients = Integer.highestOneBit(byBits.cells());
+            key.candidates()
+                    .forEach(candidate ->
+                            cells.add(candidate == null ? quotients : candidate.intValue() & (quotients - 1)));
             return byBits;
         }
         SortedMap<BigInteger, RowCondition> values = lowering.values(value, plan.domain(column));

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
  * @param expression reads any expression
  * @param operand reads one that ends before any comparison
  */
-record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Syntax> operand, Position at) {
+record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Syntax> operand, Syntax today, Position at) {
     Syntax call(String name) {
         if (name.equals("CAST") || name.equals("TRY_CAST")) {
             return cast(name);
@@ -43,6 +43,17 @@ record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Synta
         tokens.expect(")");
         if (name.startsWith("PERCENTILE_") || (name.equals("MODE") && operands.isEmpty())) {
             withinGroup(name, operands);
+        }
+        if (name.matches("EXTRACT|DATE_PART")
+                && operands.size() == 2
+                && operands.getLast() instanceof Syntax.Call age
+                && age.name().equals("AGE")) {
+            called = "EXTRACT from AGE";
+            operands.removeLast();
+            if (age.operands().size() == 1) {
+                operands.add(today);
+            }
+            operands.addAll(age.operands());
         }
         return new Syntax.Call(called, distinct, operands, at);
     }

@@ -4,6 +4,8 @@ import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.SqlType;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -241,9 +243,14 @@ final class ExpressionParser {
         if (word.equals("NOW")) {
             List.of("(", ")").forEach(tokens::expect);
         }
-        Syntax instant = new Syntax.Cast(
-                new Syntax.Literal(new Cell.Text(now.toString()), at), SqlType.TIMESTAMPTZ, OptionalInt.empty(), at);
-        return word.equals("CURRENT_DATE") ? new Syntax.Cast(instant, SqlType.DATE, OptionalInt.empty(), at) : instant;
+        return clock(word.equals("CURRENT_DATE") ? SqlType.DATE : SqlType.TIMESTAMPTZ, at);
+    }
+
+    /** When the statement was read. */
+    private Syntax clock(SqlType type, Position at) {
+        String text =
+                type == SqlType.DATE ? LocalDate.ofInstant(now, ZoneOffset.UTC).toString() : now.toString();
+        return new Syntax.Cast(new Syntax.Literal(new Cell.Text(text), at), type, OptionalInt.empty(), at);
     }
 
     private Syntax reference(boolean starAllowed) {
@@ -274,7 +281,9 @@ final class ExpressionParser {
         }
         tokens.take();
         tokens.expect("(");
-        return made(new ArgumentParser(tokens, this::expression, () -> above(Level.COMPARISON), at).call(name));
+        return made(
+                new ArgumentParser(tokens, this::expression, () -> above(Level.COMPARISON), clock(SqlType.DATE, at), at)
+                        .call(name));
     }
 
     private Syntax quantified(String comparison, List<Syntax> operands, Position at) {

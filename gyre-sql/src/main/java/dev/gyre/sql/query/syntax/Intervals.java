@@ -102,7 +102,7 @@ public final class Intervals {
     }
 
     private static Span span(String text, Position at) {
-        String upper = text.strip().toUpperCase(Locale.ROOT);
+        String upper = text.strip().toUpperCase(Locale.ROOT).replaceAll("([+-]) +", "$1");
         List<MatchResult> parts = PART.matcher(upper).results().toList();
         if (parts.isEmpty() || parts.getLast().end() < upper.length()) {
             throw refusal(text, at);

@@ -34,6 +34,11 @@ record TypeName(SqlType type, OptionalInt size) {
     static TypeName read(Tokens tokens) {
         String name = Literals.shorten(tokens.word(0));
         SqlType type = name.equals("INTERVAL") ? SqlType.INTERVAL : of(name);
+        if (name.equals("CHARACTER") && tokens.word(1).equals("VARYING")) {
+            tokens.take();
+            name = "VARCHAR";
+            type = SqlType.TEXT;
+        }
         if (type == null) {
             throw tokens.isName() ? tokens.at().unsupported("CAST to " + name) : tokens.unexpected("a type");
         }
