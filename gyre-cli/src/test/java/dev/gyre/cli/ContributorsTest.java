@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,27 @@ class ContributorsTest extends CommandTest {
     private Outcome encrypt(String name, String rows, Path key) throws IOException {
         return gyre(
                 "encrypt", file(name + ".csv", rows), "--key", key, "--schema", schema, "--out", folder.resolve(name));
+    }
+
+    @Test
+    void theirRowsReachTheKeyHolderOnlyIfTheOperatorSaysSo() throws IOException {
+        encrypt("north", "site,pay\nOslo,12\nOslo,3\n", publicKey).result();
+        encrypt("own", "site,pay\nOslo,3\n", client).result();
+        Path result = folder.resolve("result");
+        List<Object> query = List.of(
+                "query",
+                folder.resolve("own"),
+                "SELECT COUNT(*) AS n FROM t JOIN north USING (pay)",
+                "--table",
+                "north=" + folder.resolve("north"),
+                "--key",
+                keys.resolve("server.key"),
+                "--out",
+                result);
+        assertThat(gyre(query.toArray()).failure()).contains("rows of north", "--reveal rows");
+        gyre(Stream.concat(query.stream(), Stream.of("--reveal", "rows")).toArray())
+                .result();
+        assertThat(gyre("decrypt", result, "--key", client).result()).isEqualTo("n\n1\n");
     }
 
     @Test

@@ -37,6 +37,22 @@ class TryTest extends CommandTest {
     }
 
     @Test
+    void joinsFurtherTablesAndGivesEachItsOwnFlags() throws IOException {
+        Path sales = file("sales.csv", "shop,n\n1,4\n2,5\n1,6\n");
+        String shops = "shops=" + file("s.csv", "shop,zip\n1,150\n2,5003\n");
+        String sql =
+                "WITH j AS (SELECT * FROM sales JOIN shops USING (shop)) SELECT zip || '!' AS z, SUM(n) AS n FROM j GROUP BY 1";
+        assertThat(gyre("try", sales, sql, "--table", shops, "--clear", "shop", "--type", "zip=text", "--simulate")
+                        .result())
+                .isEqualTo("z,n\n150!,10\n5003!,5\n");
+        assertThat(gyre("try", sales, sql, "--table", shops, "--clear", "shpo", "--simulate")
+                        .failure())
+                .contains("shpo");
+        assertThat(gyre("try", sales, sql, "--table", "shops", "--simulate").err())
+                .contains("--table takes NAME=FILE");
+    }
+
+    @Test
     void takesSqlThatStartsWithAComment() {
         assertThat(gyre("try", LOANS, "-- How many?\nSELECT COUNT(*) AS n FROM t;\n", "--simulate")
                         .result())

@@ -9,6 +9,7 @@ import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,8 +44,8 @@ record Worker(
 
     private static final int PLANS_KEPT = 4;
 
-    /** The latest queries, by their folders. An engine keeps its compiled programs only while their plans live. */
-    private static final SequencedMap<Path, PhysicalPlan> PLANS = new LinkedHashMap<>();
+    /** The latest fragments, by their stored plans, of which no two are equal. An engine keeps its compiled programs only while their plans live. */
+    private static final SequencedMap<ByteBuffer, PhysicalPlan> PLANS = new LinkedHashMap<>();
 
     /** Returns the name of the file that it wrote. */
     String run(SparkTask task) throws IOException {
@@ -113,11 +114,11 @@ record Worker(
 
     private PhysicalPlan compiled(TableFile first) throws IOException {
         synchronized (PLANS) {
-            PhysicalPlan planned = PLANS.get(folder);
+            PhysicalPlan planned = PLANS.get(ByteBuffer.wrap(plan));
             if (planned == null) {
                 planned = PlanFile.read(plan, first);
             }
-            PLANS.putLast(folder, planned);
+            PLANS.putLast(ByteBuffer.wrap(plan), planned);
             if (PLANS.size() > PLANS_KEPT) {
                 PLANS.pollFirstEntry();
             }

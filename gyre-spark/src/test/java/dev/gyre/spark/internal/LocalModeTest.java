@@ -13,6 +13,7 @@ import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.spark.SparkEngine;
 import dev.gyre.spi.Keys;
+import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
@@ -118,6 +119,18 @@ class LocalModeTest {
     private String ask(List<String> table, String sql) throws IOException {
         run(new Request(table, sql, result.toString(), QueryOptions.defaults()), Progress.NONE);
         return Shops.answer(result, OWNER);
+    }
+
+    @Test
+    void runsEachFragmentOfAJoin() throws IOException {
+        bench.table(
+                "shops",
+                "shop,staff\n0,2\n1,5\n",
+                CsvOptions.builder().clear("shop").build());
+        String sql = "SELECT staff, SUM(x), (SELECT COUNT(*) FROM t) FROM t JOIN shops USING (shop) GROUP BY staff";
+        QueryOptions options = QueryOptions.defaults().withTable("shops", List.of(folder.resolve("table-shops.gyre")));
+        run(new Request(Shops.names(bench), sql, result.toString(), options), Progress.NONE);
+        assertThat(Shops.answer(result, OWNER)).startsWith("2,").isEqualTo(bench.ask(sql));
     }
 
     private Request onSharedDisk(String sql) {

@@ -22,12 +22,12 @@ final class RandomStatements {
         this.random = random;
     }
 
-    /** A table's rows as CSV. */
+    /** A table's rows as CSV. In one of a few rows k is unique, so that the server can join it. */
     String table(int rows) {
         return IntStream.range(0, rows)
-                .mapToObj(_ -> String.join(
+                .mapToObj(row -> String.join(
                         ",",
-                        pick("0", "1", "1", "2", ""),
+                        rows < 4 ? String.valueOf(row) : pick("0", "1", "1", "2", ""),
                         pick("0", "1", "2", "3", "3", ""),
                         pick("-2", "0", "1", "3"),
                         pick("p", "q", "q", "")))

@@ -49,10 +49,11 @@ class StatementsAgainstH2Test {
                         .type("b", "int4")
                         .type("s", "text(4) null");
                 List.of("k", "a", "b", "s")
-                        .subList(0, name.equals("x") ? 1 : random.nextInt(5))
+                        .subList(0, name.equals("x") ? 1 : name.equals("z") ? 4 : random.nextInt(4))
                         .forEach(options::clear);
                 Path csv = Files.writeString(
-                        folder.resolve(name + ".csv"), statements.table(name.equals("x") ? 12 : 2 + random.nextInt(5)));
+                        folder.resolve(name + ".csv"),
+                        statements.table(name.equals("x") ? 20 : name.equals("z") ? 3 : 2 + random.nextInt(5)));
                 bench.table(name, CsvTable.open(csv, options.build()));
                 oracle.execute("CREATE TABLE " + name + " (k INT, a INT, b INT, s VARCHAR) AS SELECT * FROM CSVREAD('"
                         + csv + "')");

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,6 +60,18 @@ class WhereItRunsTest {
     void countsGroupsOfOneRowAsRows() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
             check(bench.add(SHOPS, clear("shop")), "SELECT SUM(staff) FROM t GROUP BY shop", "1; 2; 3", 3);
+        }
+    }
+
+    @Test
+    @Tag("full")
+    void leavesTooManyClearGroupsToTheKeyHolder() throws IOException {
+        String ids = IntStream.range(0, 270_000)
+                .mapToObj(id -> id + "," + id % 2)
+                .collect(Collectors.joining("\n", "id,n\n", "\n"));
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated()).add(ids, clear("id"))) {
+            assertThat(bench.ask("SELECT id, SUM(n) FROM t GROUP BY id ORDER BY 2 DESC, 1 DESC LIMIT 1"))
+                    .isEqualTo("269999,1");
         }
     }
 

@@ -34,8 +34,10 @@ public final class MethodChoice {
     /** The most work, in bootstraps, that is spent so that a row need not travel. */
     private static final long PARTIAL_WORK_A_ROW = 2;
 
-    // Up to these sizes, partial aggregates are taken however few the rows are.
+    /** The most groups that bootstraps make in the place of rows. */
     private static final int FEW_GROUPS = 64;
+
+    // So much more work, and so many more bytes, do not count against partial aggregates.
     private static final long SMALL_WORK = 1 << 12;
     private static final long SMALL_BYTES = 1 << 20;
 
@@ -105,7 +107,7 @@ public final class MethodChoice {
                 engine);
         boolean scans = options.method() != QueryMethod.BOOTSTRAP;
         try {
-            Planned planned = planned(Math.clamp(rows.rows() / 2, FEW_GROUPS, scans ? SCAN_GROUPS : FEW_GROUPS));
+            Planned planned = planned(Math.clamp(rows.rows() / 2, 1, scans ? SCAN_GROUPS : FEW_GROUPS));
             QueryPlan plan = planned.plan();
             PhysicalPlan physical = null;
             if (plan.aggregates() && (!scans || PhysicalPlan.secretColumns(plan).isEmpty())) {
@@ -118,7 +120,7 @@ public final class MethodChoice {
             }
             PricedPlan partial = physical == null ? rows : price(physical, planned, engine);
             boolean worthwhile = partial.rowsSent() == 0
-                    && partial.groups() <= Math.max(FEW_GROUPS, rows.rows())
+                    && partial.groups() <= rows.rows() / 2
                     && partial.total().work() <= rows.total().work() + PARTIAL_WORK_A_ROW * rows.rows() + SMALL_WORK
                     && partial.total().resultBytes() <= rows.total().resultBytes() + SMALL_BYTES;
             return worthwhile ? partial : rows;

@@ -39,11 +39,16 @@ class SharedWorkTest {
             strings = {
                 "SELECT COUNT(*), SUM(x), MIN(x), MAX(shop) FROM t WHERE city <> 'c2'",
                 "SELECT shop, city, AVG(x) FROM t GROUP BY shop, city",
-                "SELECT x * 2, city FROM t WHERE x > 0 AND shop < 2"
+                "SELECT x * 2, city FROM t WHERE x > 0 AND shop < 2",
+                "SELECT name, SUM(x) FROM t LEFT JOIN shops USING (shop) GROUP BY name"
             })
     void givesOneMachinesAnswer(String sql) throws IOException {
         CsvOptions options = CsvOptions.builder().narrow().clear("shop").build();
         try (Workbench bench = new Workbench(folder, TestKeys.simulated()).inPieces(4, Long.MAX_VALUE)) {
+            bench.table(
+                    "shops",
+                    "shop,name\n0,a\n2,b\n",
+                    CsvOptions.builder().clear("shop").clear("name").build());
             String expected = bench.add(part(0), options).add(part(2), options).ask(sql);
             Path result = folder.resolve("shared.gyre");
             try (Table table = Table.open(bench.files());
