@@ -30,6 +30,7 @@
     <module>gyre-sql</module>
     <module>gyre-tfhers</module>
     <module>gyre-spark</module>
+    <module>gyre-server</module>
     <module>gyre-cli</module>
     <module>gyre-bench</module>
     <module>gyre-dist</module>

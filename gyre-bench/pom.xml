@@ -34,6 +34,13 @@
       <version>2.5.252</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- The client of bench proxy. -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>dev.gyre</groupId>
       <artifactId>gyre-tfhe</artifactId>

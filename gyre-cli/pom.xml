@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.gyre</groupId>
+      <artifactId>gyre-server</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
       <artifactId>gyre-sql</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -75,6 +80,13 @@
     <dependency>
       <groupId>dev.gyre</groupId>
       <artifactId>gyre-tfhers</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gyre</groupId>
+      <artifactId>gyre-server</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

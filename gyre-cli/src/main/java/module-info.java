@@ -2,6 +2,7 @@
 module dev.gyre.cli {
     requires static org.jspecify;
     requires java.management;
+    requires dev.gyre.server;
     requires dev.gyre.sql;
     requires dev.gyre.tfhe;
     requires dev.gyre.tfhers;

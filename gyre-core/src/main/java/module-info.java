@@ -9,6 +9,7 @@ module dev.gyre.core {
             dev.gyre.sql,
             dev.gyre.spark,
             dev.gyre.tfhers,
+            dev.gyre.server,
             dev.gyre.cli;
     exports dev.gyre.internal to
             dev.gyre.tfhers;
@@ -18,6 +19,7 @@ module dev.gyre.core {
             dev.gyre.sql,
             dev.gyre.spark,
             dev.gyre.tfhers,
+            dev.gyre.server,
             dev.gyre.cli;
     exports dev.gyre.spi.scan to
             dev.gyre.sql;

@@ -11,12 +11,15 @@ module dev.gyre.sql {
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query to
+            dev.gyre.server,
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.client to
+            dev.gyre.server,
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.expr to
+            dev.gyre.server,
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.method to
@@ -26,15 +29,18 @@ module dev.gyre.sql {
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.prepared to
+            dev.gyre.server,
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.result to
+            dev.gyre.server,
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.query.run to
             dev.gyre.spark,
             dev.gyre.cli;
     exports dev.gyre.sql.table to
+            dev.gyre.server,
             dev.gyre.spark,
             dev.gyre.cli;
 }

@@ -53,6 +53,18 @@ public enum ErrorCode {
     /** A write that would destroy data or count it twice. */
     ALREADY_EXISTS,
 
+    /** A request to a server with no token, or with one that the server does not know. */
+    NOT_AUTHENTICATED,
+
+    /** A key, a token or a query that a server does not hold. */
+    NOT_FOUND,
+
+    /** A request beyond a server's rate or queue. The same request can succeed later. */
+    BUSY,
+
+    /** A server that cannot be reached, or that failed through no fault of the request. */
+    SERVER_FAILURE,
+
     /** A file that another writer is changing. */
     IN_USE,
 

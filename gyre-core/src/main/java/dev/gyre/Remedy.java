@@ -46,6 +46,12 @@ public record Remedy(
         METHOD,
         REVEAL,
 
+        // Serving, and using a server.
+        BEHIND_PROXY,
+        CA,
+        PLAIN,
+        TLS_CERT,
+
         /** A new server key, made from the client key. The value, if any, is a {@link ServerKey.Feature}'s name. */
         SERVER_KEY;
 

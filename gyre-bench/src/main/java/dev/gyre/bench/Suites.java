@@ -24,6 +24,7 @@ public final class Suites implements Benchmarks {
             Map.entry("fft128", new Fft128Suite()),
             Map.entry("integer", IntegerSuite::run),
             Map.entry("pool", new PoolSuite()),
+            Map.entry("proxy", new ProxySuite()),
             Map.entry("shares", new SharesSuite(DealtKeys::generate)));
 
     @Override

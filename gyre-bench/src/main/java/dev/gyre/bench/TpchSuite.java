@@ -84,7 +84,7 @@ record TpchSuite(SqlOptions options) implements Suite {
             throws IOException {
         String sql = TpchData.sql(number);
         QueryOptions tables = QueryOptions.defaults().withMethod(options.method());
-        for (String name : Query.tablesRead(sql)) {
+        for (String name : Query.tablesRead(sql, List.of())) {
             Path file = folder.resolve(name + ".gyre");
             tables = Files.exists(file) ? tables.withTable(name, List.of(file)) : tables;
         }

@@ -2,6 +2,8 @@ package dev.gyre.cli;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -38,7 +40,19 @@ public final class Main {
     private static final int FAILURE = 1;
     private static final int USAGE = 2;
 
+    /** Picocli reads every command that it is given, which takes time. So these are left out when another one is named. */
+    private static List<Subcommand> serverCommands() {
+        return List.of(
+                new ServeCommand(),
+                new TokenCommand(),
+                new PushCommand(),
+                new TablesCommand(),
+                new SqlCommand(),
+                new ProxyCommand());
+    }
+
     final Terminal terminal;
+    final Map<String, String> environment;
 
     @Option(
             names = {"-V", "--version"},
@@ -53,7 +67,8 @@ public final class Main {
             description = "Print this help.")
     boolean help;
 
-    private Main(Terminal terminal) {
+    private Main(Terminal terminal, Map<String, String> environment) {
+        this.environment = environment;
         this.terminal = terminal;
     }
 
@@ -64,8 +79,17 @@ public final class Main {
     }
 
     static int run(Terminal terminal, String... args) {
-        CommandLine command = new CommandLine(new Main(terminal))
-                .setOut(new PrintWriter(terminal.out(), true))
+        return run(terminal, System.getenv(), args);
+    }
+
+    static int run(Terminal terminal, Map<String, String> environment, String... args) {
+        CommandLine command = new CommandLine(new Main(terminal, environment));
+        if (args.length == 0
+                || args[0].equals("completion")
+                || !command.getSubcommands().containsKey(args[0])) {
+            serverCommands().forEach(command::addSubcommand);
+        }
+        command.setOut(new PrintWriter(terminal.out(), true))
                 .setErr(terminal.err())
                 .setExpandAtFiles(false)
                 .registerConverter(Path.class, Main::path)

@@ -35,12 +35,16 @@ final class PendingEngine implements AutoCloseable {
 
     /** Waits for the engine, and says what it runs on. */
     Engine await(Terminal terminal) {
-        for (Device device : devices.join()) {
+        announce(names, devices.join(), terminal);
+        return engine.join();
+    }
+
+    static void announce(String names, List<Device> devices, Terminal terminal) {
+        for (Device device : devices) {
             boolean noGpu = names.equals("auto") && device instanceof HostDevice;
             terminal.say("Device: " + device.name() + " (" + device.description() + ")"
                     + (noGpu ? "; `gyre devices` says why no GPU is used." : "."));
         }
-        return engine.join();
     }
 
     /** Does not wait for a key that is still being made, so that a refusal is quick. */
@@ -55,7 +59,7 @@ final class PendingEngine implements AutoCloseable {
         }
     }
 
-    private static List<Device> open(String names, long memory) {
+    static List<Device> open(String names, long memory) {
         try {
             return Engines.openDevices(names, memory);
         } catch (DeviceException e) {

@@ -9,6 +9,8 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +23,7 @@ abstract class CommandTest {
     Path folder;
 
     boolean outIsTerminal;
+    final Map<String, String> environment = new HashMap<>();
 
     record Outcome(int status, String out, String err) {
         /** Standard output, after success. */
@@ -44,6 +47,7 @@ abstract class CommandTest {
         StringWriter err = new StringWriter();
         int status = Main.run(
                 new Terminal(out, new PrintWriter(err, true), 0, () -> outIsTerminal),
+                environment,
                 Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
         return new Outcome(status, out.toString(StandardCharsets.UTF_8), err.toString());
     }

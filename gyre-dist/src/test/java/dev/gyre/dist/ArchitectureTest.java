@@ -15,6 +15,7 @@ import dev.gyre.Program;
 import dev.gyre.bench.Suites;
 import dev.gyre.cli.Main;
 import dev.gyre.runtime.Device;
+import dev.gyre.server.http.GyreServer;
 import dev.gyre.spark.SparkEngine;
 import dev.gyre.sql.Tables;
 import dev.gyre.tfhe.Parameters;
@@ -46,6 +47,8 @@ class ArchitectureTest {
             sql.table sql.csv sql.query.expr sql.query.syntax sql.query.client sql.query.plan sql.query.result
             sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query.prepared sql.query sql
 
+            server.api server.store server.jobs server.http server.client server.pg.catalog server.pg
+
             spark.internal spark cli bench
             """);
 
@@ -66,6 +69,7 @@ class ArchitectureTest {
                             Program.class,
                             TfheRs.class,
                             Tables.class,
+                            GyreServer.class,
                             SparkEngine.class,
                             Main.class,
                             Suites.class)
@@ -130,6 +134,8 @@ class ArchitectureTest {
             sql.query.client                                | tfhe.. runtime.. spi sql.query.syntax
             sql.query.result                                | sql.query.syntax sql.query.plan
             sql.query.method sql.query.bootstrap sql.query.scan sql.query.run | sql.query.syntax
+            server..                                        | tfhe.. tfhers.. internal.. sql.csv
+            server.client server.pg..                       | server.store server.jobs server.http
             cli                                             | spark..
             """)
     void aPackageKnowsNothingOf(String these, String those) {
@@ -149,6 +155,8 @@ class ArchitectureTest {
             /jdk.incubator.vector  | runtime.simd runtime.tensor tfhe.cpu tfhe.f128
             /de.siegmar.fastcsv..  | sql.csv
             /org.apache.spark..    | spark..
+            /com.sun.net.httpserver | server.http
+            /java.net.http         | server.client
             /picocli..             | cli spark.internal
             tfhe.cuda              | tfhe..
             """)
@@ -169,7 +177,7 @@ class ArchitectureTest {
                 .resideInAnyPackage(packages(words("""
                         tfhe.kernel tfhe.cpu tfhe.cuda tfhe.f128 tfhe.device internal.schedule internal.program
                         internal.compress spi.scan sql.query.plan sql.query.method sql.query.bootstrap
-                        sql.query.scan sql.query.run spark..
+                        sql.query.scan sql.query.run server.api server.store server.jobs server.http spark..
                         """)))
                 .should()
                 .dependOnClassesThat(SECRETS)

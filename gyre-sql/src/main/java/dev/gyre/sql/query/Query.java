@@ -10,6 +10,7 @@ import dev.gyre.container.IoFunction;
 import dev.gyre.container.KeyId;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.Shares;
+import dev.gyre.sql.Cell;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.expr.Formula;
@@ -140,8 +141,8 @@ public final class Query implements Closeable {
     }
 
     /** The names of the tables that a query reads, {@linkplain Names#fold folded}, for a caller that has many to open. */
-    public static Set<String> tablesRead(String sql) {
-        return QueryPlanner.tablesRead(sql);
+    public static Set<String> tablesRead(String sql, List<Cell> parameters) {
+        return QueryPlanner.tablesRead(sql, parameters);
     }
 
     /** All that planning needs of a table that is yet to be encrypted. */
@@ -178,7 +179,8 @@ public final class Query implements Closeable {
     }
 
     /** The key holder's side of a prepared query. It reads the tables' heads and dictionaries, and leaves them open. */
-    public static Preparation hide(List<NamedTable> tables, String sql, ClientKey key, QueryOptions options)
+    public static Preparation hide(
+            List<NamedTable> tables, String sql, List<Cell> parameters, ClientKey key, QueryOptions options)
             throws IOException {
         SequencedMap<List<String>, Table> named = new LinkedHashMap<>();
         for (NamedTable table : tables) {
@@ -187,14 +189,14 @@ public final class Query implements Closeable {
                     .require(Keys.id(key), table.table().files().getFirst().name(), "the client key");
             named.putIfAbsent(table.names(), table.table());
         }
-        return Preparation.of(sql, named, key, options);
+        return Preparation.of(sql, parameters, named, key, options);
     }
 
     /** The same, on the files of a table and the options' further tables. */
     public static Preparation hide(String sql, List<Path> files, ClientKey key, QueryOptions options)
             throws IOException {
         return opening(opener(files, options), tables -> {
-            Preparation prepared = hide(tables, sql, key, options);
+            Preparation prepared = hide(tables, sql, List.of(), key, options);
             close(tables);
             return prepared;
         });
@@ -202,7 +204,7 @@ public final class Query implements Closeable {
 
     /** This query as it runs if it is prepared. It takes over the tables. */
     public Query hiding(ClientKey key) throws IOException {
-        return of(tables, hide(tables, sql, key, options).query(), options);
+        return of(tables, hide(tables, sql, List.of(), key, options).query(), options);
     }
 
     private static IoConsumer<List<NamedTable>> opener(List<Path> files, QueryOptions options) {

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.syntax.Parser;
@@ -24,20 +25,24 @@ public final class QueryPlanner {
 
     /** The same, with the joins that the server can make from the tables' clear columns. The plan then holds those rows. */
     public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
-        return plan(new Terms(), sql, tables, revealRows, clear);
+        return plan(new Terms(), parse(sql, List.of()), tables, revealRows, clear);
     }
 
-    /** The same for a query that is being prepared. Its fragments must be {@linkplain Concealer#conceal concealed}. */
-    public static StatementPlan planSealed(String sql, List<Catalog> tables, boolean revealRows) {
+    /**
+     * The same for a query that is being prepared. Its fragments must be {@linkplain Concealer#conceal concealed}.
+     *
+     * @param parameters the values of {@code $1}, {@code $2} and so on. Each is planned as a literal would be
+     */
+    public static StatementPlan planSealed(
+            String sql, List<Cell> parameters, List<Catalog> tables, boolean revealRows) {
         Terms terms = new Terms();
         terms.exprs.sealConstants();
-        return plan(terms, sql, tables, revealRows, ClearRows.NONE);
+        return plan(terms, parse(sql, parameters), tables, revealRows, ClearRows.NONE);
     }
 
     private static StatementPlan plan(
-            Terms terms, String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
-        BoundQuery query =
-                new QueryBinder(terms, tables, Map.of(), null).bind(parse(sql).query());
+            Terms terms, Parser.Parsed sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
+        BoundQuery query = new QueryBinder(terms, tables, Map.of(), null).bind(sql.query());
         List<AnswerColumn> answer = new ArrayList<>();
         for (BoundSelect.Result column : query.columns()) {
             answer.add(new AnswerColumn(
@@ -53,11 +58,11 @@ public final class QueryPlanner {
     }
 
     /** The names that a statement reads as tables, {@linkplain Names#fold folded}. It refuses any error of syntax. */
-    public static Set<String> tablesRead(String sql) {
-        return parse(sql).tables().stream().map(TableNames::fold).collect(Collectors.toUnmodifiableSet());
+    public static Set<String> tablesRead(String sql, List<Cell> parameters) {
+        return parse(sql, parameters).tables().stream().map(TableNames::fold).collect(Collectors.toUnmodifiableSet());
     }
 
-    private static Parser.Parsed parse(String sql) {
-        return Parser.statement(sql, Functions::exists, Functions::aggregates);
+    private static Parser.Parsed parse(String sql, List<Cell> parameters) {
+        return Parser.statement(sql, parameters, Functions::exists, Functions::aggregates);
     }
 }

@@ -7,6 +7,7 @@ import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.Scans;
+import dev.gyre.sql.Cell;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.client.AnswerColumn;
@@ -50,7 +51,11 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
      *
      * @param tables each open table, by all that {@code FROM} may call it, in the order in which names are looked up */
     public static Preparation of(
-            String sql, SequencedMap<List<String>, Table> tables, ClientKey key, QueryOptions options)
+            String sql,
+            List<Cell> parameters,
+            SequencedMap<List<String>, Table> tables,
+            ClientKey key,
+            QueryOptions options)
             throws IOException {
         List<Table> open = List.copyOf(tables.values());
         List<PreparedQuery.Target> targets = new ArrayList<>();
@@ -62,7 +67,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
             catalogs.add(new Catalog(
                     entry.getKey(), now.schema(), binding.mostRows(), now.dictionarySizes(), now.underPublicKey()));
         }
-        StatementPlan statement = QueryPlanner.planSealed(sql, catalogs, options.revealRows());
+        StatementPlan statement = QueryPlanner.planSealed(sql, parameters, catalogs, options.revealRows());
 
         if (options.maxRows() > 0 && statement.fragments().size() > 1) {
             throw new GyreException(

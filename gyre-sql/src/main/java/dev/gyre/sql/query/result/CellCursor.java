@@ -141,7 +141,8 @@ public final class CellCursor implements Cursor {
                 table.file());
     }
 
-    private static Heading heading(Column column) {
+    /** How a stored column appears in a cursor. */
+    public static Heading heading(Column column) {
         return new Heading(
                 column.name(), Type.valueOf(SqlType.of(column.type()).name()), SqlType.scaleOf(column.type()));
     }

@@ -213,6 +213,11 @@ final class ExpressionParser {
                         new Syntax.Literal(Literals.number(tokens.take().text(), at), at);
                     case STRING ->
                         new Syntax.Literal(new Cell.Text(tokens.take().value()), at);
+                    case PARAMETER -> {
+                        // With its sign, an integer is no position in ORDER BY.
+                        Syntax.Literal value = new Syntax.Literal(tokens.takeParameter(), at);
+                        yield value.value() instanceof Cell.Int ? call("unary +", at, value) : value;
+                    }
                     case WORD -> startingWithWord(word, at);
                     default -> reference(false);
                 };

@@ -15,6 +15,7 @@ final class Lexer {
     private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{M}\\p{N}_$#]*");
     private static final Pattern NUMBER = Pattern.compile("(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][+-]?[0-9]+)?");
     private static final Pattern NUMBER_TAIL = Pattern.compile("[\\p{L}\\p{N}_.]+");
+    private static final Pattern PARAMETER = Pattern.compile("\\$[0-9]{1,5}+(?![\\p{L}\\p{N}_])");
     private static final Pattern SYMBOL = Pattern.compile("<=>|<>|!=|<=|>=|==|::|\\|\\||//|<<|>>|(?s:.)");
 
     private final String sql;
@@ -60,6 +61,8 @@ final class Lexer {
         } else if (end(NUMBER, offset) > offset) {
             // Letters straight after the digits stay in the token, so that 2k is refused and does not become 2 AS k.
             add(Token.Type.NUMBER, end(NUMBER_TAIL, end(NUMBER, offset)), spaced);
+        } else if (end(PARAMETER, offset) > offset) {
+            add(Token.Type.PARAMETER, end(PARAMETER, offset), spaced);
         } else if (sql.startsWith("/*", offset)) {
             throw at.syntaxError("this comment is never closed");
         } else if ("\u2018\u2019\u201C\u201D".indexOf(sql.charAt(offset)) >= 0) {

@@ -1,6 +1,7 @@
 package dev.gyre.sql.query.syntax;
 
 import dev.gyre.ErrorCode;
+import dev.gyre.sql.Cell;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,8 +30,8 @@ public final class Parser {
     /** A query, and every name that its {@code FROM} clauses read. */
     public record Parsed(Statement query, List<String> tables) {}
 
-    private Parser(String sql, Predicate<String> functions, Predicate<String> aggregates) {
-        this.tokens = new Tokens(sql);
+    private Parser(String sql, List<Cell> parameters, Predicate<String> functions, Predicate<String> aggregates) {
+        this.tokens = new Tokens(sql, parameters);
         this.expressions = new ExpressionParser(tokens, this);
         this.functions = functions;
         this.aggregates = aggregates;
@@ -39,11 +40,13 @@ public final class Parser {
     /**
      * Reads a whole statement.
      *
+     * @param parameters the values of {@code $1}, {@code $2} and so on
      * @param functions says whether a function of this name, in upper case, exists
      * @param aggregates says whether it is an aggregate
      */
-    public static Parsed statement(String sql, Predicate<String> functions, Predicate<String> aggregates) {
-        Parser parser = new Parser(sql, functions, aggregates);
+    public static Parsed statement(
+            String sql, List<Cell> parameters, Predicate<String> functions, Predicate<String> aggregates) {
+        Parser parser = new Parser(sql, parameters, functions, aggregates);
         if (parser.tokens.word(0).isEmpty()) {
             throw parser.tokens.at().syntaxError("the SQL is empty; write a query such as SELECT COUNT(*) FROM t");
         }
@@ -54,7 +57,7 @@ public final class Parser {
 
     /** Reads an expression on its own, whatever functions it calls. */
     public static Syntax expression(String sql) {
-        Parser parser = new Parser(sql, _ -> true, _ -> false);
+        Parser parser = new Parser(sql, List.of(), _ -> true, _ -> false);
         Syntax expression = parser.expressions.expression();
         parser.end();
         return expression;
@@ -313,22 +316,40 @@ public final class Parser {
                 throw clause.at().syntaxError("a query takes one " + (skips ? "OFFSET" : "LIMIT or FETCH"));
             }
             if (skips) {
-                offset = tokens.takeCount("OFFSET", MAX_ROWS);
+                offset = rows("OFFSET", 0);
                 if (!tokens.accept("ROWS")) {
                     tokens.accept("ROW");
                 }
             } else if (clause.word().equals("FETCH")) {
                 tokens.either("FIRST", "NEXT");
-                limit = tokens.word(0).startsWith("ROW") ? 1 : tokens.takeCount("FETCH", MAX_ROWS);
+                limit = tokens.word(0).startsWith("ROW") ? 1 : rows("FETCH", Long.MAX_VALUE);
                 tokens.either("ROWS", "ROW");
                 tokens.expect("ONLY");
             } else {
-                limit = tokens.takeCount("LIMIT", MAX_ROWS);
+                limit = tokens.accept("ALL") ? Long.MAX_VALUE : rows("LIMIT", Long.MAX_VALUE);
                 if (tokens.word(0).equals(",")) {
                     throw tokens.at().unsupported("LIMIT skip, n", "write LIMIT n OFFSET skip");
                 }
             }
         }
         return new Select.Tail(orderBy, Math.max(0, offset), limit);
+    }
+
+    /** A count that is written out, or a parameter, which drivers may cast. */
+    private long rows(String clause, long ifNull) {
+        if (tokens.peek(0).type() != Token.Type.PARAMETER) {
+            return tokens.takeCount(clause, MAX_ROWS);
+        }
+        Position at = tokens.at();
+        Cell count = tokens.takeParameter();
+        if (tokens.accept("::")) {
+            tokens.either("INTEGER", "BIGINT");
+        }
+        if (count instanceof Cell.Null) {
+            return ifNull;
+        } else if (count.toString().matches("[0-9]{1,18}") && Long.parseLong(count.toString()) <= MAX_ROWS) {
+            return Long.parseLong(count.toString());
+        }
+        throw at.syntaxError(clause + " must be a whole number from 0 to " + MAX_ROWS);
     }
 }

@@ -14,6 +14,8 @@ record Token(Type type, String text, Position at, boolean spaced) {
         QUOTED_NAME,
         STRING,
         NUMBER,
+        /** {@code $1}, {@code $2} and so on. */
+        PARAMETER,
         SYMBOL,
         END
     }

@@ -1,6 +1,7 @@
 package dev.gyre.sql.query.syntax;
 
 import dev.gyre.GyreException;
+import dev.gyre.sql.Cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,10 @@ final class Tokens {
     private final List<Token> tokens;
     private int cursor;
 
-    Tokens(String sql) {
+    private final List<Cell> parameters;
+
+    Tokens(String sql, List<Cell> parameters) {
+        this.parameters = parameters;
         tokens = Lexer.tokens(sql);
     }
 
@@ -182,6 +186,16 @@ final class Tokens {
             throw unexpected("a name");
         }
         return take().value();
+    }
+
+    /** Moves past a parameter, and gives its value. */
+    Cell takeParameter() {
+        int number = Integer.parseInt(peek(0).text().substring(1));
+        if (number < 1 || number > parameters.size()) {
+            throw at().syntaxError("the parameter $" + number + " has no value");
+        }
+        take();
+        return parameters.get(number - 1);
     }
 
     /** Moves past a whole number that is written out, no larger than {@code max}. */

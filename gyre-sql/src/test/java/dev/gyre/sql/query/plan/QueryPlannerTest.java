@@ -132,7 +132,8 @@ class QueryPlannerTest {
 
     @Test
     void saysWhichTablesAQueryReads() {
-        assertThat(QueryPlanner.tablesRead("SELECT 1 FROM A JOIN public.b USING (x) WHERE x IN (SELECT y FROM c)"))
+        assertThat(QueryPlanner.tablesRead(
+                        "SELECT 1 FROM A JOIN public.b USING (x) WHERE x IN (SELECT y FROM c)", List.of()))
                 .containsExactlyInAnyOrder("a", "b", "c");
     }
 }

@@ -1,0 +1,163 @@
+package dev.gyre.server.api;
+
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
+import dev.gyre.sql.table.Table;
+import dev.gyre.sql.table.TableFile;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.NonWritableChannelException;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A table without its rows: the parts of its files that preparing a query reads, which are the heads and the sealed
+ * dictionaries. They are the files' own bytes at their own offsets, so the owner authenticates them as they would the files.
+ *
+ * <p>For each file it has the file's length, the number of parts, and each part's offset, length and bytes.
+ */
+public final class TableOutline {
+    /** The most that a client reads. */
+    public static final int MAX_BYTES = 1 << 30;
+
+    private record Excerpt(long size, TreeMap<Long, byte[]> parts) {}
+
+    private final String name;
+    private final List<Excerpt> files = new ArrayList<>();
+
+    /** Reads what {@link #write} wrote for each of a table's files. */
+    public TableOutline(String name, byte[] bytes) {
+        this.name = name;
+        try {
+            for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
+                files.add(new Excerpt(in.getLong(), new TreeMap<>()));
+                for (int left = in.getInt(); left > 0; left--) {
+                    long offset = in.getLong();
+                    byte[] part = new byte[Math.clamp(in.getInt(), 0, in.remaining())];
+                    in.get(part);
+                    files.getLast().parts().put(offset, part);
+                }
+            }
+        } catch (BufferUnderflowException e) {
+            throw new GyreException(ErrorCode.DAMAGED_FILE, "the server's outline of " + name + " is cut short", e);
+        }
+    }
+
+    /** Writes the outline of one file, by noting what is read when it and its dictionaries are opened. */
+    public static void write(Path path, OutputStream stream) throws IOException {
+        TreeMap<Long, byte[]> parts = new TreeMap<>();
+        try (FileChannel whole = FileChannel.open(path);
+                TableFile file = TableFile.open("the table", new Reading(whole.size(), (into, offset) -> {
+                    int start = into.position();
+                    byte[] part = new byte[Math.max(0, whole.read(into, offset))];
+                    into.get(start, part);
+                    parts.merge(offset, part, (a, b) -> a.length > b.length ? a : b);
+                }))) {
+            for (TableFile segment : file.segments()) {
+                for (int column = 0; column < file.schema().size(); column++) {
+                    if (file.schema().column(column).hasDictionary()) {
+                        segment.dictionary(column);
+                    }
+                }
+            }
+            DataOutputStream out = new DataOutputStream(stream);
+            out.writeLong(whole.size());
+            out.writeInt(parts.size());
+            for (Map.Entry<Long, byte[]> part : parts.entrySet()) {
+                out.writeLong(part.getKey());
+                out.writeInt(part.getValue().length);
+                out.write(part.getValue());
+            }
+        }
+    }
+
+    /** The table, for the caller to close. Reading a row of it fails. Any number of threads may open it at once. */
+    public Table open() throws IOException {
+        return Table.open(
+                files,
+                file -> TableFile.open(
+                        "file " + (files.indexOf(file) + 1) + " of " + name,
+                        new Reading(file.size(), (into, offset) -> {
+                            for (Map.Entry<Long, byte[]> part : file.parts()
+                                    .headMap(offset, true)
+                                    .descendingMap()
+                                    .entrySet()) {
+                                long skipped = offset - part.getKey();
+                                if (skipped >= 0 && skipped < part.getValue().length) {
+                                    into.put(
+                                            part.getValue(),
+                                            (int) skipped,
+                                            Math.min(into.remaining(), part.getValue().length - (int) skipped));
+                                    return;
+                                }
+                            }
+                        })));
+    }
+
+    private interface Bytes {
+        /** Puts some of the bytes from an offset on, or none if there are none. */
+        void copy(ByteBuffer into, long offset) throws IOException;
+    }
+
+    /** A channel that can only be read. */
+    private static final class Reading implements SeekableByteChannel {
+        private final long size;
+        private final Bytes bytes;
+        private long position;
+
+        Reading(long size, Bytes bytes) {
+            this.size = Math.max(0, size);
+            this.bytes = bytes;
+        }
+
+        @Override
+        public int read(ByteBuffer into) throws IOException {
+            int start = into.position();
+            bytes.copy(into, position);
+            position += into.position() - start;
+            return into.position() > start ? into.position() - start : -1;
+        }
+
+        @Override
+        public long position() {
+            return position;
+        }
+
+        @Override
+        public SeekableByteChannel position(long position) {
+            this.position = position;
+            return this;
+        }
+
+        @Override
+        public long size() {
+            return size;
+        }
+
+        @Override
+        public int write(ByteBuffer from) {
+            throw new NonWritableChannelException();
+        }
+
+        @Override
+        public SeekableByteChannel truncate(long size) {
+            throw new NonWritableChannelException();
+        }
+
+        @Override
+        public boolean isOpen() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    }
+}
