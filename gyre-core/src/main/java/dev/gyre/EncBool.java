@@ -116,4 +116,14 @@ public final class EncBool extends EncValue {
     public EncBool all() {
         return recorder().bool(Op.Reduce.MIN, everyRow());
     }
+
+    /** As {@link EncInt#sortedBy}. */
+    public EncBool sortedBy(EncInt key) {
+        return (EncBool) inOrderOf(key, false, Node.ALL_ROWS);
+    }
+
+    /** As {@link EncInt#topBy}. */
+    public EncBool topBy(EncInt key, long k) {
+        return (EncBool) inOrderOf(key, true, k);
+    }
 }

@@ -410,7 +410,7 @@ public final class EncInt extends EncValue {
      * and a run is refused if a row's number does not fit it. With no rows the result is its largest value.
      */
     public EncInt argmax(IntType indexType) {
-        EncInt row = recorder().rowIndex(indexType);
+        EncInt row = (EncInt) onOwnRows(recorder().rowIndex(indexType));
         int shift = 2 * indexType.blocks();
         if (type().bits() + shift > IntType.MAX_BITS) {
             return eq(max())
@@ -425,6 +425,48 @@ public final class EncInt extends EncValue {
                 .max()
                 .cast(indexType)
                 .not();
+    }
+
+    /** As {@link #argmax}, for the first row that holds the smallest value. */
+    public EncInt argmin(IntType indexType) {
+        return not().argmax(indexType);
+    }
+
+    /**
+     * In each row, the sum of the rows up to and including it. Each is cast to the result type, and the sums wrap in it.
+     * It cannot stand in a loop's body or a branch.
+     */
+    public EncInt prefixSum(IntType resultType) {
+        return recorder()
+                .integer(new Op.PrefixSum(), resultType, cast(resultType).everyRow());
+    }
+
+    /** The column from its smallest value to its largest. It cannot stand in a loop's body or a branch. */
+    public EncInt sorted() {
+        return sortedBy(this);
+    }
+
+    /**
+     * This column in the order of a key, smallest key first. Rows with equal keys keep their order, so all columns that
+     * are sorted by one key stay together. They share its comparisons too.
+     */
+    public EncInt sortedBy(EncInt key) {
+        return (EncInt) inOrderOf(key, false, Node.ALL_ROWS);
+    }
+
+    /**
+     * The {@code k} largest values, largest first, or all of them if there are fewer. The result is a shorter column: it
+     * combines with single values and with other columns of the top {@code k}, but not with a column of all rows, and it cannot enter a loop or branch.
+     *
+     * @throws GyreException if {@code k} is negative
+     */
+    public EncInt top(long k) {
+        return topBy(this, k);
+    }
+
+    /** This column's values in the rows of {@code key.top(k)}. Of rows with equal keys, the earlier comes first. */
+    public EncInt topBy(EncInt key, long k) {
+        return (EncInt) inOrderOf(key, true, k);
     }
 
     EncInt constant(long value) {
@@ -447,7 +489,7 @@ public final class EncInt extends EncValue {
 
     private EncBool always(boolean answer) {
         EncBool constant = recorder().constant(answer);
-        return isColumn() ? constant.everyRow() : constant;
+        return isColumn() ? (EncBool) constant.columnLike(this) : constant;
     }
 
     private EncInt shiftAmount(long amount) {

@@ -40,6 +40,24 @@ public abstract sealed class EncValue permits EncInt, EncBool {
         return isColumn() ? this : recorder().record(new Op.Broadcast(), type(), this);
     }
 
+    /** A column of all rows that is a constant or the row index, cut to the rows that this value has. */
+    final EncValue onOwnRows(EncValue column) {
+        return node.limit() == Node.ALL_ROWS
+                ? column
+                : recorder().record(new Op.FirstRows(node.limit()), column.type(), column);
+    }
+
+    final EncValue inOrderOf(EncInt key, boolean descending, long limit) {
+        if (limit < 0) {
+            throw new GyreException("top takes 0 rows or more, not " + limit);
+        }
+        return recorder().record(new Op.Sort(descending, limit), type(), key.columnLike(this), columnLike(key));
+    }
+
+    final EncValue columnLike(EncValue other) {
+        return isColumn() ? this : other.onOwnRows(broadcast());
+    }
+
     final void requireSameType(EncValue other, String operation) {
         if (!type().equals(other.type())) {
             throw new GyreException(

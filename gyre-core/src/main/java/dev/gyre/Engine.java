@@ -147,7 +147,7 @@ public final class Engine implements AutoCloseable {
     /**
      * The cost of a program with scalar or array inputs.
      *
-     * @param sizes by name, the value of each scalar and the length of each array
+     * @param sizes by name, the value of each scalar and the length of each array. A clear single whose value is not among them is priced as an encrypted one.
      */
     public Cost cost(Program program, long rows, Map<String, Long> sizes) {
         return ProgramRun.cost(scheduler, program.graph(), rows, sizes);

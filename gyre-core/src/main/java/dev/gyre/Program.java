@@ -40,10 +40,13 @@ public final class Program {
     /**
      * The cost of a program with scalar or array inputs.
      *
-     * @param sizes by name, the value of each scalar and the length of each array
+     * @param sizes by name, the value of each scalar and the length of each array. A clear single whose value is not among them is priced as an encrypted one.
      */
     public Cost cost(long rows, Map<String, Long> sizes) {
-        Routine routine = Compiler.compile(graph, graph.rowsOfRun(rows), REFERENCE_WIDTH, sizes);
+        if (graph.rearranges()) {
+            return Simulation.cost(graph, rows, sizes, REFERENCE_WIDTH);
+        }
+        Routine routine = Compiler.compile(graph.bind(sizes, Map.of()), graph.rowsOfRun(rows), REFERENCE_WIDTH, sizes);
         if (routine.blocks() > Long.MAX_VALUE / BLOCK_BYTES) {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,

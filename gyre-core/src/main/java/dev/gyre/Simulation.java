@@ -33,16 +33,14 @@ final class Simulation {
                 // As if encrypted, so that the kernels count the inputs' noise.
                 inputs.put(
                         input.name(),
-                        input.kind() == Op.Input.Kind.SCALAR
+                        input.kind() == Op.Input.Kind.SCALAR || input.kind() == Op.Input.Kind.CLEAR_SINGLE
                                 ? BlockColumn.clear(input.type(), values.size(), values::get)
                                 : BlockColumn.encrypt(owner, input.type(), values.size(), values::get));
             } catch (GyreException e) {
                 throw e.within("in the input '" + input.name() + "', ");
             }
         }
-        ServerMaterial key = new ServerMaterial(
-                owner.id(), owner.parameters(), List.of(KeyEntry.generate(BootstrapKeys.KIND, owner)));
-        try (Scheduler scheduler = Scheduler.imagined(key, width)) {
+        try (Scheduler scheduler = imagined(owner, width)) {
             Map<String, List<BigInteger>> values = new LinkedHashMap<>();
             scheduler
                     .call(ProgramRun.prepare(scheduler, graph, inputs, Collector.EXPANDED, Progress.NONE))
@@ -50,5 +48,19 @@ final class Simulation {
                             values.put(name, List.copyOf(column.decrypt(BlockForms.decryptor(owner)))));
             return Collections.unmodifiableMap(values);
         }
+    }
+
+    /** What that run takes. */
+    static Cost cost(Graph graph, long rows, Map<String, Long> sizes, long width) {
+        try (Scheduler scheduler = imagined(OwnerSecrets.simulated(), width)) {
+            return ProgramRun.cost(scheduler, graph, rows, sizes);
+        }
+    }
+
+    private static Scheduler imagined(OwnerSecrets owner, long width) {
+        return Scheduler.imagined(
+                new ServerMaterial(
+                        owner.id(), owner.parameters(), List.of(KeyEntry.generate(BootstrapKeys.KIND, owner))),
+                width);
     }
 }

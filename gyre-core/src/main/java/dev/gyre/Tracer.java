@@ -12,7 +12,7 @@ import java.util.function.UnaryOperator;
 /**
  * Declares the inputs, outputs and control flow of a program, inside {@link Program#trace}. It is for one thread.
  *
- * <p>Every input but a {@link #scalar} may be given encrypted or clear when the program runs. All columns of a run have
+ * <p>Every input but a {@link #scalar} or a {@link #clearSingle} may be given encrypted or clear when the program runs. All columns of a run have
  * the same number of rows; a program with no column has one row.
  *
  * <p>A plain Java loop or {@code if} runs while tracing, and so is unrolled. The loops here are compiled once, however
@@ -40,6 +40,14 @@ public final class Tracer {
     /** One integer, which applies to every row. */
     public EncInt single(String name, IntType type) {
         return recorder.integer(recorder.declare(name, Recorder.requireInteger(type), Kind.SINGLE), type);
+    }
+
+    /**
+     * One integer that the server knows, given as {@link Ciphertext#clear} when the program runs. It then costs what a
+     * {@linkplain #constant(IntType, long) constant} of that value would: the program is compiled for it, but not traced again.
+     */
+    public EncInt clearSingle(String name, IntType type) {
+        return recorder.integer(recorder.declare(name, Recorder.requireInteger(type), Kind.CLEAR_SINGLE), type);
     }
 
     /** One boolean, which applies to every row. */

@@ -101,7 +101,8 @@ public final class Compiler {
                 LayerScheduler.schedule(circuit.parts(), shape.width()), circuit.inputs(), circuit.outputs());
     }
 
-    private static long checkRows(long rows) {
+    /** Gives a length back, or refuses it. */
+    public static long checkRows(long rows) {
         if (rows < 0 || rows > MAX_ROWS) {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED, "a column or array has 0 to " + MAX_ROWS + " rows, not " + rows);

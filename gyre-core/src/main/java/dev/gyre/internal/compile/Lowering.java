@@ -126,6 +126,7 @@ final class Lowering {
                 circuit.prepare(new CircuitPart.Load(value, node.type(), number.buffer()));
                 yield number.read();
             }
+            case Op.Rearrangement op -> throw new IllegalStateException("the graph was not cut at " + op);
             case Op.Region _, Op.Result _ -> throw new IllegalStateException("a loop or branch is not a value");
         };
     }
@@ -172,7 +173,7 @@ final class Lowering {
     private TypedBlocks input(Op.Input input) {
         long length = switch (input.kind()) {
             case COLUMN, ROW_INDEX -> rows;
-            case SINGLE, SCALAR -> 1;
+            case SINGLE, CLEAR_SINGLE, SCALAR -> 1;
             case ARRAY -> get(lengths, input.name());
         };
         return inputs.computeIfAbsent(input.name(), _ -> TypedBlocks.of(circuit, input.type(), length));

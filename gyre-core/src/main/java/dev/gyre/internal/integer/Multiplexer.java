@@ -94,7 +94,13 @@ public final class Multiplexer {
         }
         // b + c·(a − b), from the quieter side. The sum is not refreshed here: what reads it may not need that.
         Block base = b.noise() < Word.MAX_NOISE ? b : circuit.clean(b);
-        Block change = circuit.lookup(flag, difference(circuit, a, base), (c, v) -> c * v);
+        Block difference = difference(circuit, a, base);
+        // With one sign for a − b and b − a, the two selects of a swap share this bootstrap.
+        int sign = difference.isConstant()
+                ? 1
+                : Integer.signum(difference.summands().getFirst().coefficient());
+        Block change =
+                circuit.lookup(flag, difference.times(sign), (c, v) -> c * v).times(sign);
         return base.plus(change).within(Math.min(a.lo(), b.lo()), Math.max(a.hi(), b.hi()));
     }
 }

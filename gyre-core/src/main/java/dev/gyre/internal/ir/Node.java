@@ -1,5 +1,6 @@
 package dev.gyre.internal.ir;
 
+import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,10 +12,14 @@ import java.util.Set;
 
 /** One value of a {@link Graph}. Nodes compare by identity, so a deep graph costs nothing to hash. */
 public final class Node {
+    /** The {@link #limit} of a column that has all the rows of a run. */
+    public static final long ALL_ROWS = Long.MAX_VALUE;
+
     private final Op op;
     private final IntType type;
     private final List<Node> operands;
     private final boolean perRow;
+    private final long limit;
 
     public Node(Op op, IntType type, List<Node> operands) {
         this.op = op;
@@ -30,6 +35,35 @@ public final class Node {
                 anyPerRow(operands) || anyPerRow(region.bodies().getFirst());
             default -> anyPerRow(operands);
         };
+        long common = commonLimit(operands);
+        limit = switch (op) {
+            case Op.Sort sort -> Math.min(common, sort.limit());
+            case Op.FirstRows first -> Math.min(common, first.limit());
+            default -> perRow ? common : ALL_ROWS;
+        };
+        if (op instanceof Op.Region region
+                && (common != ALL_ROWS
+                        || region.bodies().stream()
+                                .flatMap(body -> inOrder(body).stream())
+                                .anyMatch(node -> node.op instanceof Op.Rearrangement))) {
+            throw new GyreException(
+                    "a loop or branch cannot hold sorted, top or prefixSum, nor take the rows of a top: use a Java loop or if, which is unrolled");
+        }
+    }
+
+    private static long commonLimit(List<Node> operands) {
+        long[] limits = operands.stream()
+                .filter(Node::perRow)
+                .mapToLong(Node::limit)
+                .distinct()
+                .sorted()
+                .toArray();
+        if (limits.length > 1) {
+            throw new GyreException("a column of the top " + limits[0] + " rows cannot be combined with one of "
+                    + (limits[1] == ALL_ROWS ? "all rows" : "the top " + limits[1])
+                    + ": carry the other column along with topBy");
+        }
+        return limits.length == 0 ? ALL_ROWS : limits[0];
     }
 
     public static Node of(Op.Input input) {
@@ -51,6 +85,11 @@ public final class Node {
     /** Whether this has a value for each row, rather than a single one. */
     public boolean perRow() {
         return perRow;
+    }
+
+    /** A column has this many rows, or those of the run if they are fewer. */
+    public long limit() {
+        return limit;
     }
 
     /** The same operation on other operands, which have the types of the present ones and are per-row alike. */

@@ -16,6 +16,8 @@ public sealed interface Op {
             COLUMN,
             /** One value. */
             SINGLE,
+            /** One clear value, which {@link Graph#bind} makes a constant. */
+            CLEAR_SINGLE,
             /** Any number of values. */
             ARRAY,
             /** One clear number, which takes no blocks. */
@@ -116,6 +118,18 @@ public sealed interface Op {
         MIN,
         MAX
     }
+
+    /** An operation that moves values between rows. No circuit holds one: a graph is cut there before it is compiled. */
+    sealed interface Rearrangement extends Op {}
+
+    /** Operands: a key and a value. The values in the order of their keys, and then of their rows: the first {@code limit}. */
+    record Sort(boolean descending, long limit) implements Rearrangement {}
+
+    /** In each row, the sum of the operand up to and including that row. */
+    record PrefixSum() implements Rearrangement {}
+
+    /** The first rows of a {@link Broadcast} or of the row index, to go with those of a {@link Sort} that has this limit. */
+    record FirstRows(long limit) implements Rearrangement {}
 
     /**
      * An operation with bodies, which read its operands as {@link Parameter}s and nothing else from outside. Its node

@@ -46,6 +46,7 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
                     }
                 }
                 case SINGLE -> requireOneValue(column, what);
+                case CLEAR_SINGLE -> clearValue(column, what, "is a clear single");
                 case ARRAY -> sizes.put(input.name(), column.rows());
                 case SCALAR -> sizes.put(input.name(), scalar(column, what));
             }
@@ -82,6 +83,17 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
         return key;
     }
 
+    /** The graph that these were checked against, with their clear singles as constants. */
+    Graph bind(Graph graph) {
+        Map<String, BigInteger> constants = new HashMap<>();
+        for (Op.Input input : graph.inputs()) {
+            if (input.kind() == Op.Input.Kind.CLEAR_SINGLE) {
+                constants.put(input.name(), of(input, 0, 1).clearValues().getFirst());
+            }
+        }
+        return graph.bind(sizes, constants);
+    }
+
     /** These, and more under other names. */
     ProgramInputs with(Map<String, BlockColumn> more) {
         Map<String, BlockColumn> all = new HashMap<>(values);
@@ -99,15 +111,19 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
     }
 
     private static long scalar(BlockColumn column, String what) {
-        requireOneValue(column, what);
-        if (column.key() != null) {
-            throw new GyreException(what + " steers the program, so the server must see it: use Ciphertext.clear");
-        }
-        BigInteger value = column.clearValues().getFirst();
+        BigInteger value = clearValue(column, what, "steers the program");
         if (value.bitLength() >= Long.SIZE) {
             throw new GyreException(ErrorCode.OUT_OF_RANGE, what + ", " + value + ", does not fit a long");
         }
         return value.longValue();
+    }
+
+    private static BigInteger clearValue(BlockColumn column, String what, String why) {
+        requireOneValue(column, what);
+        if (column.key() != null) {
+            throw new GyreException(what + " " + why + ", so the server must see it: use Ciphertext.clear");
+        }
+        return column.clearValues().getFirst();
     }
 
     private static void requireOneValue(BlockColumn column, String what) {

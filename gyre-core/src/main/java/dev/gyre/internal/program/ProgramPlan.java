@@ -35,11 +35,33 @@ sealed interface ProgramPlan {
                 stage.merge().ifPresent(merge -> costs.add(merge.cost()));
             }
             ending.ifPresent(pass -> costs.add(pass.cost()));
-            return new Cost(
-                    costs.stream().mapToLong(Cost::bootstraps).reduce(0, Math::addExact),
-                    costs.stream().mapToLong(Cost::layers).reduce(0, Math::addExact),
-                    costs.stream().mapToLong(Cost::peakMemory).max().orElse(0));
+            return inTurn(costs);
         }
+    }
+
+    /** The plan of a graph's {@link Rearrangements}. */
+    record Rearranged(List<PlannedLeg> legs) implements ProgramPlan {
+        @Override
+        public Cost cost() {
+            List<Cost> costs = new ArrayList<>();
+            for (PlannedLeg leg : legs) {
+                costs.add(leg.plan().cost());
+                leg.networks()
+                        .forEach(network -> network.rounds()
+                                .forEach(round -> costs.add(round.plan().cost())));
+            }
+            return inTurn(costs);
+        }
+    }
+
+    /** A graph, and the networks that its outputs then go through. */
+    record PlannedLeg(Rearrangements.Leg leg, ProgramPlan plan, List<RowNetwork> networks) {}
+
+    private static Cost inTurn(List<Cost> costs) {
+        return new Cost(
+                costs.stream().mapToLong(Cost::bootstraps).reduce(0, Math::addExact),
+                costs.stream().mapToLong(Cost::layers).reduce(0, Math::addExact),
+                costs.stream().mapToLong(Cost::peakMemory).max().orElse(0));
     }
 
     /** A pass over all rows, and the merge of its outputs that are named in {@code partials}. */

@@ -1,5 +1,6 @@
 package dev.gyre.internal.program;
 
+import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.ir.Graph;
 import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
@@ -28,6 +29,9 @@ record ProgramPlanner(List<DeviceContext> devices, Map<String, Long> sizes, Set<
     private static final long GPU_OUTPUT_BLOCKS = 8192;
 
     ProgramPlan plan(Graph graph, long rows) {
+        if (graph.rearranges()) {
+            return rearranged(graph, Compiler.checkRows(rows));
+        }
         DeviceContext widest = devices.stream()
                 .max(Comparator.comparingLong(device -> device.capacity().width()))
                 .orElseThrow();
@@ -63,6 +67,21 @@ record ProgramPlanner(List<DeviceContext> devices, Map<String, Long> sizes, Set<
                 stages.ending().outputs().isEmpty()
                         ? Optional.empty()
                         : Optional.of(new Pass(ending, Partition.whole(ending, 1, widest))));
+    }
+
+    private ProgramPlan rearranged(Graph graph, long rows) {
+        ProgramPlanner inner = new ProgramPlanner(devices, sizes, keys, Collector.EXPANDED);
+        List<ProgramPlan.PlannedLeg> legs = new ArrayList<>();
+        for (Rearrangements.Leg leg : Rearrangements.of(graph)) {
+            long length = Math.min(rows, leg.limit());
+            legs.add(new ProgramPlan.PlannedLeg(
+                    leg,
+                    plan(leg.graph(), length),
+                    leg.moves().stream()
+                            .map(move -> RowNetwork.plan(move, length, inner))
+                            .toList()));
+        }
+        return new ProgramPlan.Rearranged(legs);
     }
 
     /** The length of chunks, in whole waves, that hides the copying of results behind the next chunk's bootstraps. */

@@ -39,7 +39,7 @@ public final class ProgramRun {
     /** What a run takes whose inputs and outputs need no key of their own. */
     public static Cost cost(Scheduler scheduler, Graph graph, long rows, Map<String, Long> sizes) {
         return planner(scheduler, graph, sizes, List.of(), Collector.EXPANDED)
-                .plan(graph, graph.rowsOfRun(rows))
+                .plan(graph.bind(sizes, Map.of()), graph.rowsOfRun(rows))
                 .cost();
     }
 
@@ -59,11 +59,14 @@ public final class ProgramRun {
         });
         KeyId owner = inputs.keyWith(scheduler.key().id());
         ProgramPlan plan = planner(scheduler, graph, inputs.sizes(), given.values(), collector)
-                .plan(graph, inputs.rows());
+                .plan(inputs.bind(graph), inputs.rows());
+        if (plan instanceof ProgramPlan.Rearranged rearranged) {
+            requireHeap(rearranged, scheduler.devices().getFirst().evaluator().blockWords());
+        }
         long bootstraps = plan.cost().bootstraps();
         return () -> {
             Map<String, BlockColumn> outputs =
-                    new ProgramRun(scheduler, scheduler.meter(progress, bootstraps)).run(plan, inputs, collector);
+                    new ProgramRun(scheduler, scheduler.meter(progress, bootstraps)).run(plan, inputs, _ -> collector);
             Map<String, BlockColumn> inOrder = new LinkedHashMap<>();
             graph.outputs()
                     .keySet()
@@ -71,6 +74,21 @@ public final class ProgramRun {
                             name, Objects.requireNonNull(outputs.get(name)).under(owner)));
             return inOrder;
         };
+    }
+
+    /** The heap holds a network's rows as they came, as they are, and as a round leaves them. */
+    private static void requireHeap(ProgramPlan.Rearranged plan, int blockWords) {
+        for (ProgramPlan.PlannedLeg leg : plan.legs()) {
+            long blocks =
+                    leg.networks().stream().mapToLong(RowNetwork::blocksARow).sum();
+            if (blocks > 0) {
+                Scheduler.requireHeap(
+                        leg.networks().getFirst().rows(),
+                        3 * blocks * blockWords * Long.BYTES,
+                        "rows in sorted, top or prefixSum",
+                        "run");
+            }
+        }
     }
 
     private static ProgramPlanner planner(
@@ -88,27 +106,46 @@ public final class ProgramRun {
         return new ProgramPlanner(scheduler.devices(), sizes, keys, collector);
     }
 
-    /** {@code collector} takes the graph's own outputs; partial results always stay as they are. */
-    private Map<String, BlockColumn> run(ProgramPlan plan, ProgramInputs given, Collector collector)
+    /** {@code collectors} take the graph's own outputs; partial results always stay as they are. */
+    private Map<String, BlockColumn> run(ProgramPlan plan, ProgramInputs given, Function<String, Collector> collectors)
             throws InterruptedException {
         return switch (plan) {
-            case Pass pass -> run(pass, given, _ -> collector);
+            case Pass pass -> runPass(pass, given, collectors);
+            case ProgramPlan.Rearranged rearranged -> runLegs(rearranged, given, collectors);
             case ProgramPlan.Staged staged -> {
                 Map<String, BlockColumn> outputs = new HashMap<>();
                 ProgramInputs inputs = given;
                 for (PlannedStage stage : staged.stages()) {
-                    outputs.putAll(run(
+                    outputs.putAll(runPass(
                             stage.pass(),
                             inputs,
-                            name -> stage.partials().contains(name) ? Collector.EXPANDED : collector));
+                            name -> stage.partials().contains(name) ? Collector.EXPANDED : collectors.apply(name)));
                     inputs = inputs.with(merge(stage, outputs, inputs));
                 }
                 if (staged.ending().isPresent()) {
-                    outputs.putAll(run(staged.ending().get(), inputs, _ -> collector));
+                    outputs.putAll(runPass(staged.ending().get(), inputs, collectors));
                 }
                 yield outputs;
             }
         };
+    }
+
+    private Map<String, BlockColumn> runLegs(
+            ProgramPlan.Rearranged plan, ProgramInputs given, Function<String, Collector> collectors)
+            throws InterruptedException {
+        Map<String, BlockColumn> outputs = new HashMap<>();
+        ProgramInputs inputs = given;
+        for (ProgramPlan.PlannedLeg planned : plan.legs()) {
+            Set<String> own = planned.leg().results();
+            Map<String, BlockColumn> made = new HashMap<>(run(
+                    planned.plan(), inputs, name -> own.contains(name) ? collectors.apply(name) : Collector.EXPANDED));
+            own.forEach(name -> outputs.put(name, Objects.requireNonNull(made.remove(name))));
+            for (RowNetwork network : planned.networks()) {
+                network.run(made, (round, pairs) -> run(round, given.with(pairs), _ -> Collector.EXPANDED));
+            }
+            inputs = inputs.with(made);
+        }
+        return outputs;
     }
 
     /** Takes a stage's partial results out of {@code outputs}, and gives them merged. */
@@ -122,10 +159,10 @@ public final class ProgramRun {
                 : run(
                         stage.merge().get(),
                         new ProgramInputs(partials, stage.pass().partition().chunks(), inputs.sizes()),
-                        Collector.EXPANDED);
+                        _ -> Collector.EXPANDED);
     }
 
-    private Map<String, BlockColumn> run(Pass pass, ProgramInputs inputs, Function<String, Collector> collectors)
+    private Map<String, BlockColumn> runPass(Pass pass, ProgramInputs inputs, Function<String, Collector> collectors)
             throws InterruptedException {
         Map<String, List<BlockData>> pieces = new HashMap<>();
         scheduler
