@@ -125,6 +125,15 @@
             <configuration>
               <outputFile>${project.build.directory}/gyre-spark-submit.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <!-- Passphrases and Parquet are the owner's side, which no executor runs. -->
+                <excludes>
+                  <exclude>org.bouncycastle:*</exclude>
+                  <exclude>dev.hardwood:*</exclude>
+                  <exclude>org.xerial.snappy:*</exclude>
+                  <exclude>com.github.luben:*</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

@@ -3,6 +3,7 @@ module dev.gyre.core {
     requires static org.jspecify;
     requires transitive dev.gyre.runtime;
     requires dev.gyre.tfhe;
+    requires org.bouncycastle.provider;
 
     exports dev.gyre;
     exports dev.gyre.spi to

@@ -3,6 +3,12 @@ module dev.gyre.sql {
     requires static org.jspecify;
     requires transitive dev.gyre.core;
     requires dev.gyre.tfhe;
+    requires transitive java.sql;
+    requires java.logging;
+    requires dev.hardwood.core;
+    // Hardwood needs these two, and has no descriptor to say so.
+    requires jdk.jfr;
+    requires com.github.luben.zstd_jni;
     requires de.siegmar.fastcsv;
     requires org.apache.commons.io;
 

@@ -1,10 +1,10 @@
 package dev.gyre;
 
-import dev.gyre.container.AtomicFile;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.KeyId;
+import dev.gyre.container.SecretFile;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.SeededBlocks;
 import dev.gyre.internal.forms.BlockForms;
@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,7 +160,12 @@ public final class ClientKey extends EncryptionKey {
      * @throws FileAlreadyExistsException if there is one, since all data under an overwritten key would be lost
      */
     public void save(Path file) throws IOException {
-        AtomicFile.create(file, true, this::save);
+        save(file, new char[0]);
+    }
+
+    /** As {@link #save(Path)}, under a passphrase. An empty one is none. */
+    public void save(Path file, char[] passphrase) throws IOException {
+        SecretFile.create(file, FileKind.CLIENT_KEY, secrets.id(), secrets::write, passphrase);
     }
 
     /** Writes the secret to a stream, and leaves it open. */
@@ -173,7 +179,17 @@ public final class ClientKey extends EncryptionKey {
      * @throws GyreException if the file is of another kind, damaged, or from a newer release
      */
     public static ClientKey load(Path file) throws IOException {
-        return new ClientKey(ContainerReader.open(file, FileKind.CLIENT_KEY).readWhole(OwnerSecrets::read));
+        return load(file, SecretFile.NO_PASSPHRASE);
+    }
+
+    /**
+     * Reads a file that may have a passphrase, which is asked for only if it has.
+     *
+     * @throws GyreException if the passphrase is wrong, or the file is of another kind, damaged, or from a newer release
+     */
+    public static ClientKey load(Path file, Supplier<char[]> passphrase) throws IOException {
+        return new ClientKey(
+                SecretFile.open(file, passphrase, FileKind.CLIENT_KEY).readWhole(OwnerSecrets::read));
     }
 
     /** Reads one key from a stream, and leaves the stream open just behind it. */

@@ -3,6 +3,7 @@ package dev.gyre;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.KeyId;
+import dev.gyre.container.SecretFile;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ValueDigits;
@@ -13,6 +14,7 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /** A key that encrypts for one owner: their {@link ClientKey}, or its {@link PublicKey}. The two's ciphertexts mix freely. */
 public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
@@ -24,7 +26,16 @@ public abstract sealed class EncryptionKey permits ClientKey, PublicKey {
      * @throws GyreException if the file is of another kind, damaged, or from a newer release
      */
     public static EncryptionKey load(Path file) throws IOException {
-        ContainerReader container = ContainerReader.open(file, FileKind.CLIENT_KEY, FileKind.PUBLIC_KEY);
+        return load(file, SecretFile.NO_PASSPHRASE);
+    }
+
+    /**
+     * Reads a file that may have a passphrase, which is asked for only if it has.
+     *
+     * @throws GyreException if the passphrase is wrong, or the file is of another kind, damaged, or from a newer release
+     */
+    public static EncryptionKey load(Path file, Supplier<char[]> passphrase) throws IOException {
+        ContainerReader container = SecretFile.open(file, passphrase, FileKind.CLIENT_KEY, FileKind.PUBLIC_KEY);
         return container.header().kind() == FileKind.CLIENT_KEY
                 ? new ClientKey(container.readWhole(OwnerSecrets::read))
                 : new PublicKey(container.readWhole(PublicMaterial::read));

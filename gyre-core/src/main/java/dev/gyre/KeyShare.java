@@ -1,13 +1,12 @@
 package dev.gyre;
 
-import dev.gyre.container.AtomicFile;
-import dev.gyre.container.ContainerReader;
-import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
+import dev.gyre.container.SecretFile;
 import dev.gyre.internal.share.ShareSecret;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.util.function.Supplier;
 
 /**
  * One party's secret share of {@link DealtKeys}. It makes that party's part of a query's result, and does nothing else.
@@ -41,8 +40,12 @@ public final class KeyShare {
      * @throws FileAlreadyExistsException if there is one, since a share cannot be made again
      */
     public void save(Path file) throws IOException {
-        AtomicFile.create(
-                file, true, out -> ContainerWriter.write(out, FileKind.KEY_SHARE, secret.id(), secret::write));
+        save(file, new char[0]);
+    }
+
+    /** As {@link #save(Path)}, under a passphrase. An empty one is none. */
+    public void save(Path file, char[] passphrase) throws IOException {
+        SecretFile.create(file, FileKind.KEY_SHARE, secret.id(), secret::write, passphrase);
     }
 
     /**
@@ -51,7 +54,17 @@ public final class KeyShare {
      * @throws GyreException if the file is of another kind, damaged, or from a newer release
      */
     public static KeyShare load(Path file) throws IOException {
-        return new KeyShare(ContainerReader.open(file, FileKind.KEY_SHARE).readWhole(ShareSecret::read));
+        return load(file, SecretFile.NO_PASSPHRASE);
+    }
+
+    /**
+     * Reads a file that may have a passphrase, which is asked for only if it has.
+     *
+     * @throws GyreException if the passphrase is wrong, or the file is of another kind, damaged, or from a newer release
+     */
+    public static KeyShare load(Path file, Supplier<char[]> passphrase) throws IOException {
+        return new KeyShare(
+                SecretFile.open(file, passphrase, FileKind.KEY_SHARE).readWhole(ShareSecret::read));
     }
 
     /** Gives the key's public id, and nothing of the secret. */

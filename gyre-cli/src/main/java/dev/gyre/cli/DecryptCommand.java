@@ -2,7 +2,6 @@ package dev.gyre.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gyre.ClientKey;
 import dev.gyre.sql.Parts;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.CsvOutput;
@@ -63,7 +62,7 @@ final class DecryptCommand extends Subcommand {
             write(Parts.decrypt(file, parts), parts, terminal);
             return;
         }
-        try (CellCursor rows = CellCursor.open(file, ClientKey.load(keyFile))) {
+        try (CellCursor rows = CellCursor.open(file, terminal.clientKey(keyFile))) {
             if (rows.isUnauthenticatedTable()) {
                 terminal.say(file + " is not authenticated: it is from release 0.1, or was made with the public key.");
             }

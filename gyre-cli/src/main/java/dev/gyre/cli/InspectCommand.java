@@ -83,6 +83,7 @@ final class InspectCommand extends Subcommand {
                 lines.add(fact("cells", Format.count(matrix.rows(), "row") + " of " + matrix.columns()));
                 lines.add(fact("values", matrix.type().toString()));
             }
+            case LOCKED_KEY -> lines.add("It is a client key or a share. Keep it secret: a passphrase can be guessed.");
             case CLIENT_KEY -> lines.add("It is secret: it decrypts all under this key id. Never give it to a server.");
             case PUBLIC_KEY ->
                 lines.add("It encrypts for the owner of this key id, and can neither decrypt nor compute.");

@@ -4,12 +4,17 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.gyre.ClientKey;
 import dev.gyre.DealtKeys;
-import dev.gyre.EncryptionKey;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.KeyShare;
+import dev.gyre.Passphrases;
 import dev.gyre.Remedy;
 import dev.gyre.ServerKey;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.FileKind;
+import dev.gyre.container.KeyId;
+import dev.gyre.container.SecretFile;
+import dev.gyre.spi.Keys;
 import dev.gyre.tfhe.squash.Replication;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,20 +48,26 @@ final class KeyFolder {
     }
 
     /** Writes a new owner's keys, or finishes a set that was cut short. */
-    void create(ClientKey fresh, ServerKey.Feature[] features) throws IOException {
+    void create(ClientKey fresh, ServerKey.Feature[] features, Supplier<char[]> passphrase) throws IOException {
         ClientKey client = fresh;
         if (exists(unfinished) && exists(clientFile)) {
-            client = ClientKey.load(clientFile);
+            client = terminal.clientKey(clientFile);
             if (client.profile() != fresh.profile()) {
                 throw taken(clientFile + " already exists, and has another profile");
             }
             requireOwner(client, clientFile);
+            try (ContainerReader kept = ContainerReader.open(clientFile)) {
+                if (kept.header().kind() != FileKind.LOCKED_KEY) {
+                    Passphrases.change(clientFile, SecretFile.NO_PASSPHRASE, passphrase);
+                }
+            }
             terminal.say("Kept " + clientFile + ", from a keygen that did not finish. Keep it secret and back it up.");
         } else {
             requireNoKeys();
+            char[] chosen = passphrase.get();
             Files.createDirectories(folder);
             Files.write(unfinished, new byte[0]);
-            client.save(clientFile);
+            client.save(clientFile, chosen);
             report(clientFile, "which alone can decrypt. Keep it secret and back it up");
         }
         writeMissing(client, features);
@@ -66,12 +77,13 @@ final class KeyFolder {
      * Writes keys in shares. A set that is cut short cannot be finished, since its secret is gone. So the public key comes
      * last, and nothing can be encrypted under such a set.
      */
-    void deal(Supplier<DealtKeys> dealer) throws IOException {
+    void deal(Supplier<DealtKeys> dealer, Supplier<char[]> passphrase) throws IOException {
         requireNoKeys();
+        char[] chosen = passphrase.get();
         Files.createDirectories(folder);
         DealtKeys keys = dealer.get();
         for (KeyShare share : keys.shares()) {
-            share.save(shareFile(share.party()));
+            share.save(shareFile(share.party()), chosen);
             report(shareFile(share.party()), "for party " + share.party() + " alone, to keep secret and back up");
         }
         keys.serverKey().save(serverFile);
@@ -109,9 +121,17 @@ final class KeyFolder {
 
     private void requireOwner(ClientKey client, Path source) throws IOException {
         for (Path file : List.of(clientFile, publicFile)) {
-            if (exists(file) && !EncryptionKey.load(file).hasSameOwnerAs(client)) {
+            if (exists(file) && !ownerOf(file).matches(Keys.id(client))) {
                 throw taken(file + " belongs to another owner than " + source + ", and their keys would be mixed");
             }
+        }
+    }
+
+    /** The header says, so no passphrase is needed. */
+    private static KeyId ownerOf(Path key) throws IOException {
+        try (ContainerReader file =
+                ContainerReader.open(key, FileKind.CLIENT_KEY, FileKind.PUBLIC_KEY, FileKind.LOCKED_KEY)) {
+            return file.header().key();
         }
     }
 

@@ -3,10 +3,12 @@ package dev.gyre.cli;
 import dev.gyre.ClientKey;
 import dev.gyre.DealtKeys;
 import dev.gyre.ServerKey;
+import dev.gyre.container.SecretFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -48,6 +50,11 @@ final class KeygenCommand extends Subcommand {
     @Nullable
     String shares;
 
+    @Option(
+            names = "--passphrase",
+            description = "Ask for a passphrase, or take GYRE_PASSPHRASE. On a terminal this is the default.")
+    boolean passphrase;
+
     @Spec
     CommandSpec spec;
 
@@ -58,16 +65,22 @@ final class KeygenCommand extends Subcommand {
                     spec.commandLine(), "--profile cannot go with --from: a key keeps its profile");
         }
         KeyFolder keys = new KeyFolder(folder, terminal);
+        PassphraseSource source = terminal.passphrases();
+        // Shares go to different people, who each choose their own later.
+        Supplier<char[]> chosen =
+                passphrase || (shares == null && source.attended().getAsBoolean())
+                        ? () -> source.choose(PassphraseSource.VARIABLE)
+                        : SecretFile.NO_PASSPHRASE;
         if (shares != null) {
-            deal(shares, keys);
+            deal(shares, keys, chosen);
         } else if (existing != null) {
-            keys.addTo(ClientKey.load(existing), existing, features());
+            keys.addTo(terminal.clientKey(existing), existing, features());
         } else {
-            keys.create(profile == null ? ClientKey.generate() : ClientKey.generate(profile), features());
+            keys.create(profile == null ? ClientKey.generate() : ClientKey.generate(profile), features(), chosen);
         }
     }
 
-    private void deal(String fraction, KeyFolder keys) throws IOException {
+    private void deal(String fraction, KeyFolder keys, Supplier<char[]> chosen) throws IOException {
         if (existing != null) {
             throw new ParameterException(
                     spec.commandLine(), "--shares cannot go with --from: its holder would still have the whole key");
@@ -77,10 +90,12 @@ final class KeygenCommand extends Subcommand {
                     spec.commandLine(),
                     "--shares takes T/N, such as 2/3, for N from 2 to 7 and T from 1 to N, not '" + fraction + "'");
         }
-        keys.deal(() -> DealtKeys.generate(
-                fraction.charAt(0) - '0',
-                fraction.charAt(2) - '0',
-                profile == null ? ClientKey.Profile.THROUGHPUT : profile));
+        keys.deal(
+                () -> DealtKeys.generate(
+                        fraction.charAt(0) - '0',
+                        fraction.charAt(2) - '0',
+                        profile == null ? ClientKey.Profile.THROUGHPUT : profile),
+                chosen);
     }
 
     /** The command line that gives an owner a new server key, with the named feature if there is one. */

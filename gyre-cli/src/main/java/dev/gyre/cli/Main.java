@@ -22,11 +22,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             TryCommand.class,
             KeygenCommand.class,
+            PassphraseCommand.class,
             EncryptCommand.class,
             PrepareCommand.class,
             QueryCommand.class,
             ShareCommand.class,
             DecryptCommand.class,
+            RewriteCommand.class,
             ExplainCommand.class,
             InspectCommand.class,
             DevicesCommand.class,

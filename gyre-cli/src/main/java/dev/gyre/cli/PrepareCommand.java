@@ -1,6 +1,5 @@
 package dev.gyre.cli;
 
-import dev.gyre.ClientKey;
 import dev.gyre.container.FileKind;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
@@ -50,7 +49,7 @@ final class PrepareCommand extends Subcommand {
         List<String> visible = Tables.prepare(
                 files,
                 arguments.sql(),
-                ClientKey.load(keyFile),
+                terminal.clientKey(keyFile),
                 out,
                 maxRows == null ? options : options.withMaxRows(maxRows));
         terminal.say("Wrote " + out + " (" + Format.bytes(Files.size(out))

@@ -40,7 +40,7 @@ final class ProxyCommand extends Subcommand {
     @Override
     void run(Terminal terminal) throws IOException {
         PgProxy.requireLoopback(address);
-        ClientKey key = ClientKey.load(keyFile);
+        ClientKey key = terminal.clientKey(keyFile);
         String given = main.environment.getOrDefault(PASSWORD, "");
         String password = given.isEmpty() ? PgProxy.newPassword() : given;
         try (UntilStopped _ = UntilStopped.interrupting();

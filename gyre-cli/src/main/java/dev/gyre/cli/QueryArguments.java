@@ -95,7 +95,12 @@ final class QueryArguments {
         if (files().size() > 1) {
             throw misuse("Too many arguments");
         }
-        return files().getFirst();
+        return input(names().getFirst());
+    }
+
+    /** The file of rows that has this name, where {@code -} is standard input. */
+    static Path input(String name) {
+        return Path.of(name.equals("-") ? "/dev/stdin" : name);
     }
 
     String sql() {

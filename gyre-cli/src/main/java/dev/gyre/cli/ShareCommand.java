@@ -30,7 +30,7 @@ final class ShareCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) throws IOException {
-        KeyShare share = KeyShare.load(keyFile);
+        KeyShare share = KeyShare.load(keyFile, terminal.passphrases().of(keyFile));
         Parts.make(result, share, part, statement -> {
             try {
                 terminal.print(describe(statement));

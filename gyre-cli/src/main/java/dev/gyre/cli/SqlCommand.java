@@ -78,7 +78,7 @@ final class SqlCommand extends Subcommand {
         if (out != null) {
             Outputs.requireReplaceable(out, FileKind.RESULT, keyFile == null ? List.of() : List.of(keyFile));
         }
-        ClientKey key = keyFile == null ? null : ClientKey.load(keyFile);
+        ClientKey key = keyFile == null ? null : terminal.clientKey(keyFile);
         try (ServerConnection connection = server.connect(main)) {
             RemoteQueries queries = new RemoteQueries(connection);
             if (plain) {

@@ -3,6 +3,7 @@ package dev.gyre.cli;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gyre.ClientKey;
 import dev.gyre.container.NamedOutput;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.csv.Cells;
@@ -18,6 +19,7 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
@@ -27,8 +29,15 @@ import java.util.function.BooleanSupplier;
  *
  * @param columns the width of standard error, or 0 if it is not a terminal
  */
-record Terminal(OutputStream bytes, PrintWriter err, int columns, BooleanSupplier outIsTerminal) {
+record Terminal(
+        OutputStream bytes, PrintWriter err, int columns, BooleanSupplier outIsTerminal, PassphraseSource passphrases) {
+    private static final int STANDARD_INPUT = 0;
     private static final int STANDARD_OUTPUT = 1;
+
+    /** With nobody at the keyboard. */
+    Terminal(OutputStream bytes, PrintWriter err, int columns, BooleanSupplier outIsTerminal) {
+        this(bytes, err, columns, outIsTerminal, PassphraseSource.NONE);
+    }
 
     static Terminal system() {
         // Not System.out, which would hide a full disk.
@@ -36,7 +45,16 @@ record Terminal(OutputStream bytes, PrintWriter err, int columns, BooleanSupplie
                 new BufferedOutputStream(new NamedOutput("standard output", new FileOutputStream(FileDescriptor.out))),
                 new PrintWriter(System.err, true, UTF_8),
                 Integer.getInteger("gyre.terminal.columns", 0),
-                () -> isTerminal(STANDARD_OUTPUT));
+                () -> isTerminal(STANDARD_OUTPUT),
+                new PassphraseSource(
+                        System.getenv(),
+                        question -> HiddenPrompt.ask(question, isTerminal(STANDARD_INPUT)),
+                        () -> isTerminal(STANDARD_INPUT)));
+    }
+
+    /** Reads a client key, and gets its passphrase if it has one. */
+    ClientKey clientKey(Path file) throws IOException {
+        return ClientKey.load(file, passphrases.of(file));
     }
 
     /** {@code System.console()} cannot tell, since it wants standard input to be a terminal too. */

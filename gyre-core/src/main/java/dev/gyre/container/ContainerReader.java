@@ -19,6 +19,7 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +95,14 @@ public final class ContainerReader implements Closeable {
             pipe.close();
             throw e;
         }
+    }
+
+    /** The same, but the file may also be a {@link SecretFile} under a passphrase. */
+    static ContainerReader openOrLocked(Path file, FileKind... expected) throws IOException {
+        return open(
+                file,
+                Stream.concat(Stream.of(expected), Stream.of(FileKind.LOCKED_KEY))
+                        .toArray(FileKind[]::new));
     }
 
     /** Takes over the channel, and closes it if opening fails. */
@@ -344,6 +353,9 @@ public final class ContainerReader implements Closeable {
     private static String describe(List<FileKind> kinds) {
         return kinds.isEmpty()
                 ? "a Gyre file"
-                : kinds.stream().map(FileKind::description).collect(joining(" or "));
+                : kinds.stream()
+                        .filter(kind -> kind != FileKind.LOCKED_KEY)
+                        .map(FileKind::description)
+                        .collect(joining(" or "));
     }
 }

@@ -14,6 +14,7 @@ public enum FileKind {
     PARTIAL_RESULT(7, 2, "part of a query result"),
     WIDE(9, 1, "a matrix of wide ciphertexts"),
     PREPARED(16, 1, "a prepared query"),
+    LOCKED_KEY(23, 1, "a secret key under a passphrase"),
     KEY_SHARE(20, 1, "a share of a key"),
     SIGNED_RESULT(21, 1, "a signed result for a key in shares"),
     DECRYPTION_PART(22, 1, "a party's part of a result"),

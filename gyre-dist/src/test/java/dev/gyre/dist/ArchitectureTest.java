@@ -154,6 +154,8 @@ class ArchitectureTest {
     @CsvSource(delimiter = '|', textBlock = """
             /jdk.incubator.vector  | runtime.simd runtime.tensor tfhe.cpu tfhe.f128
             /de.siegmar.fastcsv..  | sql.csv
+            /dev.hardwood..        | sql.csv
+            /org.bouncycastle..    | container
             /org.apache.spark..    | spark..
             /com.sun.net.httpserver | server.http
             /java.net.http         | server.client

@@ -52,7 +52,7 @@ class LibraryTest {
         Files.writeString(sources.resolveSibling("module-info.java"), "module example { requires dev.gyre.core; }");
         Shell shell = new Shell(project).withOnPath(Path.of(System.getProperty("java.home"), "bin"));
         shell.run("mvn --batch-mode --quiet compile dependency:copy-dependencies -DoutputDirectory=lib");
-        assertThat(project.resolve("lib").toFile().list()).allMatch(jar -> jar.startsWith("gyre-"));
+        assertThat(project.resolve("lib").toFile().list()).allMatch(jar -> jar.matches("(gyre|bcprov)-.*"));
 
         for (String arguments : List.of(
                 "--enable-native-access=ALL-UNNAMED -cp 'target/classes:lib/*' example.Transfer",

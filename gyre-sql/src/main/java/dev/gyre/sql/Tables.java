@@ -14,6 +14,7 @@ import dev.gyre.spi.Keys;
 import dev.gyre.sql.csv.CsvEncryption;
 import dev.gyre.sql.csv.CsvOutput;
 import dev.gyre.sql.csv.QueryInputs;
+import dev.gyre.sql.csv.TableInput;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.prepared.PreparedQuery;
@@ -29,7 +30,9 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
+import java.sql.ResultSet;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +48,7 @@ import java.util.stream.Stream;
 public final class Tables {
     private Tables() {}
 
-    /** Encrypts every column, with inferred types. */
+    /** Encrypts every column, with inferred types. The file is Parquet, or CSV that may be gzipped or be a pipe. */
     public static void encrypt(Path csv, ClientKey key, Path table) throws IOException {
         encrypt(csv, key, table, CsvOptions.DEFAULTS, Progress.NONE);
     }
@@ -57,13 +60,69 @@ public final class Tables {
      */
     public static void encrypt(Path csv, EncryptionKey key, Path table, CsvOptions options, Progress progress)
             throws IOException {
-        new CsvEncryption(csv, table, options, options.force(), progress).encrypt(key, _ -> {});
+        new CsvEncryption(TableInput.of(csv), table, options, options.force(), progress).encrypt(key, _ -> {});
     }
 
-    /** Adds rows to a table, whose schema they must fit, and returns how many it then has. Progress is in rows. */
+    /**
+     * Encrypts rows of Java objects, which it asks for once. Until they are all there they are kept in a temporary file,
+     * encrypted under a throw-away key. Of the options, those that choose columns and types count.
+     *
+     * @param rows each value is null, a {@link Cell}, a boxed primitive, a {@code BigInteger}, {@code BigDecimal}, {@code
+     *     String} or {@code UUID}, or a date or a timestamp of {@code java.time}
+     */
+    public static void encrypt(
+            List<String> columns,
+            Iterator<? extends List<?>> rows,
+            EncryptionKey key,
+            Path table,
+            CsvOptions options,
+            Progress progress)
+            throws IOException {
+        new CsvEncryption(TableInput.of(columns, rows), table, options, options.force(), progress)
+                .encrypt(key, _ -> {});
+    }
+
+    /**
+     * The same for the rows that a result set has left, which stays open.
+     *
+     * @throws IOException with the {@code SQLException} as its cause, if the rows cannot be read
+     */
+    public static void encrypt(ResultSet rows, EncryptionKey key, Path table, CsvOptions options, Progress progress)
+            throws IOException {
+        new CsvEncryption(TableInput.of(rows), table, options, options.force(), progress).encrypt(key, _ -> {});
+    }
+
+    /** As {@link #append(Path, ClientKey, Path, CsvOptions, Progress)}, for rows of Java objects. */
+    public static long append(
+            List<String> columns,
+            Iterator<? extends List<?>> rows,
+            ClientKey key,
+            Path table,
+            CsvOptions options,
+            Progress progress)
+            throws IOException {
+        return new CsvEncryption(TableInput.of(columns, rows), table, options, options.force(), progress).append(key);
+    }
+
+    /** As {@link #append(Path, ClientKey, Path, CsvOptions, Progress)}, for the rows that a result set has left. */
+    public static long append(ResultSet rows, ClientKey key, Path table, CsvOptions options, Progress progress)
+            throws IOException {
+        return new CsvEncryption(TableInput.of(rows), table, options, options.force(), progress).append(key);
+    }
+
+    /** Adds rows to a table in place, at a cost that does not grow with its rows. They must fit its schema. Returns how many it then has. Progress is in rows. */
     public static long append(Path csv, ClientKey key, Path table, CsvOptions options, Progress progress)
             throws IOException {
-        return new CsvEncryption(csv, table, options, options.force(), progress).append(key);
+        return new CsvEncryption(TableInput.of(csv), table, options, options.force(), progress).append(key);
+    }
+
+    /**
+     * Encrypts a table afresh in the newest format, with the changes that the options name. No clear value reaches the
+     * disk. Progress is in rows.
+     */
+    public static RewriteSummary rewrite(Path table, ClientKey key, Path out, RewriteOptions options, Progress progress)
+            throws IOException {
+        return TableRewrite.run(table, key, out, options, progress);
     }
 
     /**

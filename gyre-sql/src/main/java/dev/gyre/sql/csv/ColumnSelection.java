@@ -30,11 +30,11 @@ final class ColumnSelection {
 
     private static final String TYPED = "a declared type";
 
-    private final Sheet sheet;
+    private final SourceRows sheet;
     private final CsvOptions options;
     private SequencedMap<Integer, Choice> chosen = new LinkedHashMap<>();
 
-    private ColumnSelection(Sheet sheet, CsvOptions options) {
+    private ColumnSelection(SourceRows sheet, CsvOptions options) {
         this.sheet = sheet;
         this.options = options;
     }
@@ -42,7 +42,8 @@ final class ColumnSelection {
     /**
      * The choices for rows that join a table. The options that made the table may be given again, but cannot change it.
      */
-    static SequencedMap<Integer, Choice> toAppend(Sheet sheet, CsvOptions options, Schema table) throws IOException {
+    static SequencedMap<Integer, Choice> toAppend(SourceRows sheet, CsvOptions options, Schema table)
+            throws IOException {
         ColumnSelection selection = new ColumnSelection(sheet, options);
         List<String> others = selection.take(Choice.of(table), "the table's schema");
         if (!others.isEmpty()) {
@@ -91,7 +92,7 @@ final class ColumnSelection {
         List<String> kept = chosen.values().stream().map(Choice::name).toList();
         return new GyreException(
                 ErrorCode.BAD_TEXT_FILE,
-                sheet.path() + " has columns that the table lacks, which its schema would lose: "
+                sheet.name() + " has columns that the table lacks, which its schema would lose: "
                         + String.join(", ", others),
                 Remedy.of("take the table's columns alone", Setting.COLUMNS, String.join(",", kept)));
     }
@@ -103,7 +104,7 @@ final class ColumnSelection {
     }
 
     /** The choices, by position in the sheet. */
-    static SequencedMap<Integer, Choice> of(Sheet sheet, CsvOptions options) throws IOException {
+    static SequencedMap<Integer, Choice> of(SourceRows sheet, CsvOptions options) throws IOException {
         ColumnSelection selection = new ColumnSelection(sheet, options);
         if (options.schema().isPresent()) {
             List<String> others =
@@ -112,7 +113,7 @@ final class ColumnSelection {
                 throw selection.wouldLose(others);
             }
             if (!others.isEmpty()) {
-                options.notes().accept(sheet.path() + ": not in the schema, so left out: " + String.join(", ", others));
+                options.notes().accept(sheet.name() + ": not in the schema, so left out: " + String.join(", ", others));
             }
         } else {
             for (int i = 0; i < sheet.names().size(); i++) {
@@ -134,9 +135,7 @@ final class ColumnSelection {
         }
         return IntStream.range(0, sheet.names().size())
                 .filter(i -> !chosen.containsKey(i) && options.columns().isEmpty())
-                .filter(i -> sheet.isNamed(i)
-                        || sheet.firstRows().stream()
-                                .anyMatch(row -> !row.cell(i).isEmpty()))
+                .filter(sheet::matters)
                 .mapToObj(i -> Cells.shorten(sheet.names().get(i)))
                 .toList();
     }
@@ -189,7 +188,7 @@ final class ColumnSelection {
         }
         throw new GyreException(
                 ErrorCode.UNDEFINED_COLUMN,
-                source + " names the column " + Cells.quote(name) + ", which " + sheet.path()
+                source + " names the column " + Cells.quote(name) + ", which " + sheet.name()
                         + " does not have; its nearest is "
                         + Cells.quote(Names.nearest(name, sheet.names()).orElse("")));
     }

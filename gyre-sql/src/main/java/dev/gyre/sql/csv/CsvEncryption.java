@@ -16,6 +16,7 @@ import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Outputs;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.TableFile;
+import dev.gyre.sql.table.TableSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,15 +27,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Encrypts a CSV file to a table, or appends it to one. A column is written in clear, or with fingerprints, only on the owner's word: that of
+ * Encrypts rows to a table, or appends them to one. A column is written in clear, or with fingerprints, only on the owner's word: that of
  * the options, or of a table that is authenticated under their key.
  *
  * @param force whether a table may be replaced, and a batch appended again
  */
-public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean force, Progress progress) {
+public record CsvEncryption(TableInput input, Path table, CsvOptions options, boolean force, Progress progress) {
     /** Writes a new table. {@code read} is shown the rows once they are checked, before any is encrypted. */
-    public void encrypt(EncryptionKey key, Consumer<CsvTable> read) throws IOException {
-        List<Path> inputs = new ArrayList<>(List.of(csv));
+    public void encrypt(EncryptionKey key, Consumer<TableSource> read) throws IOException {
+        List<Path> inputs = new ArrayList<>(input.files);
         options.schema().ifPresent(inputs::add);
         Outputs.requireFreeForTable(table, inputs, force);
         if (key instanceof PublicKey && options.schema().isEmpty()) {
@@ -45,25 +46,31 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
                     Remedy.of("name it", Remedy.Setting.SCHEMA));
         }
 
-        CsvTable source = CsvTable.open(csv, options);
-        requireAllowed(source.schema(), key, options.schema().orElse(csv));
-        read.accept(source);
-        encryption().encrypt(source, Encrypter.of(key), table);
+        try (SourceRows rows = input.opener.apply(options)) {
+            TableSource source = rows.table(ColumnSelection.of(rows, options), options, _ -> true, false);
+            requireAllowed(
+                    source.schema(), key, options.schema().map(Path::toString).orElse(rows.name()));
+            read.accept(source);
+            encryption().encrypt(source, Encrypter.of(key), table);
+        }
     }
 
     /** Returns how many rows the table then has. */
     public long append(ClientKey key) throws IOException {
-        Encryption.NewRows rows = file -> {
-            if (!file.vouchesForSchema()) {
-                requireAllowed(file.schema(), key, table);
-            }
-            if (!file.isAuthenticated()) {
-                options.notes()
-                        .accept(table + " is from release 0.1 and not authenticated; an append vouches for its rows");
-            }
-            return CsvTable.openToAppend(csv, options, file.schema());
-        };
-        return encryption().append(rows, key, table);
+        try (SourceRows rows = input.opener.apply(options)) {
+            return encryption().append(file -> toAppend(rows, file, key), key, table);
+        }
+    }
+
+    private TableSource toAppend(SourceRows rows, TableFile file, ClientKey key) throws IOException {
+        if (!file.vouchesForSchema()) {
+            requireAllowed(file.schema(), key, file.name());
+        }
+        if (!file.isAuthenticated()) {
+            options.notes()
+                    .accept(table + " is from release 0.1 and not authenticated; an append vouches for its rows");
+        }
+        return rows.table(ColumnSelection.toAppend(rows, options, file.schema()), options, _ -> true, true);
     }
 
     private Encryption encryption() {
@@ -74,18 +81,15 @@ public record CsvEncryption(Path csv, Path table, CsvOptions options, boolean fo
     private Set<String> allowed(Exposure exposure, EncryptionKey key) throws IOException {
         Set<String> names = new HashSet<>(CsvTable.declared(exposure, options));
         Optional<Path> schema = options.schema();
-        if (schema.isPresent() && SchemaFile.isTable(schema.get()) && key instanceof ClientKey owner) {
-            try (TableFile file = TableFile.open(schema.get())) {
-                TableFile model = file.isUnder(owner) ? file.ownedBy(owner) : file;
-                model.schema().columns().stream()
-                        .filter(column -> exposure.of(Declaration.of(column)) && model.vouchesForSchema())
-                        .forEach(column -> names.add(Names.fold(column.name())));
-            }
+        if (schema.isPresent() && key instanceof ClientKey owner && SchemaFile.isOwners(schema.get(), owner)) {
+            SchemaFile.read(schema.get()).stream()
+                    .filter(choice -> exposure.of(choice.declaration()))
+                    .forEach(choice -> names.add(Names.fold(choice.name())));
         }
         return names;
     }
 
-    private void requireAllowed(Schema schema, EncryptionKey key, Path source) throws IOException {
+    private void requireAllowed(Schema schema, EncryptionKey key, String source) throws IOException {
         for (Exposure exposure : Exposure.values()) {
             Set<String> allowed = allowed(exposure, key);
             for (Column column : schema.columns()) {

@@ -40,19 +40,13 @@ public final class CsvTable implements TableSource {
     private final List<CheckedField> fields = new ArrayList<>();
 
     public static CsvTable open(Path path, CsvOptions options) throws IOException {
-        Sheet sheet = new Sheet(path, options);
+        Sheet sheet = new Sheet(TextFile.of(new RowFile(path), options.encoding()), options);
         return new CsvTable(sheet, ColumnSelection.of(sheet, options), options, _ -> true, false);
-    }
-
-    /** For one query: a column that cannot be read is left out, unless the query may use it. */
-    public static CsvTable openForQuery(Path path, CsvOptions options, String sql) throws IOException {
-        Sheet sheet = new Sheet(path, options);
-        return new CsvTable(sheet, ColumnSelection.of(sheet, options), options, new Mentions(sql), false);
     }
 
     /** Reads rows that are to join a table of this schema. */
     public static CsvTable openToAppend(Path path, CsvOptions options, Schema table) throws IOException {
-        Sheet sheet = new Sheet(path, options);
+        Sheet sheet = new Sheet(TextFile.of(new RowFile(path), options.encoding()), options);
         return new CsvTable(sheet, ColumnSelection.toAppend(sheet, options, table), options, _ -> true, true);
     }
 
@@ -75,7 +69,7 @@ public final class CsvTable implements TableSource {
         return names.stream().map(CsvLine::trim).map(Names::fold).collect(Collectors.toSet());
     }
 
-    private CsvTable(
+    CsvTable(
             Sheet sheet,
             SequencedMap<Integer, ColumnSelection.Choice> chosen,
             CsvOptions options,

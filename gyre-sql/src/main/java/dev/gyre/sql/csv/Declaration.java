@@ -169,6 +169,13 @@ record Declaration(
         return new Declaration(kind, complete, nullable == null || nullable, clear, fingerprint);
     }
 
+    /** A column that shows the server what this says. Clear text needs no dictionary and no length. */
+    Column column(String name, ColumnType held, boolean holdsNull) {
+        boolean plainText = clear && (held instanceof ColumnType.Text || held instanceof ColumnType.Varchar);
+        return new Column(
+                name, plainText ? new ColumnType.Text(Limits.CODE_BITS) : held, holdsNull, clear, fingerprint);
+    }
+
     /** Whether all that this says is true of a column that is fully declared. */
     boolean allows(Declaration column) {
         return kind == column.kind

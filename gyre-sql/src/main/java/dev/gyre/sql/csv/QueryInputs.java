@@ -2,6 +2,7 @@ package dev.gyre.sql.csv;
 
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.table.Names;
+import dev.gyre.sql.table.TableSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -12,35 +13,40 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * The CSV files of one query. An option that names a column holds for each file that has such a column. A schema, and
+ * The CSV or Parquet files of one query. An option that names a column holds for each file that has such a column. A schema, and
  * the numbers of lines, are the main file's alone.
  *
  * @param further by the names that {@code FROM} calls them
  */
-public record QueryInputs(CsvTable main, Map<String, CsvTable> further) {
-    public static QueryInputs open(Path main, Map<String, Path> further, CsvOptions options, String sql)
+public record QueryInputs(TableSource main, Map<String, TableSource> further) {
+    public static QueryInputs open(Path path, Map<String, Path> further, CsvOptions options, String sql)
             throws IOException {
-        Map<String, CsvTable> tables = new LinkedHashMap<>();
+        RowFile main = new RowFile(path);
+        Map<String, TableSource> tables = new LinkedHashMap<>();
         Set<String> elsewhere = new HashSet<>();
         for (Map.Entry<String, Path> file : further.entrySet()) {
-            Set<String> columns = columns(file.getValue(), only(options, _ -> false, false));
+            RowFile rows = new RowFile(file.getValue());
+            Set<String> columns = columns(rows, only(options, _ -> false, false));
             elsewhere.addAll(columns);
-            tables.put(
-                    file.getKey(),
-                    CsvTable.openForQuery(file.getValue(), only(options, columns::contains, false), sql));
+            tables.put(file.getKey(), forQuery(rows, only(options, columns::contains, false), sql));
         }
         if (further.isEmpty()) {
-            return new QueryInputs(CsvTable.openForQuery(main, options, sql), tables);
+            return new QueryInputs(forQuery(main, options, sql), tables);
         }
         // A name that no file has is left to the main one, which refuses it.
         elsewhere.removeAll(columns(main, only(options, _ -> false, true)));
-        return new QueryInputs(
-                CsvTable.openForQuery(main, only(options, name -> !elsewhere.contains(name), true), sql), tables);
+        return new QueryInputs(forQuery(main, only(options, name -> !elsewhere.contains(name), true), sql), tables);
     }
 
-    private static Set<String> columns(Path file, CsvOptions options) throws IOException {
+    /** A column that cannot be read is left out, unless the query may use it. */
+    private static TableSource forQuery(RowFile file, CsvOptions options, String sql) throws IOException {
+        SourceRows rows = file.rows(options);
+        return rows.table(ColumnSelection.of(rows, options), options, new Mentions(sql), false);
+    }
+
+    private static Set<String> columns(RowFile file, CsvOptions options) throws IOException {
         CsvOptions quiet = options.toBuilder(_ -> true, true).notes(_ -> {}).build();
-        return new Sheet(file, quiet).names().stream().map(Names::fold).collect(Collectors.toSet());
+        return file.rows(quiet).names().stream().map(Names::fold).collect(Collectors.toSet());
     }
 
     private static CsvOptions only(CsvOptions options, Predicate<String> columns, boolean main) {

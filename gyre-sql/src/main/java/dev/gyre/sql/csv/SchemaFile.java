@@ -1,5 +1,7 @@
 package dev.gyre.sql.csv;
 
+import dev.gyre.ClientKey;
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.csv.ColumnSelection.Choice;
 import dev.gyre.sql.table.Dictionary;
@@ -10,6 +12,7 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -27,13 +30,29 @@ final class SchemaFile {
         return Files.isRegularFile(path) && TableFile.isGyreFile(path);
     }
 
+    /** Whether the schema is the word of this key's owner: a text that they named, or a table that vouches for it. */
+    static boolean isOwners(Path path, ClientKey key) throws IOException {
+        if (!isTable(path)) {
+            return true;
+        }
+        try (TableFile table = TableFile.open(path)) {
+            return table.isUnder(key) && table.ownedBy(key).vouchesForSchema();
+        }
+    }
+
     static List<Choice> read(Path path) throws IOException {
         if (isTable(path)) {
             try (TableFile table = TableFile.open(path)) {
                 return Choice.of(table.schema());
             }
         }
-        TextFile file = TextFile.of(path, Optional.empty());
+        if (Files.exists(path)
+                && Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
+            throw new GyreException(
+                    ErrorCode.NOT_SUPPORTED,
+                    path + " is a pipe or a device, but a schema is read more than once; save it first");
+        }
+        TextFile file = TextFile.of(new RowFile(path), Optional.empty());
         if (Files.size(path) > MAX_BYTES) {
             throw new GyreException(path + " is over 1 MiB, which is too large for a schema");
         }

@@ -15,11 +15,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The table in a CSV file, as text: a name for each column, and rows that can be read again and again. */
-final class Sheet {
+final class Sheet implements SourceRows {
     /** The rows that one reading left out. */
     record LeftOut(long ragged, long headers) {}
 
@@ -30,9 +32,9 @@ final class Sheet {
     private final List<String> names = new ArrayList<>();
     private final List<CsvLine> firstRows;
 
-    Sheet(Path path, CsvOptions options) throws IOException {
+    Sheet(TextFile file, CsvOptions options) throws IOException {
         this.options = options;
-        file = TextFile.of(path, options.encoding());
+        this.file = file;
         dialect = Dialect.find(file, options);
         try (LineReader reader = open()) {
             CsvLine first = reader.next();
@@ -40,10 +42,10 @@ final class Sheet {
                 throw dialect.skipped() == 0
                         ? new GyreException(
                                 ErrorCode.BAD_TEXT_FILE,
-                                path + " is empty; a table needs at least a header that names its columns")
+                                path() + " is empty; a table needs at least a header that names its columns")
                         : new GyreException(
                                 ErrorCode.BAD_TEXT_FILE,
-                                path + " holds nothing after line " + dialect.skipped(),
+                                path() + " holds nothing after line " + dialect.skipped(),
                                 Remedy.of("name the header's line", Setting.HEADER_LINE));
             }
             header = first;
@@ -80,12 +82,39 @@ final class Sheet {
         return file.path();
     }
 
+    @Override
+    public String name() {
+        return path().toString();
+    }
+
+    @Override
+    public boolean matters(int column) {
+        return isNamed(column)
+                || firstRows.stream().anyMatch(row -> !row.cell(column).isEmpty());
+    }
+
+    @Override
+    public CsvTable table(
+            SequencedMap<Integer, ColumnSelection.Choice> chosen,
+            CsvOptions reading,
+            Predicate<String> needed,
+            boolean appending)
+            throws IOException {
+        return new CsvTable(this, chosen, reading, needed, appending);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.bytes().close();
+    }
+
     char separator() {
         return dialect.separator();
     }
 
     /** Distinct names; a column that the header leaves unnamed is {@code column_N}. */
-    List<String> names() {
+    @Override
+    public List<String> names() {
         return names;
     }
 

@@ -6,13 +6,11 @@ import dev.gyre.Remedy;
 import dev.gyre.Remedy.Setting;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -26,34 +24,28 @@ import org.apache.commons.io.input.BOMInputStream;
  *
  * @param charset UTF-8, unless the user named another
  */
-record TextFile(Path path, Charset charset) {
+record TextFile(RowFile bytes, Charset charset) {
     /** How files start that are often taken for CSV, and what to tell their owner. */
     private static final Map<Pattern, String> OTHER_FORMATS = Map.of(
             Pattern.compile("\u0089GYRE"), "a Gyre file, not CSV",
             Pattern.compile("PK\3\4|\u00d0\u00cf\u0011\u00e0"), "a workbook or a zip archive; save the sheet as CSV",
-            Pattern.compile("\u001f\u008b"), "compressed with gzip; unpack it first",
+            Pattern.compile("\u001f\u008b"), "compressed with gzip twice; unpack it first",
             Pattern.compile("(\\[\\s*)?\\{\\s*\""), "JSON; export the table as CSV",
             Pattern.compile("(?i)<(\\?xml|!doctype|html|table)"), "HTML or XML; export the table as CSV",
-            Pattern.compile("PAR1\\x15"), "Parquet; export the table as CSV");
+            Pattern.compile("PAR1\\x15"), "Parquet, which is read from its end; save it as a plain file first");
 
-    static TextFile of(Path path, Optional<Charset> declared) throws IOException {
-        if (Files.isDirectory(path)) {
-            throw new GyreException(ErrorCode.INVALID_ARGUMENT, path + " is a folder; name a file");
-        }
-        if (Files.exists(path) && !Files.isRegularFile(path)) {
-            throw new GyreException(
-                    ErrorCode.NOT_SUPPORTED,
-                    path + " is a pipe or a device, but has to be read more than once; save it first");
-        }
-        try (InputStream in = Files.newInputStream(path)) {
-            String head = new String(in.readNBytes(64), StandardCharsets.ISO_8859_1);
-            OTHER_FORMATS.forEach((start, format) -> {
-                if (start.matcher(head).lookingAt()) {
-                    throw new GyreException(ErrorCode.BAD_TEXT_FILE, path + " is " + format);
-                }
-            });
-        }
-        return new TextFile(path, declared.orElse(StandardCharsets.UTF_8));
+    static TextFile of(RowFile file, Optional<Charset> declared) throws IOException {
+        String head = file.head();
+        OTHER_FORMATS.forEach((start, format) -> {
+            if (start.matcher(head).lookingAt()) {
+                throw new GyreException(ErrorCode.BAD_TEXT_FILE, file.path() + " is " + format);
+            }
+        });
+        return new TextFile(file, declared.orElse(StandardCharsets.UTF_8));
+    }
+
+    Path path() {
+        return bytes.path();
     }
 
     /** The text after so many lines. Reading it throws at bytes that are not in the encoding. */
@@ -72,7 +64,7 @@ record TextFile(Path path, Charset charset) {
 
     private BufferedReader decode(CodingErrorAction onError) throws IOException {
         BOMInputStream in = BOMInputStream.builder()
-                .setPath(path)
+                .setInputStream(bytes.open())
                 .setByteOrderMarks(
                         ByteOrderMark.UTF_8,
                         ByteOrderMark.UTF_16LE,
@@ -120,7 +112,7 @@ record TextFile(Path path, Charset charset) {
     GyreException notText(long line) {
         return new GyreException(
                 ErrorCode.BAD_TEXT_FILE,
-                path + ", line " + line + ": bytes that are not " + charset + " text; save the file again as UTF-8",
+                path() + ", line " + line + ": bytes that are not " + charset + " text; save the file again as UTF-8",
                 Remedy.of("name its encoding, such as windows-1252 or UTF-16LE", Setting.ENCODING));
     }
 }

@@ -22,6 +22,8 @@ import java.util.List;
  */
 public final class SealedDictionary {
     private static final String LABEL = "text dictionary";
+    /** In place of the length of the empty word, since a length of 0 starts the padding. */
+    private static final int EMPTY_WORD = -1;
 
     private final int size;
     private final byte[] sealed;
@@ -36,7 +38,7 @@ public final class SealedDictionary {
         ByteBuffer plain = ByteBuffer.allocate(length);
         for (String word : dictionary.words()) {
             byte[] bytes = word.getBytes(UTF_8);
-            plain.putInt(bytes.length).put(bytes);
+            plain.putInt(bytes.length == 0 ? EMPTY_WORD : bytes.length).put(bytes);
         }
 
         return new SealedDictionary(
@@ -58,10 +60,10 @@ public final class SealedDictionary {
                 .open(sealed, context(size))
                 .orElseThrow(() -> new GyreException(
                         "a text dictionary does not open: it was altered, or sealed with another key")));
-        // The tag held, so these are the bytes that seal wrote. No word is empty.
+        // The tag held, so these are the bytes that seal wrote.
         List<String> words = new ArrayList<>();
-        for (int length; plain.remaining() >= Integer.BYTES && (length = plain.getInt()) > 0; ) {
-            byte[] word = new byte[length];
+        for (int length; plain.remaining() >= Integer.BYTES && (length = plain.getInt()) != 0; ) {
+            byte[] word = new byte[length == EMPTY_WORD ? 0 : length];
             plain.get(word);
             words.add(new String(word, UTF_8));
         }

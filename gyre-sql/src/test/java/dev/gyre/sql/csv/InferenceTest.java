@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -164,15 +165,19 @@ class InferenceTest extends CsvTest {
     @Test
     void leavesOutAnUnreadableColumnThatIsNotNeeded() throws IOException {
         Path file = Files.writeString(folder.resolve("t.csv"), "a,b,c\n1,01/02/2024,250.1\n2,03/04/2024,250.10\n");
-        assertThat(CsvTable.openForQuery(file, options.build(), "SELECT COUNT(*), SUM(a * 2) FROM t")
+        assertThat(QueryInputs.open(file, Map.of(), options.build(), "SELECT COUNT(*), SUM(a * 2) FROM t")
+                        .main()
                         .columns())
                 .containsExactly("a");
-        assertThatThrownBy(() -> CsvTable.openForQuery(file, options.build(), "SELECT MAX(C) FROM t"))
+        assertThatThrownBy(() -> QueryInputs.open(file, Map.of(), options.build(), "SELECT MAX(C) FROM t")
+                        .main())
                 .hasMessageContaining("250.10");
-        assertThatThrownBy(() -> CsvTable.openForQuery(file, options.build(), "SELECT t.* FROM t"))
+        assertThatThrownBy(() -> QueryInputs.open(file, Map.of(), options.build(), "SELECT t.* FROM t")
+                        .main())
                 .hasMessageContaining("01/02/2024");
         options.columns(List.of("b"));
-        assertThat(CsvTable.openForQuery(file, options.build(), "SELECT COUNT(*) FROM t")
+        assertThat(QueryInputs.open(file, Map.of(), options.build(), "SELECT COUNT(*) FROM t")
+                        .main()
                         .toList())
                 .hasSize(2);
     }

@@ -14,6 +14,7 @@ import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.CsvEncryption;
 import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.TableInput;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.table.ColumnData;
 import dev.gyre.sql.table.DecryptedTable;
@@ -47,7 +48,12 @@ class ColumnTypesTest {
 
     private Path encrypt(String name, String csv, CsvOptions options, EncryptionKey with) throws IOException {
         Path table = folder.resolve(name + ".gyre");
-        new CsvEncryption(Files.writeString(folder.resolve(name + ".csv"), csv), table, options, false, Progress.NONE)
+        new CsvEncryption(
+                        TableInput.of(Files.writeString(folder.resolve(name + ".csv"), csv)),
+                        table,
+                        options,
+                        false,
+                        Progress.NONE)
                 .encrypt(with, _ -> {});
         return table;
     }

@@ -32,9 +32,10 @@ public record Catalog(
                 files.stream().anyMatch(TableFile::underPublicKey));
     }
 
-    /** A file's name without its folders and its last extension. */
+    /** A file's name without its folders and its last extension, {@code .gz} aside. */
     public static String baseName(String path) {
-        String name = path.substring(Math.max(path.lastIndexOf('/'), path.lastIndexOf(File.separatorChar)) + 1);
+        String name = path.substring(Math.max(path.lastIndexOf('/'), path.lastIndexOf(File.separatorChar)) + 1)
+                .replaceFirst("(?<=.)\\.gz$", "");
         return name.lastIndexOf('.') > 0 ? name.substring(0, name.lastIndexOf('.')) : name;
     }
 }
