@@ -67,6 +67,13 @@ final class RandomSql {
                 () -> plain(pick("k", "q", "s", "c")),
                 () -> choose(() -> form("x", 2), () -> plain("d")),
                 () -> plain(pick(
+                        "e",
+                        "COALESCE(e, 'Oslo')",
+                        "UPPER(s)",
+                        "s LIKE '%slo'",
+                        "EXTRACT(YEAR FROM d)",
+                        "EXTRACT(MONTH FROM ts)")),
+                () -> plain(pick(
                         "i % 3",
                         "COALESCE(s, 'Oslo')", "x > 1", "k * 10 + 1", "CASE WHEN p THEN 'a' WHEN q THEN 'b' END")));
     }
@@ -76,10 +83,24 @@ final class RandomSql {
                 () -> total(depth),
                 () -> total(depth),
                 () -> arithmetic(total(0), total(0)),
+                this::statistic,
                 () -> form(
                         pick("MIN", "MAX") + "(%s)", WHOLE, choose(() -> text(1), () -> date(0), () -> condition(0))),
                 () -> plain(pick(
                         "COUNT(DISTINCT k)", "COUNT(DISTINCT c)", "SUM(DISTINCT k)", "COUNT(DISTINCT p)", "MAX(c)")));
+    }
+
+    /** H2 has variances in floating point alone, so it is given their definition. */
+    private Sql statistic() {
+        return choose(
+                () -> form(pick("BOOL_AND", "BOOL_OR") + "(%s)", WHOLE, condition(0)),
+                () -> form("MEDIAN(k)", 1),
+                () -> plain("PERCENTILE_DISC(0.7) WITHIN GROUP (ORDER BY " + pick("k", "k DESC", "i") + ")"),
+                () -> new Sql(
+                        "VAR_POP(i)",
+                        "(" + wide(plain("COUNT(i) * SUM(i * i) - SUM(i) * SUM(i)"))
+                                + " / NULLIF(COUNT(i) * COUNT(i), 0))",
+                        6));
     }
 
     private Sql total(int depth) {
@@ -100,7 +121,14 @@ final class RandomSql {
                 () -> condition(depth),
                 () -> text(depth),
                 () -> date(depth),
-                () -> plain("c"));
+                () -> plain(pick(
+                        "c",
+                        "e",
+                        "LOWER(e)",
+                        "SUBSTRING(s FROM 2 FOR 3)",
+                        "(c || s)",
+                        "CAST(ts AS DATE)",
+                        "CAST(DATE_TRUNC('month', d) AS DATE)")));
     }
 
     private Sql number(int depth) {
@@ -120,6 +148,13 @@ final class RandomSql {
                 () -> arithmetic(a, b),
                 () -> arithmetic(b, a),
                 () -> form(pick("ABS(%s)", "(-%s)"), a.scale(), a),
+                () -> form(pick("FLOOR", "CEIL") + "(%s)", 0, settled(a)),
+                () -> form("ROUND(%s, " + places + ")", places, settled(a)),
+                () -> form(
+                        "CAST(EXTRACT("
+                                + pick("YEAR FROM d", "MONTH FROM d", "DAY FROM d", "QUARTER FROM ts")
+                                + ") AS DECIMAL(70, 0))",
+                        0),
                 () -> form("(" + pick("i - j - k", "-i * k + j", "j - i * 3 - -k", "2 - k * -j * i") + ")", WHOLE),
                 () -> new Sql(
                         "(d - DATE '1970-06-01')", "CAST(DATEDIFF(DAY, DATE '1970-06-01', d) AS NUMERIC(99))", WHOLE),
@@ -177,6 +212,16 @@ final class RandomSql {
         int below = Math.max(0, depth - 1);
         Supplier<Sql> test = () -> choose(
                 () -> plain(pick("p", "q")),
+                () -> plain("("
+                        + pick(
+                                "e" + comparison() + "'Oslo'",
+                                "e LIKE '%s%'",
+                                "s LIKE '_slo'",
+                                "s" + comparison() + "c",
+                                "k IS DISTINCT FROM i",
+                                "ts" + comparison() + "d",
+                                "ts - INTERVAL '5' HOUR < TIMESTAMP '1970-03-01 10:00:00'")
+                        + ")"),
                 () -> form("(%s" + comparison() + "%s)", WHOLE, settled(number(below)), literal()),
                 () -> form("(%s" + comparison() + "%s)", WHOLE, settled(number(below)), settled(number(0))),
                 () -> form(

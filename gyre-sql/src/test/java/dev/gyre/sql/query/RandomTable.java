@@ -36,6 +36,8 @@ record RandomTable(Schema schema, List<List<Cell>> data) implements TableSource 
         add(columns, "d", new ColumnType.Date(new Width(10, random.nextBoolean())), random);
         columns.add(new Column("s", new ColumnType.Text(4), random.nextBoolean(), false));
         columns.add(new Column("c", new ColumnType.Text(4), random.nextBoolean(), true));
+        add(columns, "e", new ColumnType.Enumerated(WORDS), random);
+        add(columns, "ts", new ColumnType.Timestamp(new Width(26, random.nextBoolean()), 0, false), random);
         return new Schema(columns);
     }
 
@@ -60,7 +62,7 @@ record RandomTable(Schema schema, List<List<Cell>> data) implements TableSource 
         if (column.nullable() && random.nextInt(4) == 0) {
             return Cell.NULL;
         }
-        if (!(column.type() instanceof ColumnType.Scalar scalar)) {
+        if (!(column.type() instanceof ColumnType.Scalar scalar) || scalar instanceof ColumnType.Enumerated) {
             return new Cell.Text(words.get(random.nextInt(words.size())));
         }
         Width width = scalar.width();
