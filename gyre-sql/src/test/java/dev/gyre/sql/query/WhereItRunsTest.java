@@ -89,6 +89,8 @@ class WhereItRunsTest {
                             .clear("staff")
                             .build());
             check(bench, BY_CITY.replace("(shop)", "(card)"), TOTALS, 0);
+            check(bench, "SELECT SUM(n) FROM t WHERE card NOT IN (SELECT card FROM shops WHERE staff > 1)", "70", 0);
+            check(bench, "SELECT (SELECT SUM(n) FROM t WHERE t.card = shops.card) FROM shops", "20; 30; 40", 3);
             check(bench, "SELECT card, SUM(n) FROM t GROUP BY card", "7,20; 100007,30; 200007,40; 300007,50", 0);
         }
     }

@@ -161,7 +161,10 @@ final class FromBinder {
             Invocation pair = pair(leftNames.column(name), rightNames.column(name), at);
             condition = terms.exprs.call(Op.AND, condition, pair.compare(Op.EQUAL, pair.argument(0), pair.argument(1)));
         }
-        Term on = new Term(condition, "ON", join.on() == null ? at : join.on().at());
+        Term on = new Term(
+                terms.onFingerprints(condition),
+                "ON",
+                join.on() == null ? at : join.on().at());
 
         From.Kind kind = join.kind();
         Source a = kind == From.Kind.RIGHT || kind == From.Kind.FULL ? optional(left) : left;

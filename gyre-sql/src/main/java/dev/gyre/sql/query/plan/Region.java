@@ -40,7 +40,7 @@ final class Region {
                         .toList();
                 takers.forEach(leaf -> leaf.conditions().add(part));
                 if (takers.isEmpty()) {
-                    conditions.add(part.with(terms.onFingerprints(part.value())));
+                    conditions.add(part);
                 }
             }
         }

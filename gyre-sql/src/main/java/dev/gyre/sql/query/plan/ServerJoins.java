@@ -81,7 +81,7 @@ final class ServerJoins {
             if (terms.within(part.value(), table)) {
                 other.conditions().add(part);
             } else {
-                equalities.add(part.with(terms.onFingerprints(part.value())));
+                equalities.add(part);
             }
         }
         if (scan == null

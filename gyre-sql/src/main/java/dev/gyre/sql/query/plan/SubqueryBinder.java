@@ -42,7 +42,7 @@ final class SubqueryBinder {
         if (syntax != null) {
             markDecisive(syntax);
         }
-        return scope.binder().condition(syntax, scope.place());
+        return terms.onFingerprints(scope.binder().condition(syntax, scope.place()));
     }
 
     private void markDecisive(Syntax syntax) {
@@ -95,7 +95,7 @@ final class SubqueryBinder {
         Invocation pair = new Invocation(exprs, subquery.test(), List.of(sought, value), at);
         Expr match = Binder.expand(Parser.expression("a " + subquery.test() + " b"), List.of("a", "b"), pair)
                 .expr();
-        Expr found = exists(new Node.Filter(rows.node(), new Term(match, "the subquery", at)));
+        Expr found = exists(new Node.Filter(rows.node(), new Term(terms.onFingerprints(match), "the subquery", at)));
         if (decisive.contains(subquery) || !match.nullable()) {
             return Typed.bool(found);
         }

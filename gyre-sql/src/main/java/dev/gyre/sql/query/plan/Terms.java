@@ -121,8 +121,14 @@ final class Terms {
         return found == null ? null : found.column();
     }
 
-    /** An equality of two columns of one type as that of their fingerprints, if both have them; any other condition as it is. */
+    /** A condition in which each part that equates two fingerprinted columns of one type equates their fingerprints. */
     Expr onFingerprints(Expr condition) {
+        List<Expr> parts = split(Op.AND, condition),
+                changed = parts.stream().map(this::equalFingerprints).toList();
+        return changed.equals(parts) ? condition : exprs.tree(Op.AND, changed);
+    }
+
+    private Expr equalFingerprints(Expr condition) {
         if (condition.op() != Op.EQUAL
                 || !condition.secret()
                 || !condition.operands().stream().allMatch(side -> side.op() == Op.INPUT)) {

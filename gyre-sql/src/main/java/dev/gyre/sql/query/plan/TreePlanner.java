@@ -159,6 +159,7 @@ final class TreePlanner {
             Term key = keys.get(i);
             Expr fingerprint = terms.fingerprint(key.value());
             if (fingerprint != null
+                    && terms.within(key.value(), node.source())
                     && !key.value().text()
                     && key.value().range().size().compareTo(BigInteger.valueOf(QueryPlan.MAX_SECRET_GROUPS)) > 0) {
                 BoundSelect.Aggregate sum = BoundSelect.Aggregate.of(Reducer.SUM, key);
