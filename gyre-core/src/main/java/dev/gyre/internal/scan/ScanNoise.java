@@ -53,9 +53,18 @@ public record ScanNoise(Setting setting, double variance, double bias) {
 
     /** The most rows that one total may hold; 0 if the program is too noisy for any. */
     public long mostRows() {
+        return mostRows(STORED);
+    }
+
+    /** The same, for a total that is {@linkplain Total#shortened stored short}. */
+    public long mostRowsIfShort() {
+        return mostRows((Math.scalb(RowNoise.PHASE, -2 * Total.SHORT_MASK_BITS) + Math.scalb(1.0, -2 * Total.SHORT_BODY_BITS)) / 12);
+    }
+
+    private long mostRows(double stored) {
         long most = 0;
         for (long step = 1L << 30; step > 0; step >>= 1) {
-            if (error(most + step) < (setting.asBlocks ? FieldKernels.MARGIN : 0.5)) most += step;
+            if (error(most + step, stored) < (setting.asBlocks ? FieldKernels.MARGIN : 0.5)) most += step;
         }
         return most;
     }
@@ -65,9 +74,9 @@ public record ScanNoise(Setting setting, double variance, double bias) {
      * heavier than a Gaussian's. As no one leaf's noise carries more than a row's variance, they are within those of a
      * Gaussian with sigmas^2 more rows.
      */
-    private double error(long rows) {
+    private double error(long rows, double stored) {
         double sigmasSquared = 2 * (FAILURE_BITS * Math.log(2) + Math.log(2.0 * N * setting.totals));
-        double closing = setting.asBlocks ? STORED + FieldKernels.ADDED_VARIANCE : 5 * STORED;
+        double closing = setting.asBlocks ? stored + FieldKernels.ADDED_VARIANCE : 5 * stored;
         return bias * rows + Math.sqrt(sigmasSquared * (variance * (rows + sigmasSquared * setting.repeats) + closing));
     }
 }

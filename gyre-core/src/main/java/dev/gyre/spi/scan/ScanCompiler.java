@@ -77,7 +77,7 @@ public final class ScanCompiler {
 
     /**
      * The same, for rows that go side by side into lists of totals, of which {@link PowerSums} are taken. The outcome's
-     * rows in a total are those of a whole list.
+     * rows in a total are those of a whole list, whose sums may be stored short.
      *
      * @param sumsCost what one list's sums are worth, in leaves
      */
@@ -203,8 +203,8 @@ public final class ScanCompiler {
             long totals = Math.multiplyExact(
                     Math.max(1, request.rows()), assembly.program().outputs());
             var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
-            int rows = (int) Math.min(
-                    rowsWanted, ScanNoise.of(assembly.program(), setting).mostRows());
+            ScanNoise noise = ScanNoise.of(assembly.program(), setting);
+int rows = (int) Math.min(rowsWanted, sumsCost > 0 ? noise.mostRowsIfShort() : noise.mostRows());
             if (request.publicPlanes() && rows > 0) {
                 ScanProgram owners =
                         new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();

@@ -15,40 +15,59 @@ public final class Total {
     public static final int STORED_BITS = 14;
     public static final int STORED_BYTES = WORDS * STORED_BITS / Byte.SIZE;
 
-    private static final int DROPPED = Integer.SIZE - STORED_BITS;
+    /** The bits that the short form keeps of a mask's word, and of a body's. The secret does not amplify the body's error. */
+    public static final int SHORT_MASK_BITS = 11, SHORT_BODY_BITS = 7;
+
+    public static final int SHORT_BYTES = N * (SHORT_MASK_BITS + SHORT_BODY_BITS) / Byte.SIZE;
 
     private final int[] words;
+    private final boolean isShort;
 
-    private Total(int[] words) {
+    private Total(int[] words, boolean isShort) {
         this.words = words;
+        this.isShort = isShort;
+    }
+
+    /** The same total, to be stored in the short form. That is more noise, which the gate must have allowed for. */
+    public Total shortened() {
+        return new Total(words, true);
+    }
+
+    private static int storedBits(int word, boolean isShort) {
+        return !isShort ? STORED_BITS : word < N ? SHORT_MASK_BITS : SHORT_BODY_BITS;
     }
 
     /** A copy of total number {@code index} among those that fill an array. */
     public static Total of(int[] totals, int index) {
         int[] words = new int[WORDS];
         System.arraycopy(totals, Math.multiplyExact(index, WORDS), words, 0, WORDS);
-        return new Total(words);
+        return new Total(words, false);
     }
 
-    /** A total from its stored form. */
+    /** A total from either stored form. */
     public static Total fromBytes(byte[] stored) {
-        if (stored.length != STORED_BYTES) {
+        boolean isShort = stored.length == SHORT_BYTES;
+        if (stored.length != STORED_BYTES && !isShort) {
             throw new IllegalArgumentException("a stored total has " + STORED_BYTES + " bytes, not " + stored.length);
         }
         int[] words = new int[WORDS];
-        for (int i = 0, at = 0, held = 0, bits = 0; i < WORDS; i++, held >>>= STORED_BITS, bits -= STORED_BITS) {
-            for (; bits < STORED_BITS; bits += Byte.SIZE) held |= Byte.toUnsignedInt(stored[at++]) << bits;
-            words[i] = held << DROPPED;
+        for (int i = 0, at = 0, held = 0, bits = 0; i < WORDS; i++) {
+            int width = storedBits(i, isShort);
+            for (; bits < width; bits += Byte.SIZE) held |= Byte.toUnsignedInt(stored[at++]) << bits;
+            words[i] = held << (Integer.SIZE - width);
+            held >>>= width;
+            bits -= width;
         }
-        return new Total(words);
+        return new Total(words, isShort);
     }
 
     /** The stored form. */
     public byte[] toBytes() {
-        byte[] stored = new byte[STORED_BYTES];
+        byte[] stored = new byte[isShort ? SHORT_BYTES : STORED_BYTES];
         for (int i = 0, at = 0, held = 0, bits = 0; i < WORDS; i++) {
-            held |= (words[i] + (1 << (DROPPED - 1))) >>> DROPPED << bits;
-            for (bits += STORED_BITS; bits >= Byte.SIZE; bits -= Byte.SIZE, held >>>= Byte.SIZE) {
+            int width = storedBits(i, isShort), dropped = Integer.SIZE - width;
+            held |= (words[i] + (1 << (dropped - 1))) >>> dropped << bits;
+            for (bits += width; bits >= Byte.SIZE; bits -= Byte.SIZE, held >>>= Byte.SIZE) {
                 stored[at++] = (byte) held;
             }
         }
@@ -59,7 +78,7 @@ public final class Total {
     public Total plus(Total other) {
         int[] sum = new int[WORDS];
         for (int i = 0; i < WORDS; i++) sum[i] = words[i] + other.words[i];
-        return new Total(sum);
+        return new Total(sum, false);
     }
 
     /** The mask, then the body. */

@@ -106,7 +106,7 @@ public final class BatchCodec {
         List<Total> totals = new ArrayList<>();
         for (int left = version == 1 ? 0 : in.readInt("a batch's totals", 0, Integer.MAX_VALUE); left > 0; left--) {
             byte[] stored = in.readBytes("a total", Total.STORED_BYTES);
-            if (stored.length != Total.STORED_BYTES) {
+            if (stored.length != Total.STORED_BYTES && stored.length != Total.SHORT_BYTES) {
                 throw in.damaged("a total is cut short");
             }
             totals.add(Total.fromBytes(stored));

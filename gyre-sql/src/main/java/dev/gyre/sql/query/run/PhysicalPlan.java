@@ -85,7 +85,12 @@ public final class PhysicalPlan {
         return asked;
     }
 
-    public boolean scans() {
+    /** Whether only a few of its rows leave. */
+public boolean isLookup() {
+return context.constants().maxRows() > 0;
+}
+
+public boolean scans() {
         return scan != null;
     }
 

@@ -41,7 +41,7 @@ final class LookupMethod implements Method<SplitPlanes> {
     /** The most rows in a split, and about how much of a table it holds in memory. */
     private static final int MAX_SPLIT_ROWS = 1 << 19;
 
-    private static final long SPLIT_BYTES = 128 << 20;
+    private static final long SPLIT_BYTES = 192 << 20;
 
     /** The most totals that a task holds at once, which is 256 MiB. */
     private static final int TASK_TOTALS = 1 << 14;
@@ -108,7 +108,7 @@ final class LookupMethod implements Method<SplitPlanes> {
         for (Placement placement :
                 Placement.of(shape.partitions(), new Placement.Room(places(), 1, sets, Integer.MAX_VALUE))) {
             QueryCost cost = ScanMethod.cost(scan, storedPlanes, shape, placement, places(), engine);
-            long bytes = (long) Math.min(sums, placement.slots()) * outputs * Total.STORED_BYTES;
+            long bytes = (long) Math.min(sums, placement.slots()) * outputs * Total.SHORT_BYTES;
             tasks.add(new Task<>(
                     cost.plus(new QueryCost(0, 0, 0, 0, 0, bytes)),
                     List.of(),
@@ -136,7 +136,7 @@ final class LookupMethod implements Method<SplitPlanes> {
                     .toList();
             sent.addAll(own.size() <= sums ? own : PowerSums.of(own, sums));
         }
-        return new Partial(List.of(split.rows(placement)), columns, sent);
+        return new Partial(List.of(split.rows(placement)), columns, sent.stream().map(Total::shortened).toList());
     }
 
     @Override

@@ -297,7 +297,7 @@ class PreparedQueryTest {
             assertThat(bench.ask(sql.formatted(1)))
                     .isEqualTo("2999,-2999,n1; 2048,-2048,n0; 2047,-2047,n1; 2,-2,n0; 1,-1,n1; 0,0,n0");
             long bytes = Files.size(bench.result());
-            assertThat(bytes).isLessThan(12 * Total.STORED_BYTES + 80_000);
+            assertThat(bytes).isLessThan(12 * Total.SHORT_BYTES + 80_000);
             assertThat(bench.ask(sql.formatted(3))).isEmpty();
             assertThatThrownBy(() -> bench.ask(sql.formatted(2))).hasMessageStartingWith("999 rows pass");
             assertThat(Files.size(bench.result())).isEqualTo(bytes);
