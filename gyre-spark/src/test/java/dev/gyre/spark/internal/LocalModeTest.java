@@ -20,6 +20,7 @@ import dev.gyre.sql.Tables;
 import dev.gyre.sql.query.Cluster.Request;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.ResultSummary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -167,6 +168,16 @@ class LocalModeTest {
         assertThat(outcome.bootstraps()).isZero();
         assertThat(tasks.getLast()).isBetween(2L, 6L);
         assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {SUMS, ROWS})
+    void aPreparedQueryTakesItsConstantsToTheExecutors(String sql) throws IOException {
+        PreparedQuery prepared = Query.hide(sql, bench.files(), OWNER, QueryOptions.defaults()).query();
+        for (QueryOptions options : List.of(QueryOptions.defaults(), BY_BOOTSTRAPS)) {
+            run(new Request(Shops.names(bench), tables -> Query.of(tables, prepared, options), result.toString(), options), Progress.NONE);
+            assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+        }
     }
 
     @Test
