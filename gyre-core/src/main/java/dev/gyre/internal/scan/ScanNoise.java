@@ -58,7 +58,9 @@ public record ScanNoise(Setting setting, double variance, double bias) {
 
     /** The same, for a total that is {@linkplain Total#shortened stored short}. */
     public long mostRowsIfShort() {
-        return mostRows((Math.scalb(RowNoise.PHASE, -2 * Total.SHORT_MASK_BITS) + Math.scalb(1.0, -2 * Total.SHORT_BODY_BITS)) / 12);
+        return mostRows(
+                (Math.scalb(RowNoise.PHASE, -2 * Total.SHORT_MASK_BITS) + Math.scalb(1.0, -2 * Total.SHORT_BODY_BITS))
+                        / 12);
     }
 
     private long mostRows(double stored) {

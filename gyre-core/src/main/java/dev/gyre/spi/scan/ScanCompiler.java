@@ -204,7 +204,7 @@ public final class ScanCompiler {
                     Math.max(1, request.rows()), assembly.program().outputs());
             var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
             ScanNoise noise = ScanNoise.of(assembly.program(), setting);
-int rows = (int) Math.min(rowsWanted, sumsCost > 0 ? noise.mostRowsIfShort() : noise.mostRows());
+            int rows = (int) Math.min(rowsWanted, sumsCost > 0 ? noise.mostRowsIfShort() : noise.mostRows());
             if (request.publicPlanes() && rows > 0) {
                 ScanProgram owners =
                         new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();

@@ -173,9 +173,16 @@ class LocalModeTest {
     @ParameterizedTest
     @ValueSource(strings = {SUMS, ROWS})
     void aPreparedQueryTakesItsConstantsToTheExecutors(String sql) throws IOException {
-        PreparedQuery prepared = Query.hide(sql, bench.files(), OWNER, QueryOptions.defaults()).query();
+        PreparedQuery prepared =
+                Query.hide(sql, bench.files(), OWNER, QueryOptions.defaults()).query();
         for (QueryOptions options : List.of(QueryOptions.defaults(), BY_BOOTSTRAPS)) {
-            run(new Request(Shops.names(bench), tables -> Query.of(tables, prepared, options), result.toString(), options), Progress.NONE);
+            run(
+                    new Request(
+                            Shops.names(bench),
+                            tables -> Query.of(tables, prepared, options),
+                            result.toString(),
+                            options),
+                    Progress.NONE);
             assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
         }
     }

@@ -28,7 +28,8 @@ class PowerSumsTest {
             for (int i = 0; i < places.size(); i++) totals.set(places.get(i), total(integers.get(i)));
 
             List<BigInteger> sums = PowerSums.of(totals, 10).stream()
-                    .map(sum -> IntegerEncoding.decode(Total.fromBytes(sum.shortened().toBytes()).body()))
+                    .map(sum -> IntegerEncoding.decode(
+                            Total.fromBytes(sum.shortened().toBytes()).body()))
                     .toList();
 
             assertThat(PowerSums.locate(sums, totals.size())).isEqualTo(places);

@@ -130,6 +130,9 @@ public final class Concealer {
             }
             operands.add(form.get());
         }
+        if (value.op() == Op.NOT && operands.getFirst().op() == Op.NOT) {
+            return Optional.of(operands.getFirst().operand(0));
+        }
         return Optional.of(target.restore(value.op(), operands, value.payload(), value.traits()));
     }
 

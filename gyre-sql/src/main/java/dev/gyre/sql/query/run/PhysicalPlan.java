@@ -86,11 +86,11 @@ public final class PhysicalPlan {
     }
 
     /** Whether only a few of its rows leave. */
-public boolean isLookup() {
-return context.constants().maxRows() > 0;
-}
+    public boolean isLookup() {
+        return context.constants().maxRows() > 0;
+    }
 
-public boolean scans() {
+    public boolean scans() {
         return scan != null;
     }
 

@@ -136,7 +136,10 @@ final class LookupMethod implements Method<SplitPlanes> {
                     .toList();
             sent.addAll(own.size() <= sums ? own : PowerSums.of(own, sums));
         }
-        return new Partial(List.of(split.rows(placement)), columns, sent.stream().map(Total::shortened).toList());
+        return new Partial(
+                List.of(split.rows(placement)),
+                columns,
+                sent.stream().map(Total::shortened).toList());
     }
 
     @Override

@@ -205,6 +205,20 @@ class PreparedQueryTest {
     }
 
     @Test
+    @Tag("gpu")
+    @Tag("full")
+    void powerSumsDecodeUnderRealKeys() throws IOException {
+        String csv = IntStream.range(0, 600)
+                .mapToObj(row -> row + "," + row % 299)
+                .collect(Collectors.joining("\n", "id,x\n", "\n"));
+        try (Workbench bench = new Workbench(folder, TestKeys.real())) {
+            bench.add(csv).hiding(true).with(QueryOptions.defaults().withMaxRows(3));
+            assertThat(bench.ask("SELECT id FROM t WHERE x = 1")).isEqualTo("1; 300; 599");
+            assertThat(Files.size(bench.result())).isLessThan(7L * Total.SHORT_BYTES + (1 << 15));
+        }
+    }
+
+    @Test
     void whatStaysVisibleIsListed() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
             bench.add(PATIENTS, CsvOptions.builder().narrow().clear("id").build());
