@@ -32,6 +32,9 @@ module dev.gyre.tfhe {
             dev.gyre.core,
             dev.gyre.sql,
             dev.gyre.cli;
+    exports dev.gyre.tfhe.share to
+            dev.gyre.core,
+            dev.gyre.cli;
     exports dev.gyre.tfhe.squash to
             dev.gyre.core,
             dev.gyre.cli;

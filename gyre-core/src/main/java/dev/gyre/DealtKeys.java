@@ -1,7 +1,7 @@
 package dev.gyre;
 
 import dev.gyre.internal.share.Dealer;
-import dev.gyre.tfhe.squash.Replication;
+import dev.gyre.tfhe.share.Replication;
 import java.util.List;
 
 /**

@@ -15,7 +15,7 @@ import dev.gyre.container.FileKind;
 import dev.gyre.container.KeyId;
 import dev.gyre.container.SecretFile;
 import dev.gyre.spi.Keys;
-import dev.gyre.tfhe.squash.Replication;
+import dev.gyre.tfhe.share.Replication;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -16,7 +16,7 @@ import dev.gyre.internal.share.Dealer;
 import dev.gyre.internal.share.PartWriter;
 import dev.gyre.internal.share.SignedFile;
 import dev.gyre.internal.share.SigningKey;
-import dev.gyre.tfhe.squash.Replication;
+import dev.gyre.tfhe.share.Replication;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigInteger;
@@ -33,7 +33,7 @@ public final class Shares {
         return Access.dealtKeys(Dealer.deal(new Replication(threshold, parties), Access.secrets(whole)));
     }
 
-    /** Whether it is for a key in shares, so that its results must be squashed and signed. */
+    /** Whether it is for a key in shares, whose results must be signed, and in the form that shares decrypt. */
     public static boolean signs(ServerKey key) {
         return Access.material(key).has(SigningKey.KIND);
     }

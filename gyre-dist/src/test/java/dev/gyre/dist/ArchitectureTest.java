@@ -35,7 +35,7 @@ class ArchitectureTest {
     static final List<String> LAYERS = words("""
             runtime runtime.simd runtime.plan runtime.tensor
 
-            tfhe.ring tfhe tfhe.kernel tfhe.cuda tfhe.plane tfhe.f128 tfhe.scan tfhe.cpu tfhe.pack tfhe.squash
+            tfhe.ring tfhe tfhe.kernel tfhe.cuda tfhe.plane tfhe.f128 tfhe.scan tfhe.cpu tfhe.pack tfhe.share tfhe.squash
             tfhe.device
 
             container internal.ir internal.circuit internal.integer internal.compile internal.key internal.data

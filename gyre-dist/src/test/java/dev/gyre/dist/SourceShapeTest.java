@@ -45,7 +45,7 @@ class SourceShapeTest {
     @Test
     void fewFilesOutsideItsFoldersNameSquashing() {
         Pattern squashing = Pattern.compile("(?i)squash");
-        assertThat(files((name, text) -> !name.matches(".*/(squash/.*|share/.*|DealtKeys.java|Shares.java)")
+        assertThat(files((name, text) -> !name.matches(".*/(squash|share)/.*")
                         && squashing.matcher(text).find()))
                 .hasSizeLessThanOrEqualTo(13);
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.gyre.container.KeyId;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
-import dev.gyre.tfhe.squash.Replication;
+import dev.gyre.tfhe.share.Replication;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;

@@ -9,8 +9,8 @@ import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.scan.ScanningKey;
 import dev.gyre.internal.squash.SquashingKey;
 import dev.gyre.tfhe.SecretRandom;
-import dev.gyre.tfhe.squash.Replication;
-import dev.gyre.tfhe.squash.SecretPiece;
+import dev.gyre.tfhe.share.Replication;
+import dev.gyre.tfhe.share.SecretPiece;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -39,7 +39,7 @@ public final class Dealer {
         OwnerSecrets owner = fresh.isSimulated() ? OwnerSecrets.simulated(id) : new OwnerSecrets(id, fresh.keys());
         List<SecretPiece> pieces = owner.isSimulated()
                 ? sharing.split(0, _ -> 0, SecretRandom.create())
-                : sharing.split(SquashingKey.secret(owner), SecretRandom.create());
+                : SquashingKey.secret(owner).split(sharing, SecretRandom.create());
         List<KeyEntry> entries = List.of(
                 KeyEntry.generate(BootstrapKeys.KIND, owner),
                 KeyEntry.generate(ScanningKey.KIND, owner),

@@ -8,7 +8,7 @@ import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ClearBlocks;
 import dev.gyre.internal.squash.SquashedBlocks;
-import dev.gyre.tfhe.squash.SecretPiece;
+import dev.gyre.tfhe.share.SecretPiece;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

@@ -6,8 +6,12 @@ import static dev.gyre.tfhe.squash.Squashing.K;
 import static dev.gyre.tfhe.squash.Squashing.N;
 
 import dev.gyre.tfhe.BinarySecret;
+import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.f128.Words;
 import dev.gyre.tfhe.ring.SecretPolynomial;
+import dev.gyre.tfhe.share.Replication;
+import dev.gyre.tfhe.share.SecretPiece;
+import java.util.List;
 
 /** The secret that squashed blocks are encrypted under. No branch or address depends on a bit of it. */
 public final class SquashSecret {
@@ -42,6 +46,11 @@ public final class SquashSecret {
             Words.subtract(phase, 0, blocks[at + 2 * i] & selector, blocks[at + 2 * i + 1] & selector);
         }
         return phase;
+    }
+
+    /** The pieces that shares of it are made of. */
+    public List<SecretPiece> split(Replication sharing, SecretRandom random) {
+        return sharing.split(BITS, bits::bit, random);
     }
 
     long bit(int index) {

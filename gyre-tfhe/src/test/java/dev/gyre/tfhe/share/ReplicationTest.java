@@ -1,4 +1,4 @@
-package dev.gyre.tfhe.squash;
+package dev.gyre.tfhe.share;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -46,7 +46,7 @@ class ReplicationTest {
         for (Replication sharing : all()) {
             List<SecretPiece> pieces = sharing.split(LENGTH, i -> secret[i], TestKeys.random(sharing.hashCode()));
             BigInteger most = BigInteger.valueOf(pieces.size()).shiftLeft(SecretPiece.NOISE_BITS);
-            assertThat(most.add(BigInteger.ONE.shiftLeft(100)).bitLength()).isLessThan(Squashing.DELTA_LOG);
+            assertThat(most.add(BigInteger.ONE.shiftLeft(100)).bitLength()).isLessThanOrEqualTo(122);
             long[] ciphertext = random.longs(2 * LENGTH + 2).toArray();
             BigInteger error = product(
                             ciphertext,

@@ -1,4 +1,4 @@
-package dev.gyre.tfhe.squash;
+package dev.gyre.tfhe.share;
 
 import dev.gyre.tfhe.Bits128;
 import dev.gyre.tfhe.f128.Words;
@@ -8,7 +8,7 @@ import java.security.MessageDigest;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** One of the pieces that add up to a squashing secret, with the key of the noise that hides it. */
+/** One of the pieces that add up to a secret, with the key of the noise that hides it. */
 public final class SecretPiece {
     public static final int KEY_BYTES = 32;
 
@@ -24,7 +24,7 @@ public final class SecretPiece {
         this.key = key;
     }
 
-    /** The SHA-256 of a squashed ciphertext's whole mask. */
+    /** The SHA-256 of a 128-bit ciphertext's whole mask. */
     public static byte[] maskHash(long[] ciphertext) {
         byte[] mask = new byte[(ciphertext.length - 2) * Long.BYTES];
         MemorySegment.copy(MemorySegment.ofArray(ciphertext), 0, MemorySegment.ofArray(mask), 0, mask.length);

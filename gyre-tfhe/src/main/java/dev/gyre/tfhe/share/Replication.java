@@ -1,4 +1,4 @@
-package dev.gyre.tfhe.squash;
+package dev.gyre.tfhe.share;
 
 import dev.gyre.tfhe.Keystream;
 import dev.gyre.tfhe.SecretRandom;
@@ -9,7 +9,7 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /**
- * Replicated sharing of a squashing secret. The secret is a sum of random pieces modulo 2^128, one for each set of
+ * Replicated sharing of the secret of 128-bit ciphertexts. The secret is a sum of random pieces modulo 2^128, one for each set of
  * {@code threshold - 1} parties, and every party outside that set holds the piece. So any {@code threshold} parties have
  * all pieces between them, and fewer lack one.
  */
@@ -40,12 +40,7 @@ public record Replication(int threshold, int parties) {
                 .toList();
     }
 
-    /** All the pieces of a secret. */
-    public List<SecretPiece> split(SquashSecret secret, SecretRandom random) {
-        return split(SquashSecret.BITS, secret::bit, random);
-    }
-
-    /** The same for a secret of any length. Simulated ciphertexts have no mask, and so a secret of none. */
+    /** All the pieces of a secret. Simulated ciphertexts have no mask, and so a secret of none. */
     public List<SecretPiece> split(int length, IntToLongFunction secret, SecretRandom random) {
         Keystream stream = random.stream();
         long[] rest = new long[2 * length];
