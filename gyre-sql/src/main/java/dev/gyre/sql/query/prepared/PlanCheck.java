@@ -44,6 +44,13 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
                         && plan.client().tested().isEmpty(),
                 "its columns are miscounted");
         require(constants.maxRows() == 0 || !plan.aggregates(), "it is a small lookup that aggregates");
+        boolean masked =
+                plan.secretFilter().secret() || plan.columns().stream().anyMatch(QueryPlan.SecretKey.class::isInstance);
+        require(
+                !masked
+                        || plan.columns().stream()
+                                .noneMatch(column -> column instanceof QueryPlan.Measure measure && !measure.secret()),
+                "it aggregates in the clear over rows that the server cannot tell");
         long groups = 1;
         for (int index = 0; index < plan.columns().size(); index++) {
             check(plan.columns().get(index), plan.domain(index));
