@@ -158,6 +158,18 @@ class LocalModeTest {
     }
 
     @Test
+    void readsEachAppendWithItsOwnDictionaries() throws IOException {
+        Path table = folder.resolve("appended.gyre");
+        Path csv = folder.resolve("rows.csv");
+        Tables.encrypt(Files.writeString(csv, "x,city\n1,Oslo\n"), OWNER, table);
+        Tables.append(Files.writeString(csv, "x,city\n2,Lyon\n4,Oslo\n"), OWNER, table, CsvOptions.DEFAULTS, Progress.NONE);
+        Path other = folder.resolve("other.gyre");
+        Tables.encrypt(Files.writeString(csv, "x,city\n8,Oslo\n"), OWNER, other);
+        assertThat(ask(List.of(table.toString(), other.toString()), "SELECT SUM(x) FROM t WHERE city = 'Oslo'"))
+                .isEqualToIgnoringNewLines("13");
+    }
+
+    @Test
     void aScanIsSplitByRowGroupsAndItsTotalsNeedNoMerging() throws IOException {
         String sql = "SELECT city, SUM(x * shop) FROM t WHERE x < 50 GROUP BY city";
         QueryOptions scan = QueryOptions.defaults().withMethod(QueryMethod.SCAN);

@@ -1,4 +1,4 @@
-/** CSV as people save it, read into typed cells; and cells written as CSV. Touches no key and no ciphertext. */
+/** Rows on their way in: CSV as people save it, Parquet, JDBC and Java objects, read into typed cells. And cells written as CSV. */
 @NullMarked
 package dev.gyre.sql.csv;
 

@@ -60,6 +60,10 @@ class FuzzTest {
         ClientKey key = TestKeys.simulated();
         Path table = seeds.resolve("table");
         Tables.encrypt(csv, key, table, options, Progress.NONE);
+        Path appended = seeds.resolve("appended");
+        CsvOptions numbers = CsvOptions.builder().narrow().columns(List.of("n")).force().build();
+        Tables.encrypt(csv, key, appended, numbers, Progress.NONE);
+        Tables.append(csv, key, appended, numbers, Progress.NONE);
         try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.values()))) {
             engine.squash(key.encrypt(IntType.INT8, 5, -6)).save(seeds.resolve("squashed"));
             engine.compress(key.encrypt(IntType.INT8, 5, -6)).save(seeds.resolve("packed"));
