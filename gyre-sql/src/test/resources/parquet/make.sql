@@ -11,3 +11,4 @@ COPY typed TO 'snappy.parquet' (COMPRESSION snappy);
 COPY typed TO 'gzip.parquet' (COMPRESSION gzip);
 COPY typed TO 'zstd.parquet' (COMPRESSION zstd, PARQUET_VERSION v2);
 COPY (SELECT 1 AS id, [1, 2] AS tags, {'x': 1} AS point, 'nan'::DOUBLE AS odd, 5 AS "a.b") TO 'nested.parquet';
+COPY (SELECT 1 AS id) TO 'lz4.parquet' (COMPRESSION lz4);

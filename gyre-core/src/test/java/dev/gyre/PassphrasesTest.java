@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
+import dev.gyre.spi.Shares;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -39,6 +40,14 @@ class PassphrasesTest {
         assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         String plain = Files.readString(file, ISO_8859_1);
         assertThat(new String(locked, ISO_8859_1)).doesNotContain(plain.substring(100, 116));
+    }
+
+    @Test
+    void aShareHasAPassphraseAsAClientKeyDoes() throws IOException {
+        Path file = folder.resolve("share-2.key");
+        Shares.deal(2, 3, TestKeys.simulated()).shares().get(1).save(file, "sesame".toCharArray());
+        assertThatThrownBy(() -> KeyShare.load(file)).hasMessageContaining("has a passphrase");
+        assertThat(KeyShare.load(file, "sesame"::toCharArray).party()).isEqualTo(2);
     }
 
     @Test

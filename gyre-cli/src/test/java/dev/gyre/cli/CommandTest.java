@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,7 +47,12 @@ abstract class CommandTest {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         StringWriter err = new StringWriter();
         int status = Main.run(
-                new Terminal(out, new PrintWriter(err, true), 0, () -> outIsTerminal),
+                new Terminal(
+                        out,
+                        new PrintWriter(err, true),
+                        0,
+                        () -> outIsTerminal,
+                        new PassphraseSource(environment, _ -> Optional.empty(), () -> false)),
                 environment,
                 Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
         return new Outcome(status, out.toString(StandardCharsets.UTF_8), err.toString());

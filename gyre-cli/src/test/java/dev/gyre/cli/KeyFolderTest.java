@@ -12,6 +12,15 @@ import org.junit.jupiter.api.Test;
 
 class KeyFolderTest extends CommandTest {
     @Test
+    void aPassphraseThatWasAskedForIsNeverSilentlyLeftOff() {
+        environment.put("GYRE_PASSPHRASE", "");
+        assertThat(gyre("keygen", "--out", folder.resolve("keys"), "--passphrase")
+                        .failure())
+                .contains("set GYRE_PASSPHRASE");
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    @Test
     void twoOwnersKeysAreNeverMixed() throws IOException {
         Path mine = folder.resolve("mine.key");
         ClientKey.generate().save(mine);

@@ -16,7 +16,9 @@ public final class Resealing {
         byte[] preamble = Arrays.copyOf(file, Frames.PREAMBLE_BYTES);
         ByteBuffer bytes = Frames.buffer(file.length).put(file);
         for (int offset = Frames.PREAMBLE_BYTES; offset + 8 <= footer; ) {
-            if (bytes.getLong(offset + 8) == offset + Frames.FOOTER_BYTES && offset + Frames.FOOTER_BYTES <= footer) {
+            if (file[Long.BYTES] == FileKind.TABLE.code
+                    && bytes.getLong(offset + 8) == offset + Frames.FOOTER_BYTES
+                    && offset + Frames.FOOTER_BYTES <= footer) {
                 // The footer that a table had before an append.
                 bytes.put(offset, Frames.footer(preamble, offset, bytes.getLong(offset)));
                 offset += Frames.FOOTER_BYTES;

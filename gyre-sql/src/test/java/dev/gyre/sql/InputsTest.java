@@ -69,6 +69,11 @@ class InputsTest {
     }
 
     @Test
+    void namesACompressionThatItLacks() {
+        assertThatThrownBy(() -> encrypt(PARQUET.resolve("lz4.parquet"))).hasMessageContaining("compressed with LZ4");
+    }
+
+    @Test
     void theEmptyTextIsNotNull() throws IOException {
         String sql = "SELECT COUNT(city), COUNT(*) FILTER (WHERE city = ''), MIN(city) IS NULL FROM snappy";
         assertThat(Tables.simulate(PARQUET.resolve("snappy.parquet"), sql, CsvOptions.DEFAULTS)

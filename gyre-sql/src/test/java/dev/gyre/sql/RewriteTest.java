@@ -86,6 +86,7 @@ class RewriteTest {
             name = 1         | text
             id               | boolean
             SUM(id) > 1      | aggregate
+            id IN (SELECT 1) | subquery
             NOSUCH(id) = 1   | no function
             id = 1 LIMIT 1   | LIMIT
             ``               | expected

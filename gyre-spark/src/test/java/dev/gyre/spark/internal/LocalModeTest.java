@@ -162,7 +162,8 @@ class LocalModeTest {
         Path table = folder.resolve("appended.gyre");
         Path csv = folder.resolve("rows.csv");
         Tables.encrypt(Files.writeString(csv, "x,city\n1,Oslo\n"), OWNER, table);
-        Tables.append(Files.writeString(csv, "x,city\n2,Lyon\n4,Oslo\n"), OWNER, table, CsvOptions.DEFAULTS, Progress.NONE);
+        Tables.append(
+                Files.writeString(csv, "x,city\n2,Lyon\n4,Oslo\n"), OWNER, table, CsvOptions.DEFAULTS, Progress.NONE);
         Path other = folder.resolve("other.gyre");
         Tables.encrypt(Files.writeString(csv, "x,city\n8,Oslo\n"), OWNER, other);
         assertThat(ask(List.of(table.toString(), other.toString()), "SELECT SUM(x) FROM t WHERE city = 'Oslo'"))

@@ -49,6 +49,16 @@ final class ParquetRows implements TypedRows {
         this.path = path;
         try (ParquetFileReader file = open()) {
             fields = file.getFileSchema().getRootNode().children();
+            file.getFileMetaData().rowGroups().stream()
+                    .flatMap(group -> group.columns().stream())
+                    .map(chunk -> chunk.metaData().codec().name())
+                    .filter(codec -> !codec.matches("UNCOMPRESSED|SNAPPY|GZIP|ZSTD"))
+                    .findFirst()
+                    .ifPresent(codec -> {
+                        throw new GyreException(
+                                ErrorCode.NOT_SUPPORTED,
+                                path + " is compressed with " + codec + "; write it with Snappy, gzip or Zstandard");
+                    });
         }
         names = fields.stream().map(field -> Dictionary.normalize(field.name())).toList();
     }

@@ -61,7 +61,8 @@ class FuzzTest {
         Path table = seeds.resolve("table");
         Tables.encrypt(csv, key, table, options, Progress.NONE);
         Path appended = seeds.resolve("appended");
-        CsvOptions numbers = CsvOptions.builder().narrow().columns(List.of("n")).force().build();
+        CsvOptions numbers =
+                CsvOptions.builder().narrow().columns(List.of("n")).force().build();
         Tables.encrypt(csv, key, appended, numbers, Progress.NONE);
         Tables.append(csv, key, appended, numbers, Progress.NONE);
         try (Engine engine = Engine.open(key.serverKey(ServerKey.Feature.values()))) {
