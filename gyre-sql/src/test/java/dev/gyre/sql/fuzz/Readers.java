@@ -20,6 +20,7 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.key.KnownParameters;
 import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.share.SignedFile;
+import dev.gyre.runtime.DeviceException;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
@@ -133,6 +134,12 @@ public final class Readers {
                         prepared, List.of(table), QueryOptions.defaults().withMethod(method))) {
                     if (query.explain(Served.ENGINE).cost().work() < 2_000) {
                         query.run(Served.ENGINE, OutputStream.nullOutputStream(), Progress.NONE);
+                    }
+                } catch (DeviceException e) {
+                    // The simulated kernels see that a forged constant is no block. Real ones cannot, and compute on
+                    // it.
+                    if (!String.valueOf(e.getMessage()).contains("unsound circuit")) {
+                        throw e;
                     }
                 }
             });
