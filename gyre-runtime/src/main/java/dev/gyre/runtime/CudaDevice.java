@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CudaDevice extends Device {
     private final CudaProperties properties;
+private final Numa.Placement hostMemory;
     private final Map<String, CudaModule> modules = new ConcurrentHashMap<>();
     final CudaContext context;
 
@@ -28,9 +29,10 @@ public final class CudaDevice extends Device {
     /** Handles of streams that are closed and idle. Every run of a plan opens a stream, and making one is slow. */
     final Queue<Long> spareStreams = new ConcurrentLinkedQueue<>();
 
-    private CudaDevice(int ordinal, CudaProperties properties) {
+    private CudaDevice(int ordinal, CudaProperties properties, Numa numa) {
         super("cuda:" + ordinal);
         this.properties = properties;
+hostMemory = numa.near(() -> CudaProperties.busId(ordinal));
         context = new CudaContext(name(), CudaProperties.handle(ordinal), this::blame);
     }
 
@@ -40,11 +42,15 @@ public final class CudaDevice extends Device {
      * @throws DeviceException if it cannot be used, saying why
      */
     static CudaDevice open(int ordinal, DeviceOptions options) {
+return open(ordinal, options, Numa.HOST);
+}
+
+static CudaDevice open(int ordinal, DeviceOptions options, Numa numa) {
         CudaProperties properties = CudaProperties.query(ordinal);
         properties.problem().ifPresent(problem -> {
             throw new DeviceException(problem);
         });
-        CudaDevice device = new CudaDevice(ordinal, properties);
+        CudaDevice device = new CudaDevice(ordinal, properties, numa);
         try {
             long free = CudaDriver.result(
                     out -> CudaDriver.result(total -> device.context.call("cuMemGetInfo_v2", out, total)));
@@ -122,7 +128,7 @@ public final class CudaDevice extends Device {
 
     @Override
     Upstream upstream(MemoryKind kind) {
-        return kind == MemoryKind.HOST ? new Upstream.Native(this, kind) : new DriverMemory(kind);
+        return kind == MemoryKind.HOST ? new Upstream.Native(this, kind, hostMemory) : new DriverMemory(kind);
     }
 
     private final class DriverMemory implements Upstream {
@@ -139,7 +145,7 @@ public final class CudaDevice extends Device {
             boolean pinned = kind == MemoryKind.PINNED;
             String function = pinned ? "cuMemHostAlloc" : "cuMemAlloc_v2";
             long address = CudaDriver.result(out -> {
-                int status = context.status(function, out, bytes, pinned ? PORTABLE : 0);
+                int status = pinned ? context.status(hostMemory, function, out, bytes, PORTABLE) : context.status(function, out, bytes);
                 context.check(function, status == CudaDriver.OUT_OF_MEMORY ? CudaDriver.SUCCESS : status);
             });
             if (address == 0) {

@@ -7,15 +7,17 @@ import java.util.concurrent.Executors;
 public final class HostDevice extends Device {
     private final int threads;
     final WorkerPool workers;
+final Numa.Placement placement;
 
     /** A stream holds one of these while it has work. They are unbounded, since a stream may wait for another. */
     final ExecutorService streamThreads =
             Executors.newCachedThreadPool(task -> new DeviceThread(task, "gyre-stream", -1));
 
-    private HostDevice(int threads) {
+    private HostDevice(int threads, Numa.Placement placement) {
         super("cpu");
         this.threads = threads;
-        workers = new WorkerPool(threads);
+        this.placement = placement;
+workers = new WorkerPool(threads, placement);
     }
 
     /** Opens the CPU with the default options. */
@@ -25,8 +27,13 @@ public final class HostDevice extends Device {
 
     /** Opens the CPU. */
     public static HostDevice open(DeviceOptions options) {
-        HostDevice device = new HostDevice(options.threads());
-        device.start(options, Upstream.Native.PHYSICAL / 2);
+        return open(options, Numa.HOST);
+}
+
+static HostDevice open(DeviceOptions options, Numa numa) {
+long limit = options.memoryLimit() > 0 ? options.memoryLimit() : Upstream.Native.PHYSICAL / 2;
+HostDevice device = new HostDevice(options.threads(), numa.workers(options.threads(), limit));
+device.start(options, limit);
         return device;
     }
 
@@ -35,7 +42,17 @@ public final class HostDevice extends Device {
         return threads;
     }
 
-    @Override
+    /** The number of NUMA nodes that its threads are kept on: 1 if they run wherever the system puts them. */
+public int nodes() {
+return placement.nodes();
+}
+
+/** Which of the {@link #nodes()} a {@linkplain Workers.Item worker} runs on. */
+public int nodeOf(int worker) {
+return placement.nodeOf(worker);
+}
+
+@Override
     public String description() {
         return describe(threads);
     }
@@ -51,7 +68,7 @@ public final class HostDevice extends Device {
 
     @Override
     Upstream upstream(MemoryKind kind) {
-        return new Upstream.Native(this, kind);
+        return new Upstream.Native(this, kind, placement);
     }
 
     @Override

@@ -77,9 +77,10 @@ public final class CpuKernels implements Kernels {
 
     @Override
     public long keyBytes(Parameters parameters) {
-        return SwitchTable.bytes(parameters.lweDimension(), parameters.keyswitch())
+        long copy = SwitchTable.bytes(parameters.lweDimension(), parameters.keyswitch())
                 + FourierKey.bytes(parameters.lweDimension(), parameters.groupSize())
                 + ResidentKeys.PAGE;
+return device.nodes() * copy;
     }
 
     /** None from the pool: each thread keeps a {@link Workspace} of about 2 MB. */
@@ -90,9 +91,9 @@ public final class CpuKernels implements Kernels {
 
     @Override
     public Hold hold(Stream stream, EvaluationKeys keys) {
-        Lease<SwitchTable> switchKey = resident().lease(own(stream), keys.keyswitch());
+        Lease<SwitchTable[]> switchKey = resident().lease(own(stream), keys.keyswitch());
         try {
-            Lease<FourierKey> key = resident().lease(stream, keys.bootstrap());
+            Lease<FourierKey[]> key = resident().lease(stream, keys.bootstrap());
             return () -> {
                 try (switchKey) {
                     key.close();
@@ -127,10 +128,10 @@ public final class CpuKernels implements Kernels {
         GateRows sums = GateRows.withoutTables(layer), lookups = GateRows.withTables(layer);
         MemorySegment data = blocks.segment();
         if (lookups.count() > 0) {
-            try (Lease<SwitchTable> switchLease = resident().lease(host, keys.keyswitch());
-                    Lease<FourierKey> lease = resident().lease(host, keys.bootstrap())) {
-                SwitchTable switchKey = switchLease.value();
-                FourierKey key = lease.value();
+            try (Lease<SwitchTable[]> switchLease = resident().lease(host, keys.keyswitch());
+                    Lease<FourierKey[]> lease = resident().lease(host, keys.bootstrap())) {
+                SwitchTable[] switchKey = switchLease.value();
+                FourierKey[] key = lease.value();
                 launch(
                         host,
                         "bootstrap",
@@ -138,7 +139,7 @@ public final class CpuKernels implements Kernels {
                         lookups.count(),
                         Core.BATCH,
                         (worker, first, size) ->
-                                workspace(worker).bootstrap(lookups, first, size, data, switchKey, key));
+                                workspace(worker).bootstrap(lookups, first, size, data, switchKey[device.nodeOf(worker)], key[device.nodeOf(worker)]));
             }
         }
         if (sums.count() > 0) {
@@ -156,15 +157,15 @@ public final class CpuKernels implements Kernels {
     public void keyswitch(Stream stream, KeyswitchKey key, Span<Long> blocks, Span<Integer> switched) {
         long count = matching(blocks, BLOCK_WORDS, switched, key.outputDimension() + 1);
         MemorySegment in = blocks.segment(), out = switched.segment();
-        try (Lease<SwitchTable> lease = resident().lease(own(stream), key)) {
-            SwitchTable table = lease.value();
+        try (Lease<SwitchTable[]> lease = resident().lease(own(stream), key)) {
+            SwitchTable[] table = lease.value();
             launch(
                     stream,
                     "keyswitch",
                     List.of(blocks, switched),
                     count,
                     Core.BATCH,
-                    (worker, first, size) -> workspace(worker).keyswitch(in, first, size, table, out));
+                    (worker, first, size) -> workspace(worker).keyswitch(in, first, size, table[device.nodeOf(worker)], out));
         }
     }
 
@@ -172,15 +173,15 @@ public final class CpuKernels implements Kernels {
     public void rotate(Stream stream, BootstrapKey key, Span<Integer> switched, LookupTable table, Span<Long> blocks) {
         long count = matching(switched, key.inputDimension() + 1, blocks, BLOCK_WORDS);
         MemorySegment in = switched.segment(), out = blocks.segment();
-        try (Lease<FourierKey> lease = resident().lease(own(stream), key)) {
-            FourierKey spectra = lease.value();
+        try (Lease<FourierKey[]> lease = resident().lease(own(stream), key)) {
+            FourierKey[] spectra = lease.value();
             launch(
                     stream,
                     "rotate",
                     List.of(switched, blocks),
                     count,
                     Core.BATCH,
-                    (worker, first, size) -> workspace(worker).rotate(in, first, size, table, spectra, out));
+                    (worker, first, size) -> workspace(worker).rotate(in, first, size, table, spectra[device.nodeOf(worker)], out));
         }
     }
 

@@ -41,7 +41,7 @@ class WarmCallTest {
                     long least = Long.MAX_VALUE;
                     for (int call = 0; call < 10 && least > 0; call++) {
                         long before = THREADS.getCurrentThreadAllocatedBytes();
-                        workspace.bootstrap(rows, 0, 2, data, switchKey.value(), key.value());
+                        workspace.bootstrap(rows, 0, 2, data, switchKey.value()[0], key.value()[0]);
                         least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
                     }
                     assertThat(least).as("bytes allocated with %s", keys).isZero();
