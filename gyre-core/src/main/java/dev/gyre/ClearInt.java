@@ -9,7 +9,7 @@ import dev.gyre.internal.ir.ClearExpression.Operator;
  * full, its formula may have at most {@value #MAX_OPERATIONS} operations.
  */
 public final class ClearInt {
-    private static final int MAX_OPERATIONS = 256;
+    private static final int MAX_OPERATIONS = ClearExpression.MAX_OPERATIONS;
 
     final Scope scope;
     final ClearExpression scalar;

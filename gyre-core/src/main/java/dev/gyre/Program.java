@@ -2,11 +2,23 @@ package dev.gyre;
 
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_BYTES;
 
+import dev.gyre.container.AtomicFile;
+import dev.gyre.container.ContainerReader;
+import dev.gyre.container.ContainerWriter;
+import dev.gyre.container.FileKind;
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;
+import dev.gyre.internal.forms.ColumnFormat;
 import dev.gyre.internal.ir.Bindings;
 import dev.gyre.internal.ir.Graph;
+import dev.gyre.internal.ir.GraphLimits;
+import dev.gyre.internal.saved.GraphReader;
+import dev.gyre.internal.saved.GraphWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -71,6 +83,39 @@ public final class Program {
     /** As {@link #simulate}, for values of any width. */
     public Map<String, List<BigInteger>> simulateBigIntegers(Map<String, List<BigInteger>> inputs) {
         return Simulation.run(graph, inputs, REFERENCE_WIDTH);
+    }
+
+    /**
+     * Writes a file, whole or not at all, in place of any that is there. It holds the operations, names and constants, none of
+     * them encrypted, and no code.
+     *
+     * @throws GyreException if the program passes the limits of {@link #load(Path)}
+     */
+    public void save(Path file) throws IOException {
+        AtomicFile.replace(file, this::save);
+    }
+
+    /** As {@link #save(Path)}, to a stream, which it leaves open. */
+    public void save(OutputStream out) throws IOException {
+        GraphLimits.check(graph, Map.of());
+        ContainerWriter.write(out, FileKind.PROGRAM, ColumnFormat.NO_KEY, section -> GraphWriter.write(graph, section));
+    }
+
+    /**
+     * Reads what {@link #save} wrote, and checks every operation's types again. A saved program has at most 1,024 inputs and
+     * as many outputs, loops and branches 16 deep, and a size of about 50,000 additions of 32 bits. A row goes through at most
+     * 2<sup>24</sup> operations, loops included: that is checked again with the scalars and arrays of each run.
+     *
+     * @throws GyreException if the file is of another kind, damaged, from a newer release, or passes those limits
+     */
+    public static Program load(Path file) throws IOException {
+        return new Program(ContainerReader.open(file, FileKind.PROGRAM).readWhole(GraphReader::read));
+    }
+
+    /** As {@link #load(Path)}, from a stream, which it leaves open just behind the program. */
+    public static Program load(InputStream in) throws IOException {
+        return new Program(
+                ContainerReader.of("the stream", in, FileKind.PROGRAM).readWhole(GraphReader::read));
     }
 
     Graph graph() {

@@ -13,8 +13,6 @@ import java.util.function.Function;
 
 /** The state of one trace: its inputs, its outputs, and the scope that operations now go to. */
 final class Recorder {
-    /** Starts the names of the inputs that the engine supplies, and so no name of a user's. */
-    private static final String RESERVED = "#";
 
     private final Scope root = new Scope(this, null);
     private final SequencedMap<String, Op.Input> inputs = new LinkedHashMap<>();
@@ -83,7 +81,7 @@ final class Recorder {
         if (requireInteger(type).isSigned()) {
             throw new GyreException("rows are numbered in an unsigned type, not " + type);
         }
-        Op.Input input = new Op.Input(RESERVED + "row " + type, type, Op.Input.Kind.ROW_INDEX);
+        Op.Input input = Op.Input.rowIndex(type);
         current().requireWithin(root);
         inputs.put(input.name(), input);
         return new EncInt(root, root.node(input, type, List.of()));
@@ -91,8 +89,8 @@ final class Recorder {
 
     Op.Input declare(String name, IntType type, Op.Input.Kind kind) {
         requireTopLevel("input", name);
-        if (name.startsWith(RESERVED)) {
-            throw new GyreException("an input's name cannot start with " + RESERVED + ": " + name);
+        if (name.startsWith(Op.Input.RESERVED)) {
+            throw new GyreException("an input's name cannot start with " + Op.Input.RESERVED + ": " + name);
         }
         Op.Input input = new Op.Input(name, type, kind);
         if (inputs.putIfAbsent(name, input) != null) {

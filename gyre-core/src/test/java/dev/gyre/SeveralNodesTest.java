@@ -23,11 +23,14 @@ class SeveralNodesTest {
         ClientKey client = TestKeys.toy();
         Program increment = Program.trace(p -> p.output("y", p.input("x", UINT8).add(1)));
         try (HostDevice device = host.open(2);
-                Engine engine = Engine.open(client.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
+                Engine engine =
+                        Engine.open(client.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
             Ciphertext x = client.encrypt(UINT8, LongStream.range(0, 32).toArray());
-            assertThat(client.decryptLongs(engine.run(increment, Map.of("x", x)).get("y"))).isEqualTo(LongStream.range(1, 33).toArray());
+            assertThat(client.decryptLongs(engine.run(increment, Map.of("x", x)).get("y")))
+                    .isEqualTo(LongStream.range(1, 33).toArray());
             assertThat(host.calls).containsSubsequence("move to 0", "move to 2", "move to 0", "move to 2");
-            assertThat(device.cache().statistics().bytes()).isEqualTo(Access.scheduler(engine).devices().getFirst().keyBytes(Set.of(BootstrapKeys.KIND)));
+            assertThat(device.cache().statistics().bytes())
+                    .isEqualTo(Access.scheduler(engine).devices().getFirst().keyBytes(Set.of(BootstrapKeys.KIND)));
         }
     }
 }

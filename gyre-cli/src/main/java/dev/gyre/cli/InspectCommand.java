@@ -2,9 +2,11 @@ package dev.gyre.cli;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.KeyShare;
+import dev.gyre.Program;
 import dev.gyre.ServerKey;
 import dev.gyre.WideMatrix;
 import dev.gyre.container.ContainerReader;
+import dev.gyre.container.FileKind;
 import dev.gyre.container.Header;
 import dev.gyre.spi.Ciphertexts;
 import dev.gyre.spi.Shares;
@@ -33,7 +35,8 @@ final class InspectCommand extends Subcommand {
 
     @Parameters(
             paramLabel = "FILE",
-            description = "A key, a table, a prepared query, a result or a ciphertext; also one of TFHE-rs's.")
+            description =
+                    "A key, a table, a prepared query, a result, a program or a ciphertext; also one of TFHE-rs's.")
     Path file;
 
     @Override
@@ -51,8 +54,11 @@ final class InspectCommand extends Subcommand {
         lines.add(file + " is " + header.kind().description() + ".");
         lines.add(fact(
                 "format", "version " + header.version() + ", " + Format.bytes(Files.size(file)) + ", checksums hold"));
-        lines.add(fact("key id", header.key().toString()));
-        lines.add(fact("parameters", header.key().parameters() + ", seeds expanded with " + header.seedExpansion()));
+        if (header.kind() != FileKind.PROGRAM) {
+            lines.add(fact("key id", header.key().toString()));
+            lines.add(
+                    fact("parameters", header.key().parameters() + ", seeds expanded with " + header.seedExpansion()));
+        }
         switch (header.kind()) {
             case TABLE -> describeTable(lines);
             case RESULT -> describeResult(ResultSummary.of(file), lines);
@@ -77,6 +83,10 @@ final class InspectCommand extends Subcommand {
                 Ciphertext values = Ciphertext.load(file);
                 lines.add(fact("values", Format.count(values.rows()) + " of type " + values.type()));
                 Ciphertexts.finalForm(values).ifPresent(form -> lines.add(fact(form)));
+            }
+            case PROGRAM -> {
+                lines.add(fact("signature", Program.load(file).toString()));
+                lines.add("It runs under any key. Its operations and constants are not encrypted.");
             }
             case WIDE -> {
                 WideMatrix matrix = WideMatrix.load(file);

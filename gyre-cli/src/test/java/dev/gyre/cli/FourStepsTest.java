@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.ClientKey;
+import dev.gyre.IntType;
+import dev.gyre.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,6 +109,16 @@ class FourStepsTest extends CommandTest {
         gyre("query", table, part, "SELECT city FROM t ORDER BY city", "--key", server, "--out", result)
                 .result();
         assertThat(gyre("decrypt", result, "--key", client).result()).isEqualTo("city\nLyon\nMálaga\nOslo\nOslo\n");
+    }
+
+    @Test
+    void inspectShowsAProgramsInputsAndOutputs(@TempDir Path scratch) throws IOException {
+        Path file = scratch.resolve("program.gyre");
+        Program.trace(p -> p.output("best", p.input("bid", IntType.UINT16).top(3)))
+                .save(file);
+        assertThat(gyre("inspect", file).result())
+                .contains("is a program", "(bid: u16) -> (best: u16)")
+                .doesNotContain("key id");
     }
 
     @Test

@@ -15,6 +15,7 @@ public enum FileKind {
     WIDE(9, 1, "a matrix of wide ciphertexts"),
     PREPARED(16, 1, "a prepared query"),
     LOCKED_KEY(23, 1, "a secret key under a passphrase"),
+    PROGRAM(30, 1, "a program"),
     KEY_SHARE(20, 1, "a share of a key"),
     SIGNED_RESULT(21, 1, "a signed result for a key in shares"),
     DECRYPTION_PART(22, 1, "a party's part of a result"),

@@ -6,11 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.Ciphertext;
-import dev.gyre.Program;
-import java.util.Map;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
+import dev.gyre.Program;
 import dev.gyre.Progress;
 import dev.gyre.PublicKey;
 import dev.gyre.Remedy;
@@ -23,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -99,19 +99,20 @@ class GoldenTablesTest {
     }
 
     @Test
-void itsColumnsAreAProgramsInputs() throws IOException {
-assertThat(largest("id", table("types"))).isEqualTo(7);
-assertThat(largest("id", table("empty"))).isEqualTo(-8);
-assertThat(largest("pay", table("public-north"), table("public-south"))).isEqualTo(1200);
-}
+    void itsColumnsAreAProgramsInputs() throws IOException {
+        assertThat(largest("id", table("types"))).isEqualTo(7);
+        assertThat(largest("id", table("empty"))).isEqualTo(-8);
+        assertThat(largest("pay", table("public-north"), table("public-south"))).isEqualTo(1200);
+    }
 
-private static long largest(String column, Path... files) throws IOException {
-Map<String, Ciphertext> inputs = Tables.inputs(List.of(files), column);
-Program program = Program.trace(p -> p.output("max", p.input(column, inputs.get(column).type()).max()));
-return client.decryptLongs(engine.run(program, inputs).get("max"))[0];
-}
+    private static long largest(String column, Path... files) throws IOException {
+        Map<String, Ciphertext> inputs = Tables.inputs(List.of(files), column);
+        Program program = Program.trace(p ->
+                p.output("max", p.input(column, inputs.get(column).type()).max()));
+        return client.decryptLongs(engine.run(program, inputs).get("max"))[0];
+    }
 
-@Test
+    @Test
     void inspectShowsWhatItDid() throws IOException {
         assertThat(Tables.inspect(table("long")).rows()).isEqualTo(16_386);
         assertThat(Tables.inspect(table("types")).types())

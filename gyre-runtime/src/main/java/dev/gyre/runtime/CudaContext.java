@@ -42,15 +42,15 @@ final class CudaContext {
     int status(String function, long... arguments) {
         MemorySegment address = driver.function(function);
         return noted(bound(() -> CudaDriver.call(address, arguments)));
-}
+    }
 
-/** The same, for a function that allocates host memory. A fault is noted on the caller's thread, which may hold a pool's lock. */
-int status(Numa.Placement placement, String function, long... arguments) {
-MemorySegment address = driver.function(function);
-return noted(placement.allocate(() -> bound(() -> CudaDriver.call(address, arguments))));
-}
+    /** The same, for a function that allocates host memory. A fault is noted on the caller's thread, which may hold a pool's lock. */
+    int status(Numa.Placement placement, String function, long... arguments) {
+        MemorySegment address = driver.function(function);
+        return noted(placement.allocate(() -> bound(() -> CudaDriver.call(address, arguments))));
+    }
 
-private int noted(int status) {
+    private int noted(int status) {
         if (CudaDriver.isFatal(status) && fault == null && !released) {
             fault = name + " is unusable until the process restarts: " + driver.describe(status) + onFault.get();
         }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CudaDevice extends Device {
     private final CudaProperties properties;
-private final Numa.Placement hostMemory;
+    private final Numa.Placement hostMemory;
     private final Map<String, CudaModule> modules = new ConcurrentHashMap<>();
     final CudaContext context;
 
@@ -32,7 +32,7 @@ private final Numa.Placement hostMemory;
     private CudaDevice(int ordinal, CudaProperties properties, Numa numa) {
         super("cuda:" + ordinal);
         this.properties = properties;
-hostMemory = numa.near(() -> CudaProperties.busId(ordinal));
+        hostMemory = numa.near(() -> CudaProperties.busId(ordinal));
         context = new CudaContext(name(), CudaProperties.handle(ordinal), this::blame);
     }
 
@@ -42,10 +42,10 @@ hostMemory = numa.near(() -> CudaProperties.busId(ordinal));
      * @throws DeviceException if it cannot be used, saying why
      */
     static CudaDevice open(int ordinal, DeviceOptions options) {
-return open(ordinal, options, Numa.HOST);
-}
+        return open(ordinal, options, Numa.HOST);
+    }
 
-static CudaDevice open(int ordinal, DeviceOptions options, Numa numa) {
+    static CudaDevice open(int ordinal, DeviceOptions options, Numa numa) {
         CudaProperties properties = CudaProperties.query(ordinal);
         properties.problem().ifPresent(problem -> {
             throw new DeviceException(problem);
@@ -145,7 +145,9 @@ static CudaDevice open(int ordinal, DeviceOptions options, Numa numa) {
             boolean pinned = kind == MemoryKind.PINNED;
             String function = pinned ? "cuMemHostAlloc" : "cuMemAlloc_v2";
             long address = CudaDriver.result(out -> {
-                int status = pinned ? context.status(hostMemory, function, out, bytes, PORTABLE) : context.status(function, out, bytes);
+                int status = pinned
+                        ? context.status(hostMemory, function, out, bytes, PORTABLE)
+                        : context.status(function, out, bytes);
                 context.check(function, status == CudaDriver.OUT_OF_MEMORY ? CudaDriver.SUCCESS : status);
             });
             if (address == 0) {

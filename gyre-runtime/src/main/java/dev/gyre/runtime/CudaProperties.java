@@ -60,14 +60,16 @@ public record CudaProperties(
     }
 
     /** Where the card lies, such as {@code 0000:3B:00.0}; or nothing, if the driver will not say. */
-static String busId(int ordinal) {
-try (Arena arena = Arena.ofConfined()) {
-MemorySegment id = arena.allocate(32);
-return CudaDriver.get().call("cuDeviceGetPCIBusId", id.address(), 31, handle(ordinal)) == CudaDriver.SUCCESS ? id.getString(0) : "";
-}
-}
+    static String busId(int ordinal) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment id = arena.allocate(32);
+            return CudaDriver.get().call("cuDeviceGetPCIBusId", id.address(), 31, handle(ordinal)) == CudaDriver.SUCCESS
+                    ? id.getString(0)
+                    : "";
+        }
+    }
 
-String description() {
+    String description() {
         return model + ", sm_" + computeCapability + ", " + multiprocessors + " multiprocessors, "
                 + Sizes.format(memory) + ", CUDA " + driverVersion;
     }

@@ -7,7 +7,7 @@ import java.util.concurrent.Executors;
 public final class HostDevice extends Device {
     private final int threads;
     final WorkerPool workers;
-final Numa.Placement placement;
+    final Numa.Placement placement;
 
     /** A stream holds one of these while it has work. They are unbounded, since a stream may wait for another. */
     final ExecutorService streamThreads =
@@ -17,7 +17,7 @@ final Numa.Placement placement;
         super("cpu");
         this.threads = threads;
         this.placement = placement;
-workers = new WorkerPool(threads, placement);
+        workers = new WorkerPool(threads, placement);
     }
 
     /** Opens the CPU with the default options. */
@@ -28,12 +28,12 @@ workers = new WorkerPool(threads, placement);
     /** Opens the CPU. */
     public static HostDevice open(DeviceOptions options) {
         return open(options, Numa.HOST);
-}
+    }
 
-static HostDevice open(DeviceOptions options, Numa numa) {
-long limit = options.memoryLimit() > 0 ? options.memoryLimit() : Upstream.Native.PHYSICAL / 2;
-HostDevice device = new HostDevice(options.threads(), numa.workers(options.threads(), limit));
-device.start(options, limit);
+    static HostDevice open(DeviceOptions options, Numa numa) {
+        long limit = options.memoryLimit() > 0 ? options.memoryLimit() : Upstream.Native.PHYSICAL / 2;
+        HostDevice device = new HostDevice(options.threads(), numa.workers(options.threads(), limit));
+        device.start(options, limit);
         return device;
     }
 
@@ -43,16 +43,16 @@ device.start(options, limit);
     }
 
     /** The number of NUMA nodes that its threads are kept on: 1 if they run wherever the system puts them. */
-public int nodes() {
-return placement.nodes();
-}
+    public int nodes() {
+        return placement.nodes();
+    }
 
-/** Which of the {@link #nodes()} a {@linkplain Workers.Item worker} runs on. */
-public int nodeOf(int worker) {
-return placement.nodeOf(worker);
-}
+    /** Which of the {@link #nodes()} a {@linkplain Workers.Item worker} runs on. */
+    public int nodeOf(int worker) {
+        return placement.nodeOf(worker);
+    }
 
-@Override
+    @Override
     public String description() {
         return describe(threads);
     }

@@ -88,10 +88,12 @@ final class LinuxNumaCalls implements NumaCalls {
         Linker linker = Linker.nativeLinker();
         MethodHandle syscall = linker.downcallHandle(
                 linker.defaultLookup().findOrThrow("syscall"),
-                FunctionDescriptor.of(JAVA_LONG, Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)),
+                FunctionDescriptor.of(
+                        JAVA_LONG, Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)),
                 Linker.Option.firstVariadicArg(1));
         try {
-            return (long) syscall.asSpreader(long[].class, ARGUMENTS).invokeExact(Arrays.copyOf(numberAndArguments, ARGUMENTS));
+            return (long) syscall.asSpreader(long[].class, ARGUMENTS)
+                    .invokeExact(Arrays.copyOf(numberAndArguments, ARGUMENTS));
         } catch (Throwable e) {
             throw new LinkageError("cannot make a system call", e);
         }

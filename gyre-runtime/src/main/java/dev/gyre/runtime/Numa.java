@@ -78,7 +78,8 @@ final class Numa {
      * fewer workers than nodes, if memory is short, or if some CPUs have no memory of their own and so would go unused.
      */
     Placement workers(int threads, long memoryLimit) {
-        List<NumaNode> homes = nodes.stream().filter(node -> !node.cpus().isEmpty()).toList();
+        List<NumaNode> homes =
+                nodes.stream().filter(node -> !node.cpus().isEmpty()).toList();
         boolean spread = homes.size() > 1
                 && threads >= homes.size()
                 && memoryLimit / homes.size() >= LEAST_BYTES_A_NODE
@@ -92,8 +93,10 @@ final class Numa {
             return nowhere();
         }
         try {
-            Path device = root.resolve("sys/bus/pci/devices").resolve(busId.get().toLowerCase(Locale.ROOT));
-            int id = Integer.parseInt(Files.readString(device.resolve("numa_node")).strip());
+            Path device =
+                    root.resolve("sys/bus/pci/devices").resolve(busId.get().toLowerCase(Locale.ROOT));
+            int id = Integer.parseInt(
+                    Files.readString(device.resolve("numa_node")).strip());
             return new Placement(nodes.stream().filter(node -> node.id() == id).toList(), 0);
         } catch (IOException | NumberFormatException _) {
             return nowhere();
@@ -116,7 +119,8 @@ final class Numa {
             for (int worker = 0; worker < threads; worker++) {
                 int emptiest = 0;
                 for (int home = 1; home < taken.length; home++) {
-                    if (taken[home] * homes.get(emptiest).cpus().cardinality() < taken[emptiest] * homes.get(home).cpus().cardinality()) {
+                    if (taken[home] * homes.get(emptiest).cpus().cardinality()
+                            < taken[emptiest] * homes.get(home).cpus().cardinality()) {
                         emptiest = home;
                     }
                 }
@@ -157,10 +161,13 @@ final class Numa {
             BitSet ids = new BitSet();
             homes.forEach(home -> ids.set(home.id()));
             try {
-                return CompletableFuture.supplyAsync(() -> {
-                    calls.allocateOn(ids);
-                    return allocation.get();
-                }, task -> new DeviceThread(task, "gyre-allocate", -1).start()).join();
+                return CompletableFuture.supplyAsync(
+                                () -> {
+                                    calls.allocateOn(ids);
+                                    return allocation.get();
+                                },
+                                task -> new DeviceThread(task, "gyre-allocate", -1).start())
+                        .join();
             } catch (CompletionException e) {
                 if (e.getCause() instanceof Error error) {
                     throw error;

@@ -1,7 +1,7 @@
 package dev.gyre.runtime;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongConsumer;
 
 /** What a {@link DeviceCache.Loader} builds its value with. It is valid until the loader returns. */
@@ -27,19 +27,19 @@ public final class Residence {
     }
 
     /** As {@link #allocate}, once for each of a host device's {@linkplain HostDevice#nodes() nodes}, in that node's memory. */
-public <T> List<Span<T>> allocateOnEachNode(ElementType<T> type, long count) {
-if (!(stream.device() instanceof HostDevice host)) {
-return List.of(allocate(type, count));
-}
-List<Span<T>> copies = new ArrayList<>();
-for (int node = 0; node < host.nodes(); node++) {
-copies.add(allocate(type, count));
-host.placement.move(copies.getLast().segment(), node);
-}
-return List.copyOf(copies);
-}
+    public <T> List<Span<T>> allocateOnEachNode(ElementType<T> type, long count) {
+        if (!(stream.device() instanceof HostDevice host)) {
+            return List.of(allocate(type, count));
+        }
+        List<Span<T>> copies = new ArrayList<>();
+        for (int node = 0; node < host.nodes(); node++) {
+            copies.add(allocate(type, count));
+            host.placement.move(copies.getLast().segment(), node);
+        }
+        return List.copyOf(copies);
+    }
 
-/** As {@link #allocate}, holding what {@code source}, in host memory, holds now. */
+    /** As {@link #allocate}, holding what {@code source}, in host memory, holds now. */
     public <T> Span<T> upload(Span<T> source) {
         return memory.upload(source);
     }

@@ -14,12 +14,12 @@ final class WorkerPool {
     private static final Runnable STOP = () -> {};
 
     private final int threads;
-private final Numa.Placement placement;
+    private final Numa.Placement placement;
     private final BlockingQueue<Runnable> shares = new LinkedBlockingQueue<>();
     private int started;
 
     WorkerPool(int threads, Numa.Placement placement) {
-this.placement = placement;
+        this.placement = placement;
         this.threads = threads;
     }
 
@@ -70,7 +70,7 @@ this.placement = placement;
     }
 
     private void work() {
-placement.enter(((DeviceThread) Thread.currentThread()).worker);
+        placement.enter(((DeviceThread) Thread.currentThread()).worker);
         while (true) {
             try {
                 Runnable share = shares.take();

@@ -41,12 +41,21 @@ class NumaTest {
         Map<Integer, String> cpus = new ConcurrentHashMap<>();
         Phaser all = new Phaser(device.threads());
         try (HostStream stream = device.stream();
-                Lease<Integer> copies = device.cache().lease("key", Integer.class, stream, home -> home.allocateOnEachNode(ElementType.BYTE, 1024).size())) {
+                Lease<Integer> copies = device.cache()
+                        .lease(
+                                "key",
+                                Integer.class,
+                                stream,
+                                home -> home.allocateOnEachNode(ElementType.BYTE, 1024)
+                                        .size())) {
             assertThat(copies.value()).isEqualTo(device.nodes());
-            stream.launch("meet", List.of(), workers -> workers.forEach(workers.count(), (worker, _) -> {
-                cpus.put(worker, String.valueOf(host.cpusOfThread.get()));
-                all.arriveAndAwaitAdvance();
-            }));
+            stream.launch(
+                    "meet",
+                    List.of(),
+                    workers -> workers.forEach(workers.count(), (worker, _) -> {
+                        cpus.put(worker, String.valueOf(host.cpusOfThread.get()));
+                        all.arriveAndAwaitAdvance();
+                    }));
             stream.synchronize();
         }
         return cpus;
@@ -56,7 +65,10 @@ class NumaTest {
     void workersSlabsAndCopiesGoToTheNodesThatHaveCpus() {
         try (HostDevice device = host.open(6)) {
             assertThat(IntStream.range(0, 6).map(device::nodeOf)).containsExactly(0, 1, 1, 0, 1, 1);
-            assertThat(use(device)).hasSize(6).allSatisfy((worker, cpus) -> assertThat(cpus).isEqualTo(device.nodeOf(worker) == 0 ? "{0, 1}" : "{2, 3, 6, 7}"));
+            assertThat(use(device))
+                    .hasSize(6)
+                    .allSatisfy((worker, cpus) ->
+                            assertThat(cpus).isEqualTo(device.nodeOf(worker) == 0 ? "{0, 1}" : "{2, 3, 6, 7}"));
             assertThat(host.calls).containsSubsequence("allocate on {0, 2}", "move to 0", "move to 2");
         }
     }
@@ -70,7 +82,16 @@ class NumaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"one node", "refused", "no sysfs", "garbled", "one node's CPUs", "CPUs without memory", "one thread"})
+    @ValueSource(
+            strings = {
+                "one node",
+                "refused",
+                "no sysfs",
+                "garbled",
+                "one node's CPUs",
+                "CPUs without memory",
+                "one thread"
+            })
     void nothingChanges(String why) throws IOException {
         switch (why) {
             case "one node" -> host.write("sys/devices/system/node/online", "0");
@@ -98,7 +119,8 @@ class NumaTest {
         host.write("sys/bus/pci/devices/0000:3b:00.0/numa_node", "2");
         host.write("sys/bus/pci/devices/0000:af:00.0/numa_node", "-1");
         for (String unplaced : List.of("0000:AF:00.0", "0000:01:00.0")) {
-            assertThat(host.numa().near(() -> unplaced).allocate(Thread::currentThread)).isSameAs(Thread.currentThread());
+            assertThat(host.numa().near(() -> unplaced).allocate(Thread::currentThread))
+                    .isSameAs(Thread.currentThread());
         }
         assertThat(host.calls).isEmpty();
 
@@ -106,8 +128,9 @@ class NumaTest {
         assertThat(card.allocate(Thread::currentThread)).isNotSameAs(Thread.currentThread());
         assertThat(host.calls).containsExactly("allocate on {2}");
         assertThatThrownBy(() -> card.allocate(() -> {
-            throw new OutOfMemoryError("refused");
-        })).isInstanceOf(OutOfMemoryError.class);
+                    throw new OutOfMemoryError("refused");
+                }))
+                .isInstanceOf(OutOfMemoryError.class);
     }
 
     /** Whatever this host's nodes are, a card has a bus id, and pins memory under the policy of the tree's node 2. */
@@ -117,11 +140,14 @@ class NumaTest {
             assertThat(CudaProperties.busId(0)).matches("\\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d");
             host.write("sys/bus/pci/devices/" + CudaProperties.busId(0).toLowerCase(Locale.ROOT) + "/numa_node", "2");
         }
-        try (Device placed = device instanceof CudaDevice ? CudaDevice.open(0, DeviceOptions.defaults(), host.numa()) : host.open(2)) {
+        try (Device placed = device instanceof CudaDevice
+                ? CudaDevice.open(0, DeviceOptions.defaults(), host.numa())
+                : host.open(2)) {
             Span<Long> pinned = placed.pinned().allocate(ElementType.LONG, 1024);
             pinned.segment().fill((byte) 1);
             placed.pinned().free(pinned);
-            assertThat(host.calls).containsOnly(device instanceof CudaDevice ? "allocate on {2}" : "allocate on {0, 2}");
+            assertThat(host.calls)
+                    .containsOnly(device instanceof CudaDevice ? "allocate on {2}" : "allocate on {0, 2}");
         }
     }
 
@@ -136,7 +162,8 @@ class NumaTest {
             try (Arena arena = Arena.ofConfined()) {
                 MemorySegment memory = arena.allocate(1 << 20, 1 << 16);
                 calls.move(memory, node);
-                assertThat(Files.readString(Path.of("/proc/self/numa_maps"))).contains(Long.toHexString(memory.address()) + " prefer:" + node);
+                assertThat(Files.readString(Path.of("/proc/self/numa_maps")))
+                        .contains(Long.toHexString(memory.address()) + " prefer:" + node);
             }
             calls.runOn(bits(cpu));
             assertThat(status("Cpus_allowed_list")).isEqualTo(Integer.toString(cpu));
@@ -148,7 +175,9 @@ class NumaTest {
             return calls.mayPlace();
         });
         Thread.ofPlatform().start(onItsOwnThread);
-        assertThat(onItsOwnThread.get()).as("a thread with a policy is left alone").isFalse();
+        assertThat(onItsOwnThread.get())
+                .as("a thread with a policy is left alone")
+                .isFalse();
         assertThat(calls.policy()).isEqualTo(LinuxNumaCalls.DEFAULT);
     }
 
@@ -159,6 +188,7 @@ class NumaTest {
     }
 
     private static String status(String field) throws IOException {
-        return Files.readString(Path.of("/proc/thread-self/status")).replaceAll("(?s).*" + field + ":\\s*(\\S+).*", "$1");
+        return Files.readString(Path.of("/proc/thread-self/status"))
+                .replaceAll("(?s).*" + field + ":\\s*(\\S+).*", "$1");
     }
 }

@@ -1,9 +1,6 @@
 package dev.gyre.sql;
 
 import dev.gyre.Ciphertext;
-import dev.gyre.sql.table.ColumnInputs;
-import dev.gyre.sql.table.Table;
-import java.util.Collections;
 import dev.gyre.ClientKey;
 import dev.gyre.Cost;
 import dev.gyre.EncryptionKey;
@@ -26,15 +23,18 @@ import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.query.result.NamelessFile;
 import dev.gyre.sql.table.Column;
+import dev.gyre.sql.table.ColumnInputs;
 import dev.gyre.sql.table.DecryptedTable;
 import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Outputs;
+import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.sql.ResultSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -243,27 +243,27 @@ public final class Tables {
     }
 
     /**
- * Columns of a table as the inputs of a {@link dev.gyre.Program}, under the names as given. It needs no key, and reads all
- * their rows into the heap, in their small stored form.
- *
- * <p>A decimal is its digits, a date its days since 1970, a timestamp its ticks since 1970, an enum its place among the sorted
- * texts, and text its place in the dictionary. <b>A NULL is 0</b>: the name {@code "age.present"} gives booleans that are
- * true where {@code age} is not NULL.
- *
- * @param table one or more files of equal schema
- * @throws GyreException if a column is unknown, is a varchar or clear text, or is text from several files or appends
- */
-public static Map<String, Ciphertext> inputs(List<Path> table, String... columns) throws IOException {
-Map<String, Ciphertext> inputs = new LinkedHashMap<>();
-try (Table files = Table.open(table)) {
-for (String column : columns) {
-inputs.put(column, ColumnInputs.read(files, column));
-}
-}
-return Collections.unmodifiableMap(inputs);
-}
+     * Columns of a table as the inputs of a {@link dev.gyre.Program}, under the names as given. It needs no key, and reads all
+     * their rows into the heap, in their small stored form.
+     *
+     * <p>A decimal is its digits, a date its days since 1970, a timestamp its ticks since 1970, an enum its place among the sorted
+     * texts, and text its place in the dictionary. <b>A NULL is 0</b>: the name {@code "age.present"} gives booleans that are
+     * true where {@code age} is not NULL.
+     *
+     * @param table one or more files of equal schema
+     * @throws GyreException if a column is unknown, is a varchar or clear text, or is text from several files or appends
+     */
+    public static Map<String, Ciphertext> inputs(List<Path> table, String... columns) throws IOException {
+        Map<String, Ciphertext> inputs = new LinkedHashMap<>();
+        try (Table files = Table.open(table)) {
+            for (String column : columns) {
+                inputs.put(column, ColumnInputs.read(files, column));
+            }
+        }
+        return Collections.unmodifiableMap(inputs);
+    }
 
-/** Checks every checksum of a table, and says what it shows without a key. */
+    /** Checks every checksum of a table, and says what it shows without a key. */
     public static TableSummary inspect(Path table) throws IOException {
         try (TableFile file = TableFile.open(table)) {
             file.verify();

@@ -29,8 +29,11 @@ class TableInputsTest {
     Path folder;
 
     private Path encrypt(String name, String csv, String schema, EncryptionKey key) throws IOException {
-        CsvOptions options = CsvOptions.builder().schema(Files.writeString(folder.resolve("schema"), schema)).build();
-        Tables.encrypt(Files.writeString(folder.resolve("rows.csv"), csv), key, folder.resolve(name), options, Progress.NONE);
+        CsvOptions options = CsvOptions.builder()
+                .schema(Files.writeString(folder.resolve("schema"), schema))
+                .build();
+        Tables.encrypt(
+                Files.writeString(folder.resolve("rows.csv"), csv), key, folder.resolve(name), options, Progress.NONE);
         return folder.resolve(name);
     }
 
@@ -38,10 +41,14 @@ class TableInputsTest {
     @ValueSource(booleans = {false, true})
     void aProgramRunsOnSeveralFiles(boolean underPublicKey) throws IOException {
         EncryptionKey key = underPublicKey ? client.publicKey() : client;
-        List<Path> files = List.of(encrypt("a", "score\n-4\n\"\"\n", "score = int16 null\n", key), encrypt("b", "score\n-7\n-1\n", "score = int16 null\n", key));
+        List<Path> files = List.of(
+                encrypt("a", "score\n-4\n\"\"\n", "score = int16 null\n", key),
+                encrypt("b", "score\n-7\n-1\n", "score = int16 null\n", key));
         Program best = Program.trace(p -> {
             EncInt score = p.input("score", IntType.INT16);
-            p.output("best", p.boolInput("score.present").select(score, Short.MIN_VALUE).top(2));
+            p.output(
+                    "best",
+                    p.boolInput("score.present").select(score, Short.MIN_VALUE).top(2));
         });
         try (Engine engine = Engine.open(client.serverKey())) {
             Map<String, Ciphertext> out = engine.run(best, Tables.inputs(files, "score", "score.present"));
@@ -63,7 +70,8 @@ class TableInputsTest {
                 paid = bool not null@
                 at = timestamp(0) not null@
                 """.replace("@", clear), client);
-        Map<String, Ciphertext> in = Tables.inputs(List.of(table), "PRICE", "price.present", "day", "day.present", "size", "paid", "at");
+        Map<String, Ciphertext> in =
+                Tables.inputs(List.of(table), "PRICE", "price.present", "day", "day.present", "size", "paid", "at");
         assertThat(client.decryptLongs(in.get("PRICE"))).containsExactly(-150, 0);
         assertThat(client.decryptBooleans(in.get("price.present"))).containsExactly(true, false);
         assertThat(client.decryptLongs(in.get("day"))).containsExactly(2, -1);
@@ -78,7 +86,8 @@ class TableInputsTest {
         String schema = "city = text(4) not null\nnote = text not null clear\n";
         Path a = encrypt("a", "city,note\nOslo,x\nLyon,y\nOslo,z\n", schema, client);
         Path b = encrypt("b", "city,note\nRome,x\n", schema, client);
-        assertThat(client.decryptLongs(Tables.inputs(List.of(a), "city").get("city"))).containsExactly(1, 0, 1);
+        assertThat(client.decryptLongs(Tables.inputs(List.of(a), "city").get("city")))
+                .containsExactly(1, 0, 1);
         assertThatThrownBy(() -> Tables.inputs(List.of(a, b), "city")).hasMessageContaining("other codes in each file");
         assertThatThrownBy(() -> Tables.inputs(List.of(a), "note")).hasMessageContaining("no integer stands for");
         assertThatThrownBy(() -> Tables.inputs(List.of(a), "town.present")).hasMessageContaining("no column 'town'");

@@ -5,6 +5,8 @@ import dev.gyre.GyreException;
 
 /** A clear number that is known only at run time. As a condition, 0 is false and 1 is true. */
 public sealed interface ClearExpression {
+    int MAX_OPERATIONS = 256;
+
     /** Throws {@link GyreException} on overflow or a zero divisor. */
     long evaluate(Bindings bindings);
 

@@ -18,15 +18,28 @@ public final class Graph {
     private final List<Op.Input> inputs;
     private final SequencedMap<String, Node> outputs;
     private final List<Node> nodes;
+    private final boolean limited;
 
     /** What {@link #bind} has made, from least to most recently used. */
     private final SequencedMap<Map<String, BigInteger>, Graph> bound = new LinkedHashMap<>();
 
     /** {@code inputs} lists all that were declared, even those that no output needs. */
     public Graph(List<Op.Input> inputs, SequencedMap<String, Node> outputs) {
+        this(inputs, outputs, false);
+    }
+
+    private Graph(List<Op.Input> inputs, SequencedMap<String, Node> outputs, boolean limited) {
+        this.limited = limited;
         this.inputs = List.copyOf(inputs);
         this.outputs = Collections.unmodifiableSequencedMap(new LinkedHashMap<>(outputs));
         nodes = List.copyOf(Node.inOrder(outputs.values()));
+    }
+
+    /** A graph from a file, which is held to the {@link GraphLimits} now, and again with the sizes of each run. */
+    public static Graph limited(List<Op.Input> inputs, SequencedMap<String, Node> outputs) {
+        Graph graph = new Graph(inputs, outputs, true);
+        GraphLimits.check(graph, Map.of());
+        return graph;
     }
 
     public List<Op.Input> inputs() {
@@ -53,6 +66,9 @@ public final class Graph {
      * @param sizes by name, the value of each scalar and the length of each array; and of any clear single that is not in {@code values}
      */
     public Graph bind(Map<String, Long> sizes, Map<String, BigInteger> values) {
+        if (limited) {
+            GraphLimits.check(this, sizes);
+        }
         Map<String, BigInteger> constants = new HashMap<>(values);
         for (Op.Input input : inputs) {
             Long given = sizes.get(input.name());

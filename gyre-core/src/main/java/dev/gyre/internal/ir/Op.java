@@ -26,6 +26,13 @@ public sealed interface Op {
             ROW_INDEX
         }
 
+        /** Starts the names of the inputs that the engine supplies, and so no name of a user's. */
+        public static final String RESERVED = "#";
+
+        public static Input rowIndex(IntType type) {
+            return new Input(RESERVED + "row " + type, type, Kind.ROW_INDEX);
+        }
+
         public boolean perRow() {
             return kind == Kind.COLUMN || kind == Kind.ROW_INDEX;
         }

@@ -22,12 +22,15 @@ public final class ColumnInputs {
         Schema schema = table.schema();
         boolean presence = schema.indexOf(name).isEmpty() && name.endsWith(PRESENT);
         String own = presence ? name.substring(0, name.length() - PRESENT.length()) : name;
-        int index = schema.indexOf(own).orElseThrow(() -> new GyreException(ErrorCode.UNDEFINED_COLUMN, "the table has no column '" + own + "': it has " + schema.names()));
+        int index = schema.indexOf(own)
+                .orElseThrow(() -> new GyreException(
+                        ErrorCode.UNDEFINED_COLUMN, "the table has no column '" + own + "': it has " + schema.names()));
         Column column = schema.column(index);
         if (!presence) {
             requireIntegers(column, table);
         }
-        List<Ciphertext> parts = new ArrayList<>(List.of(Ciphertext.clear(presence ? IntType.BOOLEAN : column.type().intType())));
+        List<Ciphertext> parts = new ArrayList<>(List.of(
+                Ciphertext.clear(presence ? IntType.BOOLEAN : column.type().intType())));
         for (TableFile file : table.files()) {
             for (int group = 0; group < file.groups(); group++) {
                 ColumnData data = file.read(group, index);
@@ -42,10 +45,16 @@ public final class ColumnInputs {
             return;
         }
         if (!column.hasDictionary()) {
-            throw new GyreException(ErrorCode.TYPE_MISMATCH, "the column '" + column.name() + "' is " + column.declaration() + ", which no integer stands for: make it an enum");
+            throw new GyreException(
+                    ErrorCode.TYPE_MISMATCH,
+                    "the column '" + column.name() + "' is " + column.declaration()
+                            + ", which no integer stands for: make it an enum");
         }
         if (table.files().size() > 1) {
-            throw new GyreException(ErrorCode.TYPE_MISMATCH, "the text column '" + column.name() + "' has other codes in each file and each append: make it an enum, or rewrite the table as one");
+            throw new GyreException(
+                    ErrorCode.TYPE_MISMATCH,
+                    "the text column '" + column.name()
+                            + "' has other codes in each file and each append: make it an enum, or rewrite the table as one");
         }
     }
 
@@ -53,16 +62,27 @@ public final class ColumnInputs {
         return switch (data) {
             case ColumnData.Encrypted encrypted -> encrypted.values();
             case ColumnData.Clear(List<Cell> cells) -> {
-                ColumnType.Scalar stored = type instanceof ColumnType.Spelled ? new ColumnType.Int(type.width()) : (ColumnType.Scalar) type;
-                yield Ciphertext.clear(type.intType(), cells.stream().map(stored::encode).toList());
+                ColumnType.Scalar stored = type instanceof ColumnType.Spelled
+                        ? new ColumnType.Int(type.width())
+                        : (ColumnType.Scalar) type;
+                yield Ciphertext.clear(
+                        type.intType(), cells.stream().map(stored::encode).toList());
             }
         };
     }
 
     private static Ciphertext presence(ColumnData data, int rows) {
         return switch (data) {
-            case ColumnData.Encrypted(var _, Ciphertext present) -> present != null ? present : Ciphertext.clear(IntType.BOOLEAN, Collections.nCopies(rows, BigInteger.ONE));
-            case ColumnData.Clear(List<Cell> cells) -> Ciphertext.clear(IntType.BOOLEAN, cells.stream().mapToLong(cell -> cell instanceof Cell.Null ? 0 : 1).toArray());
+            case ColumnData.Encrypted(var _, Ciphertext present) ->
+                present != null
+                        ? present
+                        : Ciphertext.clear(IntType.BOOLEAN, Collections.nCopies(rows, BigInteger.ONE));
+            case ColumnData.Clear(List<Cell> cells) ->
+                Ciphertext.clear(
+                        IntType.BOOLEAN,
+                        cells.stream()
+                                .mapToLong(cell -> cell instanceof Cell.Null ? 0 : 1)
+                                .toArray());
         };
     }
 }

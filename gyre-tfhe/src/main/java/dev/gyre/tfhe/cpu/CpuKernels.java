@@ -80,7 +80,7 @@ public final class CpuKernels implements Kernels {
         long copy = SwitchTable.bytes(parameters.lweDimension(), parameters.keyswitch())
                 + FourierKey.bytes(parameters.lweDimension(), parameters.groupSize())
                 + ResidentKeys.PAGE;
-return device.nodes() * copy;
+        return device.nodes() * copy;
     }
 
     /** None from the pool: each thread keeps a {@link Workspace} of about 2 MB. */
@@ -138,8 +138,14 @@ return device.nodes() * copy;
                         List.of(blocks),
                         lookups.count(),
                         Core.BATCH,
-                        (worker, first, size) ->
-                                workspace(worker).bootstrap(lookups, first, size, data, switchKey[device.nodeOf(worker)], key[device.nodeOf(worker)]));
+                        (worker, first, size) -> workspace(worker)
+                                .bootstrap(
+                                        lookups,
+                                        first,
+                                        size,
+                                        data,
+                                        switchKey[device.nodeOf(worker)],
+                                        key[device.nodeOf(worker)]));
             }
         }
         if (sums.count() > 0) {
@@ -165,7 +171,8 @@ return device.nodes() * copy;
                     List.of(blocks, switched),
                     count,
                     Core.BATCH,
-                    (worker, first, size) -> workspace(worker).keyswitch(in, first, size, table[device.nodeOf(worker)], out));
+                    (worker, first, size) ->
+                            workspace(worker).keyswitch(in, first, size, table[device.nodeOf(worker)], out));
         }
     }
 
@@ -181,7 +188,8 @@ return device.nodes() * copy;
                     List.of(switched, blocks),
                     count,
                     Core.BATCH,
-                    (worker, first, size) -> workspace(worker).rotate(in, first, size, table, spectra[device.nodeOf(worker)], out));
+                    (worker, first, size) ->
+                            workspace(worker).rotate(in, first, size, table, spectra[device.nodeOf(worker)], out));
         }
     }
 

@@ -23,27 +23,47 @@ record ResidentKeys(HostDevice device, Layout layout) {
 
     private record FourierId(ContentHash hash, int lanes) {}
 
+    Lease<SwitchTable[]> lease(Stream stream, KeyswitchKey key) {
+        long bytes = KeyConversion.bytes(key);
+        return device.cache()
+                .lease(
+                        new SwitchId(key.hash()),
+                        SwitchTable[].class,
+                        stream,
+                        residence -> residence.allocateOnEachNode(ElementType.BYTE, bytes).stream()
+                                .map(memory -> {
+                                    SwitchTable table = KeyConversion.view(key, memory.segment());
+                                    fill(
+                                            residence,
+                                            memory,
+                                            KeyConversion.pieces(key),
+                                            (_, p) -> KeyConversion.convert(key, (int) p, table));
+                                    return table;
+                                })
+                                .toArray(SwitchTable[]::new));
+    }
 
-Lease<SwitchTable[]> lease(Stream stream, KeyswitchKey key) {
-long bytes = KeyConversion.bytes(key);
-return device.cache().lease(new SwitchId(key.hash()), SwitchTable[].class, stream, residence ->
-residence.allocateOnEachNode(ElementType.BYTE, bytes).stream().map(memory -> {
-SwitchTable table = KeyConversion.view(key, memory.segment());
-fill(residence, memory, KeyConversion.pieces(key), (_, p) -> KeyConversion.convert(key, (int) p, table));
-return table;
-}).toArray(SwitchTable[]::new));
-}
-
-Lease<FourierKey[]> lease(Stream stream, BootstrapKey key) {
-long bytes = KeyConversion.bytes(key);
-return device.cache().lease(new FourierId(key.hash(), layout.lanes()), FourierKey[].class, stream, residence ->
-residence.allocateOnEachNode(ElementType.BYTE, bytes + PAGE).stream().map(memory -> {
-MemorySegment whole = memory.segment();
-FourierKey spectra = KeyConversion.view(key, layout, whole.asSlice(-whole.address() & (PAGE - 1), bytes));
-fill(residence, memory, KeyConversion.pieces(key), (_, p) -> KeyConversion.convert(key, (int) p, spectra));
-return spectra;
-}).toArray(FourierKey[]::new));
-}
+    Lease<FourierKey[]> lease(Stream stream, BootstrapKey key) {
+        long bytes = KeyConversion.bytes(key);
+        return device.cache()
+                .lease(
+                        new FourierId(key.hash(), layout.lanes()),
+                        FourierKey[].class,
+                        stream,
+                        residence -> residence.allocateOnEachNode(ElementType.BYTE, bytes + PAGE).stream()
+                                .map(memory -> {
+                                    MemorySegment whole = memory.segment();
+                                    FourierKey spectra = KeyConversion.view(
+                                            key, layout, whole.asSlice(-whole.address() & (PAGE - 1), bytes));
+                                    fill(
+                                            residence,
+                                            memory,
+                                            KeyConversion.pieces(key),
+                                            (_, p) -> KeyConversion.convert(key, (int) p, spectra));
+                                    return spectra;
+                                })
+                                .toArray(FourierKey[]::new));
+    }
 
     private static void fill(Residence residence, Span<Byte> memory, int pieces, Workers.Item convert) {
         ((HostStream) residence.stream())
