@@ -33,6 +33,11 @@
       <artifactId>hardwood-core</artifactId>
       <version>1.0.1.Final</version>
     </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.33.5</version>
+    </dependency>
     <!-- Two of Parquet's compressions, which Hardwood leaves to its users. -->
     <dependency>
       <groupId>org.xerial.snappy</groupId>

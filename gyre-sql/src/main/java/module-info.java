@@ -9,6 +9,7 @@ module dev.gyre.sql {
     // Hardwood needs these two, and has no descriptor to say so.
     requires jdk.jfr;
     requires com.github.luben.zstd_jni;
+    requires com.google.protobuf;
     requires de.siegmar.fastcsv;
     requires org.apache.commons.io;
 

@@ -30,7 +30,7 @@ public final class Suites implements Benchmarks {
     @Override
     public Set<String> suites() {
         Set<String> names = new TreeSet<>(suites.keySet());
-        names.addAll(List.of("sql", "tpch"));
+        names.addAll(List.of("model", "sql", "tpch"));
         return names;
     }
 
@@ -38,6 +38,7 @@ public final class Suites implements Benchmarks {
     public String run(String suite, Device device, SqlOptions sql, PrintWriter lines) throws IOException {
         List<Measurement> rows = new ArrayList<>();
         Suite chosen = switch (suite) {
+            case "model" -> new ModelSuite(sql);
             case "sql" -> new SqlSuite(sql);
             case "tpch" -> new TpchSuite(sql);
             default -> Objects.requireNonNull(suites.get(suite));

@@ -47,7 +47,7 @@ final class BenchCommand extends Subcommand {
     @Option(
             names = "--rows",
             paramLabel = "N",
-            description = "For sql and tpch: lineitem's rows. Default on a GPU: 6 million for sql, 600,000 for tpch.")
+            description = "For sql, tpch and model: the rows. Default on a GPU: 6 million for sql, 600,000 for tpch.")
     long rows;
 
     @Option(names = "--folder", paramLabel = "DIR", description = "For sql: keep keys and tables here, for later runs.")

@@ -45,6 +45,9 @@ final class ExplainCommand extends Subcommand {
     MethodFlag method;
 
     @Mixin
+    ModelFlag models;
+
+    @Mixin
     RevealFlag reveal;
 
     @Mixin
@@ -74,12 +77,16 @@ final class ExplainCommand extends Subcommand {
         List<Path> files = arguments.files();
         Path first = files.getFirst();
         if (prepared.file != null || files.size() > 1 || (Files.isRegularFile(first) && TableFile.isGyreFile(first))) {
-            return prepared.open(arguments, reveal.addTo(arguments.withTables(method.options(terminal))));
+            return prepared.open(arguments, reveal.addTo(arguments.withTables(models.addTo(method.options(terminal)))));
         }
         // A plan depends on row groups, dictionaries and clear values, all of which a simulated table has.
 
         return TryCommand.encrypt(
-                arguments.csvFiles(options), arguments.sql(), Keys.simulated(), method.options(terminal), terminal);
+                arguments.csvFiles(options),
+                arguments.sql(),
+                Keys.simulated(),
+                models.addTo(method.options(terminal)),
+                terminal);
     }
 
     private static List<String> text(Explanation plan, String device, double seconds) {

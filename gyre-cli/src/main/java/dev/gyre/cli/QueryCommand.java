@@ -63,6 +63,9 @@ final class QueryCommand extends Subcommand {
     MethodFlag method;
 
     @Mixin
+    ModelFlag models;
+
+    @Mixin
     RevealFlag reveal;
 
     @Mixin
@@ -73,8 +76,8 @@ final class QueryCommand extends Subcommand {
         if (prepared.file != null) {
             arguments.withoutSql();
         }
-        QueryOptions options =
-                reveal.addTo(arguments.withTables(method.options(terminal))).withSquash(squash);
+        QueryOptions options = reveal.addTo(arguments.withTables(models.addTo(method.options(terminal))))
+                .withSquash(squash);
         if (out.equals(Main.STANDARD_OUTPUT)) {
             if (master != null || terminal.outIsTerminal().getAsBoolean()) {
                 throw new ParameterException(

@@ -34,6 +34,9 @@ final class TryCommand extends Subcommand {
     MethodFlag method;
 
     @Mixin
+    ModelFlag models;
+
+    @Mixin
     DeviceFlags devices;
 
     @Mixin
@@ -47,14 +50,20 @@ final class TryCommand extends Subcommand {
         ClientKey key = simulate ? Keys.simulated() : ClientKey.generate();
         String verb = simulate ? "Nothing was encrypted. Simulated" : "Ran";
         try (PendingEngine engine = devices.start(() -> key.serverKey(COMPRESSION));
-                Query query = encrypt(arguments.csvFiles(options), sql, key, method.options(terminal), terminal)
-                        .hiding(key);
+                Query query = open(options, sql, key, terminal);
                 CellCursor answer = CellCursor.open(
                         "the result",
                         NamelessFile.of(out -> QueryCommand.run(query, engine.await(terminal), out, verb, terminal)),
                         key)) {
             terminal.print(answer.remaining(), raw);
         }
+    }
+
+    /** The query is prepared, unless it has a model, which the key holder would lack. */
+    private Query open(CsvOptions reading, String sql, ClientKey key, Terminal terminal) throws IOException {
+        QueryOptions options = models.addTo(method.options(terminal));
+        Query query = encrypt(arguments.csvFiles(reading), sql, key, options, terminal);
+        return options.models().isEmpty() ? query.hiding(key) : query;
     }
 
     /** Shows CSV files' types, and encrypts them for one query. */

@@ -44,7 +44,8 @@ class ArchitectureTest {
 
             tfhers.internal tfhers
 
-            sql.table sql.csv sql.query.expr sql.query.syntax sql.query.client sql.query.plan sql.query.result
+            sql.table sql.csv sql.query.expr sql.query.model
+            sql.query.syntax sql.query.client sql.query.plan sql.query.result
             sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query.prepared sql.query sql
 
             server.api server.store server.jobs server.http server.client server.pg.catalog server.pg
@@ -154,6 +155,7 @@ class ArchitectureTest {
     @CsvSource(delimiter = '|', textBlock = """
             /jdk.incubator.vector  | runtime.simd runtime.tensor tfhe.cpu tfhe.f128
             /de.siegmar.fastcsv..  | sql.csv
+            /com.google.protobuf.. | sql.query.model bench
             /dev.hardwood..        | sql.csv
             /org.bouncycastle..    | container
             /org.apache.spark..    | spark..

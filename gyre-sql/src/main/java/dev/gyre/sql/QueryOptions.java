@@ -24,6 +24,7 @@ public final class QueryOptions {
             false,
             0,
             Map.of(),
+            Map.of(),
             note -> System.getLogger("dev.gyre.sql").log(System.Logger.Level.INFO, note));
 
     private final QueryMethod method;
@@ -31,6 +32,7 @@ public final class QueryOptions {
     private final boolean revealRows;
     private final int maxRows;
     private final Map<String, List<Path>> tables;
+    private final Map<String, Path> models;
     private final Consumer<Note> notes;
 
     /** Something that the user may want to know, such as why a query is slow, with the options that change it. */
@@ -47,12 +49,14 @@ public final class QueryOptions {
             boolean revealRows,
             int maxRows,
             Map<String, List<Path>> tables,
+            Map<String, Path> models,
             Consumer<Note> notes) {
         this.method = method;
         this.squash = squash;
         this.revealRows = revealRows;
         this.maxRows = maxRows;
         this.tables = tables;
+        this.models = models;
         this.notes = notes;
     }
 
@@ -63,12 +67,12 @@ public final class QueryOptions {
 
     /** Takes this method. If it cannot serve, the query is refused with the reason. */
     public QueryOptions withMethod(QueryMethod method) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
     }
 
     /** Says whether every encrypted value of the result is {@linkplain Engine#squash squashed}. */
     public QueryOptions withSquash(boolean squash) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
     }
 
     /**
@@ -76,7 +80,7 @@ public final class QueryOptions {
      * are other people's rows, so by default such a query is refused.
      */
     public QueryOptions withRevealRows(boolean revealRows) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
     }
 
     /** Adds files to a further table, which {@code FROM} calls by this name. */
@@ -90,7 +94,7 @@ public final class QueryOptions {
                 same,
                 Stream.concat(more.getOrDefault(same, List.of()).stream(), files.stream())
                         .toList());
-        return new QueryOptions(method, squash, revealRows, maxRows, Collections.unmodifiableMap(more), notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, Collections.unmodifiableMap(more), models, notes);
     }
 
     /**
@@ -103,12 +107,30 @@ public final class QueryOptions {
                     ErrorCode.INVALID_ARGUMENT,
                     "a small lookup has room for 1 to " + MOST_MAX_ROWS + " rows, not " + maxRows);
         }
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
+    }
+
+    /**
+     * Makes a trained model a SQL function of this name, which gives a row's label or value. The ONNX file is read at the
+     * server, and the result does not hold the model. A prepared query cannot call one.
+     */
+    public QueryOptions withModel(String name, Path onnx) {
+        if (!name.matches("[A-Za-z_]\\w*")) {
+            throw new GyreException(
+                    ErrorCode.INVALID_ARGUMENT,
+                    "a model's name takes letters, digits and _, and no digit first: " + name);
+        }
+        if (models.keySet().stream().anyMatch(name::equalsIgnoreCase)) {
+            throw new GyreException(ErrorCode.INVALID_ARGUMENT, "two models have the name " + name);
+        }
+        Map<String, Path> more = new LinkedHashMap<>(models);
+        more.put(name, onnx);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, Collections.unmodifiableMap(more), notes);
     }
 
     /** Sends notes here, before the work starts. */
     public QueryOptions withNotes(Consumer<Note> notes) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, notes);
+        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
     }
 
     public QueryMethod method() {
@@ -130,6 +152,11 @@ public final class QueryOptions {
 
     public boolean revealRows() {
         return revealRows;
+    }
+
+    /** The file of each model, by its name. */
+    public Map<String, Path> models() {
+        return models;
     }
 
     /** The files of each further table, by its name. */

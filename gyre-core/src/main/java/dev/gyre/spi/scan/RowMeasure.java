@@ -80,6 +80,11 @@ public abstract sealed class RowMeasure {
         return choose(condition, ONE, ZERO);
     }
 
+    /** No row's value is less. */
+    public BigInteger min() {
+        return min;
+    }
+
     public RowMeasure plus(RowMeasure other) {
         return this instanceof Columns a && other instanceof Columns b ? of(a.sum.plus(b.sum)) : new Plus(this, other);
     }

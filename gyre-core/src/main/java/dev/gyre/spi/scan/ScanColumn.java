@@ -27,6 +27,13 @@ public record ScanColumn(int id, BigInteger min, BigInteger max, boolean nullabl
         return new ScanColumn(~firstBit, min, max, false, false);
     }
 
+    /** The same bits, with a range that holds whatever they may be. */
+    public ScanColumn withAnyBits() {
+        BigInteger least = signed() ? weight(bits() - 1) : base();
+        return new ScanColumn(
+                id, least, least.add(BigInteger.ONE.shiftLeft(bits())).subtract(BigInteger.ONE), nullable, clear);
+    }
+
     boolean hidden() {
         return id < 0;
     }

@@ -2,6 +2,7 @@ package dev.gyre.sql.query;
 
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.method.QueryCost;
+import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.StatementPlan;
 import dev.gyre.sql.query.run.PhysicalPlan;
@@ -26,8 +27,15 @@ public record Explanation(List<String> steps, String method, long rows, long row
     private static final int LITERALS_SHOWN = 5;
 
     static Explanation of(
-            StatementPlan statement, List<PricedPlan> fragments, List<NamedTable> tables, QueryMethod asked) {
-        List<String> steps = new ArrayList<>();
+            StatementPlan statement,
+            List<PricedPlan> fragments,
+            List<NamedTable> tables,
+            QueryMethod asked,
+            Models models) {
+        // This refuses what a run would.
+        statement.client(
+                fragments.stream().map(priced -> priced.physical().plan()).toList());
+        List<String> steps = new ArrayList<>(models.explain());
         List<String> finishing = new ArrayList<>();
         Set<Boolean> scans = new HashSet<>();
         long rows = 0, sent = 0;

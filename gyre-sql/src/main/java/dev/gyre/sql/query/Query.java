@@ -15,7 +15,9 @@ import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.method.HiddenConstants;
+import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.ClearRows;
 import dev.gyre.sql.query.plan.Fragment;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
@@ -82,6 +84,7 @@ public final class Query implements Closeable {
     private final List<NamedTable> tables;
     private final QueryOptions options;
     private final StatementPlan statement;
+    private final Models models;
     private final List<MethodChoice> choices = new ArrayList<>();
 
     private Query(String sql, List<NamedTable> tables, QueryOptions options, long splitRows) throws IOException {
@@ -92,8 +95,9 @@ public final class Query implements Closeable {
         this.sealed = null;
         this.tables = List.copyOf(tables);
         this.options = options;
+        this.models = Models.read(options.models());
         this.statement = QueryPlanner.plan(
-                sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows(), this::readClear);
+                sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows(), this::readClear, models);
         for (Fragment fragment : statement.fragments()) {
             choices.add(new MethodChoice(fragment, HiddenConstants.NONE, table(choices.size()), options, splitRows));
         }
@@ -101,6 +105,8 @@ public final class Query implements Closeable {
 
     private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions options, long splitRows)
             throws IOException {
+        requireNoModel(options);
+        this.models = new Models();
         this.sql = "";
         this.sealed = prepared.sealed();
         this.tables = List.copyOf(tables);
@@ -115,6 +121,15 @@ public final class Query implements Closeable {
             choices.add(new MethodChoice(fragments.getLast(), piece.constants(), table, options, splitRows));
         }
         this.statement = new StatementPlan(fragments, new ClientOperator.Outer(0), List.of());
+    }
+
+    private static void requireNoModel(QueryOptions options) {
+        if (!options.models().isEmpty()) {
+            throw new GyreException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "a prepared query cannot call a model: the key holder plans it, and the model stays at the server."
+                            + " Give the server the SQL");
+        }
     }
 
     /** The place of the table that has one of these names, the earlier the better. */
@@ -182,6 +197,7 @@ public final class Query implements Closeable {
     public static Preparation hide(
             List<NamedTable> tables, String sql, List<Cell> parameters, ClientKey key, QueryOptions options)
             throws IOException {
+        requireNoModel(options);
         SequencedMap<List<String>, Table> named = new LinkedHashMap<>();
         for (NamedTable table : tables) {
             table.table()
@@ -237,7 +253,8 @@ public final class Query implements Closeable {
         Map<Catalog, TableSource> sources = new LinkedHashMap<>();
         further.forEach((name, rows) -> sources.put(catalog(List.of(name), rows), rows));
         sources.putIfAbsent(catalog(NamedTable.mainNames(List.of(path)), source), source);
-        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true).check(MethodChoice.SCAN_GROUPS);
+        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true, ClearRows.NONE, Models.read(options.models()))
+                .check(MethodChoice.SCAN_GROUPS);
         IoConsumer<List<NamedTable>> encrypt = tables -> {
             for (Map.Entry<Catalog, TableSource> entry : sources.entrySet()) {
                 NamelessFile.Content encrypted =
@@ -301,7 +318,7 @@ public final class Query implements Closeable {
 
     /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) throws IOException {
-        return Explanation.of(statement, cancellable(() -> price(engine)), tables, options.method());
+        return Explanation.of(statement, cancellable(() -> price(engine)), tables, options.method(), models);
     }
 
     /**

@@ -12,6 +12,7 @@ import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.method.RowSet;
+import dev.gyre.sql.query.method.ScannedValues;
 import dev.gyre.sql.query.method.Session;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.query.method.SplitShape;
@@ -39,6 +40,9 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     /** A split grows until it has this many blocks to read, which is 48 MiB as they are stored. */
     private static final long SPLIT_BLOCKS = 1 << 22;
 
+    /** The most blocks that scans give one run, which is 256 MiB. */
+    private static final int SCANNED_BLOCKS = 1 << 14;
+
     private static final int FEW_GROUPS = 64;
 
     // Half of the blocks that an engine gives a chunk, which leaves the rest for the sums in progress.
@@ -49,6 +53,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     public static final class Blocks {
         private final SplitRows split;
         private final Map<RowInput.Stored, Ciphertext> stored = new HashMap<>();
+        private final Map<ScannedValues, ScannedValues.Loaded> scans = new HashMap<>();
 
         private Blocks(SplitRows split) {
             this.split = split;
@@ -67,11 +72,16 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
 
     /** @param columns any of the plan's secret columns */
     public BootstrapMethod(QueryPlan plan, List<Integer> columns, QueryContext context) {
+        this(plan, columns, context, List.of());
+    }
+
+    /** The same, with some values computed by scans first. */
+    public BootstrapMethod(QueryPlan plan, List<Integer> columns, QueryContext context, List<ScannedValues> scans) {
         Schema schema = context.schema();
         this.plan = plan;
         this.columns = columns;
         this.context = context;
-        this.program = new RowProgram(plan, columns, schema);
+        this.program = new RowProgram(plan, columns, schema, scans);
         this.computedTypes = program.computed().stream().map(program::type).toList();
         this.copiedTypes = program.copies().values().stream()
                 .map(copy -> copy.presence()
@@ -107,6 +117,9 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         long blocks = storedColumns().stream()
                 .mapToLong(column -> context.schema().column(column).blocks())
                 .sum();
+        blocks += scans().stream()
+                .mapToLong(scan -> Math.ceilDiv(scan.planes(), 2))
+                .sum();
         return Math.min(Batch.USUAL_ROWS, SPLIT_BLOCKS / Math.max(1, blocks));
     }
 
@@ -119,6 +132,8 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     public List<Task<Blocks>> tasks(SplitShape shape, Engine engine) {
         int most =
                 plan.aggregates() ? aggregatedRows(engine) : context.delivery().batchRows(computedTypes, copiedTypes);
+        int scanned = scans().stream().mapToInt(scan -> scan.type().blocks()).sum();
+        most = scanned == 0 ? most : Math.clamp(SCANNED_BLOCKS / scanned, 1, most);
         List<Run> runs = new ArrayList<>();
         for (int partition = 0; partition < shape.partitions().size(); partition++) {
             int rows = shape.partitions().get(partition);
@@ -134,7 +149,11 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         Map<Integer, QueryCost> costs = new HashMap<>();
         return runs.stream()
                 .map(run -> new Task<Blocks>(
-                        costs.computeIfAbsent(run.rows(), rows -> cost(rows, engine)),
+                        costs.computeIfAbsent(
+                                run.rows(),
+                                rows -> scans().stream()
+                                        .map(scan -> scan.cost(shape, rows, engine))
+                                        .reduce(cost(rows, engine), QueryCost::plus)),
                         plan.aggregates() ? List.of(run.partition()) : List.of(),
                         (blocks, session) -> List.of(compute(run, blocks, session))))
                 .toList();
@@ -157,6 +176,12 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         Program traced = program.program();
         QueryCost run = traced == null ? QueryCost.NONE : QueryCost.of(engine.cost(traced, rows));
         return plan.aggregates() ? run : run.plus(context.delivery().cost(computedTypes, copiedTypes, rows));
+    }
+
+    private List<ScannedValues> scans() {
+        return program.feeds().stream()
+                .flatMap(input -> input instanceof RowInput.Scanned(ScannedValues scan) ? Stream.of(scan) : Stream.of())
+                .toList();
     }
 
     private List<Integer> storedColumns() {
@@ -185,6 +210,9 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
                 blocks.stored.put(new RowInput.Stored(column, true), Ciphertext.concat(presence));
             }
         }
+        for (ScannedValues scan : scans()) {
+            blocks.scans.put(scan, scan.read(split));
+        }
         return blocks;
     }
 
@@ -194,7 +222,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         Program traced = program.program();
         if (traced != null) {
             Map<String, Ciphertext> inputs = new HashMap<>();
-            program.feeds().forEach(input -> inputs.put(input.name(), input(input, rows, blocks)));
+            program.feeds().forEach(input -> inputs.put(input.name(), input(input, run, rows, blocks, session)));
             Map<String, Ciphertext> outputs =
                     plan.aggregates() ? session.run(traced, inputs) : session.deliver(traced, inputs);
             for (int column : program.computed()) {
@@ -212,8 +240,11 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         return new Partial(List.of(rows), vectors, List.of());
     }
 
-    private Ciphertext input(RowInput input, RowSet rows, Blocks blocks) {
+    private Ciphertext input(RowInput input, Run run, RowSet rows, Blocks blocks, Session session) {
         return switch (input) {
+            case RowInput.Scanned(ScannedValues scan) ->
+                Objects.requireNonNull(blocks.scans.get(scan))
+                        .compute(run.partition(), run.from(), run.rows(), session);
             case RowInput.Stored stored -> gather(stored, rows, blocks);
             case RowInput.Hidden hidden ->
                 context.constants().blocks(blocks.split.split().file(), hidden.bit());

@@ -3,6 +3,7 @@ package dev.gyre.sql.query.bootstrap;
 import dev.gyre.IntType;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.method.DictionaryLookup;
+import dev.gyre.sql.query.method.ScannedValues;
 
 /** An input of the row program, and where its data comes from. */
 sealed interface RowInput {
@@ -37,6 +38,14 @@ sealed interface RowInput {
         @Override
         public String name() {
             return "hidden " + bit;
+        }
+    }
+
+    /** What a scan has computed. */
+    record Scanned(ScannedValues scan) implements RowInput {
+        @Override
+        public String name() {
+            return "scanned " + scan.value().id();
         }
     }
 

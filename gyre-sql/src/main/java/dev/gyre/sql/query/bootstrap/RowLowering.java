@@ -11,6 +11,7 @@ import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.method.Partial;
+import dev.gyre.sql.query.method.ScannedValues;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Schema;
 import java.math.BigInteger;
@@ -44,6 +45,7 @@ final class RowLowering {
     private final Schema schema;
     private final Map<Question, EncValue> answers = new HashMap<>();
     private final Map<RowInput, EncValue> feeds = new LinkedHashMap<>();
+    private final Map<Expr, ScannedValues> scanned = new HashMap<>();
 
     RowLowering(Tracer p, Schema schema) {
         this.p = p;
@@ -52,6 +54,12 @@ final class RowLowering {
 
     private static IntType type(Range range) {
         return Partial.type(range);
+    }
+
+    /** Takes these scans' values as inputs, and does not compute them. */
+    RowLowering given(List<ScannedValues> scans) {
+        scans.forEach(scan -> scanned.put(scan.value(), scan));
+        return this;
     }
 
     /** The inputs that have been used so far. */
@@ -113,10 +121,17 @@ final class RowLowering {
         if (!e.secret()) {
             return e.range().isBoolean() ? flag(e).cast(type) : (EncInt) feed(new RowInput.Computed(e, type));
         }
+        ScannedValues scan = scanned.get(e);
+        if (scan != null) {
+            return ((EncInt) feed(new RowInput.Scanned(scan)))
+                    .cast(type)
+                    .add(p.constant(type, type.wrap(scan.offset())));
+        }
         IntType work = type(e.workRange());
         EncInt result = switch (e.op()) {
             case INPUT -> isBooleanColumn(e) ? flag(e).cast(type) : stored(e);
             case PARAMETER -> (EncInt) feed(new RowInput.Hidden(e.firstBit(), type));
+            case SCORE -> number(e.operand(0));
             case ADD -> operand(e, 0, work).add(operand(e, 1, work));
             case SUBTRACT -> operand(e, 0, work).subtract(operand(e, 1, work));
             case MULTIPLY -> operand(e, 0, work).multiply(operand(e, 1, work));
@@ -263,6 +278,7 @@ final class RowLowering {
                         : p.input(name, storedType(column));
             case RowInput.Computed computed ->
                 computed.type().isBoolean() ? p.boolInput(name) : p.input(name, computed.type());
+            case RowInput.Scanned(ScannedValues scan) -> p.input(name, scan.type());
             case RowInput.Known _ -> p.boolInput(name);
             case RowInput.Hidden(int _, IntType type) -> type.isBoolean() ? p.singleBool(name) : p.single(name, type);
             case RowInput.Word word -> word.presence() ? p.singleBool(name) : p.single(name, storedType(word.column()));

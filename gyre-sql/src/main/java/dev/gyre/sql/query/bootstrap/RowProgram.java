@@ -10,6 +10,7 @@ import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.method.Partial;
+import dev.gyre.sql.query.method.ScannedValues;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.Schema;
 import java.math.BigInteger;
@@ -30,7 +31,7 @@ final class RowProgram {
     private final List<RowInput> feeds = new ArrayList<>();
     private final @Nullable Program program;
 
-    RowProgram(QueryPlan plan, List<Integer> columns, Schema schema) {
+    RowProgram(QueryPlan plan, List<Integer> columns, Schema schema, List<ScannedValues> scans) {
         this.plan = plan;
         for (int column : columns) {
             RowInput.Stored copy = copy(plan, column);
@@ -40,7 +41,7 @@ final class RowProgram {
                 copies.put(column, copy);
             }
         }
-        program = computed.isEmpty() ? null : Program.trace(p -> trace(p, new RowLowering(p, schema)));
+        program = computed.isEmpty() ? null : Program.trace(p -> trace(p, new RowLowering(p, schema).given(scans)));
     }
 
     static String output(int column, int group) {

@@ -122,15 +122,21 @@ final class FragmentPlanner {
 
     QueryPlan plan() {
         Grouping grouping = query.grouping();
+        // Two shortcuts leave work on the table's values to the key holder, who may not be given a model.
+        boolean shortcuts = !catalog.underPublicKey()
+                && Expr.inOrder(Stream.concat(conjuncts.stream(), terms.stream().map(Term::value))
+                                .toList())
+                        .stream()
+                        .noneMatch(node -> node.op() == Op.SCORE);
         if (grouping == null
-                && !catalog.underPublicKey()
+                && shortcuts
                 && Expr.inOrder(terms.stream().map(Term::value).toList()).stream()
                         .anyMatch(node -> node.op() == Op.PERIODS && node.secret())) {
             // Each row travels in any case, and its year or month would take the server hundreds of bootstraps.
             ServerColumns server = newColumns();
             return assemble(server, false, fromColumns(server), "the calendar is cheaper in the clear");
         }
-        if (grouping != null && maxGroups > QueryPlan.MAX_SECRET_GROUPS && !catalog.underPublicKey()) {
+        if (grouping != null && maxGroups > QueryPlan.MAX_SECRET_GROUPS && shortcuts) {
             Optional<QueryPlan> scan = byFinerKeys(grouping);
             if (scan.isPresent()) {
                 return scan.get();

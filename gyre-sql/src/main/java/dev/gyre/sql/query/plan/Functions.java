@@ -212,7 +212,9 @@ final class Functions {
     }
 
     static boolean isAggregate(Syntax syntax) {
-        return syntax instanceof Syntax.Call call && find(call).meaning() instanceof Aggregate;
+        return syntax instanceof Syntax.Call call
+                && exists(call.name())
+                && find(call).meaning() instanceof Aggregate;
     }
 
     /** The row for a call, which must have the arguments that the row takes. */

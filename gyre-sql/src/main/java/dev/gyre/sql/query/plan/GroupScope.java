@@ -100,7 +100,9 @@ final class GroupScope implements Binder.Scope {
 
     @Override
     public @Nullable Typed resolve(Syntax syntax) {
-        if (syntax instanceof Syntax.Call call && Functions.find(call).meaning() instanceof Functions.Aggregate row) {
+        if (syntax instanceof Syntax.Call call
+                && Functions.exists(call.name())
+                && Functions.find(call).meaning() instanceof Functions.Aggregate row) {
             Invocation invocation =
                     rows.in("another aggregate").binder().invoke(call.name(), call.operands(), call.at());
             String argument = call.operands().getFirst() instanceof Syntax.Name name ? name.name() : "...";

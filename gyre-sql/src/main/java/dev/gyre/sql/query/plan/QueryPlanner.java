@@ -1,8 +1,12 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.client.AnswerColumn;
 import dev.gyre.sql.query.client.ClientOperator;
+import dev.gyre.sql.query.model.Models;
+import dev.gyre.sql.query.syntax.Over;
 import dev.gyre.sql.query.syntax.Parser;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,12 +24,21 @@ public final class QueryPlanner {
      * @param revealRows whether the key holder may finish it on the rows of a table under a public key
      */
     public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows) {
-        return plan(sql, tables, revealRows, ClearRows.NONE);
+        return plan(sql, tables, revealRows, ClearRows.NONE, new Models());
     }
 
-    /** The same, with the joins that the server can make from the tables' clear columns. The plan then holds those rows. */
-    public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
-        return plan(new Terms(), parse(sql, List.of()), tables, revealRows, clear);
+    /** The same, with models, and the joins that the server can make from the tables' clear columns. The plan then holds those rows. */
+    public static StatementPlan plan(
+            String sql, List<Catalog> tables, boolean revealRows, ClearRows clear, Models models) {
+        for (String name : models.names()) {
+            if (Functions.exists(name) || Over.FUNCTIONS.contains(name) || name.equals("GROUPING")) {
+                throw new GyreException(
+                        ErrorCode.INVALID_ARGUMENT, name + " is a function of SQL; give the model another name");
+            }
+        }
+        Parser.Parsed parsed = Parser.statement(
+                sql, List.of(), name -> Functions.exists(name) || models.names().contains(name), Functions::aggregates);
+        return plan(new Terms(models), parsed, tables, revealRows, clear);
     }
 
     /**
@@ -35,7 +48,7 @@ public final class QueryPlanner {
      */
     public static StatementPlan planSealed(
             String sql, List<Cell> parameters, List<Catalog> tables, boolean revealRows) {
-        Terms terms = new Terms();
+        Terms terms = new Terms(new Models());
         terms.exprs.sealConstants();
         return plan(terms, parse(sql, parameters), tables, revealRows, ClearRows.NONE);
     }

@@ -66,6 +66,16 @@ record RowScope(
                 }
                 yield windows.bind(call);
             }
+            case Syntax.Call call
+            when query.terms().models.names().contains(call.name()) -> {
+                if (call.distinct()) {
+                    throw call.at()
+                            .error(
+                                    ErrorCode.SYNTAX_ERROR,
+                                    call.name() + " is not an aggregate, so it takes no DISTINCT");
+                }
+                yield ModelCall.bind(query.terms().models, binder().invoke(call.name(), call.operands(), call.at()));
+            }
             case Syntax.Call call when isAggregate(call) -> aggregate(call);
             default -> null;
         };

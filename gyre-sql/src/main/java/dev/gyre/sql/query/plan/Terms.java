@@ -7,6 +7,7 @@ import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.SqlType;
+import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.table.ColumnType;
@@ -38,6 +39,7 @@ final class Terms {
     /** The clear column that is equal where an encrypted one of this type is. */
     private record Fingerprint(Expr column, SqlType type, int scale) {}
 
+    final Models models;
     final Exprs exprs = new Exprs();
     final Decimals decimals = new Decimals(exprs);
     private final Map<Expr, Set<Integer>> inputs = new HashMap<>();
@@ -47,6 +49,10 @@ final class Terms {
     private int ids;
     private int depth;
     private int steps;
+
+    Terms(Models models) {
+        this.models = models;
+    }
 
     /** Binds or plans a part of the statement. A name from WITH counts each time that it is read, so the text's length is no bound. */
     <T> T nested(Position at, Supplier<T> work) {

@@ -71,7 +71,7 @@ public final class MethodChoice {
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
     static Offer scan(QueryPlan plan, QueryContext context) {
-        return ScanMethod.offer(plan, context);
+        return ModelScans.scores(plan).isEmpty() ? ScanMethod.offer(plan, context) : ModelScans.offer(plan, context);
     }
 
     public PricedPlan choose(Engine engine) throws IOException {
@@ -225,7 +225,9 @@ public final class MethodChoice {
         }
         // Pricing bootstraps compiles their circuit, which can take longer than the whole scan. The least of all
         // aggregates, a count of a stored boolean, takes more than a bootstrap for every four rows of each group.
-        if (scan.total().work() <= scan.rows() * planned.plan().secretGroups() / 4) {
+        if (scan.total().work()
+                <= scan.rows() * planned.plan().secretGroups() / 4
+                        + scan.rows() * ModelScans.leastBootstraps(planned.plan())) {
             return scan;
         }
         try {

@@ -62,6 +62,7 @@ final class ScanLowering {
     private final Map<RowCondition, RowMeasure> counts = new HashMap<>();
     private int textCase;
     private long made;
+    private boolean anyBits;
 
     /** @param dictionarySizes one for each of the table's columns */
     ScanLowering(TextTests tests, List<Integer> dictionarySizes) {
@@ -72,6 +73,11 @@ final class ScanLowering {
     /** From now on, the tests of text come out as in this case. */
     void assume(int textCase) {
         this.textCase = textCase;
+    }
+
+    /** From now on, a measure keeps within its bounds even in a row that fails the filter which narrowed its columns. */
+    void allowAnyBits() {
+        anyBits = true;
     }
 
     /** The expressions that the server computes in the clear, by the ids of their columns. */
@@ -90,8 +96,9 @@ final class ScanLowering {
         }
         // Of clear text, only whether it is NULL can meet an encrypted value.
         Range range = e.text() ? Range.of(0, e.secret() ? dictionarySizes.get(e.input()) - 1L : 0) : e.range();
-        return new ScanColumn(
+        ScanColumn column = new ScanColumn(
                 e.secret() ? e.input() : clear.indexOf(e), range.min(), range.max(), e.nullable(), !e.secret());
+        return anyBits ? column.withAnyBits() : column;
     }
 
     /** Where a boolean is not NULL, and has this value. */
@@ -158,6 +165,7 @@ final class ScanLowering {
     RowMeasure measure(Expr e, @Nullable TextDomain domain) {
         return once(measures, Aspect.MEASURE, e, domain, () -> switch (e.text() ? Op.CONSTANT : shape(e)) {
             case INPUT -> RowMeasure.of(pieces(e, null).getFirst().value());
+            case SCORE -> measure(e.operand(0), null);
             case MULTIPLY -> measure(e.operand(0), null).times(measure(e.operand(1), null));
             case ADD -> orZero(e, measure(e.operand(0), null).plus(measure(e.operand(1), null)));
             case SUBTRACT -> orZero(e, measure(e.operand(0), null).minus(measure(e.operand(1), null)));

@@ -145,6 +145,10 @@ public final class ScanMethod implements Method<SplitPlanes> {
                 roots.add(plan.columns().get(column).value());
             }
         }
+        return storedPlanes(roots, context);
+    }
+
+    static int storedPlanes(List<Expr> roots, QueryContext context) {
         int planes = 0;
         for (int input : Expr.inOrder(roots).stream()
                 .filter(node -> node.op() == Op.INPUT && node.secret())

@@ -1,0 +1,108 @@
+"""Trains and exports the models of ModelsTest, and writes what ONNX Runtime answers for each row.
+
+    python make.py FOLDER           small models, on rows that are made up here
+    python make.py FOLDER public    larger ones, on the data sets that come with scikit-learn
+
+Each set of rows gets a folder with rows.csv, and NAME.onnx and NAME.csv for each model. A line of NAME.csv has a
+value, or a label and the gap between the two best scores.
+"""
+import copy
+import sys
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+import onnx
+import onnxmltools
+import onnxruntime
+import xgboost
+from onnxmltools.convert.common.data_types import FloatTensorType
+from skl2onnx import to_onnx
+from sklearn import datasets, ensemble, linear_model, preprocessing, tree
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+
+PUBLIC = sys.argv[2:] == ["public"]
+TREES = dict(n_estimators=20, max_depth=4, random_state=0) if PUBLIC else dict(n_estimators=3, max_depth=2, random_state=0)
+
+
+def models(kind):
+    def pick(module, name, **more):
+        return getattr(module, name + kind)(**more)
+
+    def linear():
+        return linear_model.LogisticRegression(max_iter=5000) if kind == "Classifier" else linear_model.LinearRegression()
+
+    columns = make_column_transformer((preprocessing.MinMaxScaler(), [2, 0]), remainder=SimpleImputer())
+    return {
+        "linear": make_pipeline(SimpleImputer(), preprocessing.StandardScaler(), linear()),
+        "tree": pick(tree, "DecisionTree", max_depth=TREES["max_depth"] + 1, random_state=0),
+        "forest": make_pipeline(SimpleImputer(), preprocessing.StandardScaler(), pick(ensemble, "RandomForest", **TREES)),
+        "boosting": make_pipeline(columns, pick(ensemble, "GradientBoosting", **TREES)),
+        "histogram": pick(ensemble, "HistGradientBoosting", max_iter=TREES["n_estimators"], max_depth=TREES["max_depth"],
+                          learning_rate=0.5),
+        "xgboost": pick(xgboost, "XGB", n_jobs=1, **TREES),
+        "lightgbm": pick(lightgbm, "LGBM", n_jobs=1, verbose=-1, learning_rate=0.5, **TREES),
+    }
+
+
+def export(name, model, x):
+    inputs = [("x", FloatTensorType([None, x.shape[1]]))]
+    if name == "xgboost":
+        return onnxmltools.convert_xgboost(model, initial_types=inputs)
+    if name == "lightgbm":
+        return onnxmltools.convert_lightgbm(model, initial_types=inputs)
+    plain = name in ("tree", "forest") and hasattr(model, "classes_")
+    return to_onnx(model, x[:1], options={"zipmap": False} if plain else None, target_opset={"": 17, "ai.onnx.ml": 3})
+
+
+def run(model, x):
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    return session.run(None, {session.get_inputs()[0].name: x})
+
+
+def gaps(model, x):
+    raw = copy.deepcopy(model)
+    node = next(node for node in raw.graph.node if node.op_type.endswith("Classifier"))
+    for attribute in node.attribute:
+        if attribute.name == "post_transform":
+            attribute.s = b"NONE"
+    if node.output[1] not in [output.name for output in raw.graph.output]:
+        raw.graph.output.append(onnx.helper.make_tensor_value_info(node.output[1], onnx.TensorProto.FLOAT, None))
+    scores = np.sort(run(raw, x)[[output.name for output in raw.graph.output].index(node.output[1])], axis=1)
+    return scores[:, -1] - scores[:, -2]
+
+
+def write(name, rows, y, kind, shown=None):
+    folder = Path(sys.argv[1], name)
+    folder.mkdir(parents=True, exist_ok=True)
+    cells = [["" if np.isnan(v) else np.format_float_positional(v, trim="-") for v in row] for row in rows[:shown]]
+    lines = [[f"x{i}" for i in range(rows.shape[1])]] + cells
+    (folder / "rows.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+    x = rows.astype(np.float32)
+    for title, model in models(kind).items():
+        # XGBoost takes no labels but 0, 1 and so on.
+        model.fit(x, np.unique(y, return_inverse=True)[1] if title == "xgboost" and kind == "Classifier" else y)
+        exported = export(title, model, x)
+        onnx.save(exported, folder / f"{title}.onnx")
+        answers = np.ravel(run(exported, x[:shown])[0])
+        columns = [answers, gaps(exported, x[:shown])] if kind == "Classifier" else [answers]
+        (folder / f"{title}.csv").write_text("".join(",".join(map(str, line)) + "\n" for line in zip(*columns)))
+
+
+if PUBLIC:
+    for name in ("breast_cancer", "iris", "wine", "diabetes"):
+        rows, y = getattr(datasets, "load_" + name)(return_X_y=True)
+        write(name, rows.round(7), y, "Regressor" if name == "diabetes" else "Classifier")
+else:
+    random = np.random.default_rng(1)
+    rows = np.column_stack([random.integers(18, 90, 400), random.normal(0, 30, 400).round(2), random.integers(0, 40, 400) / 10])
+    y = (rows[:, 0] - 54) / 20 + rows[:, 1] / 30 - (rows[:, 2] - 2) + random.normal(0, 0.3, 400)
+    rows[random.random(400) < np.where(y > 0, 0.3, 0.05), 1] = np.nan
+    write("two", rows, np.where(y > 0, 7, -2), "Classifier", 40)
+    write("three", rows, np.array(["low", "middle", "high"])[np.digitize(y, [-0.8, 0.8])], "Classifier", 40)
+    write("value", rows, y, "Regressor", 40)
+    whole = np.nan_to_num(rows).astype(np.float32)
+    onnx.save(to_onnx(MLPClassifier((2,), random_state=0).fit(whole, y > 0), whole[:1]), Path(sys.argv[1], "network.onnx"))
