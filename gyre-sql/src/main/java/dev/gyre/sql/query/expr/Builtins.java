@@ -83,6 +83,7 @@ public final class Builtins {
                     row("STARTS_WITH", BOOLEAN, a -> a.text(0).startsWith(a.text(1)), TEXT, TEXT),
                     row("ENDS_WITH", BOOLEAN, a -> a.text(0).endsWith(a.text(1)), TEXT, TEXT),
                     row("SPLIT_PART", TEXT, a -> Texts.part(a.text(0), a.text(1), a.count(2)), TEXT, TEXT, INTEGER),
+                    row("GCD", BOUNDED, a -> a.number(0).gcd(a.number(1)), INTEGER, INTEGER),
                     row("LN", REAL, a -> Reals.ln(a.number(0)), REAL),
                     row("EXP", REAL, a -> Reals.exp(a.number(0)), REAL),
                     // What the planner's functions are made of.
