@@ -137,6 +137,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("full")
     void aFileThatWasAppendedToHasEachAppendsWords() throws Exception {
         start();
         Path file = TestServer.encrypt(folder, ann.key, "word,n\nred,10\nblue,20\n", "");
@@ -274,6 +275,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("full")
     void aBadUploadLeavesNothing() throws Exception {
         start();
         byte[] good = Files.readAllBytes(TestServer.encrypt(folder, ann.key, PEOPLE, ""));
@@ -304,6 +306,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("full")
     void sizesAreRefusedBeforeTheUploadOrWhileItStreams() throws Exception {
         long size = Files.size(TestServer.encrypt(folder, Keys.simulated(), "n\n10\n20\n", ""));
         start(limits(size + 100, 2 * size + 500, 1_000, 8, 2));
@@ -396,6 +399,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("full")
     void aFolderThatLacksItsManifestIsRefusedAndNotEmptied() throws Exception {
         start();
         server.server.close();

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -103,6 +104,7 @@ class JdbcTest extends ProxyFixture {
     }
 
     @Test
+    @Tag("full")
     void givesAnIntegerBeyond64BitsWholeOrRefusesIt() throws Exception {
         TestServer.Owner bob = server.owner("bob");
         bob.push("wide", "n\n18446744073709551614\n1\n");
@@ -123,6 +125,7 @@ class JdbcTest extends ProxyFixture {
 
     @ParameterizedTest
     @ValueSource(strings = {"binaryTransfer=false", "prepareThreshold=-1"})
+    @Tag("full")
     void givesAndTakesTimes(String options) throws Exception {
         TestServer.Owner own = server.owner("clock" + options.length());
         own.push("visits", "came,went,noted\n1999-12-31 23:59:58.5,2000-01-02 00:00:00,2024-03-01T12:00:00Z\n");
