@@ -17,6 +17,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.lang.management.ManagementFactory;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -91,20 +94,22 @@ class LoadTest {
         }
     }
 
-    /** Of the server, the proxies and the clients together. */
-    private static long liveBytes(TestServer server) throws InterruptedException {
+    /**
+     * Of the server, the proxies and the clients together. The heap's own count would include threads' allocation buffers,
+     * and the fillers that a collector leaves in place of dead objects.
+     */
+    private static long liveBytes(TestServer server) throws JMException {
         server.log.clear();
-        // What a cleaner lets go of after one collection goes in the next.
-        for (int i = 0; i < 3; i++) {
-            System.gc();
-            Thread.sleep(100);
-        }
-        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        String histogram = (String) ManagementFactory.getPlatformMBeanServer().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "gcClassHistogram", new Object[] {new String[0]}, new String[] {String[].class.getName()});
+        histogram.lines().limit(8).forEach(System.out::println);
+        return histogram.lines().filter(line -> line.matches(" *\\d+:.*") && !line.contains("jdk.internal.vm.Filler"))
+                .mapToLong(line -> Long.parseLong(line.strip().split(" +")[2])).sum();
     }
 
     private static long openFiles() {
         return ((com.sun.management.UnixOperatingSystemMXBean)
-                        java.lang.management.ManagementFactory.getOperatingSystemMXBean())
+                        ManagementFactory.getOperatingSystemMXBean())
                 .getOpenFileDescriptorCount();
     }
 }
