@@ -6,6 +6,7 @@ import dev.gyre.EngineOptions;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
 import dev.gyre.runtime.Device;
+import dev.gyre.runtime.HostDevice;
 import dev.gyre.server.client.KeyHolder;
 import dev.gyre.server.client.RemoteQueries;
 import dev.gyre.server.client.RemoteStore;
@@ -41,8 +42,8 @@ import java.util.stream.Stream;
  */
 final class ProxySuite implements Suite {
     private static final int ROWS = 1_000;
-    private static final int WARM_UP = 10;
-    private static final int RUNS = 21;
+    private static final int GPU_RUNS = 31;
+    private static final int CPU_RUNS = 5;
     private static final String SQL = "SELECT COUNT(*), SUM(amount) FROM sales WHERE age >= 40";
 
     @Override
@@ -101,9 +102,11 @@ final class ProxySuite implements Suite {
             new RemoteStore(http).pushKey(folder.resolve("server.key"), Progress.NONE);
             new RemoteStore(http).pushTable("sales", RemoteStore.Placing.CREATE, table.getFirst(), Progress.NONE);
             PreparedQuery prepared = Query.hide(SQL, table, key, options).query();
-            double[] alone = new double[RUNS];
-            double[] through = new double[RUNS];
-            for (int run = -WARM_UP; run < RUNS; run++) {
+            int runs = device instanceof HostDevice ? CPU_RUNS : GPU_RUNS;
+            double[] alone = new double[runs];
+            double[] through = new double[runs];
+            // As many runs again come first, to warm up.
+            for (int run = -runs; run < runs; run++) {
                 long start = System.nanoTime();
                 try (Query query = Query.of(prepared, table, options)) {
                     query.run(engine, OutputStream.nullOutputStream(), Progress.NONE);

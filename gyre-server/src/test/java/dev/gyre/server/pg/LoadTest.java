@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.server.http.TestServer;
 import dev.gyre.server.store.Folders;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -17,7 +18,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Tag;
@@ -100,16 +100,21 @@ class LoadTest {
      */
     private static long liveBytes(TestServer server) throws JMException {
         server.log.clear();
-        String histogram = (String) ManagementFactory.getPlatformMBeanServer().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                "gcClassHistogram", new Object[] {new String[0]}, new String[] {String[].class.getName()});
-        histogram.lines().limit(8).forEach(System.out::println);
-        return histogram.lines().filter(line -> line.matches(" *\\d+:.*") && !line.contains("jdk.internal.vm.Filler"))
-                .mapToLong(line -> Long.parseLong(line.strip().split(" +")[2])).sum();
+        String histogram = (String) ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                        new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                        "gcClassHistogram",
+                        new Object[] {new String[0]},
+                        new String[] {String[].class.getName()});
+        return histogram
+                .lines()
+                .filter(line -> line.matches(" *\\d+:.*") && !line.contains("jdk.internal.vm.Filler"))
+                .mapToLong(line -> Long.parseLong(line.strip().split(" +")[2]))
+                .sum();
     }
 
     private static long openFiles() {
-        return ((com.sun.management.UnixOperatingSystemMXBean)
-                        ManagementFactory.getOperatingSystemMXBean())
+        return ((com.sun.management.UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
                 .getOpenFileDescriptorCount();
     }
 }
