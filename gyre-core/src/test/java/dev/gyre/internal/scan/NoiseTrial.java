@@ -89,7 +89,7 @@ record NoiseTrial(
         int[] exact = IntegerEncoding.encode(expected);
         Errors errors = new Errors((long) stored * repeats, new ArrayList<>(), new ArrayList<>(), new BitSet());
         ScanCase scan = new ScanCase(program, blocks, _ -> row).placed(r -> r / stored, _ -> 0);
-        for (Total total : scan.run(kernels, stream, encrypt(keys, rows), repeats)) {
+        for (Total total : scan.run(kernels, stream, keys, encrypt(keys, rows), repeats)) {
             BigInteger found = keys.secret().decrypt(Total.fromBytes(total.toBytes()));
             errors.wrong.set(errors.digits.size(), !found.equals(expected));
             int[] phase = keys.secret().phase(total);

@@ -62,7 +62,7 @@ public final class ScanCase {
     public List<BigInteger> expected() {
         try (HostDevice host = HostDevice.open();
                 Stream stream = host.stream()) {
-            return run(new SimulatedScanKernels(), stream, clear(), 1).stream()
+            return run(new SimulatedScanKernels(), stream, ScanTestKeys.SHARED, clear(), 1).stream()
                     .map(total -> IntegerEncoding.decode(total.body()))
                     .toList();
         }
@@ -70,7 +70,7 @@ public final class ScanCase {
 
     /** Checks real kernels against the simulated ones, through the stored form, and returns their totals. */
     public List<Total> check(ScanKernels kernels, Stream stream, ScanTestKeys keys) {
-        List<Total> totals = run(kernels, stream, encrypt(keys), 1);
+        List<Total> totals = run(kernels, stream, keys, encrypt(keys), 1);
         List<BigInteger> expected = expected();
         for (int i = 0; i < totals.size(); i++) {
             BigInteger found =
@@ -83,7 +83,7 @@ public final class ScanCase {
     }
 
     /** The totals after the same batch has been run so many times. */
-    public List<Total> run(ScanKernels kernels, Stream stream, long[] planes, int times) {
+    public List<Total> run(ScanKernels kernels, Stream stream, ScanTestKeys keys, long[] planes, int times) {
         int slots =
                 1 + IntStream.range(0, rows.length).map(r -> placements[2 * r]).reduce(0, Math::max);
         int bits = program.hiddenLeaves().stream()
@@ -94,12 +94,11 @@ public final class ScanCase {
         SeededRows constants = kernels instanceof SimulatedScanKernels
                 ? new SeededRows(
                         ScanKey.SHAPE, random.maskSeed(), HiddenBits.plaintexts(BigInteger.valueOf(hidden), bits))
-                : ScanTestKeys.SHARED
-                        .secret()
+                : keys.secret()
                         .hide(
                                 BigInteger.valueOf(hidden),
                                 bits,
-                                ScanTestKeys.SHARED.owner().parameters().glweNoise(),
+                                keys.owner().parameters().glweNoise(),
                                 random);
         try (Scratch scratch = stream.scratch()) {
             var batch = new ScanBatch(

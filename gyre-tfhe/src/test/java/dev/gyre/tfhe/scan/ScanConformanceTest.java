@@ -104,7 +104,8 @@ class ScanConformanceTest {
     void aProgramWithNoPlanesCountsAndTotalsAreAddedTo(Device device) {
         var count = new ScanProgram(0, List.of(), 0, 1, List.of(new ScanStep.Emit(0, LinearForm.of(LinearForm.ONE))));
         try (Stream stream = device.stream()) {
-            var totals = new ScanCase(count, List.of(N, 5), _ -> 0).run(kernels(device), stream, new long[0], 2);
+            var totals = new ScanCase(count, List.of(N, 5), _ -> 0)
+                    .run(kernels(device), stream, ScanTestKeys.SHARED, new long[0], 2);
             assertThat(KEYS.secret().decrypt(totals.getFirst())).isEqualTo(2 * (N + 5));
         }
     }
