@@ -38,6 +38,8 @@ module dev.gyre.tfhe {
     exports dev.gyre.tfhe.squash to
             dev.gyre.core,
             dev.gyre.cli;
+    exports dev.gyre.tfhe.wash to
+            dev.gyre.core;
     exports dev.gyre.tfhe.kernel to
             dev.gyre.core,
             dev.gyre.tfhers,

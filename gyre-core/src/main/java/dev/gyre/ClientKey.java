@@ -16,6 +16,7 @@ import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.linear.WideCells;
+import dev.gyre.internal.wash.WashingKey;
 import dev.gyre.tfhe.Parameters;
 import java.io.IOException;
 import java.io.InputStream;
@@ -84,7 +85,7 @@ public final class ClientKey extends EncryptionKey {
     }
 
     private ServerKey assemble(Set<ServerKey.Feature> features) {
-        List<KeyKind<?>> kinds = new ArrayList<>(List.of(BootstrapKeys.KIND));
+        List<KeyKind<?>> kinds = new ArrayList<>(List.of(BootstrapKeys.KIND, WashingKey.KIND));
         features.forEach(feature -> kinds.add(feature.kind));
         if (secrets.dedicated() != null) {
             kinds.add(CastingKey.KIND);

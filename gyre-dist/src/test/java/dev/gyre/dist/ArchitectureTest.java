@@ -36,17 +36,18 @@ class ArchitectureTest {
             runtime runtime.simd runtime.plan runtime.tensor
 
             tfhe.ring tfhe tfhe.kernel tfhe.cuda tfhe.plane tfhe.f128 tfhe.scan tfhe.cpu tfhe.pack tfhe.share tfhe.squash
-            tfhe.device
+            tfhe.wash tfhe.device
 
             container internal.ir internal.circuit internal.integer internal.compile internal.key internal.data
             internal.schedule internal.program internal.compress internal.squash internal.scan internal.share
-            internal.forms internal.saved internal.linear API internal spi.scan spi
+            internal.wash internal.forms internal.saved internal.linear API internal spi.scan spi
 
             tfhers.internal tfhers
 
             sql.table sql.csv sql.query.expr sql.query.model
             sql.query.syntax sql.query.client sql.query.plan sql.query.result
-            sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query.prepared sql.query sql
+            sql.query.method sql.query.bootstrap sql.query.scan sql.query.run sql.query.answer
+            sql.query.prepared sql.query sql
 
             server.api server.store server.jobs server.http server.client server.pg.catalog server.pg
 
@@ -181,7 +182,7 @@ class ArchitectureTest {
                 .resideInAnyPackage(packages(words("""
                         tfhe.kernel tfhe.cpu tfhe.cuda tfhe.f128 tfhe.device internal.schedule internal.program
                         internal.compress spi.scan sql.query.plan sql.query.method sql.query.bootstrap
-                        sql.query.scan sql.query.run server.api server.store server.jobs server.http spark..
+                        sql.query.scan sql.query.run sql.query.answer tfhe.wash server.api server.store server.jobs server.http spark..
                         """)))
                 .should()
                 .dependOnClassesThat(SECRETS)

@@ -218,6 +218,8 @@ class GoldenTablesTest {
                 Progress.NONE);
         assertThat(answer("SELECT SUM(pay) AS total FROM t", List.of(table("public-south"), table)))
                 .isEqualTo("total\n100.0\n");
+        assertThatThrownBy(() -> Tables.query(List.of(table), "SELECT SUM(pay) FROM t", engine, scratch.resolve("no")))
+                .hasMessageContainingAll("cannot wash", "client.serverKey()", "reveal");
     }
 
     @Test
@@ -237,7 +239,8 @@ class GoldenTablesTest {
 
     private String answer(String sql, List<Path> tables) throws IOException {
         Path result = scratch.resolve("result.gyre");
-        Tables.query(tables, sql, engine, result);
+        // A server key of 0.1 cannot wash, so it serves tables under a public key only with rows revealed.
+        Tables.query(tables, sql, engine, result, QueryOptions.defaults().withRevealRows(true), Progress.NONE);
         return csv(result, client);
     }
 

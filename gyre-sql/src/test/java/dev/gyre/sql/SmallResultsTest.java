@@ -71,7 +71,8 @@ class SmallResultsTest {
         Tables.encrypt(csv, writer, table, options, Progress.NONE);
         try (Engine engine = Engine.open(
                 owner.serverKey(COMPRESSION), EngineOptions.defaults().withDevices(List.of(device)))) {
-            Tables.query(List.of(table), sql, engine, result);
+            Tables.query(
+                    List.of(table), sql, engine, result, QueryOptions.defaults().withRevealRows(true), Progress.NONE);
         }
         long least = sql.equals(FILTERED) ? 1_000_000_000 : 0;
         assertThat(Tables.decrypt(result, owner).toList().stream()

@@ -1,6 +1,7 @@
 package dev.gyre.sql.query;
 
 import dev.gyre.sql.QueryMethod;
+import dev.gyre.sql.query.answer.AnswerAlone;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.QueryPlan;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a query will do, and what that costs in all.
@@ -29,6 +31,7 @@ public record Explanation(List<String> steps, String method, long rows, long row
     static Explanation of(
             StatementPlan statement,
             List<PricedPlan> fragments,
+            @Nullable AnswerAlone alone,
             List<NamedTable> tables,
             QueryMethod asked,
             Models models) {
@@ -44,7 +47,7 @@ public record Explanation(List<String> steps, String method, long rows, long row
             PricedPlan priced = fragments.get(i);
             NamedTable named = tables.get(statement.fragments().get(i).table());
             String prefix = fragments.size() > 1 ? named.names().getFirst() + ": " : "";
-            steps(priced, named.table()).forEach(step -> steps.add(prefix + step));
+            steps(priced, named.table(), alone == null).forEach(step -> steps.add(prefix + step));
             finishing.addAll(priced.physical().plan().finishing());
             priced.methods().forEach((method, work) -> {
                 if (work.work() > 0) {
@@ -52,21 +55,32 @@ public record Explanation(List<String> steps, String method, long rows, long row
                 }
             });
             rows += named.table().rows();
-            sent += priced.rowsSent();
+            sent += alone == null ? priced.rowsSent() : 0;
             cost = cost.plus(priced.total());
         }
         finishing.addAll(statement.finishing());
-        steps.add("At decryption: "
-                + (finishing.isEmpty()
-                        ? "compute the answer"
-                        : finishing.stream().distinct().collect(Collectors.joining(", "))));
+        String last = finishing.isEmpty()
+                ? "compute the answer"
+                : finishing.stream().distinct().collect(Collectors.joining(", "));
+        if (alone == null) {
+            steps.add("At decryption: " + last);
+        } else {
+            steps.add("Under encryption, " + last + ": " + price(alone.finishing()));
+            if (alone.washing() > 0) {
+                steps.add("Wash the result's noise: " + count(alone.washing(), "bootstrap"));
+            }
+            steps.add("The result holds the answer alone, with room for " + count(alone.slots(), "row"));
+            cost = new QueryCost(
+                            cost.bootstraps(), cost.layers(), cost.products(), cost.transforms(), cost.memoryBytes(), 0)
+                    .plus(alone.cost());
+        }
         boolean scanned = asked == QueryMethod.SCAN
                 || fragments.stream().anyMatch(priced -> priced.physical().scans());
         return new Explanation(
                 List.copyOf(steps), scans.size() > 1 ? "both" : scanned ? "scan" : "bootstrap", rows, sent, cost);
     }
 
-    private static List<String> steps(PricedPlan priced, Table table) {
+    private static List<String> steps(PricedPlan priced, Table table, boolean sends) {
         PhysicalPlan physical = priced.physical();
         QueryPlan plan = physical.plan();
         List<String> steps = new ArrayList<>();
@@ -114,7 +128,7 @@ public record Explanation(List<String> steps, String method, long rows, long row
         if (priced.delivery().bootstraps() > 0) {
             steps.add("Convert the result: " + count(priced.delivery().bootstraps(), "bootstrap"));
         }
-        if (priced.rowsSent() > 0 && !physical.isLookup()) {
+        if (sends && priced.rowsSent() > 0 && !physical.isLookup()) {
             steps.add("Send " + count(priced.rowsSent(), "row") + " to the key holder"
                     + (plan.aggregates() ? ", as the groups are about as many as the rows" : "") + ": about "
                     + count(priced.total().resultBytes(), "byte"));

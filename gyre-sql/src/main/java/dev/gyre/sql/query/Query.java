@@ -12,8 +12,10 @@ import dev.gyre.spi.Keys;
 import dev.gyre.spi.Shares;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.query.answer.AnswerAlone;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.expr.Formula;
+import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.Catalog;
@@ -307,18 +309,60 @@ public final class Query implements Closeable {
         }
     }
 
-    /** Each fragment with the methods that are cheapest on an engine. */
-    private List<PricedPlan> price(Engine engine) throws IOException {
+    /**
+     * Each fragment with the methods that are cheapest on an engine.
+     *
+     * @param alone the step that finishes the query at the server, if the result may hold only the answer
+     */
+    private record Work(
+            List<PricedPlan> fragments, @Nullable AnswerAlone alone) {
+        long ofFragments() {
+            return fragments.stream().mapToLong(priced -> priced.total().work()).sum();
+        }
+
+        long products() {
+            return fragments.stream()
+                    .mapToLong(priced -> priced.total().products())
+                    .sum();
+        }
+
+        long total() {
+            return ofFragments() + (alone == null ? 0 : alone.cost().work());
+        }
+    }
+
+    private Work price(Engine engine) throws IOException {
+        Delivery delivery = Delivery.of(options, engine);
+        boolean guarded = !options.revealRows()
+                && IntStream.range(0, choices.size())
+                        .anyMatch(i -> table(i).files().stream().anyMatch(TableFile::underPublicKey));
+        if (guarded) {
+            List<PricedPlan> kept = price(engine, Delivery.KEPT);
+            List<AnswerAlone.Source> sources = IntStream.range(0, kept.size())
+                    .mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(i)))
+                    .toList();
+            if (sources.stream().anyMatch(AnswerAlone.Source::pooled)) {
+                if (sealed != null) {
+                    throw AnswerAlone.ofPrepared();
+                }
+                return new Work(kept, new AnswerAlone(statement, sources, delivery, engine));
+            }
+        }
+        return new Work(price(engine, delivery), null);
+    }
+
+    private List<PricedPlan> price(Engine engine, Delivery delivery) throws IOException {
         List<PricedPlan> priced = new ArrayList<>();
         for (MethodChoice choice : choices) {
-            priced.add(choice.choose(engine));
+            priced.add(choice.choose(engine, delivery));
         }
         return priced;
     }
 
     /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) throws IOException {
-        return Explanation.of(statement, cancellable(() -> price(engine)), tables, options.method(), models);
+        Work work = cancellable(() -> price(engine));
+        return Explanation.of(statement, work.fragments(), work.alone(), tables, options.method(), models);
     }
 
     /**
@@ -327,10 +371,8 @@ public final class Query implements Closeable {
      * @param progress is told of {@linkplain QueryCost#work work}
      */
     public Outcome run(Engine engine, OutputStream result, Progress progress) throws IOException {
-        return write(engine, result, fragments -> {
-            long total = fragments.stream()
-                    .mapToLong(priced -> priced.total().work())
-                    .sum();
+        return write(engine, result, progress, work -> {
+            long total = work.total();
             long[] earlier = {0};
             progress.report(0, total);
             return (table, priced, sink) -> {
@@ -344,16 +386,16 @@ public final class Query implements Closeable {
         });
     }
 
-    /** Writes the result that an executor computes. The engine only has the key checked and the methods priced. */
+    /** Writes the result that an executor computes. The engine has the key checked and the methods priced, and finishes an {@link AnswerAlone}. */
     public Outcome runWith(Engine engine, OutputStream result, Executor executor) throws IOException {
-        return write(engine, result, _ -> executor);
+        return write(engine, result, Progress.NONE, _ -> executor);
     }
 
     /** The holders of a key's shares go by what the server signs: the query's text, and the files that it was given. */
-    private Outcome write(Engine engine, OutputStream result, Function<List<PricedPlan>, Executor> start)
+    private Outcome write(Engine engine, OutputStream result, Progress progress, Function<Work, Executor> start)
             throws IOException {
         if (!Shares.signs(engine)) {
-            return writeUnsigned(engine, result, start);
+            return writeUnsigned(engine, result, progress, start);
         }
         if (sql.isEmpty()) {
             throw new GyreException(
@@ -375,12 +417,13 @@ public final class Query implements Closeable {
         }
         return cancellable(() -> {
             List<Outcome> outcome = new ArrayList<>();
-            Shares.sign(engine, inputs, result, content -> outcome.add(writeUnsigned(engine, content, start)));
+            Shares.sign(
+                    engine, inputs, result, content -> outcome.add(writeUnsigned(engine, content, progress, start)));
             return outcome.getFirst();
         });
     }
 
-    private Outcome writeUnsigned(Engine engine, OutputStream result, Function<List<PricedPlan>, Executor> start)
+    private Outcome writeUnsigned(Engine engine, OutputStream result, Progress progress, Function<Work, Executor> start)
             throws IOException {
         return cancellable(() -> {
             KeyId key = Keys.id(engine);
@@ -389,7 +432,11 @@ public final class Query implements Closeable {
                 table.keyId().require(Keys.id(engine), table.files().getFirst().name(), "the server key");
                 key = table.keyId().and(key);
             }
-            List<PricedPlan> fragments = price(engine);
+            Work work = price(engine);
+            if (work.alone() != null) {
+                return writeAlone(work, work.alone(), start.apply(work), engine, key, result, progress);
+            }
+            List<PricedPlan> fragments = work.fragments();
             List<PhysicalPlan> plans =
                     fragments.stream().map(PricedPlan::physical).toList();
             ResultWriter writer = new ResultWriter(
@@ -399,7 +446,7 @@ public final class Query implements Closeable {
                     statement.client(plans.stream().map(PhysicalPlan::plan).toList()),
                     sealed,
                     plans.stream().map(PhysicalPlan::roles).toList());
-            Executor executor = start.apply(fragments);
+            Executor executor = start.apply(work);
             long[] bootstraps = {0};
             for (int i = 0; i < fragments.size(); i++) {
                 Table table = table(i);
@@ -409,11 +456,37 @@ public final class Query implements Closeable {
             writer.finish();
             return new Outcome(
                     bootstraps[0],
-                    fragments.stream()
-                            .mapToLong(priced -> priced.total().products())
-                            .sum(),
+                    work.products(),
                     fragments.stream().mapToLong(PricedPlan::rowsSent).sum());
         });
+    }
+
+    private Outcome writeAlone(
+            Work work,
+            AnswerAlone alone,
+            Executor executor,
+            Engine engine,
+            KeyId key,
+            OutputStream result,
+            Progress progress)
+            throws IOException {
+        List<List<Batch>> parts = new ArrayList<>();
+        long bootstraps = 0;
+        for (PricedPlan priced : work.fragments()) {
+            List<Batch> batches = new ArrayList<>();
+            bootstraps += executor.run(table(parts.size()), priced, batches::add);
+            parts.add(batches);
+        }
+        long before = work.ofFragments(), total = work.total();
+        AnswerAlone.Finished finished = alone.run(parts, engine, done -> progress.report(before + done, total));
+        ResultWriter writer = new ResultWriter(result, key, sql, finished.plan(), null, List.of(List.of()));
+        writer.part(table(0), sink -> {
+            for (Batch batch : finished.batches()) {
+                sink.accept(batch);
+            }
+        });
+        writer.finish();
+        return new Outcome(bootstraps + finished.bootstraps(), work.products(), 0);
     }
 
     /** An interrupt closes the channel that a thread is using. That is a cancellation, and no fault of the file's. */

@@ -3,11 +3,14 @@ package dev.gyre.sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
+import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.table.Column;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -17,6 +20,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -72,7 +76,8 @@ class SqlFilesTest {
                     head.stream().skip(2).forEach(options::clear);
                     bench.table(head.get(1), block.substring(block.indexOf('\n') + 1), options.build());
                 } else if (block.startsWith("table")) {
-                    CsvOptions options = options(block.substring(0, block.indexOf('\n')));
+                    CsvOptions options =
+                            options(block.substring(0, block.indexOf('\n'))).build();
                     bench.files().clear();
                     bench.add(block.substring(block.indexOf('\n') + 1), options);
                 } else if (!block.startsWith("#")) {
@@ -86,13 +91,59 @@ class SqlFilesTest {
         }
     }
 
-    private static CsvOptions options(String heading) {
+    /** With the tables under a public key, and so their text clear, a query gives the same rows or needs rows revealed. */
+    @Tag("full")
+    @Test
+    void answersAloneUnderAPublicKey() throws IOException, URISyntaxException {
+        int answered = 0;
+        for (Path file : files()) {
+            try (Workbench bench = new Workbench(folder, TestKeys.simulated()).underPublicKey()) {
+                for (String block : Files.readString(file).strip().split("\n\n+", -1)) {
+                    if (block.startsWith("table")) {
+                        Path csv = Files.writeString(
+                                folder.resolve("pooled.csv"), block.substring(block.indexOf('\n') + 1));
+                        CsvOptions.Builder options =
+                                options(block.substring(0, block.indexOf('\n'))).narrow();
+                        CsvTable.open(csv, options.build()).schema().columns().stream()
+                                .filter(Column::hasDictionary)
+                                .forEach(column -> options.clear(column.name()));
+                        bench.files().clear();
+                        bench.add(CsvTable.open(csv, options.build()));
+                    } else if (block.startsWith("further ")) {
+                        break;
+                    } else if (block.contains(RULE) && !block.contains(RULE + "\n" + ERROR)) {
+                        answered += answersAlone(bench, block) ? 1 : 0;
+                    }
+                }
+            }
+        }
+        assertThat(answered).isGreaterThan(50);
+    }
+
+    private static boolean answersAlone(Workbench bench, String block) throws IOException {
+        String sql = block.substring(0, block.indexOf(RULE));
+        try {
+            if (bench.explain(sql).cost().work() > 200_000) {
+                return false;
+            }
+        } catch (GyreException refusal) {
+            assertThat(refusal.remedies())
+                    .as("%s: %s", sql, refusal)
+                    .anyMatch(remedy -> remedy.setting() == Remedy.Setting.REVEAL);
+            return false;
+        }
+        String expected = block.substring(sql.length() + RULE.length()).strip().replace("\n", "; ");
+        assertThat(bench.ask(sql).split("; ", -1)).as(sql).containsExactlyInAnyOrder(expected.split("; ", -1));
+        return true;
+    }
+
+    private static CsvOptions.Builder options(String heading) {
         CsvOptions.Builder options = CsvOptions.builder();
         Pattern.compile("(\\w+)=([^;]+)")
                 .matcher(heading)
                 .results()
                 .forEach(type -> options.type(type.group(1), type.group(2)));
-        return (heading.startsWith("table narrow") ? options.narrow() : options).build();
+        return heading.startsWith("table narrow") ? options.narrow() : options;
     }
 
     private static void check(Workbench bench, QueryMethod method, String sql, String expected) throws IOException {

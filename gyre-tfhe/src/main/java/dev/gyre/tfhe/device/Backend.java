@@ -7,8 +7,10 @@ import dev.gyre.runtime.DeviceException;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.HostStream;
 import dev.gyre.runtime.Stream;
+import dev.gyre.tfhe.CompactPublicKey;
 import dev.gyre.tfhe.EvaluationKeys;
 import dev.gyre.tfhe.Parameters;
+import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.cpu.CpuKernels;
 import dev.gyre.tfhe.cpu.HostScanKernels;
 import dev.gyre.tfhe.cuda.CudaKernels;
@@ -36,6 +38,9 @@ import dev.gyre.tfhe.squash.HostSquasher;
 import dev.gyre.tfhe.squash.SimulatedSquasher;
 import dev.gyre.tfhe.squash.SquashKey;
 import dev.gyre.tfhe.squash.Squasher;
+import dev.gyre.tfhe.wash.BootstrapWasher;
+import dev.gyre.tfhe.wash.SimulatedWasher;
+import dev.gyre.tfhe.wash.Washer;
 import java.util.function.Supplier;
 
 /**
@@ -73,6 +78,10 @@ public interface Backend {
 
     default FieldKernels fields(Evaluator evaluator, Supplier<ScanKey> key) {
         return new BootstrapFieldKernels(evaluator, key);
+    }
+
+    default Washer washer(Evaluator evaluator, Supplier<CompactPublicKey> key) {
+        return new BootstrapWasher(evaluator, key, SecretRandom.create());
     }
 
     Packer packer();
@@ -164,6 +173,11 @@ public interface Backend {
         @Override
         public FieldKernels fields(Evaluator evaluator, Supplier<ScanKey> key) {
             return new SimulatedFieldKernels();
+        }
+
+        @Override
+        public Washer washer(Evaluator evaluator, Supplier<CompactPublicKey> key) {
+            return new SimulatedWasher();
         }
 
         @Override

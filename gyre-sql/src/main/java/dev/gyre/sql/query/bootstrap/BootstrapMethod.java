@@ -5,6 +5,7 @@ import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.DictionaryLookup;
 import dev.gyre.sql.query.method.Method;
@@ -30,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,11 +85,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         this.context = context;
         this.program = new RowProgram(plan, columns, schema, scans);
         this.computedTypes = program.computed().stream().map(program::type).toList();
-        this.copiedTypes = program.copies().values().stream()
-                .map(copy -> copy.presence()
-                        ? IntType.BOOLEAN
-                        : schema.column(copy.column()).type().intType())
-                .toList();
+        this.copiedTypes = program.copies().keySet().stream().map(this::type).toList();
         Map<Integer, List<String>> literals = new LinkedHashMap<>();
         for (RowInput input : program.feeds()) {
             if (input instanceof RowInput.Word word && word.presence()) {
@@ -100,6 +98,17 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     /** Whether a plan's secret columns are all stored ones, so that the server computes nothing. */
     public static boolean onlyCopies(QueryPlan plan, List<Integer> columns) {
         return columns.stream().allMatch(column -> RowProgram.copy(plan, column) != null);
+    }
+
+    /** The type of the blocks that it gives for one of its columns. A copy has the type that is stored. */
+    public IntType type(int column) {
+        RowInput.Stored copy = program.copies().get(column);
+        if (copy == null) {
+            return program.type(column);
+        }
+        return copy.presence()
+                ? IntType.BOOLEAN
+                : context.schema().column(copy.column()).type().intType();
     }
 
     @Override
@@ -249,13 +258,18 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
             case RowInput.Hidden hidden ->
                 context.constants().blocks(blocks.split.split().file(), hidden.bit());
             case RowInput.Word _ -> Objects.requireNonNull(blocks.split.codes().get(input.name()));
-            case RowInput.Computed computed -> trivial(computed.type(), rows.values(computed.value()));
-            case RowInput.Known known -> {
-                List<@Nullable Object> values = rows.values(known.value());
-                values.replaceAll(value -> Values.of(value != null));
-                yield trivial(IntType.BOOLEAN, values);
-            }
+            case RowInput.Computed _, RowInput.Known _ -> clearInput(input, rows::values);
         };
+    }
+
+    /** An input that the server evaluates, given the values of any clear expression. */
+    static Ciphertext clearInput(RowInput input, Function<Expr, List<@Nullable Object>> evaluate) {
+        if (input instanceof RowInput.Computed computed) {
+            return trivial(computed.type(), evaluate.apply(computed.value()));
+        }
+        List<@Nullable Object> values = evaluate.apply(((RowInput.Known) input).value());
+        values.replaceAll(value -> Values.of(value != null));
+        return trivial(IntType.BOOLEAN, values);
     }
 
     /** These rows of a column, as slices that share its memory. */

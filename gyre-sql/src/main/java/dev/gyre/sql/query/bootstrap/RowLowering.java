@@ -13,12 +13,12 @@ import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.ScannedValues;
 import dev.gyre.sql.table.ColumnType;
-import dev.gyre.sql.table.Schema;
 import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -42,14 +42,15 @@ final class RowLowering {
     private record Question(Expr expr, Aspect aspect) {}
 
     private final Tracer p;
-    private final Schema schema;
+    private final IntFunction<ColumnType> types;
     private final Map<Question, EncValue> answers = new HashMap<>();
     private final Map<RowInput, EncValue> feeds = new LinkedHashMap<>();
     private final Map<Expr, ScannedValues> scanned = new HashMap<>();
 
-    RowLowering(Tracer p, Schema schema) {
+    /** @param types those of the encrypted columns, by their ids */
+    RowLowering(Tracer p, IntFunction<ColumnType> types) {
         this.p = p;
-        this.schema = schema;
+        this.types = types;
     }
 
     private static IntType type(Range range) {
@@ -262,7 +263,7 @@ final class RowLowering {
     }
 
     private boolean isBooleanColumn(Expr input) {
-        return schema.column(input.input()).type() instanceof ColumnType.Bool;
+        return types.apply(input.input()) instanceof ColumnType.Bool;
     }
 
     private EncInt stored(Expr input) {
@@ -273,7 +274,7 @@ final class RowLowering {
         String name = feed.name();
         return feeds.computeIfAbsent(feed, _ -> switch (feed) {
             case RowInput.Stored(int column, boolean presence) ->
-                presence || schema.column(column).type() instanceof ColumnType.Bool
+                presence || types.apply(column) instanceof ColumnType.Bool
                         ? p.boolInput(name)
                         : p.input(name, storedType(column));
             case RowInput.Computed computed ->
@@ -286,6 +287,6 @@ final class RowLowering {
     }
 
     private IntType storedType(int column) {
-        return schema.column(column).type().width().intType();
+        return types.apply(column).width().intType();
     }
 }

@@ -41,7 +41,10 @@ final class RowProgram {
                 copies.put(column, copy);
             }
         }
-        program = computed.isEmpty() ? null : Program.trace(p -> trace(p, new RowLowering(p, schema).given(scans)));
+        program = computed.isEmpty()
+                ? null
+                : Program.trace(p ->
+                        trace(p, new RowLowering(p, id -> schema.column(id).type()).given(scans)));
     }
 
     static String output(int column, int group) {

@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One fold of one group, in progress. */
-final class Accumulator {
+public final class Accumulator {
     private final Fold fold;
     private final Set<Object> seen = new HashSet<>();
 
@@ -22,11 +22,11 @@ final class Accumulator {
 
     private @Nullable Object value;
 
-    Accumulator(Fold fold) {
+    public Accumulator(Fold fold) {
         this.fold = fold;
     }
 
-    void add(@Nullable Object next) {
+    public void add(@Nullable Object next) {
         if (next == null || (fold.over() != Over.ALL_VALUES && !seen.add(next))) {
             return;
         }
@@ -38,8 +38,7 @@ final class Accumulator {
         }
     }
 
-    @Nullable
-    Object result() {
+    public @Nullable Object result() {
         return numerators.isEmpty()
                 ? value
                 : Fraction.sum(numerators.entrySet().stream()

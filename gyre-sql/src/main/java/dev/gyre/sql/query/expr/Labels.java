@@ -104,8 +104,19 @@ public record Labels(Exprs exprs) {
         if (text.isConstant()) {
             return text.payload() instanceof String label ? List.of(label) : List.of();
         }
-        List<String> parts = List.of(Values.text(text.operand(1).payload()).split(END, -1));
+        return split(Values.text(text.operand(1).payload()));
+    }
+
+    /** The texts in the second operand of a {@link Op#LABEL}. */
+    public static List<String> split(String list) {
+        List<String> parts = List.of(list.split(END, -1));
         return parts.subList(0, parts.size() - 1);
+    }
+
+    /** The place of a {@link Op#LABEL}'s text in another list, which has all its texts. */
+    public Expr codeIn(Expr text, List<String> labels) {
+        List<String> own = list(text);
+        return own.equals(labels) ? text.operand(0) : table(text.operand(0), places(new ArrayList<>(own), labels));
     }
 
     private static List<@Nullable Object> places(List<@Nullable Object> texts, List<String> labels) {

@@ -22,6 +22,9 @@ public enum Delivery {
     /** As the device holds them. A batch is at most 256 MiB. */
     PLAIN(16_384, 16_392),
 
+    /** As the device holds them, for the server to finish the query on. */
+    KEPT(16_384, 16_392),
+
     /** Packed as they leave the device, with no bootstraps, so a batch can be long enough for every layer to fill it. */
     COMPRESSED(1 << 22, 8) {
         @Override
@@ -69,7 +72,7 @@ public enum Delivery {
 
     /** Whether a result in this form may hold a scan's totals as they are. */
     boolean allowsTotals() {
-        return this != SQUASHED;
+        return this != SQUASHED && this != KEPT;
     }
 
     /** The most rows to deliver at once, if each has values of these types that are computed, and that are copied. */

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -91,15 +92,23 @@ final class Aggregation {
         if (!physical.needsMerging() && clearMeasures.isEmpty()) {
             return List.of();
         }
-        List<Batch> batches = new ArrayList<>();
-        clear.forEach((key, measures) -> {
+        return batches(key -> {
             Map<Integer, Batch.Vector> vectors = new HashMap<>();
-            measures.forEach((column, value) -> vectors.put(column, new Batch.Clear(Collections.singletonList(value))));
             blocks.forEach((method, merger) -> {
                 Iterator<Ciphertext> values =
                         Objects.requireNonNull(merger.finish().get(key)).iterator();
                 method.columns().forEach(column -> vectors.put(column, new Batch.Secret(values.next())));
             });
+            return vectors;
+        });
+    }
+
+    /** A batch for each key, given its secret measures by their columns. */
+    List<Batch> batches(Function<Key, Map<Integer, Batch.Vector>> secrets) {
+        List<Batch> batches = new ArrayList<>();
+        clear.forEach((key, measures) -> {
+            Map<Integer, Batch.Vector> vectors = new HashMap<>(secrets.apply(key));
+            measures.forEach((column, value) -> vectors.put(column, new Batch.Clear(Collections.singletonList(value))));
             batches.add(batch(List.of(key), vectors, List.of()));
         });
         return batches;

@@ -74,10 +74,9 @@ public final class MethodChoice {
         return ModelScans.scores(plan).isEmpty() ? ScanMethod.offer(plan, context) : ModelScans.offer(plan, context);
     }
 
-    public PricedPlan choose(Engine engine) throws IOException {
+    public PricedPlan choose(Engine engine, Delivery delivery) throws IOException {
         boolean publicKey = table.files().stream().anyMatch(TableFile::underPublicKey);
-        QueryContext context =
-                new QueryContext(table.schema(), table.rows(), publicKey, Delivery.of(options, engine), constants);
+        QueryContext context = new QueryContext(table.schema(), table.rows(), publicKey, delivery, constants);
         if (constants.maxRows() > 0) {
             if (options.method() == QueryMethod.BOOTSTRAP) {
                 throw noLookup("bootstraps were asked for");

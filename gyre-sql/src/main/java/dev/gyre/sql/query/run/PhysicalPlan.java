@@ -130,6 +130,18 @@ public final class PhysicalPlan {
                 .toList();
     }
 
+    /** The type of each secret column, by its place, if all leave their methods as blocks. */
+    public Map<Integer, IntType> blockTypes() {
+        Map<Integer, IntType> types = new LinkedHashMap<>();
+        methods.forEach(method -> method.columns()
+                .forEach(column -> types.put(
+                        column,
+                        method instanceof BootstrapMethod bootstraps
+                                ? bootstraps.type(column)
+                                : Partial.type(plan, column))));
+        return types;
+    }
+
     /** Whether the server must merge what different machines aggregate. The key holder adds up totals. */
     public boolean needsMerging() {
         return plan.aggregates() && !(merges.isEmpty() && givesTotals());

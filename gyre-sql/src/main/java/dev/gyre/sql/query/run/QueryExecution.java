@@ -84,6 +84,30 @@ public final class QueryExecution {
         finish(aggregation, deliver, sink);
     }
 
+    /** Batches like those that {@link #run} gives if all is in blocks, with zeros for what is encrypted. It computes nothing. */
+    public List<Batch> outline(List<Split> splits) throws IOException {
+        ClearPass clear = new ClearPass(plan);
+        Aggregation aggregation = new Aggregation(physical, session);
+        List<Batch> batches = new ArrayList<>();
+        for (Split split : splits) {
+            for (RowSet rows : clear.partition(files.apply(split.file()), split).values()) {
+                if (plan.aggregates()) {
+                    aggregation.addClear(0, rows);
+                } else {
+                    batches.add(rows(0, new Partial(List.of(rows), zeros(rows.size()), List.of())));
+                }
+            }
+        }
+        return plan.aggregates() ? aggregation.batches(_ -> zeros(plan.secretGroups())) : batches;
+    }
+
+    private Map<Integer, Batch.Vector> zeros(int rows) {
+        Map<Integer, Batch.Vector> zeros = new HashMap<>();
+        physical.blockTypes()
+                .forEach((column, type) -> zeros.put(column, new Batch.Secret(Ciphertext.clear(type, new long[rows]))));
+        return zeros;
+    }
+
     /** Merges the undelivered batches of earlier runs and merges. */
     public void merge(Batch.Source undelivered, boolean deliver, Batch.Sink sink) throws IOException {
         Aggregation aggregation = new Aggregation(physical, session);
