@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CudaDevice extends Device {
     private final CudaProperties properties;
-    private final Numa.Placement hostMemory;
+    
     private final Map<String, CudaModule> modules = new ConcurrentHashMap<>();
     final CudaContext context;
 
@@ -30,9 +30,9 @@ public final class CudaDevice extends Device {
     final Queue<Long> spareStreams = new ConcurrentLinkedQueue<>();
 
     private CudaDevice(int ordinal, CudaProperties properties, Numa numa) {
-        super("cuda:" + ordinal);
+        super("cuda:" + ordinal, numa.near(() -> CudaProperties.busId(ordinal)));
         this.properties = properties;
-        hostMemory = numa.near(() -> CudaProperties.busId(ordinal));
+        
         context = new CudaContext(name(), CudaProperties.handle(ordinal), this::blame);
     }
 
@@ -128,7 +128,7 @@ public final class CudaDevice extends Device {
 
     @Override
     Upstream upstream(MemoryKind kind) {
-        return kind == MemoryKind.HOST ? new Upstream.Native(this, kind, hostMemory) : new DriverMemory(kind);
+        return kind == MemoryKind.HOST ? new Upstream.Native(this, kind) : new DriverMemory(kind);
     }
 
     private final class DriverMemory implements Upstream {
@@ -146,7 +146,7 @@ public final class CudaDevice extends Device {
             String function = pinned ? "cuMemHostAlloc" : "cuMemAlloc_v2";
             long address = CudaDriver.result(out -> {
                 int status = pinned
-                        ? context.status(hostMemory, function, out, bytes, PORTABLE)
+                        ? context.status(placement, function, out, bytes, PORTABLE)
                         : context.status(function, out, bytes);
                 context.check(function, status == CudaDriver.OUT_OF_MEMORY ? CudaDriver.SUCCESS : status);
             });

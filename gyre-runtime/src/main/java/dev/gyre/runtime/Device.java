@@ -32,7 +32,11 @@ public abstract sealed class Device implements AutoCloseable permits HostDevice,
     private @Nullable Stream serviceStream;
     private volatile boolean closed;
 
-    Device(String name) {
+    /** Where its host memory lies, and its workers if it has any. */
+final Numa.Placement placement;
+
+Device(String name, Numa.Placement placement) {
+this.placement = placement;
         this.name = name;
     }
 

@@ -7,16 +7,16 @@ import java.util.concurrent.Executors;
 public final class HostDevice extends Device {
     private final int threads;
     final WorkerPool workers;
-    final Numa.Placement placement;
+    
 
     /** A stream holds one of these while it has work. They are unbounded, since a stream may wait for another. */
     final ExecutorService streamThreads =
             Executors.newCachedThreadPool(task -> new DeviceThread(task, "gyre-stream", -1));
 
     private HostDevice(int threads, Numa.Placement placement) {
-        super("cpu");
+        super("cpu", placement);
         this.threads = threads;
-        this.placement = placement;
+        
         workers = new WorkerPool(threads, placement);
     }
 
@@ -68,7 +68,7 @@ public final class HostDevice extends Device {
 
     @Override
     Upstream upstream(MemoryKind kind) {
-        return new Upstream.Native(this, kind, placement);
+        return new Upstream.Native(this, kind);
     }
 
     @Override

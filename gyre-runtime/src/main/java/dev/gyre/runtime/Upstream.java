@@ -15,7 +15,7 @@ interface Upstream {
     long capacity();
 
     /** Native memory of this process. Each slab has an arena of its own, so a stale segment throws. */
-    record Native(Device device, MemoryKind kind, Numa.Placement placement) implements Upstream {
+    record Native(Device device, MemoryKind kind) implements Upstream {
         /** The machine's memory, or its container's. */
         static final long PHYSICAL =
                 ManagementFactory.getOperatingSystemMXBean() instanceof com.sun.management.OperatingSystemMXBean os
@@ -26,7 +26,7 @@ interface Upstream {
         public @Nullable Slab allocate(long bytes) {
             Arena arena = Arena.ofShared();
             try {
-                MemorySegment segment = placement.allocate(() -> arena.allocate(bytes, Sizes.ALIGNMENT));
+                MemorySegment segment = device.placement.allocate(() -> arena.allocate(bytes, Sizes.ALIGNMENT));
                 return new Slab(device, kind, segment.address(), bytes, segment, arena::close);
             } catch (OutOfMemoryError refused) {
                 arena.close();
