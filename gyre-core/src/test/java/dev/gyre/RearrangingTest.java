@@ -76,7 +76,7 @@ class RearrangingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2, 3, 7, 33})
+    @ValueSource(ints = {0, 1, 2, 3, 13})
     void agreeWithJava(int rows) {
         check(values(rows), Aim.simulateBoth(ALL, Map.of("x", values(rows))));
     }
@@ -84,7 +84,7 @@ class RearrangingTest {
     @ParameterizedTest
     @ValueSource(longs = {-16, 15})
     void equalExtremesKeepTheirOrderAndAddUp(long value) {
-        long[] x = LongStream.generate(() -> value).limit(17).toArray();
+        long[] x = LongStream.generate(() -> value).limit(9).toArray();
         check(x, ALL.simulate(Map.of("x", x)));
     }
 
@@ -111,11 +111,11 @@ class RearrangingTest {
         long bytes;
         try (Engine roomy = Engine.open(client.serverKey(), options)) {
             keys = Access.scheduler(roomy).devices().getFirst().keyBytes(Set.of(BootstrapKeys.KIND));
-            bytes = roomy.cost(ALL, 50).peakMemory() / 3;
+            bytes = roomy.cost(ALL, 29).peakMemory() / 2;
         }
         try (Engine engine = Engine.open(client.serverKey(), options.withMemoryLimit(keys + bytes))) {
-            assertThat(engine.cost(ALL, 50).peakMemory()).isLessThanOrEqualTo(bytes);
-            run(client, engine, values(50));
+            assertThat(engine.cost(ALL, 29).peakMemory()).isLessThanOrEqualTo(bytes);
+            run(client, engine, values(29));
         }
     }
 

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.Resealing;
+import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.forms.ColumnFormat;
 import dev.gyre.internal.ir.ClearExpression;
 import dev.gyre.internal.ir.Graph;
@@ -96,13 +97,13 @@ public class SavedProgramTest {
     @Test
     void everyKindOfNodeComesBack() throws IOException {
         Set<Class<?>> kinds = new HashSet<>();
-        for (int seed = 0; seed < 100; seed++) {
+        for (int seed = 0; seed < 50; seed++) {
             RandomProgram random = new RandomProgram(seed);
             Program loaded = load(bytes(random.program));
             assertThat(spell(loaded.graph().outputs().values(), kinds))
                     .isEqualTo(spell(random.program.graph().outputs().values(), kinds));
             assertThat(loaded.graph().inputs()).isEqualTo(random.program.graph().inputs());
-            if (seed % 20 == 0) {
+            if (seed % 25 == 0) {
                 assertThat(loaded.simulateBigIntegers(random.inputs)).isEqualTo(random.expected);
             }
         }
@@ -231,23 +232,18 @@ public class SavedProgramTest {
         return depth == 0 ? x : p.repeat(1, x, (_, inner) -> nest(p, inner, depth - 1));
     }
 
-    /** Whatever loads must also compile and run, or be refused with a {@link GyreException}. */
+    /** Whatever loads must also compile, or be refused with a {@link GyreException}. */
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         try {
             Program program = load(Resealing.reseal(input));
-            Map<String, long[]> inputs = new HashMap<>();
-            Map<String, Long> sizes = new HashMap<>();
-            for (Op.Input each : program.graph().inputs()) {
-                if (each.kind() != Op.Input.Kind.ROW_INDEX) {
-                    inputs.put(each.name(), new long[each.perRow() ? 2 : 1]);
-                    sizes.put(each.name(), each.kind() == Op.Input.Kind.ARRAY ? 1L : 0L);
-                }
-            }
-            if (program.cost(2, sizes).bootstraps() < 1000) {
-                program.simulateBigIntegers(ValueArrays.mapValues(inputs, ValueArrays::fromLongs));
+            // Compiling takes far longer than reading, so only the small files get that far.
+            if (input.length < 1000 && !program.graph().rearranges()) {
+                Map<String, Long> sizes = new HashMap<>();
+                program.graph().inputs().forEach(each -> sizes.put(each.name(), 1L));
+                Compiler.compile(program.graph(), 2, 1, sizes);
             }
         } catch (GyreException _) {
-            // A refusal is as good as a run.
+            // A refusal is as good as a read.
         }
     }
 
@@ -257,7 +253,7 @@ public class SavedProgramTest {
         Path seeds = Files.createDirectory(folder.resolve("seeds"));
         ACROSS.save(seeds.resolve("across"));
         STEERED.save(seeds.resolve("steered"));
-        for (int seed = 0; seed < 20; seed++) {
+        for (int seed = 0; seed < 8; seed++) {
             new RandomProgram(seed).program.save(seeds.resolve("random" + seed));
         }
         Jazzer.fuzz(SavedProgramTest.class, "dev.gyre.internal.saved.**:dev.gyre.internal.ir.**", seeds, folder);

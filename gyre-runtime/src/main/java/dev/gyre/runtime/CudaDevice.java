@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CudaDevice extends Device {
     private final CudaProperties properties;
-    
+
     private final Map<String, CudaModule> modules = new ConcurrentHashMap<>();
     final CudaContext context;
 
@@ -32,7 +32,7 @@ public final class CudaDevice extends Device {
     private CudaDevice(int ordinal, CudaProperties properties, Numa numa) {
         super("cuda:" + ordinal, numa.near(() -> CudaProperties.busId(ordinal)));
         this.properties = properties;
-        
+
         context = new CudaContext(name(), CudaProperties.handle(ordinal), this::blame);
     }
 

@@ -33,10 +33,10 @@ public abstract sealed class Device implements AutoCloseable permits HostDevice,
     private volatile boolean closed;
 
     /** Where its host memory lies, and its workers if it has any. */
-final Numa.Placement placement;
+    final Numa.Placement placement;
 
-Device(String name, Numa.Placement placement) {
-this.placement = placement;
+    Device(String name, Numa.Placement placement) {
+        this.placement = placement;
         this.name = name;
     }
 

@@ -7,7 +7,6 @@ import java.util.concurrent.Executors;
 public final class HostDevice extends Device {
     private final int threads;
     final WorkerPool workers;
-    
 
     /** A stream holds one of these while it has work. They are unbounded, since a stream may wait for another. */
     final ExecutorService streamThreads =
@@ -16,7 +15,7 @@ public final class HostDevice extends Device {
     private HostDevice(int threads, Numa.Placement placement) {
         super("cpu", placement);
         this.threads = threads;
-        
+
         workers = new WorkerPool(threads, placement);
     }
 
