@@ -3,6 +3,8 @@ package dev.gyre.bench;
 import static dev.gyre.runtime.ElementType.LONG;
 import static dev.gyre.tfhe.kernel.Kernels.BLOCK_WORDS;
 
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Timing;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.Scratch;

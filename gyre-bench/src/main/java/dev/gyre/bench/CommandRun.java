@@ -1,5 +1,6 @@
 package dev.gyre.bench;
 
+import dev.gyre.bench.measure.Measurement;
 import dev.gyre.cli.Main;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -3,6 +3,8 @@ package dev.gyre.bench;
 import static dev.gyre.runtime.ElementType.DOUBLE;
 import static dev.gyre.runtime.ElementType.LONG;
 
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Timing;
 import dev.gyre.runtime.CudaProperties;
 import dev.gyre.runtime.CudaStream;
 import dev.gyre.runtime.Device;

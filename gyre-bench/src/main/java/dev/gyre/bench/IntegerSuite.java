@@ -9,6 +9,8 @@ import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.IntType;
 import dev.gyre.Program;
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Timing;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.schedule.DeviceContext;
 import dev.gyre.runtime.Device;

@@ -4,6 +4,7 @@ import static dev.gyre.runtime.ElementType.LONG;
 
 import dev.gyre.Ciphertext;
 import dev.gyre.Program;
+import dev.gyre.bench.measure.Timing;
 import dev.gyre.internal.Access;
 import dev.gyre.internal.compile.Compiler;
 import dev.gyre.internal.compile.Routine;

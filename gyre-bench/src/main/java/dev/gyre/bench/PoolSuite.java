@@ -3,6 +3,9 @@ package dev.gyre.bench;
 import static dev.gyre.runtime.ElementType.BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Suite;
+import dev.gyre.bench.measure.Timing;
 import dev.gyre.runtime.CudaStream;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.MemoryKind;

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gyre.ClientKey;
 import dev.gyre.Progress;
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Suite;
 import dev.gyre.cli.Benchmarks.SqlOptions;
 import dev.gyre.cli.Benchmarks.SqlPart;
 import dev.gyre.runtime.Device;

@@ -3,6 +3,9 @@ package dev.gyre.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.gyre.DealtKeys;
+import dev.gyre.bench.f128.Fft128Suite;
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Suite;
 import dev.gyre.cli.Benchmarks;
 import dev.gyre.runtime.Device;
 import java.io.IOException;

@@ -5,6 +5,8 @@ import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.Progress;
 import dev.gyre.ServerKey;
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Suite;
 import dev.gyre.cli.Benchmarks.SqlOptions;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;

@@ -10,6 +10,7 @@ import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.TestKeys;
 import dev.gyre.bench.IntegerSuite.Operation;
+import dev.gyre.bench.measure.Measurement;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

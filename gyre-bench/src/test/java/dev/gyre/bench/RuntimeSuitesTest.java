@@ -2,6 +2,7 @@ package dev.gyre.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.bench.measure.Suite;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.TestKeys;
+import dev.gyre.bench.measure.Measurement;
 import dev.gyre.cli.Benchmarks.SqlOptions;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.QueryMethod;

@@ -40,7 +40,7 @@ class ArchitectureTest {
 
             container internal.ir internal.circuit internal.integer internal.compile internal.key internal.data
             internal.schedule internal.program internal.compress internal.squash internal.scan internal.share
-            internal.wash internal.forms internal.saved internal.linear API internal spi.scan spi
+            internal.wash internal.squash.parts internal.forms internal.saved internal.linear API internal spi.scan spi
 
             tfhers.internal tfhers
 
@@ -51,7 +51,7 @@ class ArchitectureTest {
 
             server.api server.store server.jobs server.http server.client server.pg.catalog server.pg
 
-            spark.internal spark cli bench
+            spark.internal spark cli bench.measure bench.f128 bench
             """);
 
     /** The values and options of the API, which the packages below it may use too. */

@@ -41,13 +41,12 @@ class SourceShapeTest {
         assertThat(uses.keySet().stream().filter(name -> uses.get(name) > 1)).hasSizeLessThanOrEqualTo(8);
     }
 
-    /** Keys in shares are a feature that is built on squashing, so their own files are left out too. */
     @Test
     void fewFilesOutsideItsFoldersNameSquashing() {
         Pattern squashing = Pattern.compile("(?i)squash");
-        assertThat(files((name, text) -> !name.matches(".*/(squash|share)/.*")
+        assertThat(files((name, text) -> !name.matches(".*/(squash|f128)/.*")
                         && squashing.matcher(text).find()))
-                .hasSizeLessThanOrEqualTo(13);
+                .hasSizeLessThanOrEqualTo(12);
     }
 
     @Test

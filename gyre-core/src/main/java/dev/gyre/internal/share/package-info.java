@@ -1,6 +1,6 @@
 /**
- * Keys in shares. A {@link dev.gyre.internal.share.Committee} names who may sign, the server signs each result, each party
- * answers with a signed <em>part</em>, and enough parts together decrypt that result.
+ * Who speaks for a key in shares. A {@link dev.gyre.internal.share.Committee} names who may sign: the server signs each
+ * result, and each party its answer to one. Nothing here touches a ciphertext.
  */
 @NullMarked
 package dev.gyre.internal.share;

@@ -1,4 +1,4 @@
-package dev.gyre.internal.share;
+package dev.gyre.internal.squash.parts;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
@@ -8,6 +8,7 @@ import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ClearBlocks;
 import dev.gyre.internal.data.Decryptor;
+import dev.gyre.internal.share.SignedFile;
 import dev.gyre.internal.squash.SquashedBlocks;
 import dev.gyre.tfhe.Bits128;
 import dev.gyre.tfhe.Encoding;

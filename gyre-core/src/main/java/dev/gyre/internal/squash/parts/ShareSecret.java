@@ -1,9 +1,10 @@
-package dev.gyre.internal.share;
+package dev.gyre.internal.squash.parts;
 
 import dev.gyre.container.KeyId;
 import dev.gyre.container.SectionReader;
 import dev.gyre.container.SectionWriter;
 import dev.gyre.internal.key.KnownParameters;
+import dev.gyre.internal.share.Signer;
 import dev.gyre.tfhe.share.Replication;
 import dev.gyre.tfhe.share.SecretPiece;
 import dev.gyre.tfhe.squash.SquashSecret;
@@ -29,17 +30,15 @@ public final class ShareSecret {
     }
 
     public int party() {
-        return signer.number;
+        return signer.number();
     }
 
     public Replication sharing() {
-        return signer.committee.sharing();
+        return signer.committee().sharing();
     }
 
     public void write(SectionWriter out) throws IOException {
-        signer.committee.write(out);
-        out.writeInt(party());
-        out.writeRaw(MemorySegment.ofArray(signer.key));
+        signer.write(out);
         for (SecretPiece piece : pieces) {
             out.writeRaw(MemorySegment.ofArray(piece.revealKey()));
             out.writeWords(piece.revealWords());
@@ -47,21 +46,14 @@ public final class ShareSecret {
     }
 
     public static ShareSecret read(SectionReader in) throws IOException {
-        Committee committee = Committee.read(in);
-        int party = in.readInt("the party", 1, committee.sharing().parties());
-        Signer signer = new Signer(committee, party, readKey(in, Signer.KEY_BYTES));
+        Signer signer = Signer.readParty(in);
         int length = KnownParameters.isSimulated(in.key()) ? 0 : SquashSecret.BITS;
         List<SecretPiece> pieces = new ArrayList<>();
-        for (int left = committee.sharing().heldBy(party).size(); left > 0; left--) {
-            byte[] key = readKey(in, SecretPiece.KEY_BYTES);
+        for (int left = signer.committee().sharing().heldBy(signer.number()).size(); left > 0; left--) {
+            byte[] key = new byte[SecretPiece.KEY_BYTES];
+            in.readRaw("a key of the share", MemorySegment.ofArray(key));
             pieces.add(new SecretPiece(in.readWords("a piece of the secret", 2L * length), key));
         }
         return new ShareSecret(in.key(), signer, pieces);
-    }
-
-    private static byte[] readKey(SectionReader in, int bytes) throws IOException {
-        byte[] key = new byte[bytes];
-        in.readRaw("a key of the share", MemorySegment.ofArray(key));
-        return key;
     }
 }

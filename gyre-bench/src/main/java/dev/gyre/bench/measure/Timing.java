@@ -1,19 +1,19 @@
-package dev.gyre.bench;
+package dev.gyre.bench.measure;
 
 import java.util.Arrays;
 
 /** Wall-clock timing of work that returns only when it is done. */
-final class Timing {
+public final class Timing {
     private Timing() {}
 
-    static double seconds(Runnable work) {
+    public static double seconds(Runnable work) {
         long start = System.nanoTime();
         work.run();
         return (System.nanoTime() - start) / 1e9;
     }
 
     /** Runs the work at least once, and until so many seconds have passed. Returns the last run's seconds. */
-    static double warmUp(double seconds, Runnable work) {
+    public static double warmUp(double seconds, Runnable work) {
         double last;
         double spent = 0;
         do {
@@ -24,13 +24,13 @@ final class Timing {
     }
 
     /** The median of some runs. The caller warms up first. */
-    static double medianSeconds(int runs, Runnable work) {
+    public static double medianSeconds(int runs, Runnable work) {
         double[] times = new double[runs];
         Arrays.setAll(times, _ -> seconds(work));
         return median(times);
     }
 
-    static double median(double[] times) {
+    public static double median(double[] times) {
         return Arrays.stream(times).sorted().toArray()[times.length / 2];
     }
 }

@@ -1,4 +1,4 @@
-package dev.gyre.bench;
+package dev.gyre.bench.measure;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -15,20 +15,21 @@ import java.util.stream.Collectors;
  * @param perSecond units of work a second; the suite says what a unit is
  * @param details further figures, by their names in JSON
  */
-record Measurement(String name, String device, long batch, double perSecond, SequencedMap<String, Number> details) {
+public record Measurement(
+        String name, String device, long batch, double perSecond, SequencedMap<String, Number> details) {
     /** A call of size {@code batch} that did {@code units} of work in {@code seconds}. */
-    static Measurement of(String name, String device, long batch, double units, double seconds) {
+    public static Measurement of(String name, String device, long batch, double units, double seconds) {
         return new Measurement(name, device, batch, units / seconds, new LinkedHashMap<>())
                 .with("milliseconds", seconds * 1e3);
     }
 
-    Measurement with(String detail, Number value) {
+    public Measurement with(String detail, Number value) {
         SequencedMap<String, Number> more = new LinkedHashMap<>(details);
         more.put(detail, value);
         return new Measurement(name, device, batch, perSecond, Collections.unmodifiableSequencedMap(more));
     }
 
-    String toJson() {
+    public String toJson() {
         return String.format(
                 Locale.ROOT,
                 "{\"name\": \"%s\", \"device\": \"%s\", \"batch\": %d, \"per_second\": %s%s}",
@@ -39,7 +40,7 @@ record Measurement(String name, String device, long batch, double perSecond, Seq
                 joinDetails(", \"%s\": %s"));
     }
 
-    String toText() {
+    public String toText() {
         return String.format(
                 Locale.ROOT,
                 "%-26s %-8s batch %-8d %,20.1f a second%s",

@@ -1,4 +1,4 @@
-package dev.gyre.internal.share;
+package dev.gyre.internal.squash.parts;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
@@ -7,6 +7,7 @@ import dev.gyre.container.IoConsumer;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ClearBlocks;
+import dev.gyre.internal.share.SignedFile;
 import dev.gyre.internal.squash.SquashedBlocks;
 import dev.gyre.tfhe.share.SecretPiece;
 import java.io.IOException;
@@ -43,7 +44,7 @@ public final class PartWriter {
 
     /** The id is only half of a hash, so the committees themselves are compared too. */
     public static void requireOwn(ShareSecret share, SignedFile result) {
-        if (!result.key().equals(share.id()) || !result.committee().sameAs(share.signer.committee)) {
+        if (!result.key().equals(share.id()) || !result.committee().sameAs(share.signer.committee())) {
             throw result.key().mismatch(share.id(), result.name(), "this share");
         }
     }

@@ -1,8 +1,11 @@
-package dev.gyre.bench;
+package dev.gyre.bench.f128;
 
 import static dev.gyre.runtime.ElementType.DOUBLE;
 import static dev.gyre.runtime.ElementType.LONG;
 
+import dev.gyre.bench.measure.Measurement;
+import dev.gyre.bench.measure.Suite;
+import dev.gyre.bench.measure.Timing;
 import dev.gyre.runtime.CudaDevice;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.Scratch;
@@ -27,7 +30,7 @@ import java.util.function.Consumer;
  * The 128-bit path at N = 2048, with data on the device: transforms from the torus, conversions of the seeded key, and
  * keyswitches with 128-bit bootstraps. All that is timed is then checked.
  */
-final class Fft128Suite implements Suite {
+public final class Fft128Suite implements Suite {
     @Override
     public void run(Device device, Consumer<Measurement> report) {
         boolean gpu = device instanceof CudaDevice;
