@@ -1,6 +1,6 @@
 package dev.gyre;
 
-import dev.gyre.internal.squash.parts.Dealer;
+import dev.gyre.internal.share.Dealer;
 import dev.gyre.tfhe.share.Replication;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.gyre;
 
 import dev.gyre.container.FileKind;
 import dev.gyre.container.SecretFile;
-import dev.gyre.internal.squash.parts.ShareSecret;
+import dev.gyre.internal.share.ShareSecret;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;

@@ -40,7 +40,7 @@ class ArchitectureTest {
 
             container internal.ir internal.circuit internal.integer internal.compile internal.key internal.data
             internal.schedule internal.program internal.compress internal.squash internal.scan internal.share
-            internal.wash internal.squash.parts internal.forms internal.saved internal.linear API internal spi.scan spi
+            internal.wash internal.forms internal.saved internal.linear API internal spi.scan spi
 
             tfhers.internal tfhers
 

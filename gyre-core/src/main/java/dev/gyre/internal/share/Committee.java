@@ -69,7 +69,7 @@ public final class Committee {
         return new Replication(encoded[0], encoded[1]);
     }
 
-    public KeyId id(String parameters) {
+    KeyId id(String parameters) {
         ByteBuffer hash = ByteBuffer.wrap(digest("gyre key in shares 1").digest());
         return new KeyId(hash.getLong(), hash.getLong(), parameters);
     }
@@ -99,7 +99,7 @@ public final class Committee {
         }
     }
 
-    public boolean sameAs(Committee other) {
+    boolean sameAs(Committee other) {
         return Arrays.equals(encoded, other.encoded);
     }
 

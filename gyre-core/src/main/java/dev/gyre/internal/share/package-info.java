@@ -1,6 +1,6 @@
 /**
- * Who speaks for a key in shares. A {@link dev.gyre.internal.share.Committee} names who may sign: the server signs each
- * result, and each party its answer to one. Nothing here touches a ciphertext.
+ * Keys in shares. A {@link dev.gyre.internal.share.Committee} names who may sign, the server signs each result, each party
+ * answers with a signed <em>part</em>, and enough parts together decrypt that result.
  */
 @NullMarked
 package dev.gyre.internal.share;

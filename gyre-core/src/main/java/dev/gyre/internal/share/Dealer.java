@@ -1,4 +1,4 @@
-package dev.gyre.internal.squash.parts;
+package dev.gyre.internal.share;
 
 import dev.gyre.container.KeyId;
 import dev.gyre.internal.key.BootstrapKeys;
@@ -7,15 +7,14 @@ import dev.gyre.internal.key.OwnerSecrets;
 import dev.gyre.internal.key.PublicMaterial;
 import dev.gyre.internal.key.ServerMaterial;
 import dev.gyre.internal.scan.ScanningKey;
-import dev.gyre.internal.share.Committee;
-import dev.gyre.internal.share.Signer;
-import dev.gyre.internal.share.SigningKey;
-import dev.gyre.internal.squash.SquashingKey;
-import dev.gyre.tfhe.SecretRandom;
 import dev.gyre.tfhe.share.Replication;
 import dev.gyre.tfhe.share.SecretPiece;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Makes all the keys of an owner in shares. */
 public final class Dealer {
@@ -26,16 +25,21 @@ public final class Dealer {
 
     /** Takes new secrets, which the caller then drops. Their id is not used. */
     public static Deal deal(Replication sharing, OwnerSecrets fresh) {
-        List<Signer> signers = Signer.generate(sharing);
-        KeyId id = signers.getFirst().committee().id(fresh.id().parameters());
+        List<KeyPair> pairs =
+                Stream.generate(Dealer::keyPair).limit(1L + sharing.parties()).toList();
+        Committee committee =
+                Committee.of(sharing, pairs.stream().map(KeyPair::getPublic).toList());
+        List<Signer> signers = IntStream.range(0, pairs.size())
+                .mapToObj(
+                        i -> new Signer(committee, i, pairs.get(i).getPrivate().getEncoded()))
+                .toList();
+        KeyId id = committee.id(fresh.id().parameters());
         OwnerSecrets owner = fresh.isSimulated() ? OwnerSecrets.simulated(id) : new OwnerSecrets(id, fresh.keys());
-        List<SecretPiece> pieces = owner.isSimulated()
-                ? sharing.split(0, _ -> 0, SecretRandom.create())
-                : SquashingKey.secret(owner).split(sharing, SecretRandom.create());
+        List<SecretPiece> pieces = ThresholdScheme.split(owner, sharing);
         List<KeyEntry> entries = List.of(
                 KeyEntry.generate(BootstrapKeys.KIND, owner),
                 KeyEntry.generate(ScanningKey.KIND, owner),
-                KeyEntry.generate(SquashingKey.KIND, owner),
+                ThresholdScheme.serverKey(owner),
                 KeyEntry.of(SigningKey.KIND, signers.get(Committee.SERVER)));
         return new Deal(
                 new ServerMaterial(id, owner.parameters(), entries),
@@ -46,5 +50,13 @@ public final class Dealer {
                                 signers.get(party),
                                 sharing.heldBy(party).stream().map(pieces::get).toList()))
                         .toList());
+    }
+
+    private static KeyPair keyPair() {
+        try {
+            return KeyPairGenerator.getInstance(Committee.ALGORITHM).generateKeyPair();
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this Java runtime lacks " + Committee.ALGORITHM, e);
+        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.gyre.internal.squash.parts;
+package dev.gyre.internal.share;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
@@ -8,8 +8,6 @@ import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ClearBlocks;
 import dev.gyre.internal.data.Decryptor;
-import dev.gyre.internal.share.SignedFile;
-import dev.gyre.internal.squash.SquashedBlocks;
 import dev.gyre.tfhe.Bits128;
 import dev.gyre.tfhe.Encoding;
 import dev.gyre.tfhe.f128.Words;
@@ -20,7 +18,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -154,17 +151,17 @@ public final class CombinedParts implements Decryptor {
                     .mapToLong(i -> Encoding.encode(values[i]))
                     .toArray();
         }
-        SquashedBlocks squashed = PartWriter.requireSquashed(run, result.name());
-        long[] phases = new long[squashed.ciphertexts()];
-        Arrays.setAll(phases, index -> {
-            long[] ciphertext = squashed.ciphertext(index);
-            Bits128 product = products.get(ByteBuffer.wrap(SecretPiece.maskHash(ciphertext)));
-            if (product == null) {
-                throw new GyreException(ErrorCode.DAMAGED_FILE, "the parts lack a value of " + result.name());
-            }
-            Words.subtract(ciphertext, ciphertext.length - 2, product.low(), product.high());
-            return ciphertext[ciphertext.length - 1];
-        });
-        return phases;
+        return ThresholdScheme.ciphertexts(run, result.name())
+                .mapToLong(this::phase)
+                .toArray();
+    }
+
+    private long phase(long[] ciphertext) {
+        Bits128 product = products.get(ByteBuffer.wrap(SecretPiece.maskHash(ciphertext)));
+        if (product == null) {
+            throw new GyreException(ErrorCode.DAMAGED_FILE, "the parts lack a value of " + result.name());
+        }
+        Words.subtract(ciphertext, ciphertext.length - 2, product.low(), product.high());
+        return ciphertext[ciphertext.length - 1];
     }
 }

@@ -1,14 +1,10 @@
-package dev.gyre.internal.squash.parts;
+package dev.gyre.internal.share;
 
-import dev.gyre.ErrorCode;
-import dev.gyre.GyreException;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.IoConsumer;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.data.BlockData;
 import dev.gyre.internal.data.ClearBlocks;
-import dev.gyre.internal.share.SignedFile;
-import dev.gyre.internal.squash.SquashedBlocks;
 import dev.gyre.tfhe.share.SecretPiece;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +40,7 @@ public final class PartWriter {
 
     /** The id is only half of a hash, so the committees themselves are compared too. */
     public static void requireOwn(ShareSecret share, SignedFile result) {
-        if (!result.key().equals(share.id()) || !result.committee().sameAs(share.signer.committee())) {
+        if (!result.key().equals(share.id()) || !result.committee().sameAs(share.signer.committee)) {
             throw result.key().mismatch(share.id(), result.name(), "this share");
         }
     }
@@ -52,20 +48,13 @@ public final class PartWriter {
     public void add(BlockColumn column) throws IOException {
         for (BlockData run : column.pieces()) {
             if (run instanceof ClearBlocks) continue;
-            SquashedBlocks squashed = requireSquashed(run, result);
-            for (int index = 0; index < squashed.ciphertexts(); index++) {
-                long[] ciphertext = squashed.ciphertext(index);
+            for (var each = ThresholdScheme.ciphertexts(run, result).iterator(); each.hasNext(); ) {
+                long[] ciphertext = each.next();
                 byte[] hash = SecretPiece.maskHash(ciphertext);
                 out.write(hash);
                 for (SecretPiece piece : share.pieces)
                     out.write(piece.flooded(ciphertext, hash).bytes());
             }
         }
-    }
-
-    static SquashedBlocks requireSquashed(BlockData run, String result) {
-        if (run instanceof SquashedBlocks squashed) return squashed;
-        throw new GyreException(
-                ErrorCode.DAMAGED_FILE, result + " holds values that are not squashed, which shares cannot decrypt");
     }
 }
