@@ -47,7 +47,8 @@ final class VectorPath {
 
     private static final Map<List<Object>, VectorPath> STARTED = new ConcurrentHashMap<>();
 
-    private static final Duration USUAL_WARM_UP = Duration.ofSeconds(4);
+    /** A warm-up takes about 4 s on two idle cores. This leaves room for a single core, or for crowded ones. */
+    private static final Duration SLOW_WARM_UP = Duration.ofSeconds(20);
 
     private final long begun = System.nanoTime();
     private final Layout layout;
@@ -85,12 +86,12 @@ final class VectorPath {
     }
 
     /**
-     * Leaves the cores to the JIT until the warm-up has ended, or has had its usual time. That is for work that would
+     * Leaves the cores to the JIT until the warm-up has ended, or is overdue. That is for work that would
      * outlast it: the scalar path gets little done meanwhile, and slows the compiler down.
      */
     void giveWay() {
         try {
-            compiled.get(begun + USUAL_WARM_UP.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS);
+            compiled.get(begun + SLOW_WARM_UP.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException _) {
