@@ -34,6 +34,9 @@ final class ProxyCommand extends Subcommand {
                     + ", or made up and shown.")
     InetSocketAddress address;
 
+    @Option(names = "--plain", description = "Send SQL as text, which the server then reads, constants and all.")
+    boolean plain;
+
     @Mixin
     MethodFlag method;
 
@@ -48,7 +51,7 @@ final class ProxyCommand extends Subcommand {
             KeyHolder holder = new KeyHolder(connection, new RemoteQueries(connection), key, method.options(terminal));
             // A wrong URL or token shows now, and not in the first client.
             terminal.say("The server has " + Format.count(holder.tables().size(), "table") + " of yours.");
-            try (PgProxy proxy = new PgProxy(address, holder, password, Failures::describe)) {
+            try (PgProxy proxy = new PgProxy(address, plain ? holder.plain() : holder, password, Failures::describe)) {
                 if (given.isEmpty()) {
                     terminal.say("Password: " + password);
                 }

@@ -28,7 +28,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "sql",
-        description = "Run SQL on a server, which sees neither the SQL nor its constants, and print the answer.",
+        description = "Run SQL on a server, which does not see its constants, and print the answer.",
         customSynopsis = {
             "gyre sql [OPTIONS] SQL --server=URL --key=client.key",
             "       gyre sql [OPTIONS] SQL --server=URL --plain --out=RESULT.gyre"
@@ -48,9 +48,7 @@ final class SqlCommand extends Subcommand {
     @Nullable
     Path keyFile;
 
-    @Option(
-            names = "--plain",
-            description = "Send the SQL as text, which the server then reads. For a table under a public key.")
+    @Option(names = "--plain", description = "Send the SQL as text, which the server then reads, constants and all.")
     boolean plain;
 
     @Option(names = "--out", paramLabel = "RESULT.gyre", description = "Write the encrypted result, and print nothing.")

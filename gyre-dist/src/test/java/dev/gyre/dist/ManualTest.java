@@ -1,6 +1,7 @@
 package dev.gyre.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,6 +106,14 @@ class ManualTest {
     @MethodSource("pagesWithCommands")
     @Tag("full")
     void commandsRun(Page page) throws IOException {
+        if (page.code("sh").stream().anyMatch(block -> block.contains("import os, pandas"))) {
+            assumeTrue(
+                    new Shell(folder)
+                            .run("/usr/bin/python3 -c 'import pandas, sqlalchemy, psycopg2' || echo absent")
+                            .out()
+                            .isBlank(),
+                    page + " needs Python's pandas, SQLAlchemy and psycopg2");
+        }
         Path home = Checkout.unpackPlain(folder);
         Files.createSymbolicLink(home.resolve("gyre"), home.resolve("bin/gyre"));
         Shell shell = new Shell(home).withOnPath(home.resolve("bin")).with("SPARK_HOME", Checkout.SPARK_HOME);

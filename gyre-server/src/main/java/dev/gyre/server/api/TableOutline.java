@@ -2,6 +2,7 @@ package dev.gyre.server.api;
 
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.DataOutputStream;
@@ -61,6 +62,13 @@ public final class TableOutline {
                     into.get(start, part);
                     parts.merge(offset, part, (a, b) -> a.length > b.length ? a : b);
                 }))) {
+            if (file.version() == 1 && file.underPublicKey()) {
+                // Opening that format reads a column's first rows.
+                throw new GyreException(
+                        ErrorCode.NOT_PERMITTED,
+                        "a contributor's file is from release 0.1, and its outline would hold their rows; only gyre sql can query it",
+                        Remedy.of("send SQL that the server reads", Remedy.Setting.PLAIN));
+            }
             for (TableFile segment : file.segments()) {
                 for (int column = 0; column < file.schema().size(); column++) {
                     if (file.schema().column(column).hasDictionary()) {

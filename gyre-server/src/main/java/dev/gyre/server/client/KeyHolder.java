@@ -5,7 +5,6 @@ import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
 import dev.gyre.Remedy;
-import dev.gyre.server.api.ColumnInfo;
 import dev.gyre.server.api.TableInfo;
 import dev.gyre.server.api.TableOutline;
 import dev.gyre.sql.Cell;
@@ -13,10 +12,11 @@ import dev.gyre.sql.Cursor;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.NamedTable;
 import dev.gyre.sql.query.Query;
-import dev.gyre.sql.query.prepared.Preparation;
+import dev.gyre.sql.query.QueryOutline;
+import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.CellCursor;
+import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Names;
-import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -27,46 +27,48 @@ import java.util.List;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The key holder's side of a query: it prepares, sends bytes with no SQL in them, and decrypts. Any number of threads may use it. */
+/**
+ * The key holder's side of a query: it prepares, sends and decrypts. Unless it is {@linkplain #plain plain}, it sends no
+ * constant that meets a column which the owner did not choose to leave clear. Any number of threads may use it.
+ */
 public final class KeyHolder {
     /** The outlines that are kept. */
     private static final int CACHED = 64;
 
     private record Outline(String version, TableOutline table) {}
 
-    /** A query that is prepared for some tables as they were at one moment, and not yet sent. */
-    public record Request(Preparation preparation, List<TableInfo> tables) {
-        /** The answer's. */
-        public List<Cursor.Heading> columns() {
-            return preparation.answer().stream()
-                    .map(column -> new Cursor.Heading(
-                            column.name(), Cursor.Type.valueOf(column.type().name()), column.scale()))
-                    .toList();
-        }
-
-        /** The {@linkplain ColumnInfo#bits bits} of the widest stored column that has this one's name, or 0. */
-        public int storedBits(Cursor.Heading column) {
-            return tables.stream()
-                    .flatMap(table -> table.columns().stream())
-                    .filter(stored -> stored.name().equalsIgnoreCase(column.name()))
-                    .mapToInt(ColumnInfo::bits)
-                    .max()
-                    .orElse(0);
-        }
-    }
+    /**
+     * A query for some tables as they were at one moment, not yet sent.
+     *
+     * @param prepared null if it goes as text
+     */
+    public record Request(QueryOutline outline, @Nullable PreparedQuery prepared, List<TableInfo> tables) {}
 
     private final ServerConnection server;
     private final RemoteQueries queries;
     private final ClientKey key;
     private final QueryOptions options;
+    private final boolean plain;
     private final SequencedMap<String, Outline> outlines = new LinkedHashMap<>();
 
     public KeyHolder(ServerConnection server, RemoteQueries queries, ClientKey key, QueryOptions options) {
+        this(server, queries, key, options, false);
+    }
+
+    private KeyHolder(
+            ServerConnection server, RemoteQueries queries, ClientKey key, QueryOptions options, boolean plain) {
+        this.plain = plain;
         this.server = server;
         this.queries = queries;
         this.key = key;
         this.options = options;
+    }
+
+    /** One that sends every query as text, which the server reads. */
+    public KeyHolder plain() {
+        return new KeyHolder(server, queries, key, options, true);
     }
 
     /** What the server says that it holds. Nothing authenticates this list. */
@@ -92,10 +94,10 @@ public final class KeyHolder {
                 .toList();
         List<NamedTable> tables = new ArrayList<>();
         for (TableInfo table : read) {
-            tables.add(new NamedTable(List.of(table.name()), authenticated(outline(table))));
+            tables.add(new NamedTable(List.of(table.name()), outline(table).open()));
         }
         try {
-            return new Request(Query.hide(tables, sql, parameters, key, options), read);
+            return request(tables, sql, parameters, read);
         } catch (GyreException e) {
             if (e.code() != ErrorCode.UNDEFINED_TABLE || !read.isEmpty()) {
                 throw e;
@@ -114,39 +116,79 @@ public final class KeyHolder {
         }
     }
 
-    /** Waits for the whole result. Throwing from the progress cancels the query. */
-    public FetchedResult send(Request request, Progress progress) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        request.preparation().query().write(bytes);
-        return queries.runPrepared(
-                bytes.toByteArray(),
-                request.tables().stream().map(TableInfo::version).toList(),
-                options.method(),
-                progress);
-    }
-
-    /** Refuses the result of any other request. The server hears nothing of this. Closing the cursor closes the result. */
-    public CellCursor decrypt(Request request, FetchedResult result) throws IOException {
-        return CellCursor.open(
-                FetchedResult.NAME,
-                result.file(),
-                key,
-                request.preparation().query().sealed());
+    /**
+     * A server gives the answer alone over other people's rows only if it can read all of the query. So such a query goes as
+     * text if it has no constant to hide. Otherwise it is prepared, and the server runs it if it may reveal rows.
+     */
+    private Request request(List<NamedTable> tables, String sql, List<Cell> parameters, List<TableInfo> read)
+            throws IOException {
+        QueryOutline outline = new QueryOutline(tables, sql, parameters);
+        boolean pooled = false;
+        for (NamedTable table : tables) {
+            for (TableFile file : table.table().files()) {
+                pooled |= file.underPublicKey();
+                if (!file.ownedBy(key).isAuthenticated() && !plain) {
+                    requireHidden(outline, file, table.names().getFirst());
+                }
+            }
+        }
+        if (plain || (pooled && !outline.hasConstants() && options.maxRows() == 0)) {
+            return new Request(outline, null, read);
+        }
+        return new Request(
+                outline,
+                Query.hide(tables, sql, parameters, key, options.withRevealRows(pooled))
+                        .query(),
+                read);
     }
 
     /** A forged head could call a column clear, and so have the constants that it is compared with sent unencrypted. */
-    private Table authenticated(TableOutline outline) throws IOException {
-        Table table = outline.open();
-        for (TableFile file : table.files()) {
-            if (!file.ownedBy(key).isAuthenticated()) {
+    private static void requireHidden(QueryOutline query, TableFile file, String table) {
+        for (Column column : file.schema().columns()) {
+            if (query.mayExposeBy(column)) {
                 throw new GyreException(
                         ErrorCode.NOT_PERMITTED,
-                        file.name()
-                                + " is from release 0.1 or was not made with the client key, so nothing shows that it is yours; encrypt it again",
+                        "the server could read a constant that meets the clear column " + column.name()
+                                + ", and nothing shows that you chose to leave it clear, since " + table
+                                + " is under a public key or from release 0.1",
                         Remedy.of("send SQL that the server reads", Remedy.Setting.PLAIN));
             }
         }
-        return table;
+    }
+
+    /** Waits for the whole result. Throwing from the progress cancels the query. */
+    public FetchedResult send(Request request, Progress progress) throws IOException {
+        List<String> versions =
+                request.tables().stream().map(TableInfo::version).toList();
+        PreparedQuery prepared = request.prepared();
+        if (prepared == null) {
+            return queries.runPlain(request.outline().text(), versions, options.method(), progress);
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        prepared.write(bytes);
+        return queries.runPrepared(bytes.toByteArray(), versions, options.method(), progress);
+    }
+
+    /**
+     * Refuses the result of any other request or, if the query went as text, one with other types. The server hears nothing
+     * of this. Closing the cursor closes the result.
+     */
+    public CellCursor decrypt(Request request, FetchedResult result) throws IOException {
+        PreparedQuery prepared = request.prepared();
+        if (prepared != null) {
+            return CellCursor.open(FetchedResult.NAME, result.file(), key, prepared.sealed());
+        }
+        CellCursor rows = CellCursor.open(FetchedResult.NAME, result.file(), key);
+        if (!types(rows.columns()).equals(types(request.outline().columns()))) {
+            rows.close();
+            throw new GyreException(
+                    ErrorCode.DAMAGED_FILE, FetchedResult.NAME + " has other columns than the query that was sent");
+        }
+        return rows;
+    }
+
+    private static List<Cursor.Type> types(List<Cursor.Heading> columns) {
+        return columns.stream().map(Cursor.Heading::type).toList();
     }
 
     /** It is fetched only if the table has changed. */

@@ -34,24 +34,29 @@ public final class RemoteQueries {
 
     /** Runs SQL that the server reads, with its constants. Throwing from the progress cancels it. */
     public FetchedResult runPlain(String sql, QueryMethod method, Progress progress) throws IOException {
-        return run("sql?method=" + method, sql.getBytes(UTF_8), progress);
+        return runPlain(sql, List.of(), method, progress);
+    }
+
+    /** The same, on the versions of the tables for which it was checked. */
+    FetchedResult runPlain(String sql, List<String> versions, QueryMethod method, Progress progress)
+            throws IOException {
+        return run("sql", sql.getBytes(UTF_8), versions, method, progress);
     }
 
     /** Runs a query on the versions of the tables for which it was prepared. */
     FetchedResult runPrepared(byte[] prepared, List<String> versions, QueryMethod method, Progress progress)
             throws IOException {
-        return run(
-                "queries?method=" + method
-                        + versions.stream()
-                                .map(version -> "&version=" + escape(version))
-                                .collect(Collectors.joining()),
-                prepared,
-                progress);
+        return run("queries", prepared, versions, method, progress);
     }
 
-    private FetchedResult run(String route, byte[] query, Progress progress) throws IOException {
+    private FetchedResult run(String route, byte[] query, List<String> versions, QueryMethod method, Progress progress)
+            throws IOException {
+        String order = "?method=" + method
+                + versions.stream()
+                        .map(version -> "&version=" + escape(version))
+                        .collect(Collectors.joining());
         QueryStatus status = server.call(
-                server.request(route).POST(HttpRequest.BodyPublishers.ofByteArray(query)), QueryStatus.class);
+                server.request(route + order).POST(HttpRequest.BodyPublishers.ofByteArray(query)), QueryStatus.class);
         String path = "queries/" + escape(status.id());
         open.add(path);
         try {

@@ -95,7 +95,7 @@ final class Endpoints {
                 Route.of("GET /v1/tables/{name}/files/{number}?version", OWNER, this::getFile),
                 Route.of("GET /v1/tables/{name}/outline?version", OWNER, this::getOutline),
                 Route.of("POST /v1/queries?method&version", OWNER, call -> submit(call, true)),
-                Route.of("POST /v1/sql?method", OWNER, call -> submit(call, false)),
+                Route.of("POST /v1/sql?method&version", OWNER, call -> submit(call, false)),
                 Route.of(
                         "GET /v1/queries",
                         OWNER,

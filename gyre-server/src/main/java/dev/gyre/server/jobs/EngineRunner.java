@@ -46,7 +46,7 @@ public record EngineRunner(EnginePool engines, QueryOptions options) implements 
             for (String name : names) {
                 // The others may be names from WITH. If not, planning says so.
                 if (snapshot.manifest().find(name).isPresent()) {
-                    if (prepared != null) {
+                    if (prepared != null && !options.revealRows()) {
                         snapshot.requireOwn(name);
                     }
                     tables.add(new NamedTable(List.of(name), snapshot.open(name)));

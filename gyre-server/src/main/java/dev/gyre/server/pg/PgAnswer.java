@@ -18,6 +18,11 @@ interface PgAnswer extends Closeable {
     /** None for a command. */
     List<Field> fields();
 
+    /** Whether a column holds whole numbers, however wide. */
+    default boolean isInteger(int column) {
+        return fields().get(column).type() == PgType.INT8;
+    }
+
     /** Gets the whole encrypted result, if there is one, and returns the server's notes. Throwing from the progress cancels. */
     default List<String> fetch(Progress progress) throws IOException {
         return List.of();

@@ -172,19 +172,20 @@ final class PgSession implements Closeable {
         requireRoom(portals, name, PORTALS, "portals");
         PgAnswer answer = answer(parsed.statement(), parameters);
         List<Field> fields = Objects.requireNonNullElse(parsed.fields(), answer.fields());
-        requireFit(answer.fields(), fields, parsed.statement());
+        requireFit(answer, fields, parsed.statement());
         retire(portals.put(name, new PgPortal(parsed.statement(), answer, fields, formats(message))));
         reply(() -> wire.send('2'));
     }
 
-    /** The client reads rows by the types that it was told, and any value can be sent as text. */
-    private static void requireFit(List<Field> found, List<Field> told, PgStatement statement) {
+    /** The client reads rows by the types that it was told, and any value can be sent as text. An integer's range grows with parameters and rows, so it is checked when it is sent. */
+    private static void requireFit(PgAnswer answer, List<Field> told, PgStatement statement) {
+        List<Field> found = answer.fields();
         boolean fits = found.size() == told.size()
                 && IntStream.range(0, told.size()).allMatch(i -> {
                     PgType type = told.get(i).type();
                     return type == found.get(i).type()
                             || type == PgType.TEXT
-                            || (type == PgType.NUMERIC && found.get(i).type() == PgType.INT8);
+                            || ((type == PgType.NUMERIC || type == PgType.INT8) && answer.isInteger(i));
                 });
         if (!fits && statement.kind() == PgStatement.Kind.QUERY) {
             throw new PgError("0A000", "cached plan must not change result type");

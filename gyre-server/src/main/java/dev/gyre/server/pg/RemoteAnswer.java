@@ -12,6 +12,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a query on encrypted tables. It is prepared when it is made, and sent at most once. */
@@ -28,9 +29,17 @@ final class RemoteAnswer implements PgAnswer {
 
     @Override
     public List<Field> fields() {
-        return request.columns().stream()
-                .map(column -> new Field(column.name(), PgType.of(column.type(), request.storedBits(column))))
+        List<Cursor.Heading> columns = request.outline().columns();
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> new Field(
+                        columns.get(i).name(),
+                        PgType.of(columns.get(i).type(), request.outline().bits(i))))
                 .toList();
+    }
+
+    @Override
+    public boolean isInteger(int column) {
+        return request.outline().columns().get(column).type() == Cursor.Type.INTEGER;
     }
 
     @Override

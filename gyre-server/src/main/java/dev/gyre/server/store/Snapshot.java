@@ -33,19 +33,20 @@ public final class Snapshot implements Closeable {
 
     /** Writes what the owner needs of a table to prepare a query. */
     public void outline(String name, OutputStream out) throws IOException {
-        requireOwn(name);
         for (Manifest.StoredFile file : manifest.table(name).files()) {
             TableOutline.write(store.path(file.file()), out);
         }
     }
 
-    /** Refuses a table with contributors' rows. The server cannot tell whether a prepared query would give them away. */
+    /** Refuses a table with contributors' rows: the result of a prepared query holds more than its answer. */
     public void requireOwn(String name) {
         if (manifest.table(name).info().publicKey()) {
             throw new GyreException(
                     ErrorCode.NOT_PERMITTED,
-                    "the table " + name + " is under a public key, so a query on it cannot be prepared",
-                    Remedy.of("send SQL that the server reads", Remedy.Setting.PLAIN));
+                    "the table " + name
+                            + " holds other people's rows, and the server can give the answer alone only if it reads the query's constants",
+                    Remedy.of("let it read them", Remedy.Setting.PLAIN),
+                    Remedy.of("have its operator allow results that hold more", Remedy.Setting.REVEAL, "rows"));
         }
     }
 

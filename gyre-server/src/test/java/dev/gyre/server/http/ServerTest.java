@@ -254,24 +254,16 @@ class ServerTest {
                 ErrorCode.NOT_PERMITTED,
                 "other people's rows",
                 () -> owner.store.download(owner.store.table("pay"), 1, OutputStream.nullOutputStream()));
-        refused(ErrorCode.NOT_PERMITTED, "cannot be prepared", () -> owner.sql("SELECT SUM(n) FROM pay"));
 
         String rows = "SELECT SUM(a.n) FROM pay a JOIN pay b ON a.n < b.n";
         refused(ErrorCode.NOT_SUPPORTED, "reveal", () -> owner.plain(rows));
         server.close();
-        Path manifest = server.data.resolve("owners/survey/manifest.json");
-        Files.writeString(manifest, Files.readString(manifest).replace("\"public_key\":true", "\"public_key\":false"));
         server = new TestServer(
                 folder,
                 ServiceLimits.DEFAULTS,
                 ListenAddress.loopback(),
                 QueryOptions.defaults().withRevealRows(true));
         assertThat(owner.again(server.connect(owner.token)).plain(rows)).isEqualTo("[[10]]");
-        // The server now claims that the files are the owner's own.
-        refused(
-                ErrorCode.NOT_PERMITTED,
-                "nothing shows that it is yours",
-                () -> owner.again(server.connect(owner.token)).sql("SELECT n FROM pay"));
     }
 
     @Test

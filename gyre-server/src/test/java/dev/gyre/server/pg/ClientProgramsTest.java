@@ -1,8 +1,10 @@
 package dev.gyre.server.pg;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +52,15 @@ class ClientProgramsTest extends ProxyFixture {
     @Test
     @Tag("full")
     void pandasReadsAndSqlAlchemyReflects() throws Exception {
+        String python = System.getProperty("gyre.python", "/usr/bin/python3");
+        assumeTrue(
+                Files.isExecutable(Path.of(python))
+                        && new ProcessBuilder(python, "-c", "import pandas, sqlalchemy, psycopg, psycopg2")
+                                        .start()
+                                        .waitFor()
+                                == 0,
+                python + " needs pandas, SQLAlchemy, psycopg and psycopg2");
         Path script = Path.of(getClass().getResource("clients.py").toURI());
-        assertThat(run(System.getProperty("gyre.python", "/usr/bin/python3"), "-W", "ignore", script.toString()))
-                .matches("(psycopg2? ok\n){2,}");
+        assertThat(run(python, "-W", "ignore", script.toString())).matches("(psycopg2? ok\n){2,}");
     }
 }

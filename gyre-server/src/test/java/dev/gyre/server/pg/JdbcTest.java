@@ -105,21 +105,35 @@ class JdbcTest extends ProxyFixture {
 
     @Test
     @Tag("full")
-    void givesAnIntegerBeyond64BitsWholeOrRefusesIt() throws Exception {
+    void anIntegerIsNumericIfItsRangeExceeds64Bits() throws Exception {
         TestServer.Owner bob = server.owner("bob");
-        bob.push("wide", "n\n18446744073709551614\n1\n");
+        bob.push("wide", "n,m\n18446744073709551614,20\n3,1\n");
         try (PgProxy own = proxy(bob);
                 Connection connection = connect(own, "prepareThreshold=-1")) {
             assertThat(rows(connection.prepareStatement("SELECT n FROM wide").executeQuery()))
-                    .isEqualTo("[[18446744073709551614], [1]]");
-            assertThat(state(() -> connection
-                            .prepareStatement("SELECT SUM(n) FROM wide")
-                            .executeQuery()))
-                    .isEqualTo("22003");
-            assertThat(rows(connection
-                            .prepareStatement("SELECT CAST(SUM(n) AS DECIMAL(38, 0)) FROM wide")
-                            .executeQuery()))
-                    .isEqualTo("[[18446744073709551615]]");
+                    .isEqualTo("[[18446744073709551614], [3]]");
+            ResultSet sums = connection
+                    .prepareStatement("SELECT SUM(n), MAX(n) AS m, SUM(m + 1) AS n, COUNT(*) FROM wide")
+                    .executeQuery();
+            assertThat(IntStream.rangeClosed(1, 4).boxed())
+                    .map(sums.getMetaData()::getColumnTypeName)
+                    .containsExactly("numeric", "numeric", "int8", "int8");
+            assertThat(rows(sums)).isEqualTo("[[18446744073709551617, 18446744073709551614, 23, 2]]");
+            for (String narrow : List.of(
+                    "SELECT COUNT(*) FROM wide a JOIN wide b ON a.m < b.m",
+                    "SELECT ROW_NUMBER() OVER (ORDER BY m) FROM wide",
+                    "SELECT SUM(m) OVER (ORDER BY m) FROM wide",
+                    "SELECT SUM(c) FROM (SELECT COUNT(*) AS c FROM wide GROUP BY m) g",
+                    "SELECT (SELECT MAX(m) FROM wide) FROM wide",
+                    "SELECT m FROM wide UNION SELECT 5",
+                    "SELECT COUNT(DISTINCT m) FROM wide")) {
+                assertThat(connection.prepareStatement(narrow).getMetaData().getColumnTypeName(1))
+                        .as(narrow)
+                        .isEqualTo("int8");
+            }
+            PreparedStatement product = connection.prepareStatement("SELECT MIN(m) * ? FROM wide");
+            product.setLong(1, Long.MAX_VALUE);
+            assertThat(rows(product.executeQuery())).isEqualTo("[[" + Long.MAX_VALUE + "]]");
         }
     }
 

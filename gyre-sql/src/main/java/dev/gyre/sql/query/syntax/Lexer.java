@@ -98,7 +98,7 @@ final class Lexer {
 
     private void moveTo(int end) {
         for (; offset < end; offset = sql.offsetByCodePoints(offset, 1)) {
-            at = sql.charAt(offset) == '\n' ? new Position(at.line() + 1, 1) : new Position(at.line(), at.column() + 1);
+            at = at.after(sql.charAt(offset));
         }
     }
 }

@@ -7,6 +7,11 @@ import dev.gyre.TextPosition;
 
 /** A place in the SQL text. Lines and columns count from 1, and columns count code points. */
 public record Position(int line, int column) {
+    /** The place of the next character. */
+    Position after(char character) {
+        return character == '\n' ? new Position(line + 1, 1) : new Position(line, column + 1);
+    }
+
     /** The error to throw for a problem at this place. */
     public GyreException error(ErrorCode code, String problem, Remedy... remedies) {
         TextPosition place = new TextPosition(line, column);
