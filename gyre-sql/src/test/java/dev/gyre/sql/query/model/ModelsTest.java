@@ -258,7 +258,8 @@ class ModelsTest {
         try (Engine engine =
                 Engine.open(key.serverKey(), EngineOptions.defaults().withDevices(device.name()))) {
             for (String kind : List.of("lightgbm", "linear")) {
-                QueryOptions options = QueryOptions.defaults().withModel("risk", set.resolve(kind + ".onnx"));
+                Path onnx = set.resolve(kind + ".onnx");
+                QueryOptions options = QueryOptions.defaults().withModel("risk", onnx);
                 Tables.query(
                         List.of(table),
                         "SELECT risk(x0, x1, x2) FROM t",
