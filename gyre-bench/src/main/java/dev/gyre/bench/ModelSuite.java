@@ -36,7 +36,7 @@ record ModelSuite(SqlOptions options) implements Suite {
         try {
             ClientKey key = ClientKey.generate();
             key.serverKey(COMPRESSION).save(folder.resolve("server.key"));
-            long rows = device instanceof HostDevice host ? 32L * host.threads() : 2_048;
+            long rows = device instanceof HostDevice host ? 16L * host.threads() : 1_024;
             report.accept(measure(177, options.rows() > 0 ? options.rows() : 2 * rows, device, key, folder));
             report.accept(measure(15 * TREES, options.rows() > 0 ? options.rows() : rows, device, key, folder));
         } finally {

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Holds every snippet and link of the manual to the product. CONTRIBUTING.md says how each kind is checked. */
 class ManualTest {
     private static final List<String> QUOTED = List.of("java", "cuda", "js");
-    private static final List<String> OTHER_KINDS = List.of("sh", "sh build", "sh check", "python", "sh python", "sql", "xml", "text");
+    private static final List<String> OTHER_KINDS =
+            List.of("sh", "sh build", "sh check", "python", "sh python", "sql", "xml", "text");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
 
     private static final List<String> TESTED_SOURCES = new ArrayList<>();
@@ -131,7 +132,8 @@ class ManualTest {
     void theModelsPagePredictsWhatPythonDoes() throws IOException {
         Path home = Checkout.unpackPlain(folder);
         Shell shell = new Shell(home).withOnPath(home.resolve("bin"));
-        assumeTrue(shell.run("python3 -c 'import skl2onnx' || echo missing").out().isEmpty(), "python3 lacks skl2onnx");
+        assumeTrue(
+                shell.run("python3 -c 'import skl2onnx' || echo missing").out().isEmpty(), "python3 lacks skl2onnx");
         Page page = Page.named("docs/models.md");
         Files.write(home.resolve("fit.py"), page.code("python"));
         String labels = shell.run("python3 fit.py").out();

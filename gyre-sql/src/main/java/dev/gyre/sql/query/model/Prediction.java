@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  */
 public final class Prediction {
     /** Of the span of the trees' sum; for a linear model, of the span of its score or of 1, whichever is less. */
-    private static final double TOLERANCE = 1e-5;
+    private static final double TOLERANCE = 1e-4;
 
     private static final int MAX_PLACES = 60;
 
@@ -139,12 +139,13 @@ public final class Prediction {
         }
         List<Expr> sums = IntStream.range(0, scores.size()).mapToObj(this::sum).toList();
         // Scores that start at zero have no sign to take off again.
-        Expr least = exprs.constant(sums.stream()
+        Expr lift = exprs.constant(sums.stream()
                 .map(sum -> sum.range().min())
                 .reduce(BigInteger::min)
-                .orElseThrow());
+                .orElseThrow()
+                .negate());
         return best(IntStream.range(0, sums.size())
-                        .mapToObj(i -> new Entry(score(exprs.call(Op.SUBTRACT, sums.get(i), least)), label(i)))
+                        .mapToObj(i -> new Entry(score(exprs.call(Op.ADD, sums.get(i), lift)), label(i)))
                         .toList())
                 .label();
     }

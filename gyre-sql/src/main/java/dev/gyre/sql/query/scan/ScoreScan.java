@@ -34,6 +34,9 @@ import java.util.stream.IntStream;
  * leave the server.
  */
 public final class ScoreScan implements ScannedValues {
+    /** The compiler recurses through a chain of choices. */
+    private static final int MAX_CHOICES = 1 << 9;
+
     private final Expr value;
     private final QueryContext context;
     private final BigInteger offset;
@@ -43,13 +46,19 @@ public final class ScoreScan implements ScannedValues {
     private final int planes;
 
     private ScoreScan(Expr value, QueryPlan plan, QueryContext context) {
+        if (Expr.inOrder(List.of(value)).stream()
+                        .filter(node -> node.op() == Op.IF)
+                        .count()
+                > MAX_CHOICES) {
+            throw new Unscannable("it has more than " + MAX_CHOICES + " choices");
+        }
         this.value = value;
         this.context = context;
         ScanLowering lowering =
                 new ScanLowering(new TextTests(List.of()), plan.table().dictionarySizes());
         // No filter is applied here, and a row that fails one must not spill into its neighbour's field.
         lowering.allowAnyBits();
-        RowMeasure measure = lowering.measure(value, null);
+        RowMeasure measure = onTop(RowMeasure.ZERO, value, lowering);
         this.offset = measure.min().min(BigInteger.ZERO);
         this.scan = ScanCompiler.compile(new ScanRequest(
                 RowCondition.TRUE,
@@ -87,10 +96,27 @@ public final class ScoreScan implements ScannedValues {
         try {
             scans.add(new ScoreScan(value, plan, context));
         } catch (Unscannable _) {
-            if (value.op() == Op.ADD || value.op() == Op.SUBTRACT) {
+            if (value.op() == Op.ADD) {
                 value.operands().forEach(half -> add(half, plan, context, scans));
             }
         }
+    }
+
+    /**
+     * A sum plus a value. Each tree chooses between the sum so far plus each of its leaves. The trees' noises then add
+     * as independent ones do along one path, where the bound on a sum of separate trees must add them in step.
+     */
+    private static RowMeasure onTop(RowMeasure sum, Expr value, ScanLowering lowering) {
+        if (value.secret() && value.op() == Op.ADD) {
+            return onTop(onTop(sum, value.operand(0), lowering), value.operand(1), lowering);
+        }
+        if (value.secret() && value.op() == Op.IF) {
+            return RowMeasure.choose(
+                    lowering.is(value.operand(0), true),
+                    onTop(sum, value.operand(1), lowering),
+                    onTop(sum, value.operand(2), lowering));
+        }
+        return sum.plus(lowering.measure(value, null));
     }
 
     @Override

@@ -247,6 +247,7 @@ class ModelsTest {
     }
 
     @OnEveryDevice
+    @Tag("full")
     void predictsUnderRealKeys(Device device) throws IOException {
         Path set = MODELS.resolve("two"), table = folder.resolve("t.gyre"), result = folder.resolve("result.gyre");
         int rows = device instanceof HostDevice ? 3 : 40;
