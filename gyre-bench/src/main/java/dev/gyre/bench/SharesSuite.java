@@ -10,6 +10,7 @@ import dev.gyre.bench.measure.Timing;
 import dev.gyre.runtime.Device;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.Parts;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Rows;
 import dev.gyre.sql.Tables;
 import java.io.IOException;
@@ -67,7 +68,13 @@ record SharesSuite(BiFunction<Integer, Integer, DealtKeys> dealer) implements Su
                 Files.writeString(folder.resolve("x.csv"), csv), keys.publicKey(), table, options, Progress.NONE);
         try (Engine engine =
                 Engine.open(keys.serverKey(), EngineOptions.defaults().withDevices(List.of(device)))) {
-            Tables.query(List.of(table), "SELECT x FROM t", engine, result);
+            Tables.query(
+                    List.of(table),
+                    "SELECT x FROM t",
+                    engine,
+                    result,
+                    QueryOptions.defaults().withRevealRows(true),
+                    Progress.NONE);
         }
 
         List<Path> parts = new ArrayList<>();

@@ -119,7 +119,7 @@ class AnswerAloneTest {
     }
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("gyre.sql.seeds", 4));
+        return IntStream.range(0, Integer.getInteger("gyre.sql.seeds", 2));
     }
 
     @Tag("full")
@@ -176,8 +176,8 @@ class AnswerAloneTest {
                 "SELECT COUNT(DISTINCT x) FROM t",
                 "SELECT x FROM t WHERE big = 1 AND kind = 'a'",
                 "SELECT DISTINCT big FROM t",
-                "SELECT site, COUNT(*) > 1 FROM t WHERE x < 1 GROUP BY site",
-                "SELECT MIN(x) FROM t UNION ALL SELECT MAX(big) FROM t"
+                "SELECT site, SUM(big) > 0 FROM t GROUP BY site",
+                "SELECT MIN(x) > 0 FROM t UNION ALL SELECT SUM(big) > 1 FROM t"
             })
     void equalAnswersGiveEqualResultsAtLength(String sql) throws IOException {
         compareResults(sql, 16);

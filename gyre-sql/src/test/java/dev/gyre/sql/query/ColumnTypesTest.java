@@ -68,7 +68,9 @@ class ColumnTypesTest {
 
     @Test
     void testsTextUnderARealPublicKey() throws IOException {
-        try (Workbench bench = new Workbench(folder, TestKeys.real()).underPublicKey()) {
+        try (Workbench bench = new Workbench(folder, TestKeys.real())
+                .underPublicKey()
+                .with(QueryOptions.defaults().withRevealRows(true))) {
             bench.add(ROWS, schema("kind = ENUM('it''s', 'a=b') not null\nnote = varchar(16)\nn = uint4 not null"));
             assertThat(bench.ask("SELECT kind, SUM(n) FROM t GROUP BY kind")).isEqualTo("a=b,5; it's,2");
             assertThat(Workbench.text(DecryptedTable.open(bench.files().getFirst(), TestKeys.real())

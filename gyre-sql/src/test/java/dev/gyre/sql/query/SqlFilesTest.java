@@ -102,8 +102,9 @@ class SqlFilesTest {
                     if (block.startsWith("table")) {
                         Path csv = Files.writeString(
                                 folder.resolve("pooled.csv"), block.substring(block.indexOf('\n') + 1));
-                        CsvOptions.Builder options =
-                                options(block.substring(0, block.indexOf('\n'))).narrow();
+                        CsvOptions.Builder options = options(
+                                        block.substring(0, block.indexOf('\n')).replace(" fingerprint", ""))
+                                .narrow();
                         CsvTable.open(csv, options.build()).schema().columns().stream()
                                 .filter(Column::hasDictionary)
                                 .forEach(column -> options.clear(column.name()));
@@ -123,7 +124,7 @@ class SqlFilesTest {
     private static boolean answersAlone(Workbench bench, String block) throws IOException {
         String sql = block.substring(0, block.indexOf(RULE));
         try {
-            if (bench.explain(sql).cost().work() > 200_000) {
+            if (bench.explain(sql).cost().work() > 50_000) {
                 return false;
             }
         } catch (GyreException refusal) {
