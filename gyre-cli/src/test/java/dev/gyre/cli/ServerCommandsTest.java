@@ -65,7 +65,8 @@ class ServerCommandsTest extends CommandTest {
         Path keys = folder.resolve("keys");
         Path client = keys.resolve("client.key");
         Path table = folder.resolve("People.gyre");
-        gyre("keygen", "--out", keys).result();
+        environment.put("GYRE_PASSPHRASE", "sesame");
+        gyre("keygen", "--out", keys, "--passphrase").result();
         gyre("encrypt", file("people.csv", TestServer.PEOPLE), "--key", client, "--out", table)
                 .result();
         try (Listening server = new Listening("serve", "--data", data, "--listen", "127.0.0.1:0", "--device", "cpu")) {

@@ -220,6 +220,20 @@ class JdbcTest extends ProxyFixture {
     }
 
     @Test
+    void aTableNamedLikeASystemTableIsNotTakenForAnEmptyOne() throws Exception {
+        TestServer.Owner gas = server.owner("gas");
+        gas.push("pg_meters", "n\n7\n");
+        try (PgProxy own = proxy(gas);
+                Connection connection = connect(own, "");
+                Statement statement = connection.createStatement()) {
+            assertThat(state(() -> statement.executeQuery("SELECT COUNT(*) FROM pg_meters")))
+                    .isEqualTo("42702");
+            assertThat(rows(statement.executeQuery("SELECT n FROM public.pg_meters")))
+                    .isEqualTo("[[7]]");
+        }
+    }
+
+    @Test
     void givesSqlStatesAndGoesOn() throws SQLException {
         try (Connection connection = connect(proxy, "");
                 Statement statement = connection.createStatement()) {

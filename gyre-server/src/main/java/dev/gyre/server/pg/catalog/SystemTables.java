@@ -255,7 +255,17 @@ public final class SystemTables {
                                 each.type == PgType.NUMERIC ? each.precision() : null,
                                 each.type.category.equals("N") ? (long) each.column.scale() : null,
                                 null));
-            default -> PgRelation.of(name, List.of("oid"), List.of());
+            default -> {
+                // An empty answer would pass for the rows of the owner's table.
+                if (tables().values().stream()
+                                .anyMatch(table -> Names.fold(table.name()).equals(name))
+                        && name.startsWith("pg_")) {
+                    throw new GyreException(
+                            ErrorCode.AMBIGUOUS_NAME,
+                            "a name that starts with pg_ means a system table; for yours, write public." + name);
+                }
+                yield PgRelation.of(name, List.of("oid"), List.of());
+            }
         };
     }
 
