@@ -38,9 +38,11 @@ final class Numa {
         try {
             Path folder = root.resolve("sys/devices/system/node");
             BitSet usable = parse(Files.readString(folder.resolve("online")));
-            usable.and(allowed("Mems_allowed_list:"));
-            if (usable.cardinality() > 1 && calls.mayPlace()) {
-                cpus.or(allowed("Cpus_allowed_list:"));
+            usable.and(parse(status("Mems_allowed_list:")));
+            // A filter on system calls may end the process at one that it forbids, as systemd's does, so none is tried.
+            boolean filtered = status("Seccomp:").matches("[1-9]");
+            if (usable.cardinality() > 1 && !filtered && calls.mayPlace()) {
+                cpus.or(parse(status("Cpus_allowed_list:")));
                 for (int id : usable.stream().toArray()) {
                     BitSet own = parse(Files.readString(folder.resolve("node" + id + "/cpulist")));
                     own.and(cpus);
@@ -53,12 +55,12 @@ final class Numa {
         }
     }
 
-    private BitSet allowed(String label) throws IOException {
-        return parse(Files.readAllLines(root.resolve("proc/self/status"), StandardCharsets.ISO_8859_1).stream()
+    private String status(String label) throws IOException {
+        return Files.readAllLines(root.resolve("proc/self/status"), StandardCharsets.ISO_8859_1).stream()
                 .filter(line -> line.startsWith(label))
-                .map(line -> line.substring(label.length()))
+                .map(line -> line.substring(label.length()).strip())
                 .findFirst()
-                .orElse(""));
+                .orElse("");
     }
 
     /** A list such as {@code 0-3,8}. */

@@ -22,7 +22,7 @@ public final class MockNuma implements NumaCalls {
         write("sys/devices/system/node/node0/cpulist", "0-1");
         write("sys/devices/system/node/node2/cpulist", "2-3,6-7");
         write("sys/devices/system/node/node3/cpulist", "");
-        restrict("0-3,6-7", "0,2-3");
+        restrict("0-3,6-7", "0,2-3\nSeccomp:\t0");
     }
 
     void restrict(String cpus, String nodes) throws IOException {

@@ -85,7 +85,7 @@ class NumaTest {
     @ValueSource(
             strings = {
                 "one node",
-                "refused",
+                "refused", "seccomp",
                 "no sysfs",
                 "garbled",
                 "one node's CPUs",
@@ -96,6 +96,7 @@ class NumaTest {
         switch (why) {
             case "one node" -> host.write("sys/devices/system/node/online", "0");
             case "refused" -> host.allowed = false;
+            case "seccomp" -> host.restrict("0-3,6-7", "0,2-3\nSeccomp:\t2\nSeccomp_filters:\t1");
             case "no sysfs" -> Files.delete(root.resolve("sys/devices/system/node/online"));
             case "garbled" -> host.write("sys/devices/system/node/node3/cpulist", "x");
             case "one node's CPUs" -> host.restrict("2-3", "0,2-3");
