@@ -12,6 +12,7 @@ import dev.gyre.internal.Access;
 import dev.gyre.internal.key.BootstrapKeys;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.OnEveryDevice;
+import dev.gyre.tfhe.kernel.Kernels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,6 +23,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -167,6 +169,43 @@ class RearrangingTest {
         Map<String, long[]> out = podium.simulate(Map.of("bid", longs(5, 8, 5, 9), "bidder", longs(10, 11, 12, 13)));
         assertThat(out.get("bid")).containsExactly(9, 8, 5);
         assertThat(out.get("bidder")).containsExactly(13, 11, 10);
+    }
+
+    @Test
+    void anIndexNeedsRoomForTheRowsOfItsOwnColumn() {
+        IntType index = IntType.unsigned(1);
+        Map<String, long[]> x = Map.of("x", longs(4, 9, 1, 7, 6));
+        assertThat(Program.trace(p -> p.output("y", p.input("x", UINT8).top(2).argmin(index)))
+                        .simulate(x)
+                        .get("y"))
+                .containsExactly(1);
+        assertThatThrownBy(() -> Program.trace(
+                                p -> p.output("y", p.input("x", UINT8).top(3).argmin(index)))
+                        .simulate(x))
+                .hasMessageContaining("too narrow for 3 rows");
+        assertThatThrownBy(() -> Program.trace(p ->
+                                p.output("y", p.rowIndex(index).topBy(p.input("x", UINT8), 2)))
+                        .simulate(x))
+                .hasMessageContaining("too narrow for 5 rows");
+    }
+
+    @Test
+    void resultsThatPileUpInTheHeapAreRefusedBeforeAnyWork() {
+        IntType bit = IntType.unsigned(1);
+        // One sum takes 3 of the 7 parts, and the sixth finds the results of five.
+        int rows = Math.toIntExact(Runtime.getRuntime().maxMemory() / (7 * Kernels.BLOCK_BYTES));
+        Program chain = Program.trace(p -> p.output(
+                "y",
+                Stream.iterate(p.input("x", bit), x -> x.prefixSum(bit))
+                        .skip(6)
+                        .findFirst()
+                        .orElseThrow()));
+        try (Engine engine =
+                Engine.open(TestKeys.toy().serverKey(), EngineOptions.defaults().withDevices("cpu"))) {
+            assertThatThrownBy(() ->
+                            engine.start(chain, Map.of("x", Ciphertext.clear(bit, new long[rows])), Progress.NONE))
+                    .hasMessageContaining("the Java heap");
+        }
     }
 
     @Test

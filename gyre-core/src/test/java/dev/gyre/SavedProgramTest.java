@@ -214,6 +214,22 @@ public class SavedProgramTest {
     }
 
     @Test
+    void aLookUpIsAsLargeAsTheArrayThatARunGives() throws IOException {
+        Program chase = load(bytes(Program.trace(p -> {
+            EncArray next = p.array("next", IntType.UINT16);
+            p.output(
+                    "y",
+                    Stream.iterate(p.input("x", IntType.UINT16), next::get)
+                            .skip(40)
+                            .findFirst()
+                            .orElseThrow());
+        })));
+        assertThat(chase.simulate(Map.of("x", longs(0), "next", longs(1, 2, 0))).get("y"))
+                .containsExactly(1);
+        assertThatThrownBy(() -> chase.cost(1, Map.of("next", 4096L))).hasMessageContaining("units of size");
+    }
+
+    @Test
     void whatCouldNotBeLoadedIsNotSaved() {
         Program deep = Program.trace(p -> p.output("y", nest(p, p.input("x", UINT8), 17)));
         assertThatThrownBy(() -> deep.save(folder.resolve("deep")))

@@ -85,7 +85,8 @@ class NumaTest {
     @ValueSource(
             strings = {
                 "one node",
-                "refused", "seccomp",
+                "refused",
+                "seccomp",
                 "no sysfs",
                 "garbled",
                 "one node's CPUs",

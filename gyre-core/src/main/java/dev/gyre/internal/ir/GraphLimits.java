@@ -124,7 +124,7 @@ public final class GraphLimits {
         };
     }
 
-    private static long circuit(Node node) {
+    private long circuit(Node node) {
         long blocks = Stream.concat(Stream.of(node), node.operands().stream())
                 .mapToLong(each -> each.type().blocks())
                 .max()
@@ -139,7 +139,9 @@ public final class GraphLimits {
                         };
                     case Op.Table table -> 1 + table.entries().size();
                     case Op.Pick _ -> node.operands().size();
-                    case Op.Reduce _, Op.PickFromArray _ -> 16;
+                    case Op.PickFromArray(Op.Input array) ->
+                        1 + Math.clamp(sizes.getOrDefault(array.name(), 1L), 0, Op.Pick.MAX_ENTRIES);
+                    case Op.Reduce _ -> 16;
                     case Op.Rearrangement _ -> ROUNDS;
                     default -> 1;
                 };

@@ -5,6 +5,7 @@ import dev.gyre.GyreException;
 import dev.gyre.container.KeyId;
 import dev.gyre.internal.data.BlockColumn;
 import dev.gyre.internal.ir.Graph;
+import dev.gyre.internal.ir.Node;
 import dev.gyre.internal.ir.Op;
 import java.math.BigInteger;
 import java.util.HashMap;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What a run was given, checked against what its graph declares.
@@ -132,15 +134,26 @@ public record ProgramInputs(Map<String, BlockColumn> values, long rows, Map<Stri
         }
     }
 
-    private static void checkRowIndexes(Graph graph, long rows) {
+    private static void checkRowIndexes(Graph graph, long rowsOfRun) {
         for (Op.Input input : graph.inputs()) {
-            if (input.kind() == Op.Input.Kind.ROW_INDEX
-                    && rows > 0
-                    && !input.type().contains(BigInteger.valueOf(rows - 1))) {
+            long rows = input.kind() == Op.Input.Kind.ROW_INDEX ? Math.min(rowsOfRun, rowsRead(graph, input)) : 0;
+            if (rows > 0 && !input.type().contains(BigInteger.valueOf(rows - 1))) {
                 throw new GyreException(
                         ErrorCode.OUT_OF_RANGE,
                         "the program numbers rows in " + input.type() + ", which is too narrow for " + rows + " rows");
             }
         }
+    }
+
+    /** All rows, unless the column is only ever cut to those of a {@code top}. */
+    private static long rowsRead(Graph graph, Op.Input column) {
+        Predicate<Node> isColumn = node -> column.equals(node.op());
+        return graph.outputs().values().stream().anyMatch(isColumn)
+                ? Node.ALL_ROWS
+                : graph.nodes().stream()
+                        .filter(node -> node.operands().stream().anyMatch(isColumn))
+                        .mapToLong(node -> node.op() instanceof Op.FirstRows(long limit) ? limit : Node.ALL_ROWS)
+                        .max()
+                        .orElse(Node.ALL_ROWS);
     }
 }

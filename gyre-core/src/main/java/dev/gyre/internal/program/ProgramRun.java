@@ -76,17 +76,22 @@ public final class ProgramRun {
         };
     }
 
-    /** The heap holds a network's rows as they came, as they are, and as a round leaves them. */
+    /** The heap holds a network's rows as they came, as they are, and as a round leaves them; and what earlier networks gave. */
     private static void requireHeap(ProgramPlan.Rearranged plan, int blockWords) {
+        long earlier = 0;
         for (ProgramPlan.PlannedLeg leg : plan.legs()) {
             long blocks =
                     leg.networks().stream().mapToLong(RowNetwork::blocksARow).sum();
-            if (blocks > 0) {
+            long rows = blocks == 0 ? 0 : leg.networks().getFirst().rows();
+            if (rows > 0) {
                 Scheduler.requireHeap(
-                        leg.networks().getFirst().rows(),
-                        3 * blocks * blockWords * Long.BYTES,
+                        rows,
+                        (3 * blocks + earlier / rows) * blockWords * Long.BYTES,
                         "rows in sorted, top or prefixSum",
                         "run");
+                earlier += leg.networks().stream()
+                        .mapToLong(network -> network.kept() * network.blocksARow())
+                        .sum();
             }
         }
     }

@@ -60,25 +60,26 @@ record RowNetwork(Rearrangements.Move move, long rows, List<IntType> types, List
         return types.stream().mapToLong(IntType::blocks).sum();
     }
 
+    /** The rows of its result. */
+    long kept() {
+        return move.op() instanceof Op.Sort sort ? Math.min(rows, sort.limit()) : rows;
+    }
+
     /** Replaces the move's columns among {@code values} by what the network makes of them. */
     void run(Map<String, BlockColumn> values, RoundRunner runner) throws InterruptedException {
         List<String> names = List.copyOf(move.columns().keySet());
         List<BlockColumn[]> cells = new ArrayList<>();
         names.forEach(name -> cells.add(split(Objects.requireNonNull(values.get(name)))));
-        long kept = rows;
-        if (move.op() instanceof Op.Sort(boolean descending, long limit)) {
-            kept = Math.min(rows, limit);
-            if (types.size() > names.size()) {
-                cells.add(split(BlockColumn.clear(
-                        types.getLast(),
-                        Math.toIntExact(rows),
-                        row -> BigInteger.valueOf(descending ? rows - 1 - row : row))));
-            }
+        if (move.op() instanceof Op.Sort sort && types.size() > names.size()) {
+            cells.add(split(BlockColumn.clear(
+                    types.getLast(),
+                    Math.toIntExact(rows),
+                    row -> BigInteger.valueOf(sort.descending() ? rows - 1 - row : row))));
         }
         for (PlannedRound round : rounds) {
             run(round, cells, runner);
         }
-        long[] first = LongStream.range(0, kept).toArray();
+        long[] first = LongStream.range(0, kept()).toArray();
         for (int i = 0; i < names.size(); i++) {
             BlockColumn[] column = cells.get(i);
             values.computeIfPresent(
