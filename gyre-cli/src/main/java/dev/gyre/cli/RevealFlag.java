@@ -4,20 +4,19 @@ import dev.gyre.sql.QueryOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flag by which a server's operator lets other people's rows reach the key holder. */
+/** The flag that says whose rows may reach the key holder. Without it, only their own may. */
 final class RevealFlag {
-    enum What {
-        ROWS
+    enum What { ROWS, ANSWER
     }
 
     @Option(
             names = "--reveal",
-            paramLabel = "rows",
-            description = "Allow SQL that the key holder must finish on the rows of a table under a public key.")
+            paramLabel = "rows|answer",
+            description = "rows: allow SQL that the key holder must finish on the rows of a table under a public key." + " answer: let them finish on no table's rows, whatever joins then cost.")
     @Nullable
     What what;
 
     QueryOptions addTo(QueryOptions options) {
-        return options.withRevealRows(what != null);
+        return options.withRevealRows(what == What.ROWS).withAnswerOnly(what == What.ANSWER);
     }
 }

@@ -36,6 +36,8 @@ final class TryCommand extends Subcommand {
     @Mixin
     ModelFlag models;
 
+@Mixin RevealFlag reveal;
+
     @Mixin
     DeviceFlags devices;
 
@@ -61,7 +63,7 @@ final class TryCommand extends Subcommand {
 
     /** The query is prepared, unless it has a model, which the key holder would lack. */
     private Query open(CsvOptions reading, String sql, ClientKey key, Terminal terminal) throws IOException {
-        QueryOptions options = models.addTo(method.options(terminal));
+        QueryOptions options = reveal.addTo(models.addTo(method.options(terminal)));
         Query query = encrypt(arguments.csvFiles(reading), sql, key, options, terminal);
         return options.models().isEmpty() ? query.hiding(key) : query;
     }

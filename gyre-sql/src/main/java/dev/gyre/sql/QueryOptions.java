@@ -19,9 +19,7 @@ public final class QueryOptions {
     public static final int MOST_MAX_ROWS = 1_000;
 
     private static final QueryOptions DEFAULTS = new QueryOptions(
-            QueryMethod.AUTO,
-            false,
-            false,
+            QueryMethod.AUTO, false, false, false,
             0,
             Map.of(),
             Map.of(),
@@ -29,7 +27,7 @@ public final class QueryOptions {
 
     private final QueryMethod method;
     private final boolean squash;
-    private final boolean revealRows;
+    private final boolean revealRows; private final boolean answerOnly;
     private final int maxRows;
     private final Map<String, List<Path>> tables;
     private final Map<String, Path> models;
@@ -46,14 +44,13 @@ public final class QueryOptions {
     private QueryOptions(
             QueryMethod method,
             boolean squash,
-            boolean revealRows,
-            int maxRows,
+            boolean revealRows, boolean answerOnly, int maxRows,
             Map<String, List<Path>> tables,
             Map<String, Path> models,
             Consumer<Note> notes) {
         this.method = method;
         this.squash = squash;
-        this.revealRows = revealRows;
+        this.revealRows = revealRows; this.answerOnly = answerOnly;
         this.maxRows = maxRows;
         this.tables = tables;
         this.models = models;
@@ -67,12 +64,12 @@ public final class QueryOptions {
 
     /** Takes this method. If it cannot serve, the query is refused with the reason. */
     public QueryOptions withMethod(QueryMethod method) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }
 
     /** Says whether every encrypted value of the result is {@linkplain Engine#squash squashed}. */
     public QueryOptions withSquash(boolean squash) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }
 
     /**
@@ -80,10 +77,16 @@ public final class QueryOptions {
      * are other people's rows, so by default such a query is refused.
      */
     public QueryOptions withRevealRows(boolean revealRows) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }
 
-    /** Adds files to a further table, which {@code FROM} calls by this name. */
+    /**
+ * Says whether to insist that no table's rows go to the key holder for them to finish the query on, not even their own.
+ * The server then makes the joins, whatever they cost, and refuses a query that it cannot compute. It outweighs {@link #withRevealRows}.
+ */
+public QueryOptions withAnswerOnly(boolean answerOnly) { return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes); }
+
+/** Adds files to a further table, which {@code FROM} calls by this name. */
     public QueryOptions withTable(String name, List<Path> files) {
         Map<String, List<Path>> more = new LinkedHashMap<>(tables);
         String same = more.keySet().stream()
@@ -94,7 +97,7 @@ public final class QueryOptions {
                 same,
                 Stream.concat(more.getOrDefault(same, List.of()).stream(), files.stream())
                         .toList());
-        return new QueryOptions(method, squash, revealRows, maxRows, Collections.unmodifiableMap(more), models, notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, Collections.unmodifiableMap(more), models, notes);
     }
 
     /**
@@ -107,7 +110,7 @@ public final class QueryOptions {
                     ErrorCode.INVALID_ARGUMENT,
                     "a small lookup has room for 1 to " + MOST_MAX_ROWS + " rows, not " + maxRows);
         }
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }
 
     /**
@@ -125,12 +128,12 @@ public final class QueryOptions {
         }
         Map<String, Path> more = new LinkedHashMap<>(models);
         more.put(name, onnx);
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, Collections.unmodifiableMap(more), notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, Collections.unmodifiableMap(more), notes);
     }
 
     /** Sends notes here, before the work starts. */
     public QueryOptions withNotes(Consumer<Note> notes) {
-        return new QueryOptions(method, squash, revealRows, maxRows, tables, models, notes);
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }
 
     public QueryMethod method() {
@@ -150,9 +153,9 @@ public final class QueryOptions {
         return maxRows;
     }
 
-    public boolean revealRows() {
-        return revealRows;
-    }
+    public boolean revealRows() { return revealRows && !answerOnly; }
+
+public boolean answerOnly() { return answerOnly; }
 
     /** The file of each model, by its name. */
     public Map<String, Path> models() {

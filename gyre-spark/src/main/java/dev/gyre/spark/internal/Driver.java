@@ -54,7 +54,7 @@ public final class Driver {
         List<Part> inputs = Stream.concat(
                         parts.stream(), further.values().stream().flatMap(List::stream))
                 .toList();
-        Map<Table, List<Part>> partsOf = new HashMap<>();
+        Map<Table, List<Part>> partsOf = new LinkedHashMap<>();
         // A folder's parts go by the folder's name.
         List<String> names =
                 request.table().stream().map(name -> new Path(name).getName()).toList();
@@ -67,9 +67,12 @@ public final class Driver {
                 ScratchFolder scratch = new ScratchFolder(
                         result.scratch(), plan.plan().columns().size());
                 LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
-                Worker worker = new Worker(
+                List<List<Part>> byPlace = List.copyOf(partsOf.values());
+Map<Integer, List<Part>> joined = new HashMap<>();
+plan.plan().joins().stream().filter(join -> join.source().encrypted()).forEach(join -> joined.put(join.source().table(), byPlace.get(join.source().table())));
+Worker worker = new Worker(
                         PlanFile.write(plan, table.files().getFirst()),
-                        table.origins(Objects.requireNonNull(partsOf.get(table))),
+                        table.origins(Objects.requireNonNull(partsOf.get(table))), joined,
                         result.scratch().path(),
                         shared.share(),
                         memoryLimit,

@@ -1,5 +1,7 @@
 package dev.gyre.spark.internal;
 
+import dev.gyre.sql.table.Table;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.runtime.DeviceException;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
@@ -28,13 +30,14 @@ import org.apache.spark.util.SerializableConfiguration;
  * The executors' side of a query.
  *
  * @param plan as {@link PlanFile} stores it
+ * @param joined the parts of the tables whose encrypted columns it joins, by their places in the statement
  * @param folder that of its {@link ScratchFolder}, which no other query has
  * @param bootstraps what each task took; Spark adds up one attempt of each
  */
 @SuppressWarnings("ArrayRecordComponent") // It is only sent, never compared.
 record Worker(
         byte[] plan,
-        List<Part> parts,
+        List<Part> parts, Map<Integer, List<Part>> joined,
         Path folder,
         SharedKey key,
         long memoryLimit,
@@ -59,12 +62,14 @@ record Worker(
             TableFile first = reader.table(parts.getFirst());
             PhysicalPlan physical = compiled(first);
             Map<Integer, TableFile> files = open(task, reader);
-            ScratchFolder scratch = new ScratchFolder(
+            Map<Integer, Table> others = new HashMap<>();
+for (Map.Entry<Integer, List<Part>> other : joined.entrySet()) { others.put(other.getKey(), Table.open(other.getValue(), reader::table)); }
+ScratchFolder scratch = new ScratchFolder(
                     Place.of(folder.toString(), folder, hadoop.value()),
                     physical.plan().columns().size());
             return ExecutorEngines.with(key, ExecutorEngines.devices(context.resourcesJMap()), memoryLimit, engine -> {
                 QueryExecution execution =
-                        new QueryExecution(physical, file -> Objects.requireNonNull(files.get(file)), engine, listener);
+                        new QueryExecution(physical, file -> Objects.requireNonNull(files.get(file)), new JoinedTables(others), engine, listener);
                 String written = scratch.write(first, engine, sink -> compute(task, execution, scratch, sink));
                 bootstraps.add(execution.bootstraps());
                 return written;

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query;
 
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.answer.AnswerAlone;
 import dev.gyre.sql.query.method.QueryCost;
@@ -84,10 +85,8 @@ public record Explanation(List<String> steps, String method, long rows, long row
         PhysicalPlan physical = priced.physical();
         QueryPlan plan = physical.plan();
         List<String> steps = new ArrayList<>();
-        plan.joins()
-                .forEach(join -> steps.add("Join with " + count(join.partners().size(), "row") + " of " + join.table()
-                        + ", on clear keys: no bootstraps"));
-        if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
+        plan.joins().forEach(join -> steps.add(joinStep(join)));
+if (ClearJoin.repeats(plan.joins()) > 1) { steps.add("Keep " + count(priced.rows(), "joined row") + ", by clear columns or LIMIT: no bootstraps"); } else if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
             steps.add(String.format(
                     Locale.ROOT,
                     "Keep %,d of %s, by clear columns or LIMIT: no bootstraps",
@@ -99,9 +98,9 @@ public record Explanation(List<String> steps, String method, long rows, long row
                         Locale.ROOT,
                         "Look up %s in the encrypted dictionary of %s, %,d entries: %s",
                         literals(lookup.literals()),
-                        table.schema().column(lookup.column()).name(),
+                        plan.table().column(lookup.column()).name(),
                         priced.files().stream()
-                                .mapToLong(file -> table.files().get(file).dictionarySize(lookup.column()))
+                                .mapToLong(file -> lookup.entries(table.files().get(file)))
                                 .sum(),
                         price(cost))));
         boolean both = priced.methods().size() > 1;
@@ -136,7 +135,12 @@ public record Explanation(List<String> steps, String method, long rows, long row
         return steps;
     }
 
-    private static String rowStep(QueryPlan plan, PricedPlan priced) {
+    private static String joinStep(ClearJoin join) {
+ClearJoin.Source other = join.source();
+long rows = join.partners().rows().values().stream().mapToLong(List::size).sum() / other.width();
+return "Join with " + count(rows, "row") + " of " + other.name() + (join.keys().isEmpty() ? ", in every pair" : ", on clear keys") + (other.encrypted() ? ", and gather their encrypted columns" : "") + ": no bootstraps"; }
+
+private static String rowStep(QueryPlan plan, PricedPlan priced) {
         boolean filters = plan.secretFilter().secret();
         String rows = count(priced.rows(), "row");
         if (!plan.aggregates()) {

@@ -1,5 +1,10 @@
 package dev.gyre.sql.query;
 
+import java.util.stream.Collectors;
+import dev.gyre.sql.query.method.JoinedTables;
+import dev.gyre.sql.query.plan.JoinedColumn;
+import dev.gyre.sql.query.plan.RowTravel;
+import dev.gyre.sql.query.run.PlannedStatement;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -85,9 +90,9 @@ public final class Query implements Closeable {
     private final @Nullable SealedPlan sealed;
     private final List<NamedTable> tables;
     private final QueryOptions options;
-    private final StatementPlan statement;
+    private final PlannedStatement planned; private final long splitRows;
     private final Models models;
-    private final List<MethodChoice> choices = new ArrayList<>();
+    
 
     private Query(String sql, List<NamedTable> tables, QueryOptions options, long splitRows) throws IOException {
         if (options.maxRows() > 0) {
@@ -98,14 +103,16 @@ public final class Query implements Closeable {
         this.tables = List.copyOf(tables);
         this.options = options;
         this.models = Models.read(options.models());
-        this.statement = QueryPlanner.plan(
-                sql, tables.stream().map(NamedTable::catalog).toList(), options.revealRows(), this::readClear, models);
-        for (Fragment fragment : statement.fragments()) {
-            choices.add(new MethodChoice(fragment, HiddenConstants.NONE, table(choices.size()), options, splitRows));
-        }
-    }
+        this.splitRows = splitRows;
+this.planned = plan(options); }
 
-    private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions options, long splitRows)
+private PlannedStatement plan(QueryOptions asked) throws IOException {
+StatementPlan statement = QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), RowTravel.of(asked), this::readClear, models);
+List<MethodChoice> choices = new ArrayList<>();
+for (Fragment fragment : statement.fragments()) { choices.add(new MethodChoice(fragment, HiddenConstants.NONE, tables.get(fragment.table()).table(), asked, splitRows)); }
+return new PlannedStatement(statement, choices); }
+
+private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions options, long splitRows)
             throws IOException {
         requireNoModel(options);
         this.models = new Models();
@@ -113,16 +120,19 @@ public final class Query implements Closeable {
         this.sealed = prepared.sealed();
         this.tables = List.copyOf(tables);
         this.options = options;
-        List<Fragment> fragments = new ArrayList<>();
-        for (PreparedQuery.Piece piece : prepared.fragments()) {
-            int place = find(
-                    prepared, prepared.tables().get(piece.table()).binding().names());
-            Table table = tables.get(place).table();
-            QueryPlan plan = prepared.planOn(piece, table, options.revealRows());
-            fragments.add(new Fragment(place, _ -> plan, null, null));
+        this.splitRows = splitRows;
+List<Integer> places = prepared.tables().stream().map(target -> find(prepared, target.binding().names())).toList();
+List<Table> open = tables.stream().map(NamedTable::table).toList();
+List<Fragment> fragments = new ArrayList<>();
+List<MethodChoice> choices = new ArrayList<>();
+for (PreparedQuery.Piece piece : prepared.fragments()) {
+int place = places.get(piece.table());
+Table table = open.get(place);
+QueryPlan plan = prepared.planOn(piece, open, places, options.revealRows());
+fragments.add(new Fragment(place, _ -> plan, null, null));
             choices.add(new MethodChoice(fragments.getLast(), piece.constants(), table, options, splitRows));
         }
-        this.statement = new StatementPlan(fragments, new ClientOperator.Outer(0), List.of());
+        this.planned = new PlannedStatement(new StatementPlan(fragments, new ClientOperator.Outer(0), List.of()), choices);
     }
 
     private static void requireNoModel(QueryOptions options) {
@@ -153,11 +163,11 @@ public final class Query implements Closeable {
         return ClearPass.read(tables.get(table).table(), formula, taker);
     }
 
-    private Table table(int fragment) {
-        return tables.get(statement.fragments().get(fragment).table()).table();
-    }
+    private Table table(StatementPlan statement, int fragment) { return tables.get(statement.fragments().get(fragment).table()).table(); }
 
-    /** The names of the tables that a query reads, {@linkplain Names#fold folded}, for a caller that has many to open. */
+private JoinedTables joined() { return new JoinedTables(IntStream.range(0, tables.size()).boxed().collect(Collectors.toMap(place -> place, place -> tables.get(place).table()))); }
+
+/** The names of the tables that a query reads, {@linkplain Names#fold folded}, for a caller that has many to open. */
     public static Set<String> tablesRead(String sql, List<Cell> parameters) {
         return QueryPlanner.tablesRead(sql, parameters);
     }
@@ -255,7 +265,7 @@ public final class Query implements Closeable {
         Map<Catalog, TableSource> sources = new LinkedHashMap<>();
         further.forEach((name, rows) -> sources.put(catalog(List.of(name), rows), rows));
         sources.putIfAbsent(catalog(NamedTable.mainNames(List.of(path)), source), source);
-        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), true, ClearRows.NONE, Models.read(options.models()))
+        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), RowTravel.ANY, ClearRows.NONE, Models.read(options.models()))
                 .check(MethodChoice.SCAN_GROUPS);
         IoConsumer<List<NamedTable>> encrypt = tables -> {
             for (Map.Entry<Catalog, TableSource> entry : sources.entrySet()) {
@@ -314,8 +324,7 @@ public final class Query implements Closeable {
      *
      * @param alone the step that finishes the query at the server, if the result may hold only the answer
      */
-    private record Work(
-            List<PricedPlan> fragments, @Nullable AnswerAlone alone) {
+    private record Work(StatementPlan statement, List<PricedPlan> fragments, @Nullable AnswerAlone alone) {
         long ofFragments() {
             return fragments.stream().mapToLong(priced -> priced.total().work()).sum();
         }
@@ -331,38 +340,35 @@ public final class Query implements Closeable {
         }
     }
 
-    private Work price(Engine engine) throws IOException {
-        Delivery delivery = Delivery.of(options, engine);
-        boolean guarded = !options.revealRows()
-                && IntStream.range(0, choices.size())
-                        .anyMatch(i -> table(i).files().stream().anyMatch(TableFile::underPublicKey));
-        if (guarded) {
-            List<PricedPlan> kept = price(engine, Delivery.KEPT);
-            List<AnswerAlone.Source> sources = IntStream.range(0, kept.size())
-                    .mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(i)))
-                    .toList();
-            if (sources.stream().anyMatch(AnswerAlone.Source::pooled)) {
-                if (sealed != null) {
-                    throw AnswerAlone.ofPrepared();
-                }
-                return new Work(kept, new AnswerAlone(statement, sources, delivery, engine));
-            }
-        }
-        return new Work(price(engine, delivery), null);
-    }
+    /** Rows that may travel do, unless joining them at the server is about as quick. */
+private Work price(Engine engine) throws IOException {
+Work work = price(planned, engine);
+if (sealed != null || work.alone() != null || options.answerOnly() || !PlannedStatement.joinsMayPay(work.fragments())) { return work; }
+try {
+Work joined = price(plan(options.withAnswerOnly(true).withNotes(_ -> {})), engine);
+return joined.total() <= PlannedStatement.worth(work.fragments()) ? joined : work;
+} catch (GyreException _) {
+// The server cannot do without the key holder.
+return work; } }
 
-    private List<PricedPlan> price(Engine engine, Delivery delivery) throws IOException {
-        List<PricedPlan> priced = new ArrayList<>();
-        for (MethodChoice choice : choices) {
-            priced.add(choice.choose(engine, delivery));
-        }
-        return priced;
-    }
+private Work price(PlannedStatement cut, Engine engine) throws IOException {
+StatementPlan statement = cut.statement();
+Delivery delivery = Delivery.of(options, engine);
+if (!options.revealRows() && tables.stream().anyMatch(table -> table.catalog().underPublicKey())) {
+List<PricedPlan> kept = cut.price(engine, Delivery.KEPT);
+List<AnswerAlone.Source> sources = IntStream.range(0, kept.size()).mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(statement, i))).toList();
+if (sources.stream().anyMatch(AnswerAlone.Source::pooled)) {
+if (sealed != null) { throw AnswerAlone.ofPrepared(); }
+kept.forEach(priced -> joined().requireOneDictionary(priced.physical().plan()));
+return new Work(statement, kept, new AnswerAlone(statement, sources, delivery, engine)); } }
+List<PricedPlan> fragments = cut.price(engine, delivery);
+fragments.forEach(priced -> joined().requireOneDictionary(priced.physical().plan()));
+return new Work(statement, fragments, null); }
 
-    /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
+/** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) throws IOException {
         Work work = cancellable(() -> price(engine));
-        return Explanation.of(statement, work.fragments(), work.alone(), tables, options.method(), models);
+        return Explanation.of(work.statement(), work.fragments(), work.alone(), tables, options.method(), models);
     }
 
     /**
@@ -378,7 +384,7 @@ public final class Query implements Closeable {
             return (table, priced, sink) -> {
                 long before = earlier[0];
                 QueryExecution execution = new QueryExecution(
-                        priced.physical(), table.files()::get, engine, done -> progress.report(before + done, total));
+                        priced.physical(), table.files()::get, joined(), engine, done -> progress.report(before + done, total));
                 execution.run(priced.splits(), true, sink);
                 earlier[0] += priced.total().work();
                 return execution.bootstraps();
@@ -443,15 +449,16 @@ public final class Query implements Closeable {
                     result,
                     key,
                     sql,
-                    statement.client(plans.stream().map(PhysicalPlan::plan).toList()),
+                    work.statement().client(plans.stream().map(PhysicalPlan::plan).toList()),
                     sealed,
                     plans.stream().map(PhysicalPlan::roles).toList());
             Executor executor = start.apply(work);
             long[] bootstraps = {0};
             for (int i = 0; i < fragments.size(); i++) {
-                Table table = table(i);
+                Table table = table(work.statement(), i);
                 PricedPlan priced = fragments.get(i);
-                writer.part(table, sink -> bootstraps[0] += executor.run(table, priced, sink));
+                Catalog columns = plans.get(i).plan().table();
+writer.part((file, id) -> { JoinedColumn added = columns.joined().get(id); return added == null ? table.files().get(file).dictionary(id) : joined().dictionaryOf(added).dictionary(added.column()); }, sink -> bootstraps[0] += executor.run(table, priced, sink));
             }
             writer.finish();
             return new Outcome(
@@ -474,13 +481,13 @@ public final class Query implements Closeable {
         long bootstraps = 0;
         for (PricedPlan priced : work.fragments()) {
             List<Batch> batches = new ArrayList<>();
-            bootstraps += executor.run(table(parts.size()), priced, batches::add);
+            bootstraps += executor.run(table(work.statement(), parts.size()), priced, batches::add);
             parts.add(batches);
         }
         long before = work.ofFragments(), total = work.total();
         AnswerAlone.Finished finished = alone.run(parts, engine, done -> progress.report(before + done, total));
         ResultWriter writer = new ResultWriter(result, key, sql, finished.plan(), null, List.of(List.of()));
-        writer.part(table(0), sink -> {
+        writer.part(table(work.statement(), 0), sink -> {
             for (Batch batch : finished.batches()) {
                 sink.accept(batch);
             }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.table;
 
+import java.util.stream.Stream;
 import dev.gyre.Ciphertext;
 import dev.gyre.sql.Cell;
 import java.util.List;
@@ -13,7 +14,11 @@ public sealed interface ColumnData {
      * @param values booleans for a boolean column, else integers of the type's width; 0 under a NULL
      * @param present in a nullable column, true where there is a value
      */
-    record Encrypted(Ciphertext values, @Nullable Ciphertext present) implements ColumnData {}
+    record Encrypted(Ciphertext values, @Nullable Ciphertext present) implements ColumnData {
+/** Those of one or more row groups, end to end. */
+public static Encrypted concat(List<Encrypted> groups) {
+List<Ciphertext> present = groups.stream().flatMap(group -> Stream.ofNullable(group.present())).toList();
+return new Encrypted(Ciphertext.concat(groups.stream().map(Encrypted::values).toList()), present.isEmpty() ? null : Ciphertext.concat(present)); } }
 
     /** The cells of a column that was left unencrypted. Those of a {@link ColumnType.Spelled} type are its integers. */
     record Clear(List<Cell> cells) implements ColumnData {}

@@ -2,6 +2,7 @@ package dev.gyre.sql.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.Remedy;
 import dev.gyre.GyreException;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
@@ -39,7 +40,7 @@ class StatementsAgainstH2Test {
     private void compare(int seed, int queries) throws IOException, SQLException {
         Random random = new Random(seed * 0x9E3779B97F4A7C15L);
         RandomStatements statements = new RandomStatements(random);
-        int answered = 0;
+        int answered = 0, joined = 0;
         try (Workbench bench = new Workbench(folder, TestKeys.simulated()).inPieces(8, 16);
                 Oracle oracle = new Oracle()) {
             for (String name : RandomStatements.TABLES) {
@@ -62,7 +63,8 @@ class StatementsAgainstH2Test {
                 String sql = "SELECT * FROM (" + statements.query(i % 3) + ") q ORDER BY u NULLS FIRST, v NULLS FIRST";
                 String expected = oracle.ask(sql, List.of(0, 0));
                 answered += expected.isEmpty() ? 0 : 1;
-                for (QueryMethod method : QueryMethod.values()) {
+                joined += withNoRowsSent(bench, sql, expected, "seed " + seed);
+for (QueryMethod method : QueryMethod.values()) {
                     try {
                         assertThat(bench.with(QueryOptions.defaults().withMethod(method))
                                         .ask(sql))
@@ -75,5 +77,13 @@ class StatementsAgainstH2Test {
             }
         }
         assertThat(answered).isGreaterThan(queries / 3);
-    }
+assertThat(joined).isPositive(); }
+
+/** Asks with the server making the joins, as SQL and prepared. Gives how many of the two were not refused. */
+private static int withNoRowsSent(Workbench bench, String sql, String expected, String seed) throws IOException {
+int answered = 0;
+for (boolean hiding : List.of(true, false)) {
+try { assertThat(bench.with(QueryOptions.defaults().withAnswerOnly(true)).hiding(hiding).ask(sql)).as("%s, prepared %s: %s", seed, hiding, sql).isEqualTo(expected); answered++; }
+catch (GyreException refusal) { assertThat(refusal.remedies()).as("%s: %s", sql, refusal).extracting(Remedy::setting).contains(Remedy.Setting.REVEAL); } }
+return answered; }
 }

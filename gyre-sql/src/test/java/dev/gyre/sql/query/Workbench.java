@@ -79,18 +79,18 @@ public final class Workbench implements AutoCloseable {
     /** The prepared file of a query. */
     public byte[] hide(String sql) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Query.hide(sql, files, key, options).query().write(bytes);
+        Query.hide(sql, files, key, withFurther()).query().write(bytes);
         return bytes.toByteArray();
     }
 
     /** The server's side of a prepared file. */
     public Query open(byte[] prepared) throws IOException {
         PreparedQuery query = PreparedQuery.read("q.gyre", new ByteArrayInputStream(prepared));
-        NamedTable table = NamedTable.main(files.stream().map(Path::toString).toList(), Table.open(files));
-        return Query.of(List.of(table), query, options, splitRows);
-    }
+        return Query.of(tables(), query, options, splitRows); }
 
-    public Workbench add(String csv) throws IOException {
+private QueryOptions withFurther() { QueryOptions all = options; for (Map.Entry<String, Path> table : further.entrySet()) { all = all.withTable(table.getKey(), List.of(table.getValue())); } return all; }
+
+public Workbench add(String csv) throws IOException {
         return add(csv, CsvOptions.builder().narrow().build());
     }
 
@@ -145,8 +145,10 @@ public final class Workbench implements AutoCloseable {
 
     public Query prepare(String sql) throws IOException {
         if (hiding) {
-            return open(hide(sql));
-        }
+            return open(hide(sql)); }
+return Query.prepare(tables(), sql, options, splitRows); }
+
+private List<NamedTable> tables() throws IOException {
         List<NamedTable> tables = new ArrayList<>();
         for (Map.Entry<String, Path> table : further.entrySet()) {
             tables.add(new NamedTable(List.of(table.getKey()), Table.open(List.of(table.getValue()))));
@@ -154,7 +156,7 @@ public final class Workbench implements AutoCloseable {
         if (!files.isEmpty()) {
             tables.add(NamedTable.main(files.stream().map(Path::toString).toList(), Table.open(files)));
         }
-        return Query.prepare(tables, sql, options, splitRows);
+        return tables;
     }
 
     public Explanation explain(String sql) throws IOException {

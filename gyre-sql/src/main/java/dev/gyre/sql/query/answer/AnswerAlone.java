@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.answer;
 
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -46,7 +47,7 @@ public final class AnswerAlone {
 
         /** Whether it gives anything that is computed from other people's encrypted values. */
         public boolean pooled() {
-            return table.files().stream().anyMatch(TableFile::underPublicKey)
+            return plan().table().underPublicKey()
                     && plan().columns().stream()
                             .anyMatch(column -> column instanceof QueryPlan.Output output && output.secret());
         }
@@ -89,7 +90,7 @@ public final class AnswerAlone {
                             ? source.priced().groups()
                             : source.priced().rows(),
                     List.copyOf(physical.blockTypes().values()));
-            outlines.add(new QueryExecution(physical, source.table().files()::get, engine, _ -> {})
+            outlines.add(new QueryExecution(physical, source.table().files()::get, new JoinedTables(Map.of()), engine, _ -> {})
                     .outline(source.priced().splits()));
         }
         AnswerSlots answer = answer(outlines, (program, _, types, rows) -> {

@@ -1,5 +1,8 @@
 package dev.gyre.sql.query.bootstrap;
 
+import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.plan.JoinedColumn;
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.IntType;
@@ -65,6 +68,11 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     private record Run(int partition, int from, int rows) {}
 
     private final QueryPlan plan;
+private final Catalog table;
+
+/** For each joined column: the number of a row's partner. */
+private final Map<Integer, Expr> partners = new HashMap<>();
+
     private final List<Integer> columns;
     private final QueryContext context;
     private final RowProgram program;
@@ -79,11 +87,11 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
 
     /** The same, with some values computed by scans first. */
     public BootstrapMethod(QueryPlan plan, List<Integer> columns, QueryContext context, List<ScannedValues> scans) {
-        Schema schema = context.schema();
+        this.table = plan.table();
         this.plan = plan;
         this.columns = columns;
         this.context = context;
-        this.program = new RowProgram(plan, columns, schema, scans);
+        this.program = new RowProgram(plan, columns, scans);
         this.computedTypes = program.computed().stream().map(program::type).toList();
         this.copiedTypes = program.copies().keySet().stream().map(this::type).toList();
         Map<Integer, List<String>> literals = new LinkedHashMap<>();
@@ -92,7 +100,9 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
                 literals.computeIfAbsent(word.column(), _ -> new ArrayList<>()).add(word.literal());
             }
         }
-        literals.forEach((column, words) -> lookups.add(DictionaryLookup.of(column, words, schema)));
+        literals.forEach((column, words) -> lookups.add(DictionaryLookup.of(column, words, table)));
+Exprs exprs = new Exprs();
+table.joined().forEach((id, column) -> partners.put(id, JoinedColumn.partner(exprs, column.partnerId())));
     }
 
     /** Whether a plan's secret columns are all stored ones, so that the server computes nothing. */
@@ -108,7 +118,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         }
         return copy.presence()
                 ? IntType.BOOLEAN
-                : context.schema().column(copy.column()).type().intType();
+                : table.column(copy.column()).type().intType();
     }
 
     @Override
@@ -124,7 +134,7 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     @Override
     public long splitRows() {
         long blocks = storedColumns().stream()
-                .mapToLong(column -> context.schema().column(column).blocks())
+                .mapToLong(column -> table.column(column).blocks())
                 .sum();
         blocks += scans().stream()
                 .mapToLong(scan -> Math.ceilDiv(scan.planes(), 2))
@@ -205,27 +215,22 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     public Blocks read(SplitRows split, Session session) throws IOException {
         Blocks blocks = new Blocks(split);
         for (int column : storedColumns()) {
-            List<Ciphertext> values = new ArrayList<>();
-            List<Ciphertext> presence = new ArrayList<>();
-            for (int group = split.split().firstGroup(); group < split.split().endGroup(); group++) {
-                ColumnData.Encrypted data = (ColumnData.Encrypted) split.file().read(group, column);
-                values.add(data.values());
-                if (data.present() != null) {
-                    presence.add(data.present());
-                }
-            }
-            blocks.stored.put(new RowInput.Stored(column, false), Ciphertext.concat(values));
-            if (!presence.isEmpty()) {
-                blocks.stored.put(new RowInput.Stored(column, true), Ciphertext.concat(presence));
-            }
-        }
-        for (ScannedValues scan : scans()) {
+            JoinedColumn joined = table.joined().get(column);
+ColumnData.Encrypted data = joined == null ? read(split, column) : split.joined().read(joined);
+blocks.stored.put(new RowInput.Stored(column, false), data.values());
+if (data.present() != null) { blocks.stored.put(new RowInput.Stored(column, true), data.present()); } }
+for (ScannedValues scan : scans()) {
             blocks.scans.put(scan, scan.read(split));
         }
         return blocks;
     }
 
-    private Partial compute(Run run, Blocks blocks, Session session) {
+    private static ColumnData.Encrypted read(SplitRows split, int column) throws IOException {
+List<ColumnData.Encrypted> groups = new ArrayList<>();
+for (int group = split.split().firstGroup(); group < split.split().endGroup(); group++) { groups.add((ColumnData.Encrypted) split.file().read(group, column)); }
+return ColumnData.Encrypted.concat(groups); }
+
+private Partial compute(Run run, Blocks blocks, Session session) {
         RowSet rows = blocks.split.partitions().get(run.partition()).slice(run.from(), run.from() + run.rows());
         Map<Integer, Batch.Vector> vectors = new HashMap<>();
         Program traced = program.program();
@@ -272,21 +277,21 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
         return trivial(IntType.BOOLEAN, values);
     }
 
-    /** These rows of a column, as slices that share its memory. */
-    private static Ciphertext gather(RowInput.Stored column, RowSet rows, Blocks blocks) {
-        Ciphertext all = Objects.requireNonNull(blocks.stored.get(column));
-        List<Ciphertext> slices = new ArrayList<>();
-        for (int start = 0, end = 1; start < rows.size(); end++) {
-            int last = rows.index(end - 1);
-            if (end == rows.size() || rows.index(end) != last + 1) {
-                slices.add(all.slice(rows.index(start), last + 1L));
-                start = end;
-            }
-        }
-        return Ciphertext.concat(slices);
-    }
+    /** A column in these rows, as slices that share its memory. A joined one is that of each row's partner, or 0 if it has none. */
+private Ciphertext gather(RowInput.Stored column, RowSet rows, Blocks blocks) {
+Ciphertext all = Objects.requireNonNull(blocks.stored.get(column));
+Expr partner = partners.get(column.column());
+long[] places = partner == null ? IntStream.range(0, rows.size()).mapToLong(rows::index).toArray()
+: rows.values(partner).stream().mapToLong(number -> number == null ? -1 : Values.number(number).longValueExact()).toArray();
+List<Ciphertext> slices = new ArrayList<>();
+for (int start = 0, end = 1; start < places.length; end++) {
+long last = places[end - 1];
+if (end == places.length || places[end] != (last < 0 ? last : last + 1)) {
+slices.add(last < 0 ? Ciphertext.clear(all.type(), new long[end - start]) : all.slice(places[start], last + 1));
+start = end; } }
+return Ciphertext.concat(slices); }
 
-    /** A row that fails the encrypted filter may lie outside the type, and may wrap: it is masked. */
+/** A row that fails the encrypted filter may lie outside the type, and may wrap: it is masked. */
     private static Ciphertext trivial(IntType type, List<@Nullable Object> values) {
         List<BigInteger> numbers = new ArrayList<>(values.size());
         values.forEach(value -> numbers.add(value instanceof BigInteger number ? type.wrap(number) : BigInteger.ZERO));

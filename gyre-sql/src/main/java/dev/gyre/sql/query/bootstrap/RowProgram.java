@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.bootstrap;
 
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.EncBool;
 import dev.gyre.EncInt;
 import dev.gyre.IntType;
@@ -31,8 +32,9 @@ final class RowProgram {
     private final List<RowInput> feeds = new ArrayList<>();
     private final @Nullable Program program;
 
-    RowProgram(QueryPlan plan, List<Integer> columns, Schema schema, List<ScannedValues> scans) {
+    RowProgram(QueryPlan plan, List<Integer> columns, List<ScannedValues> scans) {
         this.plan = plan;
+Catalog table = plan.table();
         for (int column : columns) {
             RowInput.Stored copy = copy(plan, column);
             if (copy == null) {
@@ -44,7 +46,7 @@ final class RowProgram {
         program = computed.isEmpty()
                 ? null
                 : Program.trace(p ->
-                        trace(p, new RowLowering(p, id -> schema.column(id).type()).given(scans)));
+                        trace(p, new RowLowering(p, id -> table.column(id).type()).given(scans)));
     }
 
     static String output(int column, int group) {

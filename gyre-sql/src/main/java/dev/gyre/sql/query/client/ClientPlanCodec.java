@@ -195,7 +195,7 @@ public final class ClientPlanCodec {
                         Limits.COLUMNS,
                         in,
                         _ -> new TextDomain.Part(
-                                in.readInt("a dictionary's column", 0, Limits.COLUMNS - 1),
+                                in.readInt("a dictionary's column", 0, MAX_ITEMS),
                                 in.readInt("a dictionary's size", 0, Limits.DICTIONARY_WORDS))),
                 readList("a column's literals", MAX_ITEMS, in, _ -> in.readString("a literal", MAX_TEXT_BYTES)));
     }
@@ -209,7 +209,7 @@ public final class ClientPlanCodec {
                         readName("an aggregate", Reducer.values(), in), readName("an aggregate", Over.values(), in)));
     }
 
-    static void writeFormula(Formula formula, SectionWriter out) throws IOException {
+    public static void writeFormula(Formula formula, SectionWriter out) throws IOException {
         writeList(formula.steps(), out, step -> {
             out.writeString(step.op().name());
             for (int operand : step.operands()) {
@@ -224,7 +224,7 @@ public final class ClientPlanCodec {
         }
     }
 
-    static Formula readFormula(int inputs, int outputs, SectionReader in) throws IOException {
+    public static Formula readFormula(int inputs, int outputs, SectionReader in) throws IOException {
         List<Formula.Step> steps = readList("a formula", MAX_ITEMS, in, earlier -> {
             Op op = readName("an operation", Op.values(), in);
             if (op == Op.PARAMETER) {

@@ -13,20 +13,22 @@ public final class RowSet {
     private final int[] indexes;
     private final int from;
     private final int size;
+private final int repeats;
     private final Function<Expr, IntFunction<@Nullable Object>> values;
 
     /**
-     * @param indexes each row's place in the split
-     * @param values for a clear expression, its value at any place in the split
+     * @param indexes each row's place in the split, times {@code repeats}, plus which repetition of it this is
+ * @param repeats the most times that joins repeat a row
+     * @param values for a clear expression, its value at any of those indexes
      */
-    public RowSet(int[] indexes, Function<Expr, IntFunction<@Nullable Object>> values) {
-        this(indexes, 0, indexes.length, values);
+    public RowSet(int[] indexes, int repeats, Function<Expr, IntFunction<@Nullable Object>> values) {
+        this(indexes, 0, indexes.length, repeats, values);
     }
 
-    private RowSet(int[] indexes, int from, int size, Function<Expr, IntFunction<@Nullable Object>> values) {
+    private RowSet(int[] indexes, int from, int size, int repeats, Function<Expr, IntFunction<@Nullable Object>> values) {
         this.indexes = indexes;
         this.from = from;
-        this.size = size;
+        this.size = size; this.repeats = repeats;
         this.values = values;
     }
 
@@ -36,13 +38,13 @@ public final class RowSet {
 
     /** A row's place in the split, counted through its row groups. */
     public int index(int row) {
-        return indexes[from + Objects.checkIndex(row, size)];
+        return indexes[from + Objects.checkIndex(row, size)] / repeats;
     }
 
     /** Rows {@code start} to {@code end}, exclusive. */
     public RowSet slice(int start, int end) {
         Objects.checkFromToIndex(start, end, size);
-        return new RowSet(indexes, from + start, end - start, values);
+        return new RowSet(indexes, from + start, end - start, repeats, values);
     }
 
     /** A clear expression's value in each row. */
@@ -50,7 +52,7 @@ public final class RowSet {
         IntFunction<@Nullable Object> value = values.apply(clear);
         List<@Nullable Object> all = new ArrayList<>(size);
         for (int row = 0; row < size; row++) {
-            all.add(value.apply(index(row)));
+            all.add(value.apply(indexes[from + row]));
         }
         return all;
     }

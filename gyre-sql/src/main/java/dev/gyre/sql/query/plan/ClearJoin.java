@@ -1,30 +1,108 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Formula;
+import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Values;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A join that the server makes in the clear, with a table that has at most one row for each key. It adds columns to a
- * fragment's rows: one that says whether a row has a partner, and then the partner's values, or NULLs. No stored row
- * is repeated, so none enters a total twice.
+ * A join whose pairs the server finds in the clear. It adds columns to a fragment's rows: the number of a <em>partner</em>,
+ * which is a row of the other table with equal keys, and then some of that row's columns. All are NULL if there is none. It may
+ * add those several times, for as many partners. A row that has more partners than that is repeated.
  *
- * @param table the other table's name, for people to read
- * @param keys clear expressions of the fragment's row
+ * @param keys clear expressions of the fragment's row. With none, every row of the other table is a partner
  * @param ids of the columns that it adds
- * @param partners their values, by their keys, none of which is NULL
  */
-public record ClearJoin(
-        String table,
-        List<Expr> keys,
-        List<Integer> ids,
-        Map<List<@Nullable Object>, List<@Nullable Object>> partners) {
-    /** The value of one of its columns, in a row that has these keys. */
-    public @Nullable Object value(int id, List<@Nullable Object> key) {
-        List<@Nullable Object> partner = partners.get(key);
-        int place = ids.indexOf(id);
-        return place == 0 ? Values.of(partner != null) : partner == null ? null : partner.get(place - 1);
+public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partners partners) {
+    /** The most times that all of a fragment's joins may repeat a row. */
+    public static final int MAX_REPEATS = 256;
+
+    /** The most rows that the server holds of a table that it joins. */
+    private static final int MAX_PARTNERS = 1 << 20;
+
+    /** The most encrypted blocks that it holds of one, which take 384 MiB. */
+    private static final long MAX_BLOCKS = 1 << 25;
+
+    /**
+     * What a join reads of the other table.
+     *
+     * @param name for people to read
+     * @param table its place among the statement's tables
+     * @param search of one of its rows: whether it may be a partner, and then its keys
+     * @param columns those of its stored columns that the join adds
+     * @param firstOnly whether any one partner will do
+     */
+    public record Source(String name, int table, Catalog catalog, Formula search, List<Integer> columns, boolean firstOnly) {
+        /** How many columns each partner adds. */
+        public int width() { return 1 + columns.size(); }
+
+        /** Whether it adds an encrypted column. */
+        public boolean encrypted() { return blocks() > 0; }
+
+        private long blocks() { return columns.stream().mapToLong(column -> catalog.column(column).blocks()).sum(); }
+
+        /** The same join with a table as it now is. */
+        public Source on(int place, Catalog now) { return new Source(name, place, now, search, columns, firstOnly); }
+
+        /** Reads the table. Null if a key has more than so many rows, or if they are too many to hold. */
+        public @Nullable Partners read(ClearRows tables, int most) {
+            List<Formula.Step> steps = new ArrayList<>(search.steps());
+            List<Integer> outputs = new ArrayList<>(search.outputs());
+            int values = outputs.size();
+            for (int column : columns) {
+                outputs.add(steps.size());
+                steps.add(catalog.column(column).clear() ? new Formula.Step(Op.INPUT, List.of(column), null) : new Formula.Step(Op.CONSTANT, List.of(), null));
+            }
+            Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
+            long[] number = {-1}, held = {0};
+            boolean whole = (!encrypted() || catalog.rows() <= MAX_BLOCKS / blocks()) && tables.read(table, new Formula(steps, outputs), row -> {
+                number[0]++;
+                List<@Nullable Object> key = row.subList(1, values);
+                if (!Values.isTrue(row.getFirst()) || key.contains(null) || (firstOnly && rows.containsKey(key))) {
+                    return true;
+                }
+                List<@Nullable Object> partners = rows.computeIfAbsent(new ArrayList<>(key), _ -> new ArrayList<>(width()));
+                partners.add(BigInteger.valueOf(number[0]));
+                partners.addAll(row.subList(values, row.size()));
+                return partners.size() / width() <= most && ++held[0] <= MAX_PARTNERS;
+            });
+            return whole ? Partners.of(rows, width()) : null;
+        }
+    }
+
+    /**
+     * The other table's rows that may be partners.
+     *
+     * @param rows by their keys, none of which is NULL: the columns that each adds, end to end, with NULL for encrypted ones
+     * @param most the most that one key has, and at least 1
+     */
+    public record Partners(Map<List<@Nullable Object>, List<@Nullable Object>> rows, int most) {
+        /** Those of a prepared query, until the server has read the table. */
+        public static final Partners UNREAD = new Partners(Map.of(), 1);
+
+        public static Partners of(Map<List<@Nullable Object>, List<@Nullable Object>> rows, int width) {
+            return new Partners(rows, Math.max(1, rows.values().stream().mapToInt(List::size).max().orElse(0) / width));
+        }
+    }
+
+    /** The most times that it repeats a row. */
+    public int repeats() { return Math.ceilDiv(partners.most() * source.width(), ids.size()); }
+
+    /** The most times that these joins together repeat a row, or any number above {@link #MAX_REPEATS}. */
+    public static int repeats(List<ClearJoin> joins) {
+        return (int) joins.stream().mapToLong(ClearJoin::repeats).reduce(1, (a, b) -> Math.min(a * b, MAX_REPEATS + 1L));
+    }
+
+    /** The value of the column at a place among its {@link #ids}, in one repetition of a row that has these keys. */
+    public @Nullable Object value(int place, int repetition, List<@Nullable Object> key) {
+        List<@Nullable Object> values = partners.rows().get(key);
+        int at = repetition * ids.size() + place;
+        return values == null || at >= values.size() ? null : values.get(at);
     }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import java.util.function.IntUnaryOperator;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.client.ClientOperator;
@@ -63,8 +64,9 @@ public final class Concealer {
     /** The server's half of a plan. Of the key holder's, it keeps only how many codes each column has.
      *
      * @param lookup whether clear numbers are to be sent as encrypted ones are, so that only a few rows' take up room
-     */
-    public static Concealed conceal(QueryPlan plan, boolean lookup) {
+ * @param places gives a joined table its place among those of the prepared query
+ */
+    public static Concealed conceal(QueryPlan plan, boolean lookup, IntUnaryOperator places) {
 
         Concealer concealer = new Concealer(plan.secretFilter().graph(), plan.table());
         PartPlan stub = new PartPlan(
@@ -74,21 +76,22 @@ public final class Concealer {
         return new Concealed(
                 new QueryPlan(
                         (Relation.Computation) concealer.relation(
-                                plan.server(), lookup && plan.secretFilter().secret()),
+                                plan.server(), lookup && plan.secretFilter().secret(), places),
                         stub,
                         null),
                 List.copyOf(concealer.values));
     }
 
-    private Relation relation(Relation node, boolean lookup) {
+    private Relation relation(Relation node, boolean lookup, IntUnaryOperator places) {
         Relation over = node.withSources(
-                node.sources().stream().map(source -> relation(source, lookup)).toList());
+                node.sources().stream().map(source -> relation(source, lookup, places)).toList());
         return switch (over) {
             case Relation.Filter filter -> new Relation.Filter(filter.source(), required(filter.condition()));
             case Relation.Project rows -> new Relation.Project(rows.source(), rows.firstId(), columns(rows, lookup));
             case Relation.Aggregate groups ->
                 new Relation.Aggregate(groups.source(), groups.firstId(), columns(groups, lookup));
-            case Relation.TableScan _, Relation.Limit _, Relation.Join _ -> over;
+            case Relation.Join(Relation rows, ClearJoin join) -> new Relation.Join(rows, new ClearJoin(join.source().on(places.applyAsInt(join.source().table()), join.source().catalog()), join.keys().stream().map(this::required).toList(), join.ids(), join.partners()));
+case Relation.TableScan _, Relation.Limit _ -> over;
         };
     }
 
@@ -174,7 +177,7 @@ public final class Concealer {
         Expr only = inputs.size() == 1 && inputs.getFirst().secret() ? inputs.getFirst() : null;
         return only != null
                         && (only.text()
-                                || catalog.schema().column(only.input()).type() instanceof ColumnType.Enumerated)
+                                || catalog.column(only.input()).type() instanceof ColumnType.Enumerated)
                 ? only
                 : null;
     }
@@ -184,7 +187,7 @@ public final class Concealer {
         Range codes = Range.of(
                 0,
                 text.text()
-                        ? catalog.dictionarySizes().get(text.input()) - 1L
+                        ? catalog.dictionarySize(text.input()) - 1L
                         : (1L << text.range().bits()) - 1);
         return target.input(text.input(), new Expr.Traits(codes, text.nullable(), false, true));
     }
@@ -222,7 +225,7 @@ public final class Concealer {
                     throw new GyreException(
                             ErrorCode.NOT_SUPPORTED,
                             "a condition on "
-                                    + catalog.schema().column(text.input()).name()
+                                    + catalog.column(text.input()).name()
                                     + " is NULL for some of its words, which a hidden set cannot say");
                 }
                 set = Values.isTrue(holds) ? set.setBit(code) : set;

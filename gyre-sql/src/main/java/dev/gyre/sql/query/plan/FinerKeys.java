@@ -92,7 +92,7 @@ final class FinerKeys {
     private boolean isNarrow(Expr value) {
         return value.secret()
                 && (value.text()
-                        ? value.op() != Op.INPUT || catalog.dictionarySizes().get(value.input()) <= MAX_VALUES
+                        ? value.op() != Op.INPUT || catalog.dictionarySize(value.input()) <= MAX_VALUES
                         : value.range().size().compareTo(BigInteger.valueOf(MAX_VALUES)) <= 0);
     }
 

@@ -38,13 +38,13 @@ final class Fragments {
     }
 
     private final Terms terms;
-    private final boolean revealRows;
+    private final RowTravel travel;
     private final List<Fragment> fragments = new ArrayList<>();
     private final Map<List<Object>, Integer> parts = new HashMap<>();
 
-    Fragments(Terms terms, boolean revealRows) {
+    Fragments(Terms terms, RowTravel travel) {
         this.terms = terms;
-        this.revealRows = revealRows;
+        this.travel = travel;
     }
 
     List<Fragment> all() {
@@ -78,17 +78,13 @@ final class Fragments {
         if (grouping != null) {
             grouping.terms().forEach(term -> roots.add(term.value()));
         }
-        Catalog catalog = scan.catalog();
-        boolean mayReveal =
-                revealRows || !catalog.underPublicKey() || roots.stream().noneMatch(Expr::secret);
-        Supplier<GyreException> refusal = () -> scan.at()
-                .error(
-                        ErrorCode.NOT_SUPPORTED,
-                        "the key holder would have to finish this query on the rows of "
-                                + Syntax.Name.spell(scan.name())
-                                + ", which are under a public key and so other people's",
-                        FragmentPlanner.REVEAL);
-        if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
+        UnaryOperator<Expr> defined = terms.substitution(scan.defined());
+roots.replaceAll(defined);
+Catalog catalog = scan.catalog();
+boolean mayReveal = travel.allows(catalog.joining(scan.joins())) || (travel != RowTravel.NONE && roots.stream().noneMatch(Expr::secret));
+Supplier<GyreException> refusal = () -> scan.at().error(ErrorCode.NOT_SUPPORTED,
+"the key holder would have to finish this query on the rows of " + Syntax.Name.spell(scan.name()) + (travel == RowTravel.NONE ? ", and no rows may travel" : ", which are under a public key and so other people's"), FragmentPlanner.REVEAL);
+if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
             throw refusal.get();
         }
 
@@ -96,12 +92,13 @@ final class Fragments {
         // nodes keep their order.
         List<Integer> stored = scan.ids();
         Exprs exprs = new Exprs();
-        UnaryOperator<Expr> local = Terms.rewriter(
+        UnaryOperator<Expr> moved = Terms.rewriter(
                 exprs, node -> node.op() == Op.INPUT ? exprs.input(stored.indexOf(node.input()), node.traits()) : null);
-        Expr.inOrder(roots).forEach(node -> Objects.requireNonNull(local.apply(node)));
+        Expr.inOrder(roots).forEach(node -> Objects.requireNonNull(moved.apply(node)));
+UnaryOperator<Expr> local = value -> moved.apply(defined.apply(value));
         List<ClearJoin> joins = scan.joins().stream()
                 .map(join -> new ClearJoin(
-                        join.table(),
+                        join.source(),
                         join.keys().stream().map(local).toList(),
                         join.ids().stream().map(stored::indexOf).toList(),
                         join.partners()))
@@ -117,7 +114,7 @@ final class Fragments {
         List<Object> identity = List.of(
                 scan.table(),
                 joins.stream()
-                        .map(join -> List.of(Formula.of(join.keys()), join.partners()))
+                        .map(join -> List.of(Formula.of(join.keys()), join.source()))
                         .toList(),
                 purpose,
                 rowsNeeded,

@@ -64,12 +64,13 @@ public record QueryPlan(
         return server instanceof Relation.Aggregate;
     }
 
-    /** The table that it reads. */
-    public Catalog table() {
-        return nodes(server, Relation.TableScan.class).findFirst().orElseThrow().table();
-    }
+    /** The table that it reads, with what its joins add. */
+public Catalog table() { return nodes(server, Relation.TableScan.class).findFirst().orElseThrow().table().joining(joins()); }
 
-    /** All that the server computes: the two filters, and each column's value. */
+/** Whether its rows are not stored ones: a join adds encrypted columns to them, or repeats them. */
+public boolean gathers() { return joins().stream().anyMatch(join -> join.source().encrypted() || join.repeats() > 1); }
+
+/** All that the server computes: the two filters, and each column's value. */
     public List<Expr> expressions() {
         return Stream.concat(
                         Stream.of(clearFilter(), secretFilter()),
@@ -82,7 +83,7 @@ public record QueryPlan(
         return expressions().stream().allMatch(new ServerLimits(expressions(), table())::allow);
     }
 
-    /** The joins that add clear columns to the table's, in order. */
+    /** The joins that add columns to the table's, in order. */
     public List<ClearJoin> joins() {
         return nodes(server, Relation.Join.class)
                 .map(Relation.Join::join)

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import java.util.function.Function;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
@@ -24,12 +25,12 @@ public final class QueryPlanner {
      * @param revealRows whether the key holder may finish it on the rows of a table under a public key
      */
     public static StatementPlan plan(String sql, List<Catalog> tables, boolean revealRows) {
-        return plan(sql, tables, revealRows, ClearRows.NONE, new Models());
+        return plan(sql, tables, revealRows ? RowTravel.ANY : RowTravel.OWN, ClearRows.NONE, new Models());
     }
 
     /** The same, with models, and the joins that the server can make from the tables' clear columns. The plan then holds those rows. */
     public static StatementPlan plan(
-            String sql, List<Catalog> tables, boolean revealRows, ClearRows clear, Models models) {
+            String sql, List<Catalog> tables, RowTravel travel, ClearRows clear, Models models) {
         for (String name : models.names()) {
             if (Functions.exists(name) || Over.FUNCTIONS.contains(name) || name.equals("GROUPING")) {
                 throw new GyreException(
@@ -38,7 +39,7 @@ public final class QueryPlanner {
         }
         Parser.Parsed parsed = Parser.statement(
                 sql, List.of(), name -> Functions.exists(name) || models.names().contains(name), Functions::aggregates);
-        return plan(new Terms(models), parsed, tables, revealRows, clear);
+        return plan(new Terms(models), parsed, tables, travel, clear);
     }
 
     /**
@@ -47,14 +48,14 @@ public final class QueryPlanner {
      * @param parameters the values of {@code $1}, {@code $2} and so on. Each is planned as a literal would be
      */
     public static StatementPlan planSealed(
-            String sql, List<Cell> parameters, List<Catalog> tables, boolean revealRows) {
+            String sql, List<Cell> parameters, List<Catalog> tables, RowTravel travel) {
         Terms terms = new Terms(new Models());
         terms.exprs.sealConstants();
-        return plan(terms, parse(sql, parameters), tables, revealRows, ClearRows.NONE);
+        return plan(terms, parse(sql, parameters), tables, travel, ClearRows.NONE);
     }
 
     private static StatementPlan plan(
-            Terms terms, Parser.Parsed sql, List<Catalog> tables, boolean revealRows, ClearRows clear) {
+            Terms terms, Parser.Parsed sql, List<Catalog> tables, RowTravel travel, ClearRows clear) {
         BoundQuery query = new QueryBinder(terms, tables, Map.of(), null).bind(sql.query());
         List<AnswerColumn> answer = new ArrayList<>();
         for (BoundSelect.Result column : query.columns()) {
@@ -63,14 +64,16 @@ public final class QueryPlanner {
                     column.value().type(),
                     column.value().scale()));
         }
-        Fragments fragments = new Fragments(terms, revealRows);
-        ClientOperator root = new TreePlanner(
-                        terms, fragments, clear, query.columns().getFirst().at())
-                .answer(query);
-        return new StatementPlan(fragments.all(), root, answer);
-    }
+        Function<Boolean, StatementPlan> cut = dear -> {
+Fragments fragments = new Fragments(terms, travel);
+ClientOperator root = new TreePlanner(terms, fragments, new ServerJoins.Reach(clear, dear), query.columns().getFirst().at()).answer(query);
+return new StatementPlan(fragments.all(), root, answer); };
+try { return cut.apply(false); } catch (GyreException refusal) {
+if (!refusal.remedies().contains(FragmentPlanner.REVEAL)) { throw refusal; }
+// Rows that may not travel are joined at the server, whatever that costs.
+return cut.apply(true); } }
 
-    /** The names that a statement reads as tables, {@linkplain Names#fold folded}. It refuses any error of syntax. */
+/** The names that a statement reads as tables, {@linkplain Names#fold folded}. It refuses any error of syntax. */
     public static Set<String> tablesRead(String sql, List<Cell> parameters) {
         return parse(sql, parameters).tables().stream().map(TableNames::fold).collect(Collectors.toUnmodifiableSet());
     }

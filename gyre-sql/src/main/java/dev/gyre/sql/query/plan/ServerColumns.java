@@ -135,7 +135,7 @@ final class ServerColumns {
         Bounds.Bound bound = key.op() == Op.INPUT && key.text() && key.secret() ? bounds.get(key.input()) : null;
         if (bound == null
                 || bound.values().isEmpty()
-                || bound.values().size() >= catalog.dictionarySizes().get(key.input())) {
+                || bound.values().size() >= catalog.dictionarySize(key.input())) {
             return key;
         }
         List<Expr> words = bound.values().stream()
@@ -282,7 +282,7 @@ final class ServerColumns {
                 leaves.stream()
                         .filter(Expr::secret)
                         .map(leaf -> new TextDomain.Part(
-                                leaf.input(), catalog.dictionarySizes().get(leaf.input())))
+                                leaf.input(), catalog.dictionarySize(leaf.input())))
                         .distinct()
                         .toList(),
                 leaves.stream()

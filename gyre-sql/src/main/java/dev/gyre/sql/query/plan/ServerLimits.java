@@ -118,13 +118,13 @@ final class ServerLimits {
         int count = Objects.requireNonNull(literals.get(column)).size();
         long most = Math.min(
                 MAX_LITERALS,
-                MAX_LOOKUPS / Math.max(1, catalog.dictionarySizes().get(column)));
+                MAX_LOOKUPS / Math.max(1, catalog.dictionarySize(column)));
         return count <= most
                 ? null
                 : at -> new BeyondServer(
                         at,
                         ErrorCode.LIMIT_EXCEEDED,
-                        catalog.schema().column(column).name() + " is compared with " + count
+                        catalog.column(column).name() + " is compared with " + count
                                 + " literals, and the limit for a dictionary of its size is " + most,
                         "use fewer");
     }

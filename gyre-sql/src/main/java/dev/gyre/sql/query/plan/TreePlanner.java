@@ -31,7 +31,7 @@ final class TreePlanner {
     private final Terms terms;
     private final Exprs exprs;
     private final Fragments fragments;
-    private final ClearRows tables;
+    private final ServerJoins.Reach reach;
     private final JoinOrder joins;
     private final Position at;
 
@@ -42,8 +42,8 @@ final class TreePlanner {
     private final Set<Node> answering = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** @param at where a message about the whole statement points */
-    TreePlanner(Terms terms, Fragments fragments, ClearRows tables, Position at) {
-        this.tables = tables;
+    TreePlanner(Terms terms, Fragments fragments, ServerJoins.Reach reach, Position at) {
+        this.reach = reach;
         this.terms = terms;
         this.exprs = terms.exprs;
         this.fragments = fragments;
@@ -118,7 +118,7 @@ final class TreePlanner {
     /** A node's region, less the joins that the server makes. */
     private Region apart(Node node, Set<Integer> needed) {
         Region region = new Region(terms, node, needed);
-        new ServerJoins(terms, tables, region, needed).make();
+        new ServerJoins(terms, reach, region, needed).make();
         return region;
     }
 

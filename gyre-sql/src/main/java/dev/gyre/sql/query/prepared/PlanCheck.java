@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.prepared;
 
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.sql.query.client.TextDomain;
@@ -30,13 +31,12 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
     QueryPlan checked() {
         Relation source = plan.server().source();
         source = source instanceof Relation.Limit limit && !plan.aggregates() ? limit.source() : source;
-        require(
-                source instanceof Relation.Filter(Relation.Filter(Relation.TableScan scan, Expr clear), Expr _)
-                        && scan.firstId() == 0
-                        && !clear.secret(),
-                "its tree is not a table, two filters and a computation");
-        require(plan.table().dictionarySizes().size() == plan.table().schema().size(), "it lacks a dictionary's size");
-        Expr.inOrder(plan.expressions()).forEach(this::check);
+        Relation rows = source instanceof Relation.Filter(Relation.Filter(Relation below, Expr clear), Expr _) && !clear.secret() ? below : plan.server();
+while (rows instanceof Relation.Join join) { rows = join.source(); }
+require(rows instanceof Relation.TableScan scan && scan.firstId() == 0, "its tree is not a table, its joins, two filters and a computation");
+require(plan.joins().stream().allMatch(join -> join.partners().rows().isEmpty() && join.ids().size() == join.source().width() && hasSizes(join.source().catalog())) && hasSizes(plan.table()), "it lacks a dictionary's size, or holds a table's rows");
+plan.joins().forEach(join -> Expr.inOrder(join.keys()).forEach(this::check));
+Expr.inOrder(plan.expressions()).forEach(this::check);
         require(plan.withinServerLimits(), "it has an expression that the server cannot compute");
         require(!plan.secretFilter().text() && !plan.clearFilter().text(), "a filter is text");
         require(
@@ -62,7 +62,9 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
         return plan;
     }
 
-    private void check(Expr node) {
+    private static boolean hasSizes(Catalog table) { return table.dictionarySizes().size() == table.schema().size(); }
+
+private void check(Expr node) {
         Range range = node.range();
         require(
                 node.depth() <= 2 * Syntax.MAX_DEPTH
@@ -120,10 +122,11 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
     }
 
     private boolean isColumn(Expr node, int index) {
-        if (index < 0 || index >= plan.table().schema().storedSize()) {
+        Catalog table = plan.table();
+if (index < 0 || index >= table.schema().storedSize() + table.joined().size()) {
             return false;
         }
-        Column column = plan.table().schema().column(index);
+        Column column = table.column(index);
         Width width = column.type().width();
         boolean text = column.type() instanceof ColumnType.Text;
         return node.secret() != column.clear()
@@ -148,10 +151,8 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
                 fits && (domain != null) == (value.text() && value.secret()),
                 "a column of its result is of the wrong kind");
         for (TextDomain.Part part : domain == null ? List.<TextDomain.Part>of() : domain.parts()) {
-            List<Integer> sizes = plan.table().dictionarySizes();
-            require(
-                    part.column() < sizes.size() && part.size() > 0 && part.size() == sizes.get(part.column()),
-                    "it names a dictionary that the table lacks");
+            Catalog table = plan.table();
+require((part.column() < table.schema().size() || table.joined().containsKey(part.column())) && table.column(part.column()).hasDictionary() && part.size() == table.dictionarySize(part.column()),"it names a dictionary that the table lacks");
         }
     }
 

@@ -1,5 +1,9 @@
 package dev.gyre.sql.query.prepared;
 
+import java.util.stream.Collectors;
+import dev.gyre.sql.query.plan.JoinedColumn;
+import dev.gyre.sql.query.plan.ClearJoin;
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.method.HiddenConstants;
@@ -37,22 +41,27 @@ final class PlanText {
             Op.OR,
             "OR");
 
-    private final Schema schema;
+    private final Catalog table;
     private final Map<Expr, String> texts = new HashMap<>();
     private final List<String> lines = new ArrayList<>();
 
-    private PlanText(Schema schema) {
-        this.schema = schema;
+    private PlanText(Catalog table) { this.table = table;
     }
 
     static List<String> of(String table, QueryPlan plan, HiddenConstants constants) {
-        PlanText text = new PlanText(plan.table().schema());
+        PlanText text = new PlanText(plan.table());
         text.line("table", table);
-        List<Expr> nodes = Expr.inOrder(plan.expressions());
+        List<Expr> roots = new ArrayList<>(plan.expressions());
+plan.joins().forEach(join -> roots.addAll(join.keys()));
+List<Expr> nodes = Expr.inOrder(roots);
         Map<Expr, Integer> uses = new HashMap<>();
         nodes.forEach(node -> node.operands().forEach(operand -> uses.merge(operand, 1, Integer::sum)));
         nodes.forEach(node -> text.define(node, uses.getOrDefault(node, 0) > 1));
-        for (Expr filter : List.of(plan.clearFilter(), plan.secretFilter())) {
+        for (ClearJoin join : plan.joins()) {
+ClearJoin.Source other = join.source();
+String theirs = other.search().steps().stream().filter(step -> step.op() == Op.INPUT).map(step -> Syntax.Name.spell(other.catalog().column(step.operands().getFirst()).name())).collect(Collectors.joining(", "));
+text.line("join", other.name() + " (" + theirs + ") on (" + join.keys().stream().map(text::text).collect(Collectors.joining(", ")) + ")"); }
+for (Expr filter : List.of(plan.clearFilter(), plan.secretFilter())) {
             if (!filter.isTrue()) {
                 text.line("where", text.text(filter));
             }
@@ -84,7 +93,9 @@ final class PlanText {
         lines.add("%-12s%s".formatted(heading, value));
     }
 
-    private String text(Expr node) {
+    private String name(int id) { JoinedColumn joined = table.joined().get(id); return (joined == null ? "" : joined.source().name() + ".") + Syntax.Name.spell(table.column(id).name()); }
+
+private String text(Expr node) {
         return Objects.requireNonNull(texts.get(node));
     }
 
@@ -97,7 +108,7 @@ final class PlanText {
                         : text(operand))
                 .toList();
         String text = switch (node.op()) {
-            case INPUT -> Syntax.Name.spell(schema.column(node.input()).name());
+            case INPUT -> name(node.input());
             case PARAMETER -> "?";
             case CONSTANT ->
                 node.payload() instanceof String word

@@ -1,5 +1,10 @@
 package dev.gyre.sql.query.prepared;
 
+import java.util.function.IntUnaryOperator;
+import java.util.function.IntFunction;
+import dev.gyre.sql.query.method.JoinedTables;
+import dev.gyre.sql.query.plan.JoinedColumn;
+import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.ErrorCode;
@@ -67,7 +72,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
             catalogs.add(new Catalog(
                     entry.getKey(), now.schema(), binding.mostRows(), now.dictionarySizes(), now.underPublicKey()));
         }
-        StatementPlan statement = QueryPlanner.planSealed(sql, parameters, catalogs, options.revealRows());
+        StatementPlan statement = QueryPlanner.planSealed(sql, parameters, catalogs, RowTravel.of(options));
 
         if (options.maxRows() > 0 && statement.fragments().size() > 1) {
             throw new GyreException(
@@ -76,20 +81,21 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
 
         List<QueryPlan> plans = new ArrayList<>();
         List<PreparedQuery.Piece> pieces = new ArrayList<>();
-        List<Integer> read =
-                statement.fragments().stream().map(Fragment::table).distinct().toList();
-        for (Fragment fragment : statement.fragments()) {
+        List<Integer> read = new ArrayList<>();
+IntUnaryOperator place = table -> { if (!read.contains(table)) { read.add(table); } return read.indexOf(table); };
+for (Fragment fragment : statement.fragments()) {
             Table table = open.get(fragment.table());
             plans.add(plan(fragment, table, options));
-            Concealer.Concealed concealed = Concealer.conceal(plans.getLast(), options.maxRows() > 0);
+            Concealer.Concealed concealed = Concealer.conceal(plans.getLast(), options.maxRows() > 0, place);
             int maxRows = options.maxRows() > 0 ? room(plans.getLast(), options.maxRows()) : 0;
-            HiddenConstants constants = new HiddenConstants(encrypt(concealed.values(), table, key), maxRows);
+            HiddenConstants constants = new HiddenConstants(encrypt(concealed.values(), column -> dictionaries(plans.getLast().table(), column, table, open), key), maxRows);
             if (maxRows > 0) {
                 MethodChoice.requireLookup(concealed.plan(), context(table, constants), table);
             }
-            pieces.add(new PreparedQuery.Piece(read.indexOf(fragment.table()), concealed.plan(), constants));
+            pieces.add(new PreparedQuery.Piece(place.applyAsInt(fragment.table()), concealed.plan(), constants));
         }
-        boolean reveals = options.revealRows()
+        for (int table : read) { for (TableFile file : open.get(table).files()) { file.ownedBy(key); } }
+boolean reveals = options.revealRows()
                 && read.stream().anyMatch(table -> catalogs.get(table).underPublicKey());
         SealedPlan sealed = SealedPlan.seal(statement.client(plans), options.maxRows(), key);
         return new Preparation(
@@ -114,7 +120,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
         boolean scans = (columns == null ? wide.secretGroups() > QueryPlan.MAX_SECRET_GROUPS : wide.aggregates())
                 && options.method() != QueryMethod.BOOTSTRAP
                 && table.files().stream().allMatch(TableFile::hasPlanes)
-                && ScanMethod.offer(Concealer.conceal(wide, false).plan(), context(table, HiddenConstants.NONE))
+                && MethodChoice.scan(Concealer.conceal(wide, false, place -> place).plan(), context(table, HiddenConstants.NONE))
                         instanceof Offer.Served served
                 && served.rest().isEmpty();
         return scans
@@ -153,15 +159,17 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
         return plan.secretFilter().secret() ? maxRows : 0;
     }
 
-    private static List<List<HiddenConstants.Encrypted>> encrypt(List<HiddenValue> values, Table table, ClientKey key)
-            throws IOException {
-        List<TableFile> files = new ArrayList<>();
-        for (TableFile file : table.files()) {
-            files.add(file.ownedBy(key));
-        }
-        long bits = values.stream()
-                .mapToLong(value -> (long) value.bits() * (value.column() < 0 ? 1 : files.size()))
-                .sum();
+    /** A text column of some files, each with a dictionary of its own. */
+private record Text(List<TableFile> files, int column) {}
+
+private static Text dictionaries(Catalog columns, int id, Table table, List<Table> open) {
+JoinedColumn joined = columns.joined().get(id);
+if (joined == null) { return new Text(table.files(), id); }
+int place = joined.source().table();
+return new Text(List.of(new JoinedTables(Map.of(place, open.get(place))).dictionaryOf(joined)), joined.column()); }
+
+private static List<List<HiddenConstants.Encrypted>> encrypt(List<HiddenValue> values, IntFunction<Text> texts, ClientKey key) throws IOException {
+long bits = values.stream().mapToLong(value -> (long) value.bits() * (value.column() < 0 ? 1 : texts.apply(value.column()).files().size())).sum();
         if (bits > HiddenConstants.MAX_BITS) {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,
@@ -173,8 +181,8 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
         for (HiddenValue value : values) {
             if (!words.containsKey(value.column())) {
                 List<List<String>> ofFiles = new ArrayList<>();
-                for (TableFile file : files) {
-                    ofFiles.add(file.dictionary(value.column()).open(key).words());
+                Text text = texts.apply(value.column());
+for (TableFile file : text.files()) { ofFiles.add(file.ownedBy(key).dictionary(text.column()).open(key).words());
                 }
                 words.put(value.column(), ofFiles);
             }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.result;
 
+import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.KeyId;
@@ -56,7 +57,13 @@ public final class ResultWriter {
     }
 
     /** Writes the next part, whose batches were computed on this table. */
-    public void part(Table table, Batch.Source batches) throws IOException {
+public void part(Table table, Batch.Source batches) throws IOException { part((file, column) -> table.files().get(file).dictionary(column), batches); }
+
+/** Where a part's dictionaries come from. */
+public interface Dictionaries { SealedDictionary of(int file, int column) throws IOException; }
+
+/** Writes the next part. */
+public void part(Dictionaries sealed, Batch.Source batches) throws IOException {
         List<Integer> dictionaries = parts.next().dictionaries();
         currentFile = -1;
         batches.forEach(batch -> {
@@ -65,7 +72,7 @@ public final class ResultWriter {
                 container.section(section -> {
                     section.writeByte(DICTIONARIES);
                     for (int column : dictionaries) {
-                        table.files().get(batch.file()).dictionary(column).write(section);
+                        sealed.of(batch.file(), column).write(section);
                     }
                 });
             }

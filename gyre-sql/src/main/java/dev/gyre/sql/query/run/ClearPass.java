@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.run;
 
+import java.util.function.IntPredicate;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Formula;
@@ -37,7 +38,7 @@ public final class ClearPass {
         plan.columns().stream().filter(QueryPlan.ClearKey.class::isInstance).forEach(key -> wanted.add(key.value()));
         formula = Formula.of(wanted);
         joins = plan.joins();
-        constant = wanted.stream().allMatch(Expr::isConstant);
+        constant = joins.isEmpty() && wanted.stream().allMatch(Expr::isConstant);
     }
 
     /** Gives a formula's results for each of a table's rows until the taker says no, and says whether it took them all. */
@@ -58,14 +59,14 @@ public final class ClearPass {
     Map<List<@Nullable Object>, RowSet> partition(TableFile file, Split split) throws IOException {
         Cells cells = new Cells(file, split, joins);
         int rows = IntStream.range(split.firstGroup(), split.endGroup())
-                .map(file::rows)
-                .sum();
+                .map(file::rows).sum() * cells.repeats;
         Map<List<@Nullable Object>, IntStream.Builder> indexes = new LinkedHashMap<>();
         try {
             IntFunction<List<@Nullable Object>> evaluate = cells.evaluator(formula);
             IntStream.Builder partition = null;
             for (int index = 0, passed = 0; index < rows && passed < split.limit(); index++) {
-                if (index == 0 || !constant) {
+                if (!cells.exists(index)) { continue; }
+if (index == 0 || !constant) {
                     List<@Nullable Object> values = evaluate.apply(index);
                     partition = Values.isTrue(values.getFirst())
                             ? indexes.computeIfAbsent(values.subList(1, values.size()), _ -> IntStream.builder())
@@ -81,11 +82,11 @@ public final class ClearPass {
         }
         Map<List<@Nullable Object>, RowSet> partitions = new LinkedHashMap<>();
         indexes.forEach(
-                (key, some) -> partitions.put(key, new RowSet(some.build().toArray(), cells::values)));
+                (key, some) -> partitions.put(key, new RowSet(some.build().toArray(), cells.repeats, cells::values)));
         return partitions;
     }
 
-    /** A split's clear columns, each read when it is first needed. Any thread may use them. */
+    /** A split's clear columns, each read when it is first needed. Any thread may use them. Each stored row has an index for each repetition that joins could make of it. */
     private static final class Cells {
         private final TableFile file;
         private final Split split;
@@ -94,16 +95,24 @@ public final class ClearPass {
 
         private final Map<Integer, IntFunction<@Nullable Object>> joined = new HashMap<>();
 
-        Cells(TableFile file, Split split, List<ClearJoin> joins) {
-            for (ClearJoin join : joins) {
-                IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
-                join.ids().forEach(id -> joined.put(id, index -> join.value(id, keys.apply(index))));
-            }
-            this.file = file;
-            this.split = split;
-        }
+        private final List<IntPredicate> repetitions = new ArrayList<>();
+final int repeats;
 
-        IntFunction<@Nullable Object> values(Expr value) {
+Cells(TableFile file, Split split, List<ClearJoin> joins) {
+this.file = file; this.split = split; this.repeats = ClearJoin.repeats(joins);
+int earlier = 1;
+for (ClearJoin join : joins) {
+IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
+int step = earlier, own = join.repeats();
+for (int i = 0; i < join.ids().size(); i++) { int place = i;
+joined.put(join.ids().get(i), index -> join.value(place, index / step % own, keys.apply(index))); }
+if (own > 1) { repetitions.add(index -> index / step % own == 0 || join.value(0, index / step % own, keys.apply(index)) != null); }
+earlier *= own; } }
+
+/** Whether a row has enough partners for this repetition. The first always stays, as a left join needs. */
+boolean exists(int index) { return repeats == 1 || repetitions.stream().allMatch(test -> test.test(index)); }
+
+IntFunction<@Nullable Object> values(Expr value) {
             IntFunction<List<@Nullable Object>> evaluate =
                     evaluator(formulas.computeIfAbsent(value, _ -> Formula.of(List.of(value))));
             return index -> evaluate.apply(index).getFirst();
@@ -114,7 +123,7 @@ public final class ClearPass {
                 IntFunction<@Nullable Object> added = joined.get(column);
                 return added != null
                         ? added.apply(index)
-                        : Values.of(columns.computeIfAbsent(column, this::read).get(index));
+                        : Values.of(columns.computeIfAbsent(column, this::read).get(index / repeats));
             });
         }
 

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
@@ -32,7 +33,7 @@ public final class MethodChoice {
     public static final int SCAN_GROUPS = 1 << 17;
 
     /** The most work, in bootstraps, that is spent so that a row need not travel. */
-    private static final long PARTIAL_WORK_A_ROW = 2;
+    static final long WORK_A_ROW = 2;
 
     /** The most groups that bootstraps make in the place of rows. */
     private static final int FEW_GROUPS = 64;
@@ -70,7 +71,8 @@ public final class MethodChoice {
     }
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
-    static Offer scan(QueryPlan plan, QueryContext context) {
+    public static Offer scan(QueryPlan plan, QueryContext context) {
+if (plan.gathers()) { return new Offer.Refused("it reads rows as they are stored, and a join here repeats them or adds encrypted columns"); }
         return ModelScans.scores(plan).isEmpty() ? ScanMethod.offer(plan, context) : ModelScans.offer(plan, context);
     }
 
@@ -90,7 +92,7 @@ public final class MethodChoice {
         }
 
         Supplier<QueryPlan> columns = fragment.columns();
-        PricedPlan priced = columns == null ? cheapest(context, engine) : partialOrRows(columns.get(), context, engine);
+        PricedPlan priced = columns == null ? orRows(cheapest(context, engine), context, engine) : partialOrRows(columns.get(), context, engine);
         Supplier<GyreException> refusal = fragment.ifRowsTravel();
         if (refusal != null && priced.rowsSent() > 0) {
             throw refusal.get();
@@ -98,7 +100,17 @@ public final class MethodChoice {
         return priced;
     }
 
-    /** Partial aggregates stand in for rows only if they are far fewer, and neither much dearer nor much larger. */
+    /** A scan has totals for every value that a key could have. If those are far larger than the rows, and the rows may travel, they do. */
+private PricedPlan orRows(PricedPlan groups, QueryContext context, Engine engine) throws IOException {
+QueryPlan plan = groups.physical().plan();
+long bytes = groups.total().resultBytes() - SMALL_BYTES;
+if (options.method() != QueryMethod.AUTO || bytes <= 0 || plan.secretGroups() <= groups.rows() || !RowTravel.of(options).allows(plan.table()) || !ModelScans.scores(plan).isEmpty()) { return groups; }
+Planned planned = planned(0);
+if (planned.plan().aggregates()) { return groups; }
+PricedPlan rows = price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
+return rows.total().resultBytes() < bytes && rows.total().work() <= groups.total().work() ? rows : groups; }
+
+/** Partial aggregates stand in for rows only if they are far fewer, and neither much dearer nor much larger. */
     private PricedPlan partialOrRows(QueryPlan columns, QueryContext context, Engine engine) throws IOException {
         PricedPlan rows = price(
                 PhysicalPlan.byBootstraps(columns, context),
@@ -120,7 +132,7 @@ public final class MethodChoice {
             PricedPlan partial = physical == null ? rows : price(physical, planned, engine);
             boolean worthwhile = partial.rowsSent() == 0
                     && partial.groups() <= rows.rows() / 2
-                    && partial.total().work() <= rows.total().work() + PARTIAL_WORK_A_ROW * rows.rows() + SMALL_WORK
+                    && partial.total().work() <= rows.total().work() + WORK_A_ROW * rows.rows() + SMALL_WORK
                     && partial.total().resultBytes() <= rows.total().resultBytes() + SMALL_BYTES;
             return worthwhile ? partial : rows;
         } catch (GyreException _) {
@@ -262,7 +274,7 @@ public final class MethodChoice {
                 if (maxGroups == 0
                         || e.code() != ErrorCode.LIMIT_EXCEEDED
                         || !plan.aggregates()
-                        || (plan.table().underPublicKey() && !options.revealRows())) {
+                        || !RowTravel.of(options).allows(plan.table())) {
                     throw e;
                 }
                 planned = planned(0);

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
@@ -163,7 +164,7 @@ public final class PhysicalPlan {
     }
 
     long splitRows() {
-        return methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS);
+        return methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS) / ClearJoin.repeats(plan.joins());
     }
 
     /** The file that a split's batches name. Aggregates of different files merge only if they hold no codes. */

@@ -1,5 +1,7 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.sql.query.expr.Formula;
+import dev.gyre.sql.table.SchemaCodec;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
@@ -43,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PlanFile {
     private static final int MAX_ITEMS = 1 << 22;
-    private static final int MAX_RELATIONS = 16;
+    private static final int MAX_RELATIONS = 128;
 
     private static final int TABLE = 0;
     private static final int FILTER = 1;
@@ -81,10 +83,9 @@ public final class PlanFile {
             boolean scans = in.readBoolean("the method");
             Delivery delivery = ClientPlanCodec.readName("the delivery", Delivery.values(), in);
             boolean publicKey = in.readBoolean("the table's key");
-            Decoder decoder = new Decoder(in, file.schema());
-            QueryPlan plan = decoder.read();
+            QueryPlan plan = readPlan(in, file.schema());
             QueryContext context =
-                    new QueryContext(file.schema(), decoder.rows, publicKey, delivery, HiddenConstants.read(in));
+                    new QueryContext(file.schema(), plan.table().rows(), publicKey, delivery, HiddenConstants.read(in));
             if (!scans) {
                 return PhysicalPlan.byBootstraps(plan, context);
             }
@@ -152,32 +153,35 @@ public final class PlanFile {
                 write(source);
             }
             switch (node) {
-                case Relation.TableScan(Catalog table, int firstId) -> {
-                    out.writeLong(table.rows());
-                    ClientPlanCodec.writeList(table.dictionarySizes(), out, out::writeInt);
-                    out.writeInt(firstId);
+                case Relation.TableScan(Catalog table, int firstId) -> { writeSizes(table);out.writeInt(firstId);
                 }
                 case Relation.Filter filter -> refer(filter.condition());
                 case Relation.Limit limit -> out.writeLong(limit.rows());
-                case Relation.Join(Relation _, ClearJoin join) -> {
-                    out.writeString(join.table());
-                    ClientPlanCodec.writeList(join.keys(), out, this::refer);
-                    out.writeInt(join.ids().size() - 1);
-                    out.writeInt(join.partners().size());
-                    for (var partner : join.partners().entrySet()) {
-                        for (Object value : RowStream.join(partner.getKey(), partner.getValue())) {
-                            ClientPlanCodec.writeValue(value, out);
-                        }
-                    }
-                }
-                case Relation.Computation computation -> {
+                case Relation.Join(Relation _, ClearJoin join) -> write(join);
+case Relation.Computation computation -> {
                     out.writeInt(computation.firstId());
                     ClientPlanCodec.writeList(computation.columns(), out, this::write);
                 }
             }
         }
 
-        private void write(QueryPlan.Column column) throws IOException {
+        private void writeSizes(Catalog table) throws IOException { out.writeLong(table.rows()); ClientPlanCodec.writeList(table.dictionarySizes(), out, out::writeInt); }
+
+private void write(ClearJoin join) throws IOException {
+ClearJoin.Source source = join.source();
+out.writeString(source.name()); out.writeInt(source.table());
+SchemaCodec.write(source.catalog().schema(), out); writeSizes(source.catalog());
+ClientPlanCodec.writeList(join.keys(), out, this::refer);
+ClientPlanCodec.writeFormula(source.search(), out);
+ClientPlanCodec.writeList(source.columns(), out, out::writeInt);
+out.writeBoolean(source.firstOnly());
+out.writeInt(join.ids().size() / source.width());
+out.writeInt(join.partners().rows().size());
+for (var partners : join.partners().rows().entrySet()) {
+out.writeInt(partners.getValue().size() / source.width());
+for (Object value : RowStream.join(partners.getKey(), partners.getValue())) { ClientPlanCodec.writeValue(value, out); } } }
+
+private void write(QueryPlan.Column column) throws IOException {
             refer(column.value());
             switch (column) {
                 case QueryPlan.Value _ -> out.writeInt(VALUE);
@@ -211,7 +215,7 @@ public final class PlanFile {
         private final Schema schema;
         private final Exprs exprs = new Exprs();
         private final List<Expr> nodes = new ArrayList<>();
-        private long rows;
+        
         private int relations;
 
         Decoder(SectionReader in, Schema schema) {
@@ -245,14 +249,8 @@ public final class PlanFile {
                 throw in.damaged("its tree is too deep");
             }
             return switch (in.readInt("a node's kind", TABLE, AGGREGATE)) {
-                case TABLE -> {
-                    rows = in.readLong("the table's rows", 0, Long.MAX_VALUE);
-                    List<Integer> sizes = ClientPlanCodec.readList(
-                            "the dictionaries", schema.size(), in, _ -> count("a dictionary's size"));
-                    yield new Relation.TableScan(
-                            new Catalog(List.of(), schema, rows, sizes, false), count("a column's id"));
-                }
-                case FILTER -> new Relation.Filter(relation(), expr());
+                case TABLE -> new Relation.TableScan(catalog(schema), count("a column's id"));
+case FILTER -> new Relation.Filter(relation(), expr());
                 case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));
                 case JOIN -> join(relation());
                 case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
@@ -260,32 +258,30 @@ public final class PlanFile {
             };
         }
 
-        private Relation join(Relation source) throws IOException {
-            String table = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
-            List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
-            int first = source.columnIds().size(), width = in.readInt("a join's columns", 0, 4 * Limits.COLUMNS);
-            if (Expr.inOrder(keys).stream()
-                    .anyMatch(node -> node.secret() || (node.op() == Op.INPUT && node.input() >= first))) {
-                throw in.damaged("a join's keys are not clear columns of its rows");
-            }
-            Map<List<@Nullable Object>, List<@Nullable Object>> partners = new HashMap<>();
-            for (int left = count("a join's rows"); left > 0; left--) {
-                List<@Nullable Object> row = new ArrayList<>();
-                while (row.size() < keys.size() + width) {
-                    row.add(ClientPlanCodec.readValue(in));
-                }
-                partners.put(row.subList(0, keys.size()), row.subList(keys.size(), row.size()));
-            }
-            return new Relation.Join(
-                    source,
-                    new ClearJoin(
-                            table,
-                            keys,
-                            IntStream.rangeClosed(first, first + width).boxed().toList(),
-                            partners));
-        }
+        private Catalog catalog(Schema of) throws IOException {
+return new Catalog(List.of(), of, in.readLong("the table's rows", 0, Long.MAX_VALUE / (2 * ClearJoin.MAX_REPEATS)), ClientPlanCodec.readList("the dictionaries", of.size(), in, _ -> count("a dictionary's size")), false); }
 
-        private List<QueryPlan.Column> columns() throws IOException {
+private Relation join(Relation rows) throws IOException {
+String name = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
+int table = count("a joined table"), first = rows.columnIds().size();
+Catalog other = catalog(SchemaCodec.read(in));
+int stored = other.schema().storedSize();
+List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
+Formula search = ClientPlanCodec.readFormula(stored, 1 + keys.size(), in);
+if (Expr.inOrder(keys).stream().anyMatch(node -> node.secret() || (node.op() == Op.INPUT && !(node.payload() instanceof Integer id && id < first)))
+|| search.steps().stream().anyMatch(step -> step.op() == Op.INPUT && !other.column(step.operands().getFirst()).clear())) {
+throw in.damaged("a join's keys are not clear columns of its rows"); }
+ClearJoin.Source source = new ClearJoin.Source(name, table, other, search, ClientPlanCodec.readList("a join's columns", stored, in, _ -> in.readInt("a joined column", 0, stored - 1)), in.readBoolean("a join's kind"));
+int added = source.width() * in.readInt("a join's partners in a row", 1, ClearJoin.MAX_REPEATS);
+Map<List<@Nullable Object>, List<@Nullable Object>> partners = new HashMap<>();
+for (int left = count("a join's keys"); left > 0; left--) {
+int values = keys.size() + source.width() * in.readInt("a key's partners", 1, ClearJoin.MAX_REPEATS);
+List<@Nullable Object> row = new ArrayList<>();
+while (row.size() < values) { row.add(ClientPlanCodec.readValue(in)); }
+partners.put(row.subList(0, keys.size()), row.subList(keys.size(), values)); }
+return new Relation.Join(rows, new ClearJoin(source, keys, IntStream.range(first, first + added).boxed().toList(), ClearJoin.Partners.of(partners, source.width()))); }
+
+private List<QueryPlan.Column> columns() throws IOException {
             return ClientPlanCodec.readList("the columns", MAX_ITEMS, in, _ -> column(expr()));
         }
 

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.run;
 
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.spi.Engines;
@@ -36,13 +37,13 @@ public final class QueryExecution {
     private final PhysicalPlan physical;
     private final QueryPlan plan;
     private final IntFunction<TableFile> files;
-    private final Session session;
+    private final JoinedTables joined; private final Session session;
 
     /**
      * @param files the table's, by their place in it; only those of the given splits are asked for, and none is closed
      * @param done is told, one call at a time, how much {@linkplain QueryCost#work work} is done in all
      */
-    public QueryExecution(PhysicalPlan physical, IntFunction<TableFile> files, Engine engine, LongConsumer done) {
+    public QueryExecution(PhysicalPlan physical, IntFunction<TableFile> files, JoinedTables joined, Engine engine, LongConsumer done) { this.joined = joined;
         this.physical = physical;
         this.plan = physical.plan();
         this.files = files;
@@ -70,7 +71,7 @@ public final class QueryExecution {
                     codes = lookUp(file);
                 }
                 SplitRows rows = new SplitRows(
-                        file, split, List.copyOf(clear.partition(file, split).values()), codes);
+                        file, split, List.copyOf(clear.partition(file, split).values()), codes, joined);
                 if (plan.aggregates()) {
                     // The pipeline's thread adds only blocks, which are kept apart from the clear measures.
                     rows.partitions().forEach(partition -> aggregation.addClear(physical.batchFile(split), partition));
@@ -136,7 +137,7 @@ public final class QueryExecution {
         Map<String, Ciphertext> codes = new HashMap<>();
         for (Method<?> method : physical.methods()) {
             for (DictionaryLookup lookup : method.lookups()) {
-                codes.putAll(lookup.run(file, session));
+                codes.putAll(lookup.run(file, joined, session));
             }
         }
         return codes;

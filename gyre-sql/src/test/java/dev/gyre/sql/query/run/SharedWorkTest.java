@@ -3,6 +3,8 @@ package dev.gyre.sql.query.run;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Map;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.query.Query;
@@ -59,7 +61,7 @@ class SharedWorkTest {
                     TableFile first = table.files().getFirst();
                     PhysicalPlan sent = PlanFile.read(PlanFile.write(priced.physical(), first), first);
                     Supplier<QueryExecution> worker =
-                            () -> new QueryExecution(sent, table.files()::get, bench.engine(), _ -> {});
+                            () -> new QueryExecution(sent, table.files()::get, new JoinedTables(Map.of()), bench.engine(), _ -> {});
                     if (priced.physical().needsMerging()) {
                         inATree(priced.splits(), worker, true, sink);
                     } else {
