@@ -67,7 +67,7 @@ class RefusalTest {
             §DELETE FROM t                                       => DELETE is not supported
             SELECT age FROM t WHERE city §LIKE 'O%'              => cannot compute LIKE under encryption
             SELECT age §// 2 FROM t                              => '//' is not
-            SELECT age FROM t WHERE ok §IS UNKNOWN               => IS UNKNOWN is not supported; use IS NULL
+            SELECT age FROM t WHERE §(age, 1) < (2, 3)           => this use of a row of values is not supported
             SELECT age FROM t ORDER BY city §COLLATE nocase      => COLLATE is not
             SELECT COUNT(t.§*) FROM t                            => only SELECT * and COUNT(*)
             SELECT age FROM t LIMIT 2§, 3                        => write LIMIT n OFFSET skip

@@ -3,6 +3,11 @@ package dev.gyre.sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gyre.container.Resealing;
+import dev.gyre.GyreException;
+import dev.gyre.Progress;
+import java.io.OutputStream;
+import java.util.List;
 import dev.gyre.ClientKey;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
@@ -66,6 +71,19 @@ try (Workbench bench = new Workbench(folder, TestKeys.simulated(), ServerKey.Fea
 String sql = "SELECT SUM(n * rate) FROM t JOIN rates USING (shop)";
 check(bench, sql, "33");
 assertThatThrownBy(() -> bench.hiding(true).ask(sql)).hasMessageContaining("prepared"); } }
+
+@Test @Tag("full") void noChangedByteOfAPreparedJoinBreaksTheServer() throws IOException {
+try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build()).with(NO_ROWS)) {
+byte[] sound = bench.hide("SELECT MAX(city), SUM(rate) FROM t JOIN shops USING (shop) JOIN rates USING (shop)");
+int accepted = 0, refused = 0;
+for (int at = 0; at < sound.length; at++) {
+for (int change : new int[] {1, -1}) {
+byte[] changed = sound.clone();
+changed[at] += (byte) change;
+try (Query query = bench.open(Resealing.reseal(changed))) { query.run(bench.engine(), OutputStream.nullOutputStream(), Progress.NONE); accepted++; }
+catch (GyreException _) { refused++; }
+catch (RuntimeException e) { throw new AssertionError("byte " + at + ", changed by " + change, e); } } }
+assertThat(List.of(accepted, refused)).allMatch(count -> count > 20); } }
 
 @Test void areChosenIfClearFiltersLeaveFewPairs() throws IOException {
 String many = IntStream.range(0, 600).mapToObj(i -> i + "," + i % 4).collect(Collectors.joining("\n", "shop,n\n", "\n"));

@@ -114,11 +114,7 @@ public sealed interface ClientOperator
 
         @Override
         public RowStream rows(Evaluation evaluation) {
-            return source.rows(evaluation).map(row -> {
-                List<@Nullable Object> results = formula.evaluate(row::get);
-                return Values.isTrue(results.getFirst()) ? results.subList(1, results.size()) : null;
-            });
-        }
+            return source.rows(evaluation).map(row -> formula.evaluateWhere(row::get));}
     }
 
     /**

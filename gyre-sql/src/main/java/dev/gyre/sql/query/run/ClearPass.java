@@ -62,16 +62,13 @@ public final class ClearPass {
                 .map(file::rows).sum() * cells.repeats;
         Map<List<@Nullable Object>, IntStream.Builder> indexes = new LinkedHashMap<>();
         try {
-            IntFunction<List<@Nullable Object>> evaluate = cells.evaluator(formula);
+            
             IntStream.Builder partition = null;
             for (int index = 0, passed = 0; index < rows && passed < split.limit(); index++) {
                 if (!cells.exists(index)) { continue; }
 if (index == 0 || !constant) {
-                    List<@Nullable Object> values = evaluate.apply(index);
-                    partition = Values.isTrue(values.getFirst())
-                            ? indexes.computeIfAbsent(values.subList(1, values.size()), _ -> IntStream.builder())
-                            : null;
-                }
+                    List<@Nullable Object> keys = formula.evaluateWhere(cells.row(index));
+partition = keys == null ? null : indexes.computeIfAbsent(keys, _ -> IntStream.builder());}
                 if (partition != null) {
                     partition.add(index);
                     passed++;
@@ -119,12 +116,13 @@ IntFunction<@Nullable Object> values(Expr value) {
         }
 
         IntFunction<List<@Nullable Object>> evaluator(Formula formula) {
-            return index -> formula.evaluate(column -> {
+            return index -> formula.evaluate(row(index)); }
+
+IntFunction<@Nullable Object> row(int index) { return column -> {
                 IntFunction<@Nullable Object> added = joined.get(column);
                 return added != null
                         ? added.apply(index)
-                        : Values.of(columns.computeIfAbsent(column, this::read).get(index / repeats));
-            });
+                        : Values.of(columns.computeIfAbsent(column, this::read).get(index / repeats)); };
         }
 
         private List<Cell> read(int column) {

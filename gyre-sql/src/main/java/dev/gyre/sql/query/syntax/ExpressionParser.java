@@ -1,5 +1,8 @@
 package dev.gyre.sql.query.syntax;
 
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.Collections;
 import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.SqlType;
@@ -37,7 +40,8 @@ final class ExpressionParser {
 
     private final IdentityHashMap<Syntax, Integer> heights = new IdentityHashMap<>();
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    private int depth;
+    private final Set<Syntax> rowTests = Collections.newSetFromMap(new IdentityHashMap<>());
+private int depth;
 
     /** The greatest height so far in the innermost subquery. */
     private int tallest;
@@ -162,8 +166,8 @@ final class ExpressionParser {
             }
             default -> {
                 if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && tokens.opensQuery(1)) {
-                    return quantified(operator.equals("!=") ? "<>" : operator, operands, at);
-                }
+                    return quantified(operator.equals("!=") ? "<>" : operator, operands, at); }
+if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && tokens.word(2).equals("ARRAY")) { return inArray(operator, operands, at); }
                 operands.add(above(level));
             }
         }
@@ -174,7 +178,7 @@ final class ExpressionParser {
         boolean not = tokens.accept("NOT");
         Syntax test = switch (tokens.word(0)) {
             case "NULL", "TRUE", "FALSE" -> call("IS " + tokens.take().word(), at, value);
-            case "UNKNOWN" -> throw at.unsupported("IS UNKNOWN", "use IS NULL");
+            case "UNKNOWN" -> { tokens.take(); yield call("IS NULL", at, call("NOT", at, value)); }
             case "DISTINCT" -> {
                 List.of("DISTINCT", "FROM").forEach(tokens::expect);
                 yield made(new Syntax.Call("IS DISTINCT FROM", false, List.of(value, above(Level.IS)), at));
@@ -202,7 +206,7 @@ final class ExpressionParser {
                 tokens.expect("(");
                 Syntax inner = expression();
                 if (tokens.word(0).equals(",")) {
-                    throw at.unsupported("a row of values");
+                    yield rowTest(inner, at);
                 }
                 tokens.expect(")");
                 yield inner;
@@ -291,7 +295,47 @@ final class ExpressionParser {
                         .call(name));
     }
 
-    private Syntax quantified(String comparison, List<Syntax> operands, Position at) {
+    /** {@code = ANY} of an array is {@code IN}, and {@code <> ALL} is {@code NOT IN}. */
+private Syntax inArray(String operator, List<Syntax> operands, Position at) {
+boolean all = tokens.take().word().equals("ALL");
+if (!operator.matches(all ? "<>|!=" : "=")) { throw at.unsupported("this test of an array", "write = ANY or <> ALL, or use a subquery"); }
+List.of("(", "ARRAY", "[").forEach(tokens::expect);
+operands.addAll(tokens.list(this::expression));
+List.of("]", ")").forEach(tokens::expect);
+Syntax in = made(new Syntax.Call("IN", false, operands, at));
+return all ? call("NOT", at, in) : in; }
+
+/** The rest of a row of values, and the test that must follow it. */
+private Syntax rowTest(Syntax first, Position at) {
+tokens.expect(",");
+List<Syntax> row = new ArrayList<>(List.of(first));
+row.addAll(tokens.list(this::expression));
+tokens.expect(")");
+// Each value is repeated for every row of a list, so rows within rows would multiply.
+if (row.stream().anyMatch(value -> value.contains(rowTests::contains)) || !tokens.word(0).matches("=|<>|!=|IN|NOT")) { throw at.unsupported("this use of a row of values", "test one with =, <> or IN, outside any other"); }
+boolean not = tokens.accept("NOT");
+Syntax test;
+if (not || tokens.word(0).equals("IN")) {
+tokens.expect("IN");
+if (tokens.opensQuery(0)) { test = subquery("=", row, at); } else {
+tokens.expect("(");
+test = made(new Syntax.Call("OR", false, Stream.concat(tokens.list(() -> equalRow(row)).stream(), Stream.of(new Syntax.Literal(new Cell.Bool(false), at))).toList(), at));
+tokens.expect(")"); }
+} else { not = !tokens.take().word().equals("="); test = equalRow(row); }
+if (nextLevel().compareTo(Level.IS) > 0) { throw tokens.at().syntaxError("syntax error; put the test before this in parentheses"); }
+rowTests.add(test);
+return not ? call("NOT", at, test) : test; }
+
+/** Reads a row of values, and gives the test that it equals this one. */
+private Syntax equalRow(List<Syntax> row) {
+Position at = tokens.at();
+tokens.expect("(");
+List<Syntax> other = tokens.list(this::expression);
+tokens.expect(")");
+if (other.size() != row.size()) { throw at.syntaxError("this row needs " + row.size() + " values, not " + other.size()); }
+return made(new Syntax.Call("AND", false, IntStream.range(0, row.size()).mapToObj(i -> made(new Syntax.Call("=", false, List.of(row.get(i), other.get(i)), at))).toList(), at)); }
+
+private Syntax quantified(String comparison, List<Syntax> operands, Position at) {
         if (!tokens.take().word().equals("ALL")) {
             return subquery(comparison, operands, at);
         }
