@@ -84,7 +84,8 @@ final class ExplainCommand extends Subcommand {
         return TryCommand.encrypt(
                 arguments.csvFiles(options),
                 arguments.sql(),
-                Keys.simulated(), reveal.addTo(models.addTo(method.options(terminal))),
+                Keys.simulated(),
+                reveal.addTo(models.addTo(method.options(terminal))),
                 terminal);
     }
 

@@ -6,13 +6,16 @@ import picocli.CommandLine.Option;
 
 /** The flag that says whose rows may reach the key holder. Without it, only their own may. */
 final class RevealFlag {
-    enum What { ROWS, ANSWER
+    enum What {
+        ROWS,
+        ANSWER
     }
 
     @Option(
             names = "--reveal",
             paramLabel = "rows|answer",
-            description = "rows: allow SQL that the key holder must finish on the rows of a table under a public key." + " answer: let them finish on no table's rows, whatever joins then cost.")
+            description = "rows: allow SQL that the key holder must finish on the rows of a table under a public key."
+                    + " answer: let them finish on no table's rows, whatever joins then cost.")
     @Nullable
     What what;
 

@@ -36,7 +36,8 @@ final class TryCommand extends Subcommand {
     @Mixin
     ModelFlag models;
 
-@Mixin RevealFlag reveal;
+    @Mixin
+    RevealFlag reveal;
 
     @Mixin
     DeviceFlags devices;

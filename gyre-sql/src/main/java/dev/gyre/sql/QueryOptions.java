@@ -19,7 +19,10 @@ public final class QueryOptions {
     public static final int MOST_MAX_ROWS = 1_000;
 
     private static final QueryOptions DEFAULTS = new QueryOptions(
-            QueryMethod.AUTO, false, false, false,
+            QueryMethod.AUTO,
+            false,
+            false,
+            false,
             0,
             Map.of(),
             Map.of(),
@@ -27,7 +30,8 @@ public final class QueryOptions {
 
     private final QueryMethod method;
     private final boolean squash;
-    private final boolean revealRows; private final boolean answerOnly;
+    private final boolean revealRows;
+    private final boolean answerOnly;
     private final int maxRows;
     private final Map<String, List<Path>> tables;
     private final Map<String, Path> models;
@@ -44,13 +48,16 @@ public final class QueryOptions {
     private QueryOptions(
             QueryMethod method,
             boolean squash,
-            boolean revealRows, boolean answerOnly, int maxRows,
+            boolean revealRows,
+            boolean answerOnly,
+            int maxRows,
             Map<String, List<Path>> tables,
             Map<String, Path> models,
             Consumer<Note> notes) {
         this.method = method;
         this.squash = squash;
-        this.revealRows = revealRows; this.answerOnly = answerOnly;
+        this.revealRows = revealRows;
+        this.answerOnly = answerOnly;
         this.maxRows = maxRows;
         this.tables = tables;
         this.models = models;
@@ -81,12 +88,14 @@ public final class QueryOptions {
     }
 
     /**
- * Says whether to insist that no table's rows go to the key holder for them to finish the query on, not even their own.
- * The server then makes the joins, whatever they cost, and refuses a query that it cannot compute. It outweighs {@link #withRevealRows}.
- */
-public QueryOptions withAnswerOnly(boolean answerOnly) { return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes); }
+     * Says whether to insist that no table's rows go to the key holder for them to finish the query on, not even their own.
+     * The server then makes the joins, whatever they cost, and refuses a query that it cannot compute. It outweighs {@link #withRevealRows}.
+     */
+    public QueryOptions withAnswerOnly(boolean answerOnly) {
+        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
+    }
 
-/** Adds files to a further table, which {@code FROM} calls by this name. */
+    /** Adds files to a further table, which {@code FROM} calls by this name. */
     public QueryOptions withTable(String name, List<Path> files) {
         Map<String, List<Path>> more = new LinkedHashMap<>(tables);
         String same = more.keySet().stream()
@@ -97,7 +106,8 @@ public QueryOptions withAnswerOnly(boolean answerOnly) { return new QueryOptions
                 same,
                 Stream.concat(more.getOrDefault(same, List.of()).stream(), files.stream())
                         .toList());
-        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, Collections.unmodifiableMap(more), models, notes);
+        return new QueryOptions(
+                method, squash, revealRows, answerOnly, maxRows, Collections.unmodifiableMap(more), models, notes);
     }
 
     /**
@@ -128,7 +138,8 @@ public QueryOptions withAnswerOnly(boolean answerOnly) { return new QueryOptions
         }
         Map<String, Path> more = new LinkedHashMap<>(models);
         more.put(name, onnx);
-        return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, Collections.unmodifiableMap(more), notes);
+        return new QueryOptions(
+                method, squash, revealRows, answerOnly, maxRows, tables, Collections.unmodifiableMap(more), notes);
     }
 
     /** Sends notes here, before the work starts. */
@@ -153,9 +164,13 @@ public QueryOptions withAnswerOnly(boolean answerOnly) { return new QueryOptions
         return maxRows;
     }
 
-    public boolean revealRows() { return revealRows && !answerOnly; }
+    public boolean revealRows() {
+        return revealRows && !answerOnly;
+    }
 
-public boolean answerOnly() { return answerOnly; }
+    public boolean answerOnly() {
+        return answerOnly;
+    }
 
     /** The file of each model, by its name. */
     public Map<String, Path> models() {

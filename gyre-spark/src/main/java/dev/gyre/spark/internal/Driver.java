@@ -68,11 +68,15 @@ public final class Driver {
                         result.scratch(), plan.plan().columns().size());
                 LongAccumulator bootstraps = spark.sc().longAccumulator("bootstraps");
                 List<List<Part>> byPlace = List.copyOf(partsOf.values());
-Map<Integer, List<Part>> joined = new HashMap<>();
-plan.plan().joins().stream().filter(join -> join.source().encrypted()).forEach(join -> joined.put(join.source().table(), byPlace.get(join.source().table())));
-Worker worker = new Worker(
+                Map<Integer, List<Part>> joined = new HashMap<>();
+                plan.plan().joins().stream()
+                        .filter(join -> join.source().encrypted())
+                        .forEach(join -> joined.put(
+                                join.source().table(), byPlace.get(join.source().table())));
+                Worker worker = new Worker(
                         PlanFile.write(plan, table.files().getFirst()),
-                        table.origins(Objects.requireNonNull(partsOf.get(table))), joined,
+                        table.origins(Objects.requireNonNull(partsOf.get(table))),
+                        joined,
                         result.scratch().path(),
                         shared.share(),
                         memoryLimit,

@@ -1,13 +1,13 @@
 package dev.gyre.spark.internal;
 
-import dev.gyre.sql.table.Table;
-import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.runtime.DeviceException;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PlanFile;
 import dev.gyre.sql.query.run.QueryExecution;
+import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.io.Serializable;
@@ -37,7 +37,8 @@ import org.apache.spark.util.SerializableConfiguration;
 @SuppressWarnings("ArrayRecordComponent") // It is only sent, never compared.
 record Worker(
         byte[] plan,
-        List<Part> parts, Map<Integer, List<Part>> joined,
+        List<Part> parts,
+        Map<Integer, List<Part>> joined,
         Path folder,
         SharedKey key,
         long memoryLimit,
@@ -63,13 +64,19 @@ record Worker(
             PhysicalPlan physical = compiled(first);
             Map<Integer, TableFile> files = open(task, reader);
             Map<Integer, Table> others = new HashMap<>();
-for (Map.Entry<Integer, List<Part>> other : joined.entrySet()) { others.put(other.getKey(), Table.open(other.getValue(), reader::table)); }
-ScratchFolder scratch = new ScratchFolder(
+            for (Map.Entry<Integer, List<Part>> other : joined.entrySet()) {
+                others.put(other.getKey(), Table.open(other.getValue(), reader::table));
+            }
+            ScratchFolder scratch = new ScratchFolder(
                     Place.of(folder.toString(), folder, hadoop.value()),
                     physical.plan().columns().size());
             return ExecutorEngines.with(key, ExecutorEngines.devices(context.resourcesJMap()), memoryLimit, engine -> {
-                QueryExecution execution =
-                        new QueryExecution(physical, file -> Objects.requireNonNull(files.get(file)), new JoinedTables(others), engine, listener);
+                QueryExecution execution = new QueryExecution(
+                        physical,
+                        file -> Objects.requireNonNull(files.get(file)),
+                        new JoinedTables(others),
+                        engine,
+                        listener);
                 String written = scratch.write(first, engine, sink -> compute(task, execution, scratch, sink));
                 bootstraps.add(execution.bootstraps());
                 return written;

@@ -132,8 +132,8 @@ class LocalModeTest {
         QueryOptions options = QueryOptions.defaults().withTable("shops", List.of(folder.resolve("table-shops.gyre")));
         run(new Request(Shops.names(bench), sql, result.toString(), options), Progress.NONE);
         assertThat(Shops.answer(result, OWNER)).startsWith("2,").isEqualTo(bench.ask(sql));
-run(new Request(Shops.names(bench), sql, result.toString(), options.withAnswerOnly(true)), Progress.NONE);
-assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+        run(new Request(Shops.names(bench), sql, result.toString(), options.withAnswerOnly(true)), Progress.NONE);
+        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
     }
 
     private Request onSharedDisk(String sql) {

@@ -1,10 +1,10 @@
 package dev.gyre.sql.query;
 
-import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.answer.AnswerAlone;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.model.Models;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.StatementPlan;
 import dev.gyre.sql.query.run.PhysicalPlan;
@@ -86,7 +86,9 @@ public record Explanation(List<String> steps, String method, long rows, long row
         QueryPlan plan = physical.plan();
         List<String> steps = new ArrayList<>();
         plan.joins().forEach(join -> steps.add(joinStep(join)));
-if (ClearJoin.repeats(plan.joins()) > 1) { steps.add("Keep " + count(priced.rows(), "joined row") + ", by clear columns or LIMIT: no bootstraps"); } else if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
+        if (ClearJoin.repeats(plan.joins()) > 1) {
+            steps.add("Keep " + count(priced.rows(), "joined row") + ", by clear columns or LIMIT: no bootstraps");
+        } else if (!plan.clearFilter().isTrue() || priced.rows() < table.rows()) {
             steps.add(String.format(
                     Locale.ROOT,
                     "Keep %,d of %s, by clear columns or LIMIT: no bootstraps",
@@ -136,11 +138,15 @@ if (ClearJoin.repeats(plan.joins()) > 1) { steps.add("Keep " + count(priced.rows
     }
 
     private static String joinStep(ClearJoin join) {
-ClearJoin.Source other = join.source();
-long rows = join.partners().rows().values().stream().mapToLong(List::size).sum() / other.width();
-return "Join with " + count(rows, "row") + " of " + other.name() + (join.keys().isEmpty() ? ", in every pair" : ", on clear keys") + (other.encrypted() ? ", and gather their encrypted columns" : "") + ": no bootstraps"; }
+        ClearJoin.Source other = join.source();
+        long rows =
+                join.partners().rows().values().stream().mapToLong(List::size).sum() / other.width();
+        return "Join with " + count(rows, "row") + " of " + other.name()
+                + (join.keys().isEmpty() ? ", in every pair" : ", on clear keys")
+                + (other.encrypted() ? ", and gather their encrypted columns" : "") + ": no bootstraps";
+    }
 
-private static String rowStep(QueryPlan plan, PricedPlan priced) {
+    private static String rowStep(QueryPlan plan, PricedPlan priced) {
         boolean filters = plan.secretFilter().secret();
         String rows = count(priced.rows(), "row");
         if (!plan.aggregates()) {

@@ -1,10 +1,5 @@
 package dev.gyre.sql.query;
 
-import java.util.stream.Collectors;
-import dev.gyre.sql.query.method.JoinedTables;
-import dev.gyre.sql.query.plan.JoinedColumn;
-import dev.gyre.sql.query.plan.RowTravel;
-import dev.gyre.sql.query.run.PlannedStatement;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -22,12 +17,15 @@ import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.HiddenConstants;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.ClearRows;
 import dev.gyre.sql.query.plan.Fragment;
+import dev.gyre.sql.query.plan.JoinedColumn;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
+import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.sql.query.plan.StatementPlan;
 import dev.gyre.sql.query.prepared.Preparation;
 import dev.gyre.sql.query.prepared.PreparedQuery;
@@ -38,6 +36,7 @@ import dev.gyre.sql.query.result.SealedPlan;
 import dev.gyre.sql.query.run.ClearPass;
 import dev.gyre.sql.query.run.MethodChoice;
 import dev.gyre.sql.query.run.PhysicalPlan;
+import dev.gyre.sql.query.run.PlannedStatement;
 import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.Encrypter;
@@ -62,6 +61,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,9 +90,9 @@ public final class Query implements Closeable {
     private final @Nullable SealedPlan sealed;
     private final List<NamedTable> tables;
     private final QueryOptions options;
-    private final PlannedStatement planned; private final long splitRows;
+    private final PlannedStatement planned;
+    private final long splitRows;
     private final Models models;
-    
 
     private Query(String sql, List<NamedTable> tables, QueryOptions options, long splitRows) throws IOException {
         if (options.maxRows() > 0) {
@@ -104,15 +104,21 @@ public final class Query implements Closeable {
         this.options = options;
         this.models = Models.read(options.models());
         this.splitRows = splitRows;
-this.planned = plan(options); }
+        this.planned = plan(options);
+    }
 
-private PlannedStatement plan(QueryOptions asked) throws IOException {
-StatementPlan statement = QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), RowTravel.of(asked), this::readClear, models);
-List<MethodChoice> choices = new ArrayList<>();
-for (Fragment fragment : statement.fragments()) { choices.add(new MethodChoice(fragment, HiddenConstants.NONE, tables.get(fragment.table()).table(), asked, splitRows)); }
-return new PlannedStatement(statement, choices); }
+    private PlannedStatement plan(QueryOptions asked) throws IOException {
+        StatementPlan statement = QueryPlanner.plan(
+                sql, tables.stream().map(NamedTable::catalog).toList(), RowTravel.of(asked), this::readClear, models);
+        List<MethodChoice> choices = new ArrayList<>();
+        for (Fragment fragment : statement.fragments()) {
+            choices.add(new MethodChoice(
+                    fragment, HiddenConstants.NONE, tables.get(fragment.table()).table(), asked, splitRows));
+        }
+        return new PlannedStatement(statement, choices);
+    }
 
-private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions options, long splitRows)
+    private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions options, long splitRows)
             throws IOException {
         requireNoModel(options);
         this.models = new Models();
@@ -121,18 +127,21 @@ private Query(PreparedQuery prepared, List<NamedTable> tables, QueryOptions opti
         this.tables = List.copyOf(tables);
         this.options = options;
         this.splitRows = splitRows;
-List<Integer> places = prepared.tables().stream().map(target -> find(prepared, target.binding().names())).toList();
-List<Table> open = tables.stream().map(NamedTable::table).toList();
-List<Fragment> fragments = new ArrayList<>();
-List<MethodChoice> choices = new ArrayList<>();
-for (PreparedQuery.Piece piece : prepared.fragments()) {
-int place = places.get(piece.table());
-Table table = open.get(place);
-QueryPlan plan = prepared.planOn(piece, open, places, options.revealRows());
-fragments.add(new Fragment(place, _ -> plan, null, null));
+        List<Integer> places = prepared.tables().stream()
+                .map(target -> find(prepared, target.binding().names()))
+                .toList();
+        List<Table> open = tables.stream().map(NamedTable::table).toList();
+        List<Fragment> fragments = new ArrayList<>();
+        List<MethodChoice> choices = new ArrayList<>();
+        for (PreparedQuery.Piece piece : prepared.fragments()) {
+            int place = places.get(piece.table());
+            Table table = open.get(place);
+            QueryPlan plan = prepared.planOn(piece, open, places, options.revealRows());
+            fragments.add(new Fragment(place, _ -> plan, null, null));
             choices.add(new MethodChoice(fragments.getLast(), piece.constants(), table, options, splitRows));
         }
-        this.planned = new PlannedStatement(new StatementPlan(fragments, new ClientOperator.Outer(0), List.of()), choices);
+        this.planned =
+                new PlannedStatement(new StatementPlan(fragments, new ClientOperator.Outer(0), List.of()), choices);
     }
 
     private static void requireNoModel(QueryOptions options) {
@@ -163,11 +172,18 @@ fragments.add(new Fragment(place, _ -> plan, null, null));
         return ClearPass.read(tables.get(table).table(), formula, taker);
     }
 
-    private Table table(StatementPlan statement, int fragment) { return tables.get(statement.fragments().get(fragment).table()).table(); }
+    private Table table(StatementPlan statement, int fragment) {
+        return tables.get(statement.fragments().get(fragment).table()).table();
+    }
 
-private JoinedTables joined() { return new JoinedTables(IntStream.range(0, tables.size()).boxed().collect(Collectors.toMap(place -> place, place -> tables.get(place).table()))); }
+    private JoinedTables joined() {
+        return new JoinedTables(IntStream.range(0, tables.size())
+                .boxed()
+                .collect(Collectors.toMap(
+                        place -> place, place -> tables.get(place).table())));
+    }
 
-/** The names of the tables that a query reads, {@linkplain Names#fold folded}, for a caller that has many to open. */
+    /** The names of the tables that a query reads, {@linkplain Names#fold folded}, for a caller that has many to open. */
     public static Set<String> tablesRead(String sql, List<Cell> parameters) {
         return QueryPlanner.tablesRead(sql, parameters);
     }
@@ -265,7 +281,12 @@ private JoinedTables joined() { return new JoinedTables(IntStream.range(0, table
         Map<Catalog, TableSource> sources = new LinkedHashMap<>();
         further.forEach((name, rows) -> sources.put(catalog(List.of(name), rows), rows));
         sources.putIfAbsent(catalog(NamedTable.mainNames(List.of(path)), source), source);
-        QueryPlanner.plan(sql, List.copyOf(sources.keySet()), RowTravel.ANY, ClearRows.NONE, Models.read(options.models()))
+        QueryPlanner.plan(
+                        sql,
+                        List.copyOf(sources.keySet()),
+                        RowTravel.ANY,
+                        ClearRows.NONE,
+                        Models.read(options.models()))
                 .check(MethodChoice.SCAN_GROUPS);
         IoConsumer<List<NamedTable>> encrypt = tables -> {
             for (Map.Entry<Catalog, TableSource> entry : sources.entrySet()) {
@@ -324,7 +345,10 @@ private JoinedTables joined() { return new JoinedTables(IntStream.range(0, table
      *
      * @param alone the step that finishes the query at the server, if the result may hold only the answer
      */
-    private record Work(StatementPlan statement, List<PricedPlan> fragments, @Nullable AnswerAlone alone) {
+    private record Work(
+            StatementPlan statement,
+            List<PricedPlan> fragments,
+            @Nullable AnswerAlone alone) {
         long ofFragments() {
             return fragments.stream().mapToLong(priced -> priced.total().work()).sum();
         }
@@ -341,31 +365,48 @@ private JoinedTables joined() { return new JoinedTables(IntStream.range(0, table
     }
 
     /** Rows that may travel do, unless joining them at the server is about as quick. */
-private Work price(Engine engine) throws IOException {
-Work work = price(planned, engine);
-if (sealed != null || work.alone() != null || options.answerOnly() || !PlannedStatement.joinsMayPay(work.fragments())) { return work; }
-try {
-Work joined = price(plan(options.withAnswerOnly(true).withNotes(_ -> {})), engine);
-return joined.total() <= PlannedStatement.worth(work.fragments()) ? joined : work;
-} catch (GyreException _) {
-// The server cannot do without the key holder.
-return work; } }
+    private Work price(Engine engine) throws IOException {
+        Work work = price(planned, engine);
+        if (sealed != null
+                || work.alone() != null
+                || options.answerOnly()
+                || !PlannedStatement.joinsMayPay(work.fragments())) {
+            return work;
+        }
+        try {
+            Work joined = price(plan(options.withAnswerOnly(true).withNotes(_ -> {})), engine);
+            return joined.total() <= PlannedStatement.worth(work.fragments()) ? joined : work;
+        } catch (GyreException _) {
+            // The server cannot do without the key holder.
+            return work;
+        }
+    }
 
-private Work price(PlannedStatement cut, Engine engine) throws IOException {
-StatementPlan statement = cut.statement();
-Delivery delivery = Delivery.of(options, engine);
-if (!options.revealRows() && tables.stream().anyMatch(table -> table.catalog().underPublicKey())) {
-List<PricedPlan> kept = cut.price(engine, Delivery.KEPT);
-List<AnswerAlone.Source> sources = IntStream.range(0, kept.size()).mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(statement, i))).toList();
-if (sources.stream().anyMatch(AnswerAlone.Source::pooled)) {
-if (sealed != null) { throw AnswerAlone.ofPrepared(); }
-kept.forEach(priced -> joined().requireOneDictionary(priced.physical().plan()));
-return new Work(statement, kept, new AnswerAlone(statement, sources, delivery, engine)); } }
-List<PricedPlan> fragments = cut.price(engine, delivery);
-fragments.forEach(priced -> joined().requireOneDictionary(priced.physical().plan()));
-return new Work(statement, fragments, null); }
+    private Work price(PlannedStatement cut, Engine engine) throws IOException {
+        StatementPlan statement = cut.statement();
+        Delivery delivery = Delivery.of(options, engine);
+        if (!options.revealRows()
+                && tables.stream().anyMatch(table -> table.catalog().underPublicKey())) {
+            List<PricedPlan> kept = cut.price(engine, Delivery.KEPT);
+            List<AnswerAlone.Source> sources = IntStream.range(0, kept.size())
+                    .mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(statement, i)))
+                    .toList();
+            if (sources.stream().anyMatch(AnswerAlone.Source::pooled)) {
+                if (sealed != null) {
+                    throw AnswerAlone.ofPrepared();
+                }
+                kept.forEach(priced ->
+                        joined().requireOneDictionary(priced.physical().plan()));
+                return new Work(statement, kept, new AnswerAlone(statement, sources, delivery, engine));
+            }
+        }
+        List<PricedPlan> fragments = cut.price(engine, delivery);
+        fragments.forEach(
+                priced -> joined().requireOneDictionary(priced.physical().plan()));
+        return new Work(statement, fragments, null);
+    }
 
-/** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
+    /** The work on this engine's devices, which is what a run there does. The engine may have any owner's key. */
     public Explanation explain(Engine engine) throws IOException {
         Work work = cancellable(() -> price(engine));
         return Explanation.of(work.statement(), work.fragments(), work.alone(), tables, options.method(), models);
@@ -384,7 +425,11 @@ return new Work(statement, fragments, null); }
             return (table, priced, sink) -> {
                 long before = earlier[0];
                 QueryExecution execution = new QueryExecution(
-                        priced.physical(), table.files()::get, joined(), engine, done -> progress.report(before + done, total));
+                        priced.physical(),
+                        table.files()::get,
+                        joined(),
+                        engine,
+                        done -> progress.report(before + done, total));
                 execution.run(priced.splits(), true, sink);
                 earlier[0] += priced.total().work();
                 return execution.bootstraps();
@@ -449,7 +494,8 @@ return new Work(statement, fragments, null); }
                     result,
                     key,
                     sql,
-                    work.statement().client(plans.stream().map(PhysicalPlan::plan).toList()),
+                    work.statement()
+                            .client(plans.stream().map(PhysicalPlan::plan).toList()),
                     sealed,
                     plans.stream().map(PhysicalPlan::roles).toList());
             Executor executor = start.apply(work);
@@ -458,7 +504,14 @@ return new Work(statement, fragments, null); }
                 Table table = table(work.statement(), i);
                 PricedPlan priced = fragments.get(i);
                 Catalog columns = plans.get(i).plan().table();
-writer.part((file, id) -> { JoinedColumn added = columns.joined().get(id); return added == null ? table.files().get(file).dictionary(id) : joined().dictionaryOf(added).dictionary(added.column()); }, sink -> bootstraps[0] += executor.run(table, priced, sink));
+                writer.part(
+                        (file, id) -> {
+                            JoinedColumn added = columns.joined().get(id);
+                            return added == null
+                                    ? table.files().get(file).dictionary(id)
+                                    : joined().dictionaryOf(added).dictionary(added.column());
+                        },
+                        sink -> bootstraps[0] += executor.run(table, priced, sink));
             }
             writer.finish();
             return new Outcome(

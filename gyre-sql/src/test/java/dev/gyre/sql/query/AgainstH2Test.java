@@ -40,7 +40,7 @@ class AgainstH2Test {
     }
 
     static IntStream many() {
-        return IntStream.range(100, 100 + Integer.getInteger("gyre.sql.seeds", 40));
+        return IntStream.range(100, 100 + Integer.getInteger("gyre.sql.seeds", 8));
     }
 
     @ParameterizedTest

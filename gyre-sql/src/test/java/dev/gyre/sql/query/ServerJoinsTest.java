@@ -3,18 +3,18 @@ package dev.gyre.sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gyre.container.Resealing;
+import dev.gyre.ClientKey;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
-import java.io.OutputStream;
-import java.util.List;
-import dev.gyre.ClientKey;
+import dev.gyre.ServerKey;
+import dev.gyre.TestKeys;
+import dev.gyre.container.Resealing;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
-import dev.gyre.TestKeys;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
-import dev.gyre.ServerKey;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -23,76 +23,150 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Joins for which the server gathers encrypted columns, or repeats rows. */
 class ServerJoinsTest {
-private static final String SALES = "shop,card,n\n0,1,1\n1,2,2\n2,3,3\n3,1,4\n0,2,5\n1,3,6\n,1,7\n2,0,\n0,1,2\n";
-private static final String SHOPS = "shop,city,staff\n2,Lima,3\n0,Oslo,1\n1,Oslo,\n";
-private static final String RATES = "shop,card,rate\n0,1,1\n0,2,2\n2,1,3\n0,3,\n";
-private static final QueryOptions NO_ROWS = QueryOptions.defaults().withAnswerOnly(true);
+    private static final String SALES = "shop,card,n\n0,1,1\n1,2,2\n2,3,3\n3,1,4\n0,2,5\n1,3,6\n,1,7\n2,0,\n0,1,2\n";
+    private static final String SHOPS = "shop,city,staff\n2,Lima,3\n0,Oslo,1\n1,Oslo,\n";
+    private static final String RATES = "shop,card,rate\n0,1,1\n0,2,2\n2,1,3\n0,3,\n";
+    private static final QueryOptions NO_ROWS = QueryOptions.defaults().withAnswerOnly(true);
 
-@TempDir Path folder;
+    @TempDir
+    Path folder;
 
-private static CsvOptions.Builder keys() { return CsvOptions.builder().narrow().clear("shop"); }
+    private static CsvOptions.Builder keys() {
+        return CsvOptions.builder().narrow().clear("shop");
+    }
 
-private Workbench tables(Workbench bench, CsvOptions shops) throws IOException {
-return bench.inPieces(2, 4).add(SALES, keys().build()).table("shops", SHOPS, shops).table("rates", RATES, keys().build()); }
+    private Workbench tables(Workbench bench, CsvOptions shops) throws IOException {
+        return bench.inPieces(2, 4)
+                .add(SALES, keys().build())
+                .table("shops", SHOPS, shops)
+                .table("rates", RATES, keys().build());
+    }
 
-private static void check(Workbench bench, String sql, String answer) throws IOException {
-assertThat(bench.ask(sql)).as(sql).isEqualTo(answer);
-assertThat(bench.outcome().rowsSent()).as(sql).isZero(); }
+    private static void check(Workbench bench, String sql, String answer) throws IOException {
+        assertThat(bench.ask(sql)).as(sql).isEqualTo(answer);
+        assertThat(bench.outcome().rowsSent()).as(sql).isZero();
+    }
 
-private static void joins(Workbench bench) throws IOException {
-check(bench, "SELECT SUM(n * staff), COUNT(*) FROM t JOIN shops USING (shop) WHERE city = 'Oslo'", "8,5");
-check(bench, "SELECT city, SUM(n) FROM t JOIN shops USING (shop) GROUP BY city", "Lima,3; Oslo,16");
-check(bench, "SELECT SUM(n * rate), COUNT(*) FROM t JOIN rates USING (shop)", "33,11");
-check(bench, "SELECT SUM(n), COUNT(rate), COUNT(*) FROM t LEFT JOIN rates USING (shop)", "46,8,15");
-check(bench, "SELECT SUM(n * rate) FROM t JOIN rates USING (card)", "70");
-check(bench, "SELECT SUM(staff * rate) FROM t JOIN shops USING (shop) JOIN rates USING (shop) WHERE n > 1", "15"); }
+    private static void joins(Workbench bench) throws IOException {
+        check(bench, "SELECT SUM(n * staff), COUNT(*) FROM t JOIN shops USING (shop) WHERE city = 'Oslo'", "8,5");
+        check(bench, "SELECT city, SUM(n) FROM t JOIN shops USING (shop) GROUP BY city", "Lima,3; Oslo,16");
+        check(bench, "SELECT SUM(n * rate), COUNT(*) FROM t JOIN rates USING (shop)", "33,11");
+        check(bench, "SELECT SUM(n), COUNT(rate), COUNT(*) FROM t LEFT JOIN rates USING (shop)", "46,8,15");
+        check(bench, "SELECT SUM(n * rate) FROM t JOIN rates USING (card)", "70");
+        check(
+                bench,
+                "SELECT SUM(staff * rate) FROM t JOIN shops USING (shop) JOIN rates USING (shop) WHERE n > 1",
+                "15");
+    }
 
-private static void tests(Workbench bench) throws IOException {
-check(bench, "SELECT SUM(n) FROM t WHERE EXISTS (SELECT 1 FROM rates r WHERE r.shop = t.shop AND rate < n)", "7");
-check(bench, "SELECT SUM(n) FROM t WHERE NOT EXISTS (SELECT 1 FROM rates r WHERE r.shop = t.shop AND rate < n)", "23");
-check(bench, "SELECT COUNT(*) FROM t WHERE card IN (SELECT card FROM rates WHERE rate > 2)", "4");
-check(bench, "SELECT COUNT(*), COUNT(city), SUM(staff) FROM t LEFT JOIN shops s ON s.shop = t.shop AND staff < n", "9,2,2"); }
+    private static void tests(Workbench bench) throws IOException {
+        check(
+                bench,
+                "SELECT SUM(n) FROM t WHERE EXISTS (SELECT 1 FROM rates r WHERE r.shop = t.shop AND rate < n)",
+                "7");
+        check(
+                bench,
+                "SELECT SUM(n) FROM t WHERE NOT EXISTS (SELECT 1 FROM rates r WHERE r.shop = t.shop AND rate < n)",
+                "23");
+        check(bench, "SELECT COUNT(*) FROM t WHERE card IN (SELECT card FROM rates WHERE rate > 2)", "4");
+        check(
+                bench,
+                "SELECT COUNT(*), COUNT(city), SUM(staff) FROM t LEFT JOIN shops s ON s.shop = t.shop AND staff < n",
+                "9,2,2");
+    }
 
-@Test void sendNoRowsIfTheUserInsists() throws IOException {
-try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build()).with(NO_ROWS)) {
-joins(bench); tests(bench);
-assertThatThrownBy(() -> bench.ask("SELECT COUNT(*) FROM t FULL JOIN shops USING (shop)")).hasMessageContaining("no rows may travel"); } }
+    @Test
+    void sendNoRowsIfTheUserInsists() throws IOException {
+        try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
+                .with(NO_ROWS)) {
+            joins(bench);
+            tests(bench);
+            assertThatThrownBy(() -> bench.ask("SELECT COUNT(*) FROM t FULL JOIN shops USING (shop)"))
+                    .hasMessageContaining("no rows may travel");
+        }
+    }
 
-@Test void servePreparedQueries() throws IOException {
-try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build()).with(NO_ROWS).hiding(true)) {
-joins(bench);
-check(bench, "SELECT SUM(n) FROM t WHERE shop IN (SELECT shop FROM rates)", "11"); } }
+    @Test
+    void servePreparedQueries() throws IOException {
+        try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
+                .with(NO_ROWS)
+                .hiding(true)) {
+            joins(bench);
+            check(bench, "SELECT SUM(n) FROM t WHERE shop IN (SELECT shop FROM rates)", "11");
+        }
+    }
 
-@Test @Tag("full") void areAlwaysMadeOfOtherPeoplesRows() throws IOException {
-try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values()).underPublicKey(), keys().type("city", "enum('Oslo', 'Lima')").build())) { joins(bench); tests(bench); } }
+    @Test
+    @Tag("full")
+    void areAlwaysMadeOfOtherPeoplesRows() throws IOException {
+        try (Workbench bench = tables(
+                new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values()).underPublicKey(),
+                keys().type("city", "enum('Oslo', 'Lima')").build())) {
+            joins(bench);
+            tests(bench);
+        }
+    }
 
-@Test void keepToTheAnswerIfOnlyTheJoinedTableIsOtherPeoples() throws IOException {
-try (Workbench bench = new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values()).add(SALES, keys().build()).underPublicKey().table("rates", RATES, keys().build())) {
-String sql = "SELECT SUM(n * rate) FROM t JOIN rates USING (shop)";
-check(bench, sql, "33");
-assertThatThrownBy(() -> bench.hiding(true).ask(sql)).hasMessageContaining("prepared"); } }
+    @Test
+    void keepToTheAnswerIfOnlyTheJoinedTableIsOtherPeoples() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values())
+                .add(SALES, keys().build())
+                .underPublicKey()
+                .table("rates", RATES, keys().build())) {
+            String sql = "SELECT SUM(n * rate) FROM t JOIN rates USING (shop)";
+            check(bench, sql, "33");
+            assertThatThrownBy(() -> bench.hiding(true).ask(sql)).hasMessageContaining("prepared");
+        }
+    }
 
-@Test @Tag("full") void noChangedByteOfAPreparedJoinBreaksTheServer() throws IOException {
-try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build()).with(NO_ROWS)) {
-byte[] sound = bench.hide("SELECT MAX(city), SUM(rate) FROM t JOIN shops USING (shop) JOIN rates USING (shop)");
-int accepted = 0, refused = 0;
-for (int at = 0; at < sound.length; at++) {
-for (int change : new int[] {1, -1}) {
-byte[] changed = sound.clone();
-changed[at] += (byte) change;
-try (Query query = bench.open(Resealing.reseal(changed))) { query.run(bench.engine(), OutputStream.nullOutputStream(), Progress.NONE); accepted++; }
-catch (GyreException _) { refused++; }
-catch (RuntimeException e) { throw new AssertionError("byte " + at + ", changed by " + change, e); } } }
-assertThat(List.of(accepted, refused)).allMatch(count -> count > 20); } }
+    @Test
+    @Tag("full")
+    void noChangedByteOfAPreparedJoinBreaksTheServer() throws IOException {
+        try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
+                .with(NO_ROWS)) {
+            byte[] sound =
+                    bench.hide("SELECT MAX(city), SUM(rate) FROM t JOIN shops USING (shop) JOIN rates USING (shop)");
+            int accepted = 0, refused = 0;
+            for (int at = 0; at < sound.length; at++) {
+                for (int change : new int[] {1, -1}) {
+                    byte[] changed = sound.clone();
+                    changed[at] += (byte) change;
+                    try (Query query = bench.open(Resealing.reseal(changed))) {
+                        query.run(bench.engine(), OutputStream.nullOutputStream(), Progress.NONE);
+                        accepted++;
+                    } catch (GyreException _) {
+                        refused++;
+                    } catch (RuntimeException e) {
+                        throw new AssertionError("byte " + at + ", changed by " + change, e);
+                    }
+                }
+            }
+            assertThat(List.of(accepted, refused)).allMatch(count -> count > 20);
+        }
+    }
 
-@Test void areChosenIfClearFiltersLeaveFewPairs() throws IOException {
-String many = IntStream.range(0, 600).mapToObj(i -> i + "," + i % 4).collect(Collectors.joining("\n", "shop,n\n", "\n"));
-try (Workbench bench = new Workbench(folder, TestKeys.simulated()).add(many, keys().build()).table("other", many, keys().build())) {
-String sql = "SELECT SUM(t.n * other.n) FROM t JOIN other USING (shop)";
-check(bench, sql + " WHERE t.shop < 4", "14");
-assertThat(bench.explain(sql).rowsSent()).isEqualTo(1_200); } }
+    @Test
+    void areChosenIfClearFiltersLeaveFewPairs() throws IOException {
+        String many = IntStream.range(0, 600)
+                .mapToObj(i -> i + "," + i % 4)
+                .collect(Collectors.joining("\n", "shop,n\n", "\n"));
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())
+                .add(many, keys().build())
+                .table("other", many, keys().build())) {
+            String sql = "SELECT SUM(t.n * other.n) FROM t JOIN other USING (shop)";
+            check(bench, sql + " WHERE t.shop < 4", "14");
+            assertThat(bench.explain(sql).rowsSent()).isEqualTo(1_200);
+        }
+    }
 
-@Test @Tag("full") void gatherRealCiphertexts() throws IOException {
-try (Workbench bench = new Workbench(folder, ClientKey.generate()).with(NO_ROWS).add("shop,n\n1,1\n2,1\n0,1\n", keys().build()).table("other", "shop,m\n0,2\n1,3\n", keys().build())) {
-check(bench, "SELECT SUM(COALESCE(m, n)) FROM t LEFT JOIN other USING (shop)", "6"); } }
+    @Test
+    @Tag("full")
+    void gatherRealCiphertexts() throws IOException {
+        try (Workbench bench = new Workbench(folder, ClientKey.generate())
+                .with(NO_ROWS)
+                .add("shop,n\n1,1\n2,1\n0,1\n", keys().build())
+                .table("other", "shop,m\n0,2\n1,3\n", keys().build())) {
+            check(bench, "SELECT SUM(COALESCE(m, n)) FROM t LEFT JOIN other USING (shop)", "6");
+        }
+    }
 }

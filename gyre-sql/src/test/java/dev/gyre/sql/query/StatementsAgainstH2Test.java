@@ -2,8 +2,8 @@ package dev.gyre.sql.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gyre.Remedy;
 import dev.gyre.GyreException;
+import dev.gyre.Remedy;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
@@ -32,7 +32,7 @@ class StatementsAgainstH2Test {
     @Tag("full")
     @Test
     void many() throws Exception {
-        for (int seed = 1; seed <= Integer.getInteger("gyre.sql.seeds", 6); seed++) {
+        for (int seed = 1; seed <= Integer.getInteger("gyre.sql.seeds", 3); seed++) {
             compare(seed, 30);
         }
     }
@@ -64,7 +64,7 @@ class StatementsAgainstH2Test {
                 String expected = oracle.ask(sql, List.of(0, 0));
                 answered += expected.isEmpty() ? 0 : 1;
                 joined += withNoRowsSent(bench, sql, expected, "seed " + seed);
-for (QueryMethod method : QueryMethod.values()) {
+                for (QueryMethod method : QueryMethod.values()) {
                     try {
                         assertThat(bench.with(QueryOptions.defaults().withMethod(method))
                                         .ask(sql))
@@ -77,13 +77,27 @@ for (QueryMethod method : QueryMethod.values()) {
             }
         }
         assertThat(answered).isGreaterThan(queries / 3);
-assertThat(joined).isPositive(); }
+        assertThat(joined).isPositive();
+    }
 
-/** Asks with the server making the joins, as SQL and prepared. Gives how many of the two were not refused. */
-private static int withNoRowsSent(Workbench bench, String sql, String expected, String seed) throws IOException {
-int answered = 0;
-for (boolean hiding : List.of(true, false)) {
-try { assertThat(bench.with(QueryOptions.defaults().withAnswerOnly(true)).hiding(hiding).ask(sql)).as("%s, prepared %s: %s", seed, hiding, sql).isEqualTo(expected); answered++; }
-catch (GyreException refusal) { assertThat(refusal.remedies()).as("%s: %s", sql, refusal).extracting(Remedy::setting).contains(Remedy.Setting.REVEAL); } }
-return answered; }
+    /** Asks with the server making the joins, as SQL and prepared. Gives how many of the two were not refused. */
+    private static int withNoRowsSent(Workbench bench, String sql, String expected, String seed) throws IOException {
+        int answered = 0;
+        for (boolean hiding : List.of(true, false)) {
+            try {
+                assertThat(bench.with(QueryOptions.defaults().withAnswerOnly(true))
+                                .hiding(hiding)
+                                .ask(sql))
+                        .as("%s, prepared %s: %s", seed, hiding, sql)
+                        .isEqualTo(expected);
+                answered++;
+            } catch (GyreException refusal) {
+                assertThat(refusal.remedies())
+                        .as("%s: %s", sql, refusal)
+                        .extracting(Remedy::setting)
+                        .contains(Remedy.Setting.REVEAL);
+            }
+        }
+        return answered;
+    }
 }

@@ -56,13 +56,17 @@ class WhereItRunsTest {
         }
     }
 
-    @Test void sendsRowsThatAreFarSmallerThanAScansTotals() throws IOException {
-try (Workbench bench = new Workbench(folder, TestKeys.simulated()).add("k,n\n65535,1\n7,2\n7,3\n")) {
-String sql = "SELECT k, SUM(n) FROM t GROUP BY k";
-assertThat(bench.ask(sql)).isEqualTo("7,5; 65535,1");
-assertThat(bench.explain(sql).cost().resultBytes()).isLessThan(1 << 16); } }
+    @Test
+    void sendsRowsThatAreFarSmallerThanAScansTotals() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated()).add("k,n\n65535,1\n7,2\n7,3\n")) {
+            String sql = "SELECT k, SUM(n) FROM t GROUP BY k";
+            assertThat(bench.ask(sql)).isEqualTo("7,5; 65535,1");
+            assertThat(bench.explain(sql).cost().resultBytes()).isLessThan(1 << 16);
+        }
+    }
 
-@Test void countsGroupsOfOneRowAsRows() throws IOException {
+    @Test
+    void countsGroupsOfOneRowAsRows() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
             check(bench.add(SHOPS, clear("shop")), "SELECT SUM(staff) FROM t GROUP BY shop", "1; 2; 3", 3);
         }
@@ -116,7 +120,7 @@ assertThat(bench.explain(sql).cost().resultBytes()).isLessThan(1 << 16); } }
                     0);
             check(bench, "SELECT MAX(s) FROM (SELECT SUM(n) s FROM t GROUP BY shop) x", "50", 0);
             check(bench, "SELECT MAX(n) FROM t JOIN shops USING (card)", "6", 0);
-String onCards = "SELECT MAX(n) FROM t RIGHT JOIN shops USING (card)";
+            String onCards = "SELECT MAX(n) FROM t RIGHT JOIN shops USING (card)";
             assertThatThrownBy(() -> bench.ask(onCards))
                     .isInstanceOfSatisfying(
                             GyreException.class,

@@ -86,11 +86,18 @@ public final class Workbench implements AutoCloseable {
     /** The server's side of a prepared file. */
     public Query open(byte[] prepared) throws IOException {
         PreparedQuery query = PreparedQuery.read("q.gyre", new ByteArrayInputStream(prepared));
-        return Query.of(tables(), query, options, splitRows); }
+        return Query.of(tables(), query, options, splitRows);
+    }
 
-private QueryOptions withFurther() { QueryOptions all = options; for (Map.Entry<String, Path> table : further.entrySet()) { all = all.withTable(table.getKey(), List.of(table.getValue())); } return all; }
+    private QueryOptions withFurther() {
+        QueryOptions all = options;
+        for (Map.Entry<String, Path> table : further.entrySet()) {
+            all = all.withTable(table.getKey(), List.of(table.getValue()));
+        }
+        return all;
+    }
 
-public Workbench add(String csv) throws IOException {
+    public Workbench add(String csv) throws IOException {
         return add(csv, CsvOptions.builder().narrow().build());
     }
 
@@ -145,10 +152,12 @@ public Workbench add(String csv) throws IOException {
 
     public Query prepare(String sql) throws IOException {
         if (hiding) {
-            return open(hide(sql)); }
-return Query.prepare(tables(), sql, options, splitRows); }
+            return open(hide(sql));
+        }
+        return Query.prepare(tables(), sql, options, splitRows);
+    }
 
-private List<NamedTable> tables() throws IOException {
+    private List<NamedTable> tables() throws IOException {
         List<NamedTable> tables = new ArrayList<>();
         for (Map.Entry<String, Path> table : further.entrySet()) {
             tables.add(new NamedTable(List.of(table.getKey()), Table.open(List.of(table.getValue()))));

@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.answer;
 
-import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
@@ -14,6 +13,7 @@ import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Labels;
 import dev.gyre.sql.query.method.Delivery;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.method.Session;
 import dev.gyre.sql.query.plan.QueryPlan;
@@ -23,7 +23,6 @@ import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.query.run.QueryExecution;
 import dev.gyre.sql.table.Table;
-import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,7 +89,8 @@ public final class AnswerAlone {
                             ? source.priced().groups()
                             : source.priced().rows(),
                     List.copyOf(physical.blockTypes().values()));
-            outlines.add(new QueryExecution(physical, source.table().files()::get, new JoinedTables(Map.of()), engine, _ -> {})
+            outlines.add(new QueryExecution(
+                            physical, source.table().files()::get, new JoinedTables(Map.of()), engine, _ -> {})
                     .outline(source.priced().splits()));
         }
         AnswerSlots answer = answer(outlines, (program, _, types, rows) -> {

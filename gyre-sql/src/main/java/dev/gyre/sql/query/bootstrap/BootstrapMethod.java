@@ -1,14 +1,12 @@
 package dev.gyre.sql.query.bootstrap;
 
-import dev.gyre.sql.query.expr.Exprs;
-import dev.gyre.sql.query.plan.JoinedColumn;
-import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.DictionaryLookup;
 import dev.gyre.sql.query.method.Method;
@@ -21,10 +19,11 @@ import dev.gyre.sql.query.method.Session;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.query.method.SplitShape;
 import dev.gyre.sql.query.method.Task;
+import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.JoinedColumn;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.ColumnData;
-import dev.gyre.sql.table.Schema;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -68,10 +67,10 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     private record Run(int partition, int from, int rows) {}
 
     private final QueryPlan plan;
-private final Catalog table;
+    private final Catalog table;
 
-/** For each joined column: the number of a row's partner. */
-private final Map<Integer, Expr> partners = new HashMap<>();
+    /** For each joined column: the number of a row's partner. */
+    private final Map<Integer, Expr> partners = new HashMap<>();
 
     private final List<Integer> columns;
     private final QueryContext context;
@@ -101,8 +100,8 @@ private final Map<Integer, Expr> partners = new HashMap<>();
             }
         }
         literals.forEach((column, words) -> lookups.add(DictionaryLookup.of(column, words, table)));
-Exprs exprs = new Exprs();
-table.joined().forEach((id, column) -> partners.put(id, JoinedColumn.partner(exprs, column.partnerId())));
+        Exprs exprs = new Exprs();
+        table.joined().forEach((id, column) -> partners.put(id, JoinedColumn.partner(exprs, column.partnerId())));
     }
 
     /** Whether a plan's secret columns are all stored ones, so that the server computes nothing. */
@@ -216,21 +215,28 @@ table.joined().forEach((id, column) -> partners.put(id, JoinedColumn.partner(exp
         Blocks blocks = new Blocks(split);
         for (int column : storedColumns()) {
             JoinedColumn joined = table.joined().get(column);
-ColumnData.Encrypted data = joined == null ? read(split, column) : split.joined().read(joined);
-blocks.stored.put(new RowInput.Stored(column, false), data.values());
-if (data.present() != null) { blocks.stored.put(new RowInput.Stored(column, true), data.present()); } }
-for (ScannedValues scan : scans()) {
+            ColumnData.Encrypted data =
+                    joined == null ? read(split, column) : split.joined().read(joined);
+            blocks.stored.put(new RowInput.Stored(column, false), data.values());
+            if (data.present() != null) {
+                blocks.stored.put(new RowInput.Stored(column, true), data.present());
+            }
+        }
+        for (ScannedValues scan : scans()) {
             blocks.scans.put(scan, scan.read(split));
         }
         return blocks;
     }
 
     private static ColumnData.Encrypted read(SplitRows split, int column) throws IOException {
-List<ColumnData.Encrypted> groups = new ArrayList<>();
-for (int group = split.split().firstGroup(); group < split.split().endGroup(); group++) { groups.add((ColumnData.Encrypted) split.file().read(group, column)); }
-return ColumnData.Encrypted.concat(groups); }
+        List<ColumnData.Encrypted> groups = new ArrayList<>();
+        for (int group = split.split().firstGroup(); group < split.split().endGroup(); group++) {
+            groups.add((ColumnData.Encrypted) split.file().read(group, column));
+        }
+        return ColumnData.Encrypted.concat(groups);
+    }
 
-private Partial compute(Run run, Blocks blocks, Session session) {
+    private Partial compute(Run run, Blocks blocks, Session session) {
         RowSet rows = blocks.split.partitions().get(run.partition()).slice(run.from(), run.from() + run.rows());
         Map<Integer, Batch.Vector> vectors = new HashMap<>();
         Program traced = program.program();
@@ -278,20 +284,30 @@ private Partial compute(Run run, Blocks blocks, Session session) {
     }
 
     /** A column in these rows, as slices that share its memory. A joined one is that of each row's partner, or 0 if it has none. */
-private Ciphertext gather(RowInput.Stored column, RowSet rows, Blocks blocks) {
-Ciphertext all = Objects.requireNonNull(blocks.stored.get(column));
-Expr partner = partners.get(column.column());
-long[] places = partner == null ? IntStream.range(0, rows.size()).mapToLong(rows::index).toArray()
-: rows.values(partner).stream().mapToLong(number -> number == null ? -1 : Values.number(number).longValueExact()).toArray();
-List<Ciphertext> slices = new ArrayList<>();
-for (int start = 0, end = 1; start < places.length; end++) {
-long last = places[end - 1];
-if (end == places.length || places[end] != (last < 0 ? last : last + 1)) {
-slices.add(last < 0 ? Ciphertext.clear(all.type(), new long[end - start]) : all.slice(places[start], last + 1));
-start = end; } }
-return Ciphertext.concat(slices); }
+    private Ciphertext gather(RowInput.Stored column, RowSet rows, Blocks blocks) {
+        Ciphertext all = Objects.requireNonNull(blocks.stored.get(column));
+        Expr partner = partners.get(column.column());
+        long[] places = partner == null
+                ? IntStream.range(0, rows.size()).mapToLong(rows::index).toArray()
+                : rows.values(partner).stream()
+                        .mapToLong(number ->
+                                number == null ? -1 : Values.number(number).longValueExact())
+                        .toArray();
+        List<Ciphertext> slices = new ArrayList<>();
+        for (int start = 0, end = 1; start < places.length; end++) {
+            long last = places[end - 1];
+            if (end == places.length || places[end] != (last < 0 ? last : last + 1)) {
+                slices.add(
+                        last < 0
+                                ? Ciphertext.clear(all.type(), new long[end - start])
+                                : all.slice(places[start], last + 1));
+                start = end;
+            }
+        }
+        return Ciphertext.concat(slices);
+    }
 
-/** A row that fails the encrypted filter may lie outside the type, and may wrap: it is masked. */
+    /** A row that fails the encrypted filter may lie outside the type, and may wrap: it is masked. */
     private static Ciphertext trivial(IntType type, List<@Nullable Object> values) {
         List<BigInteger> numbers = new ArrayList<>(values.size());
         values.forEach(value -> numbers.add(value instanceof BigInteger number ? type.wrap(number) : BigInteger.ZERO));

@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.bootstrap;
 
-import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.EncBool;
 import dev.gyre.EncInt;
 import dev.gyre.IntType;
@@ -12,8 +11,8 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.ScannedValues;
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.QueryPlan;
-import dev.gyre.sql.table.Schema;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,7 +33,7 @@ final class RowProgram {
 
     RowProgram(QueryPlan plan, List<Integer> columns, List<ScannedValues> scans) {
         this.plan = plan;
-Catalog table = plan.table();
+        Catalog table = plan.table();
         for (int column : columns) {
             RowInput.Stored copy = copy(plan, column);
             if (copy == null) {

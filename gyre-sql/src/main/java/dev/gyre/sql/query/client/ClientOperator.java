@@ -114,7 +114,8 @@ public sealed interface ClientOperator
 
         @Override
         public RowStream rows(Evaluation evaluation) {
-            return source.rows(evaluation).map(row -> formula.evaluateWhere(row::get));}
+            return source.rows(evaluation).map(row -> formula.evaluateWhere(row::get));
+        }
     }
 
     /**

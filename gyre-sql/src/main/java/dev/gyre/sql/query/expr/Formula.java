@@ -56,34 +56,54 @@ public record Formula(List<Step> steps, List<Integer> outputs) {
     }
 
     /** The results for one row of inputs. A bad value is an error only if a result depends on it. */
-public List<@Nullable Object> evaluate(IntFunction<@Nullable Object> inputs) { return checked(results(inputs)); }
+    public List<@Nullable Object> evaluate(IntFunction<@Nullable Object> inputs) {
+        return checked(results(inputs));
+    }
 
-/** The results after the first, which is a condition; null if that is not true. */
-public @Nullable List<@Nullable Object> evaluateWhere(IntFunction<@Nullable Object> inputs) {
-List<@Nullable Object> results = results(inputs);
-return results.getFirst() instanceof GyreException || Values.isTrue(results.getFirst()) ? checked(results).subList(1, results.size()) : null; }
+    /** The results after the first, which is a condition; null if that is not true. */
+    public @Nullable List<@Nullable Object> evaluateWhere(IntFunction<@Nullable Object> inputs) {
+        List<@Nullable Object> results = results(inputs);
+        return results.getFirst() instanceof GyreException || Values.isTrue(results.getFirst())
+                ? checked(results).subList(1, results.size())
+                : null;
+    }
 
-private static List<@Nullable Object> checked(List<@Nullable Object> results) {
-for (Object result : results) { if (result instanceof GyreException failure) { throw failure; } }
-return results; }
+    private static List<@Nullable Object> checked(List<@Nullable Object> results) {
+        for (Object result : results) {
+            if (result instanceof GyreException failure) {
+                throw failure;
+            }
+        }
+        return results;
+    }
 
-/** A failure is handed on as a value, so that a branch that is not taken can drop it. */
-private static @Nullable Object apply(Op op, List<@Nullable Object> operands) {
+    /** A failure is handed on as a value, so that a branch that is not taken can drop it. */
+    private static @Nullable Object apply(Op op, List<@Nullable Object> operands) {
 
-for (Object operand : operands) {
-if (operand instanceof GyreException) {
-Object first = operands.getFirst();
-return switch (op) { case IF -> first instanceof GyreException ? first : operands.get(Values.isTrue(first) ? 1 : 2);
-case COALESCE -> first == null ? operand : first;
-case AND, OR -> operands.contains(Values.of(op == Op.OR)) ? Values.of(op == Op.OR) : operand;
-default -> operand; }; } }
-try { return op.apply(operands); } catch (GyreException failure) {
-if (failure.code() != ErrorCode.INVALID_VALUE) { throw failure; }
-return failure; } }
+        for (Object operand : operands) {
+            if (operand instanceof GyreException) {
+                Object first = operands.getFirst();
+                return switch (op) {
+                    case IF -> first instanceof GyreException ? first : operands.get(Values.isTrue(first) ? 1 : 2);
+                    case COALESCE -> first == null ? operand : first;
+                    case AND, OR -> operands.contains(Values.of(op == Op.OR)) ? Values.of(op == Op.OR) : operand;
+                    default -> operand;
+                };
+            }
+        }
+        try {
+            return op.apply(operands);
+        } catch (GyreException failure) {
+            if (failure.code() != ErrorCode.INVALID_VALUE) {
+                throw failure;
+            }
+            return failure;
+        }
+    }
 
-private List<@Nullable Object> results(IntFunction<@Nullable Object> inputs) {
-List<@Nullable Object> values = new ArrayList<>(steps.size());
-// A sum of quotients grows with the rows, so the limit on widths grows with it.
+    private List<@Nullable Object> results(IntFunction<@Nullable Object> inputs) {
+        List<@Nullable Object> values = new ArrayList<>(steps.size());
+        // A sum of quotients grows with the rows, so the limit on widths grows with it.
         long limit = Values.MAX_EVALUATED_BITS;
         for (Step step : steps) {
             Object value = switch (step.op()) {

@@ -1,12 +1,12 @@
 package dev.gyre.sql.query.method;
 
-import dev.gyre.sql.query.plan.QueryPlan;
-import dev.gyre.sql.query.plan.Catalog;
-import dev.gyre.IntType;
 import dev.gyre.Ciphertext;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
+import dev.gyre.IntType;
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.JoinedColumn;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.ColumnData;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
@@ -23,7 +23,9 @@ public final class JoinedTables {
     private final Map<List<Integer>, ColumnData.Encrypted> read = new HashMap<>();
 
     /** @param tables by their places in the statement */
-    public JoinedTables(Map<Integer, Table> tables) { this.tables = tables; }
+    public JoinedTables(Map<Integer, Table> tables) {
+        this.tables = tables;
+    }
 
     public synchronized ColumnData.Encrypted read(JoinedColumn column) throws IOException {
         List<Integer> key = List.of(column.source().table(), column.column());
@@ -37,7 +39,16 @@ public final class JoinedTables {
             }
             if (groups.isEmpty()) {
                 // No row has a partner, so only the types matter.
-groups.add(new ColumnData.Encrypted(Ciphertext.clear(column.source().catalog().column(column.column()).type().intType(), new long[1]), Ciphertext.clear(IntType.BOOLEAN, new long[1])));}
+                groups.add(new ColumnData.Encrypted(
+                        Ciphertext.clear(
+                                column.source()
+                                        .catalog()
+                                        .column(column.column())
+                                        .type()
+                                        .intType(),
+                                new long[1]),
+                        Ciphertext.clear(IntType.BOOLEAN, new long[1])));
+            }
             whole = ColumnData.Encrypted.concat(groups);
             read.put(key, whole);
         }
@@ -45,14 +56,27 @@ groups.add(new ColumnData.Encrypted(Ciphertext.clear(column.source().catalog().c
     }
 
     /** Refuses a plan that reads joined text whose codes are for several dictionaries. */
-public void requireOneDictionary(QueryPlan plan) {
-Catalog table = plan.table();
-table.joined().forEach((id, column) -> { if (table.column(id).hasDictionary()) { Objects.requireNonNull(dictionaryOf(column)); } }); }
+    public void requireOneDictionary(QueryPlan plan) {
+        Catalog table = plan.table();
+        table.joined().forEach((id, column) -> {
+            if (table.column(id).hasDictionary()) {
+                Objects.requireNonNull(dictionaryOf(column));
+            }
+        });
+    }
 
-/** The one file whose dictionary a text column's codes are for. */
-public TableFile dictionaryOf(JoinedColumn column) {
-if (files(column).size() > 1) { throw new GyreException(ErrorCode.NOT_SUPPORTED, "the server cannot join the text of " + column.source().name() + ", whose files or appends have a dictionary each; rewrite it as one file, or make the column an enum"); }
-return files(column).getFirst(); }
+    /** The one file whose dictionary a text column's codes are for. */
+    public TableFile dictionaryOf(JoinedColumn column) {
+        if (files(column).size() > 1) {
+            throw new GyreException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "the server cannot join the text of " + column.source().name()
+                            + ", whose files or appends have a dictionary each; rewrite it as one file, or make the column an enum");
+        }
+        return files(column).getFirst();
+    }
 
-private List<TableFile> files(JoinedColumn column) { return Objects.requireNonNull(tables.get(column.source().table())).files(); }
+    private List<TableFile> files(JoinedColumn column) {
+        return Objects.requireNonNull(tables.get(column.source().table())).files();
+    }
 }

@@ -13,22 +13,24 @@ public final class RowSet {
     private final int[] indexes;
     private final int from;
     private final int size;
-private final int repeats;
+    private final int repeats;
     private final Function<Expr, IntFunction<@Nullable Object>> values;
 
     /**
      * @param indexes each row's place in the split, times {@code repeats}, plus which repetition of it this is
- * @param repeats the most times that joins repeat a row
+     * @param repeats the most times that joins repeat a row
      * @param values for a clear expression, its value at any of those indexes
      */
     public RowSet(int[] indexes, int repeats, Function<Expr, IntFunction<@Nullable Object>> values) {
         this(indexes, 0, indexes.length, repeats, values);
     }
 
-    private RowSet(int[] indexes, int from, int size, int repeats, Function<Expr, IntFunction<@Nullable Object>> values) {
+    private RowSet(
+            int[] indexes, int from, int size, int repeats, Function<Expr, IntFunction<@Nullable Object>> values) {
         this.indexes = indexes;
         this.from = from;
-        this.size = size; this.repeats = repeats;
+        this.size = size;
+        this.repeats = repeats;
         this.values = values;
     }
 

@@ -12,7 +12,8 @@ import java.util.stream.IntStream;
  * @param partitions as in its {@link #shape}
  * @param codes the outputs of the {@linkplain Method#lookups lookups} in this file's dictionaries
  */
-public record SplitRows(TableFile file, Split split, List<RowSet> partitions, Map<String, Ciphertext> codes, JoinedTables joined) {
+public record SplitRows(
+        TableFile file, Split split, List<RowSet> partitions, Map<String, Ciphertext> codes, JoinedTables joined) {
     public SplitShape shape() {
         return new SplitShape(
                 split.file(),

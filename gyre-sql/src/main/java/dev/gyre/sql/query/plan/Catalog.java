@@ -1,12 +1,12 @@
 package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.table.Column;
-import java.util.HashMap;
-import java.util.Map;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.TableFile;
 import java.io.File;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -18,28 +18,51 @@ import java.util.stream.IntStream;
  * @param joined in a fragment, the columns that its joins add, by their ids
  */
 public record Catalog(
-        List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey, Map<Integer, JoinedColumn> joined) {
-public Catalog(List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey) { this(names, schema, rows, dictionarySizes, underPublicKey, Map.of()); }
+        List<String> names,
+        Schema schema,
+        long rows,
+        List<Integer> dictionarySizes,
+        boolean underPublicKey,
+        Map<Integer, JoinedColumn> joined) {
+    public Catalog(
+            List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey) {
+        this(names, schema, rows, dictionarySizes, underPublicKey, Map.of());
+    }
 
-/** The rows that some joins make of a table's. */
-Catalog joining(List<ClearJoin> joins) {
-Map<Integer, JoinedColumn> added = new HashMap<>();
-boolean others = underPublicKey;
-for (ClearJoin join : joins) {
-ClearJoin.Source source = join.source();
-others |= source.encrypted() && source.catalog().underPublicKey();
-for (int i = 0; i < join.ids().size(); i++) {
-int place = i % source.width();
-added.put(join.ids().get(i), new JoinedColumn(source, place == 0 ? -1 : source.columns().get(place - 1), join.ids().get(i - place)));
-} }
-return new Catalog(names, schema, Math.multiplyExact(rows, ClearJoin.repeats(joins)), dictionarySizes, others, added); }
+    /** The rows that some joins make of a table's. */
+    Catalog joining(List<ClearJoin> joins) {
+        Map<Integer, JoinedColumn> added = new HashMap<>();
+        boolean others = underPublicKey;
+        for (ClearJoin join : joins) {
+            ClearJoin.Source source = join.source();
+            others |= source.encrypted() && source.catalog().underPublicKey();
+            for (int i = 0; i < join.ids().size(); i++) {
+                int place = i % source.width();
+                added.put(
+                        join.ids().get(i),
+                        new JoinedColumn(
+                                source,
+                                place == 0 ? -1 : source.columns().get(place - 1),
+                                join.ids().get(i - place)));
+            }
+        }
+        return new Catalog(
+                names, schema, Math.multiplyExact(rows, ClearJoin.repeats(joins)), dictionarySizes, others, added);
+    }
 
-/** A stored or a joined column, by its id. */
-public Column column(int id) { JoinedColumn added = joined.get(id); return added == null ? schema.column(id) : added.declared(); }
+    /** A stored or a joined column, by its id. */
+    public Column column(int id) {
+        JoinedColumn added = joined.get(id);
+        return added == null ? schema.column(id) : added.declared();
+    }
 
-/** That of a stored or a joined column, by its id. */
-public int dictionarySize(int id) { JoinedColumn added = joined.get(id); return added == null ? dictionarySizes.get(id) : added.source().catalog().dictionarySize(added.column()); }
-
+    /** That of a stored or a joined column, by its id. */
+    public int dictionarySize(int id) {
+        JoinedColumn added = joined.get(id);
+        return added == null
+                ? dictionarySizes.get(id)
+                : added.source().catalog().dictionarySize(added.column());
+    }
 
     public static Catalog of(List<TableFile> files) {
         Schema schema = files.getFirst().schema();

@@ -38,17 +38,28 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
      * @param columns those of its stored columns that the join adds
      * @param firstOnly whether any one partner will do
      */
-    public record Source(String name, int table, Catalog catalog, Formula search, List<Integer> columns, boolean firstOnly) {
+    public record Source(
+            String name, int table, Catalog catalog, Formula search, List<Integer> columns, boolean firstOnly) {
         /** How many columns each partner adds. */
-        public int width() { return 1 + columns.size(); }
+        public int width() {
+            return 1 + columns.size();
+        }
 
         /** Whether it adds an encrypted column. */
-        public boolean encrypted() { return blocks() > 0; }
+        public boolean encrypted() {
+            return blocks() > 0;
+        }
 
-        private long blocks() { return columns.stream().mapToLong(column -> catalog.column(column).blocks()).sum(); }
+        private long blocks() {
+            return columns.stream()
+                    .mapToLong(column -> catalog.column(column).blocks())
+                    .sum();
+        }
 
         /** The same join with a table as it now is. */
-        public Source on(int place, Catalog now) { return new Source(name, place, now, search, columns, firstOnly); }
+        public Source on(int place, Catalog now) {
+            return new Source(name, place, now, search, columns, firstOnly);
+        }
 
         /** Reads the table. Null if a key has more than so many rows, or if they are too many to hold. */
         public @Nullable Partners read(ClearRows tables, int most) {
@@ -57,21 +68,28 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
             int values = outputs.size();
             for (int column : columns) {
                 outputs.add(steps.size());
-                steps.add(catalog.column(column).clear() ? new Formula.Step(Op.INPUT, List.of(column), null) : new Formula.Step(Op.CONSTANT, List.of(), null));
+                steps.add(
+                        catalog.column(column).clear()
+                                ? new Formula.Step(Op.INPUT, List.of(column), null)
+                                : new Formula.Step(Op.CONSTANT, List.of(), null));
             }
             Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
             long[] number = {-1}, held = {0};
-            boolean whole = (!encrypted() || catalog.rows() <= MAX_BLOCKS / blocks()) && tables.read(table, new Formula(steps, outputs), row -> {
-                number[0]++;
-                List<@Nullable Object> key = row.subList(1, values);
-                if (!Values.isTrue(row.getFirst()) || key.contains(null) || (firstOnly && rows.containsKey(key))) {
-                    return true;
-                }
-                List<@Nullable Object> partners = rows.computeIfAbsent(new ArrayList<>(key), _ -> new ArrayList<>(width()));
-                partners.add(BigInteger.valueOf(number[0]));
-                partners.addAll(row.subList(values, row.size()));
-                return partners.size() / width() <= most && ++held[0] <= MAX_PARTNERS;
-            });
+            boolean whole = (!encrypted() || catalog.rows() <= MAX_BLOCKS / blocks())
+                    && tables.read(table, new Formula(steps, outputs), row -> {
+                        number[0]++;
+                        List<@Nullable Object> key = row.subList(1, values);
+                        if (!Values.isTrue(row.getFirst())
+                                || key.contains(null)
+                                || (firstOnly && rows.containsKey(key))) {
+                            return true;
+                        }
+                        List<@Nullable Object> partners =
+                                rows.computeIfAbsent(new ArrayList<>(key), _ -> new ArrayList<>(width()));
+                        partners.add(BigInteger.valueOf(number[0]));
+                        partners.addAll(row.subList(values, row.size()));
+                        return partners.size() / width() <= most && ++held[0] <= MAX_PARTNERS;
+                    });
             return whole ? Partners.of(rows, width()) : null;
         }
     }
@@ -87,16 +105,22 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
         public static final Partners UNREAD = new Partners(Map.of(), 1);
 
         public static Partners of(Map<List<@Nullable Object>, List<@Nullable Object>> rows, int width) {
-            return new Partners(rows, Math.max(1, rows.values().stream().mapToInt(List::size).max().orElse(0) / width));
+            return new Partners(
+                    rows,
+                    Math.max(
+                            1, rows.values().stream().mapToInt(List::size).max().orElse(0) / width));
         }
     }
 
     /** The most times that it repeats a row. */
-    public int repeats() { return Math.ceilDiv(partners.most() * source.width(), ids.size()); }
+    public int repeats() {
+        return Math.ceilDiv(partners.most() * source.width(), ids.size());
+    }
 
     /** The most times that these joins together repeat a row, or any number above {@link #MAX_REPEATS}. */
     public static int repeats(List<ClearJoin> joins) {
-        return (int) joins.stream().mapToLong(ClearJoin::repeats).reduce(1, (a, b) -> Math.min(a * b, MAX_REPEATS + 1L));
+        return (int)
+                joins.stream().mapToLong(ClearJoin::repeats).reduce(1, (a, b) -> Math.min(a * b, MAX_REPEATS + 1L));
     }
 
     /** The value of the column at a place among its {@link #ids}, in one repetition of a row that has these keys. */

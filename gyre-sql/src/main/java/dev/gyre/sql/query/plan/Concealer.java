@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.plan;
 
-import java.util.function.IntUnaryOperator;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.client.ClientOperator;
@@ -29,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -64,8 +64,8 @@ public final class Concealer {
     /** The server's half of a plan. Of the key holder's, it keeps only how many codes each column has.
      *
      * @param lookup whether clear numbers are to be sent as encrypted ones are, so that only a few rows' take up room
- * @param places gives a joined table its place among those of the prepared query
- */
+     * @param places gives a joined table its place among those of the prepared query
+     */
     public static Concealed conceal(QueryPlan plan, boolean lookup, IntUnaryOperator places) {
 
         Concealer concealer = new Concealer(plan.secretFilter().graph(), plan.table());
@@ -83,15 +83,26 @@ public final class Concealer {
     }
 
     private Relation relation(Relation node, boolean lookup, IntUnaryOperator places) {
-        Relation over = node.withSources(
-                node.sources().stream().map(source -> relation(source, lookup, places)).toList());
+        Relation over = node.withSources(node.sources().stream()
+                .map(source -> relation(source, lookup, places))
+                .toList());
         return switch (over) {
             case Relation.Filter filter -> new Relation.Filter(filter.source(), required(filter.condition()));
             case Relation.Project rows -> new Relation.Project(rows.source(), rows.firstId(), columns(rows, lookup));
             case Relation.Aggregate groups ->
                 new Relation.Aggregate(groups.source(), groups.firstId(), columns(groups, lookup));
-            case Relation.Join(Relation rows, ClearJoin join) -> new Relation.Join(rows, new ClearJoin(join.source().on(places.applyAsInt(join.source().table()), join.source().catalog()), join.keys().stream().map(this::required).toList(), join.ids(), join.partners()));
-case Relation.TableScan _, Relation.Limit _ -> over;
+            case Relation.Join(Relation rows, ClearJoin join) ->
+                new Relation.Join(
+                        rows,
+                        new ClearJoin(
+                                join.source()
+                                        .on(
+                                                places.applyAsInt(join.source().table()),
+                                                join.source().catalog()),
+                                join.keys().stream().map(this::required).toList(),
+                                join.ids(),
+                                join.partners()));
+            case Relation.TableScan _, Relation.Limit _ -> over;
         };
     }
 
@@ -175,9 +186,7 @@ case Relation.TableScan _, Relation.Limit _ -> over;
                 .filter(node -> node.op() == Op.INPUT)
                 .toList();
         Expr only = inputs.size() == 1 && inputs.getFirst().secret() ? inputs.getFirst() : null;
-        return only != null
-                        && (only.text()
-                                || catalog.column(only.input()).type() instanceof ColumnType.Enumerated)
+        return only != null && (only.text() || catalog.column(only.input()).type() instanceof ColumnType.Enumerated)
                 ? only
                 : null;
     }

@@ -1,7 +1,5 @@
 package dev.gyre.sql.query.plan;
 
-import dev.gyre.sql.query.expr.Reducer;
-import java.math.BigInteger;
 import dev.gyre.Remedy;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.PartPlan;
@@ -10,9 +8,11 @@ import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.plan.BoundSelect.Grouping;
 import dev.gyre.sql.query.plan.BoundSelect.Result;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,16 +33,16 @@ final class FragmentPlanner {
 
     private static final BigInteger MAX_PARTNER_GROUPS = BigInteger.valueOf(4_096);
 
-static final Remedy REVEAL =
+    static final Remedy REVEAL =
             Remedy.of("let the key holder see the rows and finish the query", Remedy.Setting.REVEAL, "rows");
 
     private final Exprs exprs;
     private final Decimals decimals;
     private final boolean mayReveal;
     private final Map<Integer, Bounds.Bound> bounds;
-    
-/** The table, and the same with the columns of its joins. */
-private final Catalog stored, catalog;
+
+    /** The table, and the same with the columns of its joins. */
+    private final Catalog stored, catalog;
 
     private final int maxGroups;
     private final BoundSelect query;
@@ -65,7 +65,7 @@ private final Catalog stored, catalog;
         this.decimals = new Decimals(exprs);
         this.query = query;
         this.stored = catalog;
-this.catalog = catalog.joining(query.joins());
+        this.catalog = catalog.joining(query.joins());
         this.mayReveal = mayReveal;
         this.maxGroups = maxGroups;
         this.bounds = Bounds.of(query.filter().value());
@@ -86,7 +86,8 @@ this.catalog = catalog.joining(query.joins());
         this.limits = new ServerLimits(
                 Stream.concat(Stream.of(query.filter()), terms.stream())
                         .map(Term::value)
-                        .toList(), this.catalog);
+                        .toList(),
+                this.catalog);
     }
 
     /** The key holder divides a row's quotient, unless that would show them the dividend and divisor of other people's rows. */
@@ -156,7 +157,9 @@ this.catalog = catalog.joining(query.joins());
                         terms.get(i), grouping != null && i < grouping.keys().size());
             }
             ServerColumns server = newColumns();
-            ClientOperator rows = grouping == null ? values(server) : new GroupPlanner(exprs, server, grouping).plan(keys -> keys(server, keys), null);
+            ClientOperator rows = grouping == null
+                    ? values(server)
+                    : new GroupPlanner(exprs, server, grouping).plan(keys -> keys(server, keys), null);
             return assemble(server, grouping != null, rows, null);
         } catch (BeyondServer obstacle) {
             if (!mayReveal) {
@@ -171,23 +174,38 @@ this.catalog = catalog.joining(query.joins());
     }
 
     /**
- * An encrypted key of a small joined table would cost a group for each of its values, in every row. So the server groups by the
- * partner, which is free, and sends the key as an aggregate. The key holder merges partners that have equal keys, so they must be their own rows.
- */
-private List<Expr> keys(ServerColumns server, List<Term> keys) {
-List<Term> finer = keys.stream().map(this::byPartner).toList();
-List<Expr> values = new ArrayList<>(server.keys(finer));
-for (int i = 0; i < keys.size(); i++) { if (!finer.get(i).equals(keys.get(i))) { values.set(i, server.reduced(Reducer.MAX, keys.get(i))); } }
-return values; }
+     * An encrypted key of a small joined table would cost a group for each of its values, in every row. So the server groups by the
+     * partner, which is free, and sends the key as an aggregate. The key holder merges partners that have equal keys, so they must be their own rows.
+     */
+    private List<Expr> keys(ServerColumns server, List<Term> keys) {
+        List<Term> finer = keys.stream().map(this::byPartner).toList();
+        List<Expr> values = new ArrayList<>(server.keys(finer));
+        for (int i = 0; i < keys.size(); i++) {
+            if (!finer.get(i).equals(keys.get(i))) {
+                values.set(i, server.reduced(Reducer.MAX, keys.get(i)));
+            }
+        }
+        return values;
+    }
 
-private Term byPartner(Term key) {
-Expr value = key.value();
-JoinedColumn joined = value.op() == Op.INPUT && value.secret() && !catalog.underPublicKey() ? catalog.joined().get(value.input()) : null;
-if (joined == null) { return key; }
-BigInteger values = value.text() ? BigInteger.valueOf(catalog.dictionarySize(value.input())) : value.range().size();
-return joined.source().catalog().rows() <= values.min(MAX_PARTNER_GROUPS).longValueExact() ? key.with(JoinedColumn.partner(exprs, joined.partnerId())) : key; }
+    private Term byPartner(Term key) {
+        Expr value = key.value();
+        JoinedColumn joined = value.op() == Op.INPUT && value.secret() && !catalog.underPublicKey()
+                ? catalog.joined().get(value.input())
+                : null;
+        if (joined == null) {
+            return key;
+        }
+        BigInteger values = value.text()
+                ? BigInteger.valueOf(catalog.dictionarySize(value.input()))
+                : value.range().size();
+        return joined.source().catalog().rows()
+                        <= values.min(MAX_PARTNER_GROUPS).longValueExact()
+                ? key.with(JoinedColumn.partner(exprs, joined.partnerId()))
+                : key;
+    }
 
-/** A grouping for a scan, with what it cannot do of the keys and the filter left to the key holder. */
+    /** A grouping for a scan, with what it cannot do of the keys and the filter left to the key holder. */
     private Optional<QueryPlan> byFinerKeys(Grouping grouping) {
         if (query.filter().value().sealed()
                 || terms.stream().anyMatch(term -> term.value().sealed())) {

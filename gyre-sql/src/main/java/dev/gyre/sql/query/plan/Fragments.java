@@ -79,12 +79,20 @@ final class Fragments {
             grouping.terms().forEach(term -> roots.add(term.value()));
         }
         UnaryOperator<Expr> defined = terms.substitution(scan.defined());
-roots.replaceAll(defined);
-Catalog catalog = scan.catalog();
-boolean mayReveal = travel.allows(catalog.joining(scan.joins())) || (travel != RowTravel.NONE && roots.stream().noneMatch(Expr::secret));
-Supplier<GyreException> refusal = () -> scan.at().error(ErrorCode.NOT_SUPPORTED,
-"the key holder would have to finish this query on the rows of " + Syntax.Name.spell(scan.name()) + (travel == RowTravel.NONE ? ", and no rows may travel" : ", which are under a public key and so other people's"), FragmentPlanner.REVEAL);
-if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
+        roots.replaceAll(defined);
+        Catalog catalog = scan.catalog();
+        boolean mayReveal = travel.allows(catalog.joining(scan.joins()))
+                || (travel != RowTravel.NONE && roots.stream().noneMatch(Expr::secret));
+        Supplier<GyreException> refusal = () -> scan.at()
+                .error(
+                        ErrorCode.NOT_SUPPORTED,
+                        "the key holder would have to finish this query on the rows of "
+                                + Syntax.Name.spell(scan.name())
+                                + (travel == RowTravel.NONE
+                                        ? ", and no rows may travel"
+                                        : ", which are under a public key and so other people's"),
+                        FragmentPlanner.REVEAL);
+        if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
             throw refusal.get();
         }
 
@@ -95,7 +103,7 @@ if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
         UnaryOperator<Expr> moved = Terms.rewriter(
                 exprs, node -> node.op() == Op.INPUT ? exprs.input(stored.indexOf(node.input()), node.traits()) : null);
         Expr.inOrder(roots).forEach(node -> Objects.requireNonNull(moved.apply(node)));
-UnaryOperator<Expr> local = value -> moved.apply(defined.apply(value));
+        UnaryOperator<Expr> local = value -> moved.apply(defined.apply(value));
         List<ClearJoin> joins = scan.joins().stream()
                 .map(join -> new ClearJoin(
                         join.source(),

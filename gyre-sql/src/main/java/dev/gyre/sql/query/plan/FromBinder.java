@@ -115,7 +115,14 @@ final class FromBinder {
         Catalog catalog = tables.get(index);
         Schema schema = catalog.schema();
         Node.Scan scan = new Node.Scan(
-                index, catalog, terms.newIds(schema.storedSize()), from.table(), from.at(), List.of(), Map.of(), Map.of());
+                index,
+                catalog,
+                terms.newIds(schema.storedSize()),
+                from.table(),
+                from.at(),
+                List.of(),
+                Map.of(),
+                Map.of());
         scans.add(scan);
         terms.noteFingerprints(scan);
         String folded = claim(name, from.at());

@@ -42,10 +42,10 @@ final class GroupPlanner {
     }
 
     /**
- * An operator whose rows are the query's groups: their keys, and then their aggregates.
- *
- * @param keysOf asks the server for the keys, as {@link ServerColumns#keys} does
- * @param filter a condition that the key holder applies to the server's groups, as one more key
+     * An operator whose rows are the query's groups: their keys, and then their aggregates.
+     *
+     * @param keysOf asks the server for the keys, as {@link ServerColumns#keys} does
+     * @param filter a condition that the key holder applies to the server's groups, as one more key
      */
     ClientOperator plan(Function<List<Term>, List<Expr>> keysOf, @Nullable Term filter) {
         // What the server cannot reduce becomes one more key, and the fold then sees each value that occurs. Keys

@@ -13,10 +13,15 @@ import dev.gyre.sql.table.Width;
  * @param partnerId the id of the column that holds the partner's number
  */
 public record JoinedColumn(ClearJoin.Source source, int column, int partnerId) {
-    private static final Column NUMBER = new Column("the partner's number", new ColumnType.Int(new Width(Long.SIZE, false)), true, true);
+    private static final Column NUMBER =
+            new Column("the partner's number", new ColumnType.Int(new Width(Long.SIZE, false)), true, true);
 
     /** Reads a partner's number from the column that has this id. */
-    public static Expr partner(Exprs exprs, int id) { return exprs.input(id, ColumnValues.traits(NUMBER)); }
+    public static Expr partner(Exprs exprs, int id) {
+        return exprs.input(id, ColumnValues.traits(NUMBER));
+    }
 
-    Column declared() { return column < 0 ? NUMBER : source.catalog().column(column); }
+    Column declared() {
+        return column < 0 ? NUMBER : source.catalog().column(column);
+    }
 }

@@ -46,16 +46,17 @@ sealed interface Node {
      * A table's rows. Its stored columns have consecutive ids. The name is for messages.
      *
      * @param joined the inputs that read the columns which its joins at the server add, in order and by their ids
- * @param defined the values of the subqueries and outer joins that those joins have replaced, by their ids
- */
-record Scan(
+     * @param defined the values of the subqueries and outer joins that those joins have replaced, by their ids
+     */
+    record Scan(
             int table,
             Catalog catalog,
             int firstId,
             String name,
             Position at,
             List<ClearJoin> joins,
-            Map<Integer, Expr> joined, Map<Integer, Expr> defined)
+            Map<Integer, Expr> joined,
+            Map<Integer, Expr> defined)
             implements Node {
         @Override
         public List<Integer> ids() {

@@ -65,12 +65,20 @@ public record QueryPlan(
     }
 
     /** The table that it reads, with what its joins add. */
-public Catalog table() { return nodes(server, Relation.TableScan.class).findFirst().orElseThrow().table().joining(joins()); }
+    public Catalog table() {
+        return nodes(server, Relation.TableScan.class)
+                .findFirst()
+                .orElseThrow()
+                .table()
+                .joining(joins());
+    }
 
-/** Whether its rows are not stored ones: a join adds encrypted columns to them, or repeats them. */
-public boolean gathers() { return joins().stream().anyMatch(join -> join.source().encrypted() || join.repeats() > 1); }
+    /** Whether its rows are not stored ones: a join adds encrypted columns to them, or repeats them. */
+    public boolean gathers() {
+        return joins().stream().anyMatch(join -> join.source().encrypted() || join.repeats() > 1);
+    }
 
-/** All that the server computes: the two filters, and each column's value. */
+    /** All that the server computes: the two filters, and each column's value. */
     public List<Expr> expressions() {
         return Stream.concat(
                         Stream.of(clearFilter(), secretFilter()),

@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.plan;
 
-import java.util.function.Function;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** SQL text to a {@link StatementPlan}: parses it, binds it to a tree of {@link Node}s, and cuts that into fragments. */
@@ -47,8 +47,7 @@ public final class QueryPlanner {
      *
      * @param parameters the values of {@code $1}, {@code $2} and so on. Each is planned as a literal would be
      */
-    public static StatementPlan planSealed(
-            String sql, List<Cell> parameters, List<Catalog> tables, RowTravel travel) {
+    public static StatementPlan planSealed(String sql, List<Cell> parameters, List<Catalog> tables, RowTravel travel) {
         Terms terms = new Terms(new Models());
         terms.exprs.sealConstants();
         return plan(terms, parse(sql, parameters), tables, travel, ClearRows.NONE);
@@ -65,15 +64,27 @@ public final class QueryPlanner {
                     column.value().scale()));
         }
         Function<Boolean, StatementPlan> cut = dear -> {
-Fragments fragments = new Fragments(terms, travel);
-ClientOperator root = new TreePlanner(terms, fragments, new ServerJoins.Reach(clear, dear), query.columns().getFirst().at()).answer(query);
-return new StatementPlan(fragments.all(), root, answer); };
-try { return cut.apply(false); } catch (GyreException refusal) {
-if (!refusal.remedies().contains(FragmentPlanner.REVEAL)) { throw refusal; }
-// Rows that may not travel are joined at the server, whatever that costs.
-return cut.apply(true); } }
+            Fragments fragments = new Fragments(terms, travel);
+            ClientOperator root = new TreePlanner(
+                            terms,
+                            fragments,
+                            new ServerJoins.Reach(clear, dear),
+                            query.columns().getFirst().at())
+                    .answer(query);
+            return new StatementPlan(fragments.all(), root, answer);
+        };
+        try {
+            return cut.apply(false);
+        } catch (GyreException refusal) {
+            if (!refusal.remedies().contains(FragmentPlanner.REVEAL)) {
+                throw refusal;
+            }
+            // Rows that may not travel are joined at the server, whatever that costs.
+            return cut.apply(true);
+        }
+    }
 
-/** The names that a statement reads as tables, {@linkplain Names#fold folded}. It refuses any error of syntax. */
+    /** The names that a statement reads as tables, {@linkplain Names#fold folded}. It refuses any error of syntax. */
     public static Set<String> tablesRead(String sql, List<Cell> parameters) {
         return parse(sql, parameters).tables().stream().map(TableNames::fold).collect(Collectors.toUnmodifiableSet());
     }

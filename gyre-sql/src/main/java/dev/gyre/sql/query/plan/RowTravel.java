@@ -9,7 +9,11 @@ public enum RowTravel {
     OWN,
     NONE;
 
-    public static RowTravel of(QueryOptions options) { return options.answerOnly() ? NONE : options.revealRows() ? ANY : OWN; }
+    public static RowTravel of(QueryOptions options) {
+        return options.answerOnly() ? NONE : options.revealRows() ? ANY : OWN;
+    }
 
-    public boolean allows(Catalog table) { return this == ANY || (this == OWN && !table.underPublicKey()); }
+    public boolean allows(Catalog table) {
+        return this == ANY || (this == OWN && !table.underPublicKey());
+    }
 }

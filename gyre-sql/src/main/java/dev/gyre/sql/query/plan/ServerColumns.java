@@ -133,9 +133,7 @@ final class ServerColumns {
     /** A text column that the filter holds to a few literals, as a choice among those. */
     private Expr narrowed(Expr key) {
         Bounds.Bound bound = key.op() == Op.INPUT && key.text() && key.secret() ? bounds.get(key.input()) : null;
-        if (bound == null
-                || bound.values().isEmpty()
-                || bound.values().size() >= catalog.dictionarySize(key.input())) {
+        if (bound == null || bound.values().isEmpty() || bound.values().size() >= catalog.dictionarySize(key.input())) {
             return key;
         }
         List<Expr> words = bound.values().stream()
@@ -281,8 +279,7 @@ final class ServerColumns {
         return new TextDomain(
                 leaves.stream()
                         .filter(Expr::secret)
-                        .map(leaf -> new TextDomain.Part(
-                                leaf.input(), catalog.dictionarySize(leaf.input())))
+                        .map(leaf -> new TextDomain.Part(leaf.input(), catalog.dictionarySize(leaf.input())))
                         .distinct()
                         .toList(),
                 leaves.stream()

@@ -35,7 +35,11 @@ final class ServerJoins {
     record Reach(ClearRows tables, boolean dear) {}
 
     /** How a table may be paired, from the cheapest way to the dearest. */
-    private enum Pairing { ONE_PARTNER, SEVERAL_PARTNERS, EVERY_ROW }
+    private enum Pairing {
+        ONE_PARTNER,
+        SEVERAL_PARTNERS,
+        EVERY_ROW
+    }
 
     /** A join's conditions: the clear equalities, the clear ones on the other table alone, and the rest. */
     private record Conditions(List<List<Expr>> keys, List<Term> search, List<Term> rest) {}
@@ -57,7 +61,9 @@ final class ServerJoins {
 
     /** Larger tables take in smaller ones first. A prepared query cannot know what a join would cost, so it makes none by choice. */
     void make() {
-        if (exprs.seals() && !reach.dear()) { return; }
+        if (exprs.seals() && !reach.dear()) {
+            return;
+        }
         region.leaves.replaceAll(this::leftJoin);
         List<Integer> bySize = region.leaves.stream()
                 .flatMap(leaf -> leaf.node() instanceof Node.Scan scan ? Stream.of(scan) : Stream.of())
@@ -79,8 +85,13 @@ final class ServerJoins {
     private boolean takeOne(Region.Leaf main, Set<Object> tried) {
         for (Pairing pairing : reach.dear() ? List.of(Pairing.values()) : List.of(Pairing.ONE_PARTNER)) {
             for (Region.Leaf other : region.leaves) {
-                if (!other.equals(main) && other.node() instanceof Node.Scan table && table.joins().isEmpty()) {
-                    List<Term> equalities = region.conditions.stream().filter(each -> !keys(each, (Node.Scan) main.node(), table).isEmpty()).toList();
+                if (!other.equals(main)
+                        && other.node() instanceof Node.Scan table
+                        && table.joins().isEmpty()) {
+                    List<Term> equalities = region.conditions.stream()
+                            .filter(each ->
+                                    !keys(each, (Node.Scan) main.node(), table).isEmpty())
+                            .toList();
                     if (equalities.isEmpty() == (pairing == Pairing.EVERY_ROW)
                             && tried.add(List.of(table.firstId(), pairing, equalities.size()))
                             && join(main, other, table, equalities, pairing)) {
@@ -90,7 +101,10 @@ final class ServerJoins {
             }
         }
         for (Node.Subquery test : region.subqueries) {
-            if (test.exists() && terms.made(main.node()).containsAll(terms.free(test.query())) && tried.add(test.id()) && semiJoin(main, test)) {
+            if (test.exists()
+                    && terms.made(main.node()).containsAll(terms.free(test.query()))
+                    && tried.add(test.id())
+                    && semiJoin(main, test)) {
                 return true;
             }
         }
@@ -127,7 +141,9 @@ final class ServerJoins {
         region.subqueries.forEach(subquery -> read.addAll(terms.free(subquery.query())));
         ClearJoin.Source source = source(table, on, read, false);
         ClearJoin.Partners partners = read(source, on, pairing == Pairing.ONE_PARTNER ? 1 : room(scan));
-        if (partners == null) { return false; }
+        if (partners == null) {
+            return false;
+        }
         List<Integer> ids = ownIds(table, source);
         region.leaves.remove(other);
         region.conditions.removeAll(equalities);
@@ -139,45 +155,67 @@ final class ServerJoins {
 
     /** A left join as its left table with more columns, if the server can make it; any other leaf as it is. */
     private Region.Leaf leftJoin(Region.Leaf leaf) {
-        if (!(leaf.node() instanceof Node.Join join && join.kind() == HashJoin.Kind.LEFT && join.right() instanceof Node.Extend right)) {
+        if (!(leaf.node() instanceof Node.Join join
+                && join.kind() == HashJoin.Kind.LEFT
+                && join.right() instanceof Node.Extend right)) {
             return leaf;
         }
         Set<Integer> read = Terms.union(needed, region.reads());
-        read.addAll(terms.inputs(List.of(terms.all(leaf.conditions()), join.condition().value())));
-        Region left = new Region(terms, join.left(), read), optional = new Region(terms, right.source(), terms.inputs(right.expressions()));
+        read.addAll(terms.inputs(
+                List.of(terms.all(leaf.conditions()), join.condition().value())));
+        Region left = new Region(terms, join.left(), read),
+                optional = new Region(terms, right.source(), terms.inputs(right.expressions()));
         Node.Scan table = optional.onlyTable(right.expressions());
-        if (table == null) { return leaf; }
+        if (table == null) {
+            return leaf;
+        }
         new ServerJoins(terms, reach, left, read).make();
         Node.Scan scan = left.onlyTable(List.of());
-        if (scan == null || !left.subqueries.isEmpty() || !terms.free(join).isEmpty()) { return leaf; }
-        Conditions on = sort(terms.conjuncts(join.condition(), false), optional.leaves.getFirst().conditions(), scan, table);
+        if (scan == null || !left.subqueries.isEmpty() || !terms.free(join).isEmpty()) {
+            return leaf;
+        }
+        Conditions on = sort(
+                terms.conjuncts(join.condition(), false),
+                optional.leaves.getFirst().conditions(),
+                scan,
+                table);
         Map<Integer, Expr> values = new LinkedHashMap<>(right.values());
         values.keySet().retainAll(read);
         // If the server cannot tell which partners count, it cannot tell whether a repeated row has none.
         boolean tested = !on.rest().isEmpty();
-        ClearJoin.Source source = source(table, on, Terms.union(terms.inputs(values.values()), terms.inputs(terms.all(on.rest()))), false);
-        ClearJoin.Partners partners = tested && exprs.seals() ? null : read(source, on, tested || !reach.dear() ? 1 : room(scan));
-        if (partners == null) { return leaf; }
+        ClearJoin.Source source = source(
+                table, on, Terms.union(terms.inputs(values.values()), terms.inputs(terms.all(on.rest()))), false);
+        ClearJoin.Partners partners =
+                tested && exprs.seals() ? null : read(source, on, tested || !reach.dear() ? 1 : room(scan));
+        if (partners == null) {
+            return leaf;
+        }
         List<Integer> ids = ownIds(table, source);
         Expr paired = exprs.call(Op.AND, found(ids.getFirst()), terms.all(on.rest()));
         values.replaceAll((_, value) -> exprs.call(Op.IF, paired, value, exprs.constant(null)));
         return new Region.Leaf(
                 wider(scan, table, new ClearJoin(source, ownKeys(on), ids, partners), values),
-                new ArrayList<>(Stream.concat(left.leaves.getFirst().conditions().stream(), leaf.conditions().stream()).toList()));
+                new ArrayList<>(Stream.concat(left.leaves.getFirst().conditions().stream(), leaf.conditions().stream())
+                        .toList()));
     }
 
     /** Where the server cannot tell which partners count, it puts them all beside the row, and tests each. */
     private boolean semiJoin(Region.Leaf main, Node.Subquery test) {
         Node.Scan scan = (Node.Scan) main.node();
         Region inner = new Region(terms, test.query(), Set.of());
-        if (inner.leaves.size() > 1 || !inner.subqueries.isEmpty() || !(inner.leaves.getFirst().node() instanceof Node.Scan table)) {
+        if (inner.leaves.size() > 1
+                || !inner.subqueries.isEmpty()
+                || !(inner.leaves.getFirst().node() instanceof Node.Scan table)) {
             return false;
         }
         Conditions on = sort(inner.conditions, inner.leaves.getFirst().conditions(), scan, table);
         Expr rest = terms.all(on.rest());
-        ClearJoin.Source source = source(table, on, terms.inputs(rest), on.rest().isEmpty());
+        ClearJoin.Source source =
+                source(table, on, terms.inputs(rest), on.rest().isEmpty());
         ClearJoin.Partners partners = !source.firstOnly() && exprs.seals() ? null : read(source, on, MAX_TESTED);
-        if (partners == null) { return false; }
+        if (partners == null) {
+            return false;
+        }
         List<Integer> ids = new ArrayList<>();
         List<Expr> hits = new ArrayList<>();
         while (hits.size() < partners.most()) {
@@ -188,12 +226,22 @@ final class ServerJoins {
                 ids.add(terms.newId());
                 renamed.put(table.firstId() + column, ids.getLast());
             }
-            UnaryOperator<Expr> copy = Terms.rewriter(exprs, node -> node.op() == Op.INPUT ? exprs.input(renamed.getOrDefault(node.input(), node.input()), node.traits()) : null);
+            UnaryOperator<Expr> copy = Terms.rewriter(
+                    exprs,
+                    node -> node.op() == Op.INPUT
+                            ? exprs.input(renamed.getOrDefault(node.input(), node.input()), node.traits())
+                            : null);
             Expr.inOrder(List.of(rest)).forEach(node -> Objects.requireNonNull(copy.apply(node)));
             hits.add(exprs.call(Op.AND, found, exprs.call(Op.COALESCE, copy.apply(rest), exprs.truth(false))));
         }
         region.subqueries.removeIf(subquery -> subquery.id() == test.id());
-        replace(main, wider(scan, table, new ClearJoin(source, ownKeys(on), ids, partners), Map.of(test.id(), exprs.tree(Op.OR, hits))));
+        replace(
+                main,
+                wider(
+                        scan,
+                        table,
+                        new ClearJoin(source, ownKeys(on), ids, partners),
+                        Map.of(test.id(), exprs.tree(Op.OR, hits))));
         return true;
     }
 
@@ -201,44 +249,77 @@ final class ServerJoins {
         List<Expr> search = new ArrayList<>(List.of(terms.all(on.search())));
         on.keys().forEach(pair -> search.add(pair.getLast()));
         return new ClearJoin.Source(
-                table.name(), table.table(), table.catalog(),
+                table.name(),
+                table.table(),
+                table.catalog(),
                 Formula.of(search, id -> id - table.firstId()),
-                table.ids().stream().filter(read::contains).map(id -> id - table.firstId()).toList(),
+                table.ids().stream()
+                        .filter(read::contains)
+                        .map(id -> id - table.firstId())
+                        .toList(),
                 firstOnly);
     }
 
     /** Null if the join is beyond the server's reach, or its limits. */
     private ClearJoin.@Nullable Partners read(ClearJoin.Source source, Conditions on, int most) {
-        if (!reach.dear() && (source.encrypted() || !on.rest().isEmpty())) { return null; }
+        if (!reach.dear() && (source.encrypted() || !on.rest().isEmpty())) {
+            return null;
+        }
         return exprs.seals() ? ClearJoin.Partners.UNREAD : source.read(reach.tables(), most);
     }
 
     /** How many more times a table's rows may be repeated. */
-    private static int room(Node.Scan scan) { return ClearJoin.MAX_REPEATS / ClearJoin.repeats(scan.joins()); }
+    private static int room(Node.Scan scan) {
+        return ClearJoin.MAX_REPEATS / ClearJoin.repeats(scan.joins());
+    }
 
-    private static List<Expr> ownKeys(Conditions on) { return on.keys().stream().map(List::getFirst).toList(); }
+    private static List<Expr> ownKeys(Conditions on) {
+        return on.keys().stream().map(List::getFirst).toList();
+    }
 
     /** An id for the partner's number, and those that the other table's columns already have. */
     private List<Integer> ownIds(Node.Scan table, ClearJoin.Source source) {
-        return Stream.concat(Stream.of(terms.newId()), source.columns().stream().map(column -> table.firstId() + column)).toList();
+        return Stream.concat(
+                        Stream.of(terms.newId()), source.columns().stream().map(column -> table.firstId() + column))
+                .toList();
     }
 
-    private Expr found(int partner) { return exprs.isPresent(JoinedColumn.partner(exprs, partner)); }
+    private Expr found(int partner) {
+        return exprs.isPresent(JoinedColumn.partner(exprs, partner));
+    }
 
     private Node.Scan wider(Node.Scan scan, Node.Scan other, ClearJoin join, Map<Integer, Expr> values) {
         Map<Integer, Expr> columns = new LinkedHashMap<>(scan.joined()), defined = new LinkedHashMap<>(scan.defined());
         for (int i = 0; i < join.ids().size(); i++) {
             int id = join.ids().get(i), place = i % join.source().width();
-            columns.put(id, place == 0 ? JoinedColumn.partner(exprs, id) : exprs.input(id, ColumnValues.traits(other.catalog().column(join.source().columns().get(place - 1)))));
+            columns.put(
+                    id,
+                    place == 0
+                            ? JoinedColumn.partner(exprs, id)
+                            : exprs.input(
+                                    id,
+                                    ColumnValues.traits(other.catalog()
+                                            .column(join.source().columns().get(place - 1)))));
         }
-        values.forEach((id, value) -> defined.put(id, terms.substitution(scan.defined()).apply(value)));
-        return new Node.Scan(scan.table(), scan.catalog(), scan.firstId(), scan.name(), scan.at(), Stream.concat(scan.joins().stream(), Stream.of(join)).toList(), columns, defined);
+        values.forEach((id, value) ->
+                defined.put(id, terms.substitution(scan.defined()).apply(value)));
+        return new Node.Scan(
+                scan.table(),
+                scan.catalog(),
+                scan.firstId(),
+                scan.name(),
+                scan.at(),
+                Stream.concat(scan.joins().stream(), Stream.of(join)).toList(),
+                columns,
+                defined);
     }
 
     /** Gives the wider table the conditions that now read it alone. */
     private void replace(Region.Leaf main, Node.Scan wider) {
         region.leaves.set(region.leaves.indexOf(main), new Region.Leaf(wider, main.conditions()));
-        List<Term> local = region.conditions.stream().filter(each -> terms.within(each.value(), wider)).toList();
+        List<Term> local = region.conditions.stream()
+                .filter(each -> terms.within(each.value(), wider))
+                .toList();
         region.conditions.removeAll(local);
         main.conditions().addAll(local);
     }

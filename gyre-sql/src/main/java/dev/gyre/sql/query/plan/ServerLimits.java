@@ -116,9 +116,7 @@ final class ServerLimits {
         }
         int column = node.operand(0).input();
         int count = Objects.requireNonNull(literals.get(column)).size();
-        long most = Math.min(
-                MAX_LITERALS,
-                MAX_LOOKUPS / Math.max(1, catalog.dictionarySize(column)));
+        long most = Math.min(MAX_LITERALS, MAX_LOOKUPS / Math.max(1, catalog.dictionarySize(column)));
         return count <= most
                 ? null
                 : at -> new BeyondServer(

@@ -82,9 +82,16 @@ final class SubqueryBinder {
             return Typed.bool(exists(rows.node()));
         }
         int width = Math.max(1, subquery.operands().size());
-if (rows.columns().size() != width) { throw at.error(ErrorCode.SYNTAX_ERROR, "this subquery must give " + (width == 1 ? "one column" : width + " columns") + ", not " + rows.columns().size()); }
-if (width > 1) { return Typed.bool(hasRow(subquery, rows, scope)); }
-Typed value = rows.columns().getFirst().value();
+        if (rows.columns().size() != width) {
+            throw at.error(
+                    ErrorCode.SYNTAX_ERROR,
+                    "this subquery must give " + (width == 1 ? "one column" : width + " columns") + ", not "
+                            + rows.columns().size());
+        }
+        if (width > 1) {
+            return Typed.bool(hasRow(subquery, rows, scope));
+        }
+        Typed value = rows.columns().getFirst().value();
         if (subquery.test().isEmpty()) {
             return terms.decimals.unfold(value, scalar(rows.node(), terms.decimals.foldable(value), at));
         }
@@ -112,20 +119,30 @@ Typed value = rows.columns().getFirst().value();
     }
 
     /** IN, of a row of values. With no equal row, it is unknown if NULLs leave any row's test so. */
-private Expr hasRow(Syntax.Subquery subquery, BoundQuery rows, RowScope scope) {
-Exprs exprs = terms.exprs;
-List<Expr> equalities = new ArrayList<>();
-for (Syntax operand : subquery.operands()) {
-Invocation pair = new Invocation(exprs, "IN", List.of(scope.binder().bind(operand), rows.columns().get(equalities.size()).value()), subquery.at());
-equalities.add(pair.compare(Op.EQUAL, pair.argument(0), pair.argument(1))); }
-Expr match = exprs.tree(Op.AND, equalities);
-Term test = new Term(terms.onFingerprints(match), "the subquery", subquery.at());
-Expr found = exists(new Node.Filter(rows.node(), test));
-if (decisive.contains(subquery) || !match.nullable()) { return found; }
-Expr unknown = exists(new Node.Filter(rows.node(), test.with(exprs.call(Op.IS_NULL, match))));
-return exprs.call(Op.OR, found, exprs.call(Op.IF, unknown, exprs.constant(null), exprs.truth(false))); }
+    private Expr hasRow(Syntax.Subquery subquery, BoundQuery rows, RowScope scope) {
+        Exprs exprs = terms.exprs;
+        List<Expr> equalities = new ArrayList<>();
+        for (Syntax operand : subquery.operands()) {
+            Invocation pair = new Invocation(
+                    exprs,
+                    "IN",
+                    List.of(
+                            scope.binder().bind(operand),
+                            rows.columns().get(equalities.size()).value()),
+                    subquery.at());
+            equalities.add(pair.compare(Op.EQUAL, pair.argument(0), pair.argument(1)));
+        }
+        Expr match = exprs.tree(Op.AND, equalities);
+        Term test = new Term(terms.onFingerprints(match), "the subquery", subquery.at());
+        Expr found = exists(new Node.Filter(rows.node(), test));
+        if (decisive.contains(subquery) || !match.nullable()) {
+            return found;
+        }
+        Expr unknown = exists(new Node.Filter(rows.node(), test.with(exprs.call(Op.IS_NULL, match))));
+        return exprs.call(Op.OR, found, exprs.call(Op.IF, unknown, exprs.constant(null), exprs.truth(false)));
+    }
 
-private Expr exists(Node rows) {
+    private Expr exists(Node rows) {
         added.add(new Added(rows, terms.newId(), true));
         return terms.exprs.input(added.getLast().id(), new Expr.Traits(Range.BOOLEAN, false, false, false));
     }

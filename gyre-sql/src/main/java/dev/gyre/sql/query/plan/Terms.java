@@ -1,7 +1,5 @@
 package dev.gyre.sql.query.plan;
 
-import java.util.Objects;
-import java.util.Collections;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.expr.Bounds;
@@ -18,6 +16,7 @@ import dev.gyre.sql.table.Schema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +24,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -100,7 +100,8 @@ final class Terms {
 
     /** Reads any of a table's columns, before any filter. */
     Expr read(Node.Scan scan, int id) {
-        Expr defined = scan.defined().get(id), joined = defined == null ? scan.joined().get(id) : column(id, defined, true);
+        Expr defined = scan.defined().get(id),
+                joined = defined == null ? scan.joined().get(id) : column(id, defined, true);
         return joined != null ? joined : stored(scan, id - scan.firstId(), null);
     }
 
@@ -288,22 +289,44 @@ final class Terms {
     }
 
     /** Puts values in the place of the columns that have their ids. What then reads an encrypted column becomes secret. */
-UnaryOperator<Expr> substitution(Map<Integer, Expr> values) {
-Map<Expr, Expr> done = new HashMap<>();
-return value -> {
-if (Collections.disjoint(values.keySet(), inputs(value))) { return value; }
-for (Expr node : Expr.inOrder(List.of(value))) { done.computeIfAbsent(node, _ -> node.op() == Op.INPUT ? values.getOrDefault(node.input(), node) : over(node, node.operands().stream().map(operand -> Objects.requireNonNull(done.get(operand))).toList())); }
-return Objects.requireNonNull(done.get(value)); }; }
+    UnaryOperator<Expr> substitution(Map<Integer, Expr> values) {
+        Map<Expr, Expr> done = new HashMap<>();
+        return value -> {
+            if (Collections.disjoint(values.keySet(), inputs(value))) {
+                return value;
+            }
+            for (Expr node : Expr.inOrder(List.of(value))) {
+                done.computeIfAbsent(
+                        node,
+                        _ -> node.op() == Op.INPUT
+                                ? values.getOrDefault(node.input(), node)
+                                : over(
+                                        node,
+                                        node.operands().stream()
+                                                .map(operand -> Objects.requireNonNull(done.get(operand)))
+                                                .toList()));
+            }
+            return Objects.requireNonNull(done.get(value));
+        };
+    }
 
-private Expr over(Expr node, List<Expr> operands) {
-if (operands.equals(node.operands())) { return node; }
-if (node.op() != Op.SEALED && operands.stream().anyMatch(operand -> operand.op() == Op.LABEL)) {
-// What is done to an enum can be done to its list.
-return exprs.call(node.op(), operands.toArray(Expr[]::new)); }
-boolean secret = node.secret() || operands.stream().anyMatch(Expr::secret);
-return exprs.restore(node.op(), operands, node.payload(), new Expr.Traits(node.range(), node.nullable(), node.text(), secret)); }
+    private Expr over(Expr node, List<Expr> operands) {
+        if (operands.equals(node.operands())) {
+            return node;
+        }
+        if (node.op() != Op.SEALED && operands.stream().anyMatch(operand -> operand.op() == Op.LABEL)) {
+            // What is done to an enum can be done to its list.
+            return exprs.call(node.op(), operands.toArray(Expr[]::new));
+        }
+        boolean secret = node.secret() || operands.stream().anyMatch(Expr::secret);
+        return exprs.restore(
+                node.op(),
+                operands,
+                node.payload(),
+                new Expr.Traits(node.range(), node.nullable(), node.text(), secret));
+    }
 
-/** Rebuilds expressions in a graph, with the nodes for which the function gives another replaced. Traits stay as they were. */
+    /** Rebuilds expressions in a graph, with the nodes for which the function gives another replaced. Traits stay as they were. */
     static UnaryOperator<Expr> rewriter(Exprs into, Function<Expr, @Nullable Expr> replacement) {
         return new UnaryOperator<>() {
             private final Map<Expr, Expr> done = new HashMap<>();

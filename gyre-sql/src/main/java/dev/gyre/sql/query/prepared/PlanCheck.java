@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.prepared;
 
-import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.sql.query.client.TextDomain;
@@ -11,6 +10,7 @@ import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.Partial;
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.Relation;
 import dev.gyre.sql.query.run.MethodChoice;
@@ -31,12 +31,25 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
     QueryPlan checked() {
         Relation source = plan.server().source();
         source = source instanceof Relation.Limit limit && !plan.aggregates() ? limit.source() : source;
-        Relation rows = source instanceof Relation.Filter(Relation.Filter(Relation below, Expr clear), Expr _) && !clear.secret() ? below : plan.server();
-while (rows instanceof Relation.Join join) { rows = join.source(); }
-require(rows instanceof Relation.TableScan scan && scan.firstId() == 0, "its tree is not a table, its joins, two filters and a computation");
-require(plan.joins().stream().allMatch(join -> join.partners().rows().isEmpty() && join.ids().size() == join.source().width() && hasSizes(join.source().catalog())) && hasSizes(plan.table()), "it lacks a dictionary's size, or holds a table's rows");
-plan.joins().forEach(join -> Expr.inOrder(join.keys()).forEach(this::check));
-Expr.inOrder(plan.expressions()).forEach(this::check);
+        Relation rows = source instanceof Relation.Filter(Relation.Filter(Relation below, Expr clear), Expr _)
+                        && !clear.secret()
+                ? below
+                : plan.server();
+        while (rows instanceof Relation.Join join) {
+            rows = join.source();
+        }
+        require(
+                rows instanceof Relation.TableScan scan && scan.firstId() == 0,
+                "its tree is not a table, its joins, two filters and a computation");
+        require(
+                plan.joins().stream()
+                                .allMatch(join -> join.partners().rows().isEmpty()
+                                        && join.ids().size() == join.source().width()
+                                        && hasSizes(join.source().catalog()))
+                        && hasSizes(plan.table()),
+                "it lacks a dictionary's size, or holds a table's rows");
+        plan.joins().forEach(join -> Expr.inOrder(join.keys()).forEach(this::check));
+        Expr.inOrder(plan.expressions()).forEach(this::check);
         require(plan.withinServerLimits(), "it has an expression that the server cannot compute");
         require(!plan.secretFilter().text() && !plan.clearFilter().text(), "a filter is text");
         require(
@@ -62,9 +75,11 @@ Expr.inOrder(plan.expressions()).forEach(this::check);
         return plan;
     }
 
-    private static boolean hasSizes(Catalog table) { return table.dictionarySizes().size() == table.schema().size(); }
+    private static boolean hasSizes(Catalog table) {
+        return table.dictionarySizes().size() == table.schema().size();
+    }
 
-private void check(Expr node) {
+    private void check(Expr node) {
         Range range = node.range();
         require(
                 node.depth() <= 2 * Syntax.MAX_DEPTH
@@ -123,7 +138,7 @@ private void check(Expr node) {
 
     private boolean isColumn(Expr node, int index) {
         Catalog table = plan.table();
-if (index < 0 || index >= table.schema().storedSize() + table.joined().size()) {
+        if (index < 0 || index >= table.schema().storedSize() + table.joined().size()) {
             return false;
         }
         Column column = table.column(index);
@@ -152,7 +167,11 @@ if (index < 0 || index >= table.schema().storedSize() + table.joined().size()) {
                 "a column of its result is of the wrong kind");
         for (TextDomain.Part part : domain == null ? List.<TextDomain.Part>of() : domain.parts()) {
             Catalog table = plan.table();
-require((part.column() < table.schema().size() || table.joined().containsKey(part.column())) && table.column(part.column()).hasDictionary() && part.size() == table.dictionarySize(part.column()),"it names a dictionary that the table lacks");
+            require(
+                    (part.column() < table.schema().size() || table.joined().containsKey(part.column()))
+                            && table.column(part.column()).hasDictionary()
+                            && part.size() == table.dictionarySize(part.column()),
+                    "it names a dictionary that the table lacks");
         }
     }
 

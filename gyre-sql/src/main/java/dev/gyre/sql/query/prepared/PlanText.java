@@ -1,20 +1,19 @@
 package dev.gyre.sql.query.prepared;
 
-import java.util.stream.Collectors;
-import dev.gyre.sql.query.plan.JoinedColumn;
-import dev.gyre.sql.query.plan.ClearJoin;
-import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.method.HiddenConstants;
+import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.ClearJoin;
+import dev.gyre.sql.query.plan.JoinedColumn;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.syntax.Syntax;
-import dev.gyre.sql.table.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** A fragment in words and in a kind of SQL, for people to see what the server will read. */
 final class PlanText {
@@ -45,23 +44,32 @@ final class PlanText {
     private final Map<Expr, String> texts = new HashMap<>();
     private final List<String> lines = new ArrayList<>();
 
-    private PlanText(Catalog table) { this.table = table;
+    private PlanText(Catalog table) {
+        this.table = table;
     }
 
     static List<String> of(String table, QueryPlan plan, HiddenConstants constants) {
         PlanText text = new PlanText(plan.table());
         text.line("table", table);
         List<Expr> roots = new ArrayList<>(plan.expressions());
-plan.joins().forEach(join -> roots.addAll(join.keys()));
-List<Expr> nodes = Expr.inOrder(roots);
+        plan.joins().forEach(join -> roots.addAll(join.keys()));
+        List<Expr> nodes = Expr.inOrder(roots);
         Map<Expr, Integer> uses = new HashMap<>();
         nodes.forEach(node -> node.operands().forEach(operand -> uses.merge(operand, 1, Integer::sum)));
         nodes.forEach(node -> text.define(node, uses.getOrDefault(node, 0) > 1));
         for (ClearJoin join : plan.joins()) {
-ClearJoin.Source other = join.source();
-String theirs = other.search().steps().stream().filter(step -> step.op() == Op.INPUT).map(step -> Syntax.Name.spell(other.catalog().column(step.operands().getFirst()).name())).collect(Collectors.joining(", "));
-text.line("join", other.name() + " (" + theirs + ") on (" + join.keys().stream().map(text::text).collect(Collectors.joining(", ")) + ")"); }
-for (Expr filter : List.of(plan.clearFilter(), plan.secretFilter())) {
+            ClearJoin.Source other = join.source();
+            String theirs = other.search().steps().stream()
+                    .filter(step -> step.op() == Op.INPUT)
+                    .map(step -> Syntax.Name.spell(
+                            other.catalog().column(step.operands().getFirst()).name()))
+                    .collect(Collectors.joining(", "));
+            text.line(
+                    "join",
+                    other.name() + " (" + theirs + ") on ("
+                            + join.keys().stream().map(text::text).collect(Collectors.joining(", ")) + ")");
+        }
+        for (Expr filter : List.of(plan.clearFilter(), plan.secretFilter())) {
             if (!filter.isTrue()) {
                 text.line("where", text.text(filter));
             }
@@ -93,9 +101,13 @@ for (Expr filter : List.of(plan.clearFilter(), plan.secretFilter())) {
         lines.add("%-12s%s".formatted(heading, value));
     }
 
-    private String name(int id) { JoinedColumn joined = table.joined().get(id); return (joined == null ? "" : joined.source().name() + ".") + Syntax.Name.spell(table.column(id).name()); }
+    private String name(int id) {
+        JoinedColumn joined = table.joined().get(id);
+        return (joined == null ? "" : joined.source().name() + ".")
+                + Syntax.Name.spell(table.column(id).name());
+    }
 
-private String text(Expr node) {
+    private String text(Expr node) {
         return Objects.requireNonNull(texts.get(node));
     }
 

@@ -1,10 +1,5 @@
 package dev.gyre.sql.query.prepared;
 
-import java.util.function.IntUnaryOperator;
-import java.util.function.IntFunction;
-import dev.gyre.sql.query.method.JoinedTables;
-import dev.gyre.sql.query.plan.JoinedColumn;
-import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.Ciphertext;
 import dev.gyre.ClientKey;
 import dev.gyre.ErrorCode;
@@ -22,6 +17,7 @@ import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.Delivery;
 import dev.gyre.sql.query.method.HiddenConstants;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.QueryContext;
@@ -29,12 +25,13 @@ import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.Concealer;
 import dev.gyre.sql.query.plan.Fragment;
 import dev.gyre.sql.query.plan.HiddenValue;
+import dev.gyre.sql.query.plan.JoinedColumn;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
+import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.sql.query.plan.StatementPlan;
 import dev.gyre.sql.query.result.SealedPlan;
 import dev.gyre.sql.query.run.MethodChoice;
-import dev.gyre.sql.query.scan.ScanMethod;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
@@ -45,6 +42,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SequencedMap;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -82,20 +81,34 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
         List<QueryPlan> plans = new ArrayList<>();
         List<PreparedQuery.Piece> pieces = new ArrayList<>();
         List<Integer> read = new ArrayList<>();
-IntUnaryOperator place = table -> { if (!read.contains(table)) { read.add(table); } return read.indexOf(table); };
-for (Fragment fragment : statement.fragments()) {
+        IntUnaryOperator place = table -> {
+            if (!read.contains(table)) {
+                read.add(table);
+            }
+            return read.indexOf(table);
+        };
+        for (Fragment fragment : statement.fragments()) {
             Table table = open.get(fragment.table());
             plans.add(plan(fragment, table, options));
             Concealer.Concealed concealed = Concealer.conceal(plans.getLast(), options.maxRows() > 0, place);
             int maxRows = options.maxRows() > 0 ? room(plans.getLast(), options.maxRows()) : 0;
-            HiddenConstants constants = new HiddenConstants(encrypt(concealed.values(), column -> dictionaries(plans.getLast().table(), column, table, open), key), maxRows);
+            HiddenConstants constants = new HiddenConstants(
+                    encrypt(
+                            concealed.values(),
+                            column -> dictionaries(plans.getLast().table(), column, table, open),
+                            key),
+                    maxRows);
             if (maxRows > 0) {
                 MethodChoice.requireLookup(concealed.plan(), context(table, constants), table);
             }
             pieces.add(new PreparedQuery.Piece(place.applyAsInt(fragment.table()), concealed.plan(), constants));
         }
-        for (int table : read) { for (TableFile file : open.get(table).files()) { file.ownedBy(key); } }
-boolean reveals = options.revealRows()
+        for (int table : read) {
+            for (TableFile file : open.get(table).files()) {
+                file.ownedBy(key);
+            }
+        }
+        boolean reveals = options.revealRows()
                 && read.stream().anyMatch(table -> catalogs.get(table).underPublicKey());
         SealedPlan sealed = SealedPlan.seal(statement.client(plans), options.maxRows(), key);
         return new Preparation(
@@ -120,7 +133,9 @@ boolean reveals = options.revealRows()
         boolean scans = (columns == null ? wide.secretGroups() > QueryPlan.MAX_SECRET_GROUPS : wide.aggregates())
                 && options.method() != QueryMethod.BOOTSTRAP
                 && table.files().stream().allMatch(TableFile::hasPlanes)
-                && MethodChoice.scan(Concealer.conceal(wide, false, place -> place).plan(), context(table, HiddenConstants.NONE))
+                && MethodChoice.scan(
+                                Concealer.conceal(wide, false, place -> place).plan(),
+                                context(table, HiddenConstants.NONE))
                         instanceof Offer.Served served
                 && served.rest().isEmpty();
         return scans
@@ -160,16 +175,26 @@ boolean reveals = options.revealRows()
     }
 
     /** A text column of some files, each with a dictionary of its own. */
-private record Text(List<TableFile> files, int column) {}
+    private record Text(List<TableFile> files, int column) {}
 
-private static Text dictionaries(Catalog columns, int id, Table table, List<Table> open) {
-JoinedColumn joined = columns.joined().get(id);
-if (joined == null) { return new Text(table.files(), id); }
-int place = joined.source().table();
-return new Text(List.of(new JoinedTables(Map.of(place, open.get(place))).dictionaryOf(joined)), joined.column()); }
+    private static Text dictionaries(Catalog columns, int id, Table table, List<Table> open) {
+        JoinedColumn joined = columns.joined().get(id);
+        if (joined == null) {
+            return new Text(table.files(), id);
+        }
+        int place = joined.source().table();
+        return new Text(
+                List.of(new JoinedTables(Map.of(place, open.get(place))).dictionaryOf(joined)), joined.column());
+    }
 
-private static List<List<HiddenConstants.Encrypted>> encrypt(List<HiddenValue> values, IntFunction<Text> texts, ClientKey key) throws IOException {
-long bits = values.stream().mapToLong(value -> (long) value.bits() * (value.column() < 0 ? 1 : texts.apply(value.column()).files().size())).sum();
+    private static List<List<HiddenConstants.Encrypted>> encrypt(
+            List<HiddenValue> values, IntFunction<Text> texts, ClientKey key) throws IOException {
+        long bits = values.stream()
+                .mapToLong(value -> (long) value.bits()
+                        * (value.column() < 0
+                                ? 1
+                                : texts.apply(value.column()).files().size()))
+                .sum();
         if (bits > HiddenConstants.MAX_BITS) {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,
@@ -182,7 +207,11 @@ long bits = values.stream().mapToLong(value -> (long) value.bits() * (value.colu
             if (!words.containsKey(value.column())) {
                 List<List<String>> ofFiles = new ArrayList<>();
                 Text text = texts.apply(value.column());
-for (TableFile file : text.files()) { ofFiles.add(file.ownedBy(key).dictionary(text.column()).open(key).words());
+                for (TableFile file : text.files()) {
+                    ofFiles.add(file.ownedBy(key)
+                            .dictionary(text.column())
+                            .open(key)
+                            .words());
                 }
                 words.put(value.column(), ofFiles);
             }

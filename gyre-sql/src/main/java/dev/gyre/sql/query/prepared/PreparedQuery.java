@@ -1,8 +1,5 @@
 package dev.gyre.sql.query.prepared;
 
-import java.util.Iterator;
-import dev.gyre.sql.query.run.ClearPass;
-import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.Remedy;
@@ -14,9 +11,11 @@ import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.Relation;
 import dev.gyre.sql.query.result.SealedPlan;
+import dev.gyre.sql.query.run.ClearPass;
 import dev.gyre.sql.query.run.PlanFile;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Schema;
@@ -27,6 +26,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 
 /**
@@ -83,8 +83,10 @@ public record PreparedQuery(
             List<Piece> fragments = ClientPlanCodec.readList("the fragments", MAX_FRAGMENTS, in, _ -> {
                 int table = in.readInt("a fragment's table", 0, tables.size() - 1);
                 QueryPlan plan = PlanFile.readPlan(in, tables.get(table).schema());
-                if (plan.joins().stream().anyMatch(join -> join.source().table() >= tables.size())) { throw in.damaged("it joins a table that it does not name"); }
-HiddenConstants constants = HiddenConstants.read(in);
+                if (plan.joins().stream().anyMatch(join -> join.source().table() >= tables.size())) {
+                    throw in.damaged("it joins a table that it does not name");
+                }
+                HiddenConstants constants = HiddenConstants.read(in);
                 return new Piece(table, new PlanCheck(plan, constants, in::damaged).checked(), constants);
             });
             return new PreparedQuery(
@@ -93,51 +95,79 @@ HiddenConstants constants = HiddenConstants.read(in);
     }
 
     /**
- * A fragment's plan for the tables as they now are, if those are the ones that it was prepared for. It reads the keys of its joins.
- *
- * @param places where each of its own {@link #tables} is among the open ones
- */
-public QueryPlan planOn(Piece fragment, List<Table> open, List<Integer> places, boolean mayReveal) throws IOException {
-Table table = open.get(places.get(fragment.table()));
-Catalog now = current(fragment.table(), fragment.plan().table(), table);
-if (!fragment.constants().serves(table.files().size())) { throw notForItsTable(); }
-if (revealsRows && !mayReveal) {
+     * A fragment's plan for the tables as they now are, if those are the ones that it was prepared for. It reads the keys of its joins.
+     *
+     * @param places where each of its own {@link #tables} is among the open ones
+     */
+    public QueryPlan planOn(Piece fragment, List<Table> open, List<Integer> places, boolean mayReveal)
+            throws IOException {
+        Table table = open.get(places.get(fragment.table()));
+        Catalog now = current(fragment.table(), fragment.plan().table(), table);
+        if (!fragment.constants().serves(table.files().size())) {
+            throw notForItsTable();
+        }
+        if (revealsRows && !mayReveal) {
             throw new GyreException(
                     ErrorCode.NOT_PERMITTED,
                     name + " has the key holder finish on rows that are other people's",
                     Remedy.of("allow that", Remedy.Setting.REVEAL, "rows"));
         }
         List<ClearJoin> joins = new ArrayList<>();
-for (ClearJoin join : fragment.plan().joins()) {
-int place = places.get(join.source().table());
-ClearJoin.Source source = join.source().on(place, current(join.source().table(), join.source().catalog(), open.get(place)));
-ClearJoin.Partners partners = source.read((other, formula, taker) -> ClearPass.read(open.get(other), formula, taker), ClearJoin.MAX_REPEATS / ClearJoin.repeats(joins));
-if (partners == null) { throw new GyreException(ErrorCode.LIMIT_EXCEEDED, name + " joins " + source.name() + ", which has too many rows for the server to hold, or too many with one key"); }
-joins.add(new ClearJoin(source, join.keys(), join.ids(), partners)); }
-return new QueryPlan((Relation.Computation) on(now, now.rows() * ClearJoin.repeats(joins), joins.iterator(), fragment.plan().server()), fragment.plan().client(), null); }
+        for (ClearJoin join : fragment.plan().joins()) {
+            int place = places.get(join.source().table());
+            ClearJoin.Source source = join.source()
+                    .on(place, current(join.source().table(), join.source().catalog(), open.get(place)));
+            ClearJoin.Partners partners = source.read(
+                    (other, formula, taker) -> ClearPass.read(open.get(other), formula, taker),
+                    ClearJoin.MAX_REPEATS / ClearJoin.repeats(joins));
+            if (partners == null) {
+                throw new GyreException(
+                        ErrorCode.LIMIT_EXCEEDED,
+                        name + " joins " + source.name()
+                                + ", which has too many rows for the server to hold, or too many with one key");
+            }
+            joins.add(new ClearJoin(source, join.keys(), join.ids(), partners));
+        }
+        return new QueryPlan(
+                (Relation.Computation) on(
+                        now,
+                        now.rows() * ClearJoin.repeats(joins),
+                        joins.iterator(),
+                        fragment.plan().server()),
+                fragment.plan().client(),
+                null);
+    }
 
-/** The open table's catalog, if it is the table that a plan was made for. */
-private Catalog current(int target, Catalog planned, Table table) throws IOException {
-Catalog now = Catalog.of(table.files());
-key.require(table.keyId(), name, table.files().getFirst().name());
-tables.get(target).binding().require(table, name);
-if (!declarations(planned.schema()).equals(declarations(now.schema())) || !planned.dictionarySizes().equals(now.dictionarySizes())) { throw notForItsTable(); }
-return now; }
+    /** The open table's catalog, if it is the table that a plan was made for. */
+    private Catalog current(int target, Catalog planned, Table table) throws IOException {
+        Catalog now = Catalog.of(table.files());
+        key.require(table.keyId(), name, table.files().getFirst().name());
+        tables.get(target).binding().require(table, name);
+        if (!declarations(planned.schema()).equals(declarations(now.schema()))
+                || !planned.dictionarySizes().equals(now.dictionarySizes())) {
+            throw notForItsTable();
+        }
+        return now;
+    }
 
-private GyreException notForItsTable() { return new GyreException(ErrorCode.DAMAGED_FILE, name + " is damaged: its plan is not for the table that it names"); }
+    private GyreException notForItsTable() {
+        return new GyreException(
+                ErrorCode.DAMAGED_FILE, name + " is damaged: its plan is not for the table that it names");
+    }
 
-private static List<String> declarations(Schema schema) {
+    private static List<String> declarations(Schema schema) {
         return schema.columns().stream().map(Column::declaration).toList();
     }
 
     /** Sums become just as wide as the table's rows need. */
     private static Relation on(Catalog table, long rows, Iterator<ClearJoin> joins, Relation node) {
-        List<Relation> sources =
-                node.sources().stream().map(source -> on(table, rows, joins, source)).toList();
+        List<Relation> sources = node.sources().stream()
+                .map(source -> on(table, rows, joins, source))
+                .toList();
         return switch (node) {
             case Relation.TableScan scan -> new Relation.TableScan(table, scan.firstId());
             case Relation.Join _ -> new Relation.Join(sources.getFirst(), joins.next());
-case Relation.Aggregate groups ->
+            case Relation.Aggregate groups ->
                 new Relation.Aggregate(
                         sources.getFirst(),
                         groups.firstId(),

@@ -1,12 +1,12 @@
 package dev.gyre.sql.query.result;
 
-import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
 import dev.gyre.container.KeyId;
 import dev.gyre.sql.query.client.ClientPlan;
 import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.query.client.PartPlan;
+import dev.gyre.sql.table.SealedDictionary;
 import dev.gyre.sql.table.Table;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -57,13 +57,17 @@ public final class ResultWriter {
     }
 
     /** Writes the next part, whose batches were computed on this table. */
-public void part(Table table, Batch.Source batches) throws IOException { part((file, column) -> table.files().get(file).dictionary(column), batches); }
+    public void part(Table table, Batch.Source batches) throws IOException {
+        part((file, column) -> table.files().get(file).dictionary(column), batches);
+    }
 
-/** Where a part's dictionaries come from. */
-public interface Dictionaries { SealedDictionary of(int file, int column) throws IOException; }
+    /** Where a part's dictionaries come from. */
+    public interface Dictionaries {
+        SealedDictionary of(int file, int column) throws IOException;
+    }
 
-/** Writes the next part. */
-public void part(Dictionaries sealed, Batch.Source batches) throws IOException {
+    /** Writes the next part. */
+    public void part(Dictionaries sealed, Batch.Source batches) throws IOException {
         List<Integer> dictionaries = parts.next().dictionaries();
         currentFile = -1;
         batches.forEach(batch -> {

@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.run;
 
-import java.util.function.IntPredicate;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Formula;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -59,16 +59,21 @@ public final class ClearPass {
     Map<List<@Nullable Object>, RowSet> partition(TableFile file, Split split) throws IOException {
         Cells cells = new Cells(file, split, joins);
         int rows = IntStream.range(split.firstGroup(), split.endGroup())
-                .map(file::rows).sum() * cells.repeats;
+                        .map(file::rows)
+                        .sum()
+                * cells.repeats;
         Map<List<@Nullable Object>, IntStream.Builder> indexes = new LinkedHashMap<>();
         try {
-            
+
             IntStream.Builder partition = null;
             for (int index = 0, passed = 0; index < rows && passed < split.limit(); index++) {
-                if (!cells.exists(index)) { continue; }
-if (index == 0 || !constant) {
+                if (!cells.exists(index)) {
+                    continue;
+                }
+                if (index == 0 || !constant) {
                     List<@Nullable Object> keys = formula.evaluateWhere(cells.row(index));
-partition = keys == null ? null : indexes.computeIfAbsent(keys, _ -> IntStream.builder());}
+                    partition = keys == null ? null : indexes.computeIfAbsent(keys, _ -> IntStream.builder());
+                }
                 if (partition != null) {
                     partition.add(index);
                     passed++;
@@ -93,36 +98,50 @@ partition = keys == null ? null : indexes.computeIfAbsent(keys, _ -> IntStream.b
         private final Map<Integer, IntFunction<@Nullable Object>> joined = new HashMap<>();
 
         private final List<IntPredicate> repetitions = new ArrayList<>();
-final int repeats;
+        final int repeats;
 
-Cells(TableFile file, Split split, List<ClearJoin> joins) {
-this.file = file; this.split = split; this.repeats = ClearJoin.repeats(joins);
-int earlier = 1;
-for (ClearJoin join : joins) {
-IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
-int step = earlier, own = join.repeats();
-for (int i = 0; i < join.ids().size(); i++) { int place = i;
-joined.put(join.ids().get(i), index -> join.value(place, index / step % own, keys.apply(index))); }
-if (own > 1) { repetitions.add(index -> index / step % own == 0 || join.value(0, index / step % own, keys.apply(index)) != null); }
-earlier *= own; } }
+        Cells(TableFile file, Split split, List<ClearJoin> joins) {
+            this.file = file;
+            this.split = split;
+            this.repeats = ClearJoin.repeats(joins);
+            int earlier = 1;
+            for (ClearJoin join : joins) {
+                IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
+                int step = earlier, own = join.repeats();
+                for (int i = 0; i < join.ids().size(); i++) {
+                    int place = i;
+                    joined.put(join.ids().get(i), index -> join.value(place, index / step % own, keys.apply(index)));
+                }
+                if (own > 1) {
+                    repetitions.add(index ->
+                            index / step % own == 0 || join.value(0, index / step % own, keys.apply(index)) != null);
+                }
+                earlier *= own;
+            }
+        }
 
-/** Whether a row has enough partners for this repetition. The first always stays, as a left join needs. */
-boolean exists(int index) { return repeats == 1 || repetitions.stream().allMatch(test -> test.test(index)); }
+        /** Whether a row has enough partners for this repetition. The first always stays, as a left join needs. */
+        boolean exists(int index) {
+            return repeats == 1 || repetitions.stream().allMatch(test -> test.test(index));
+        }
 
-IntFunction<@Nullable Object> values(Expr value) {
+        IntFunction<@Nullable Object> values(Expr value) {
             IntFunction<List<@Nullable Object>> evaluate =
                     evaluator(formulas.computeIfAbsent(value, _ -> Formula.of(List.of(value))));
             return index -> evaluate.apply(index).getFirst();
         }
 
         IntFunction<List<@Nullable Object>> evaluator(Formula formula) {
-            return index -> formula.evaluate(row(index)); }
+            return index -> formula.evaluate(row(index));
+        }
 
-IntFunction<@Nullable Object> row(int index) { return column -> {
+        IntFunction<@Nullable Object> row(int index) {
+            return column -> {
                 IntFunction<@Nullable Object> added = joined.get(column);
                 return added != null
                         ? added.apply(index)
-                        : Values.of(columns.computeIfAbsent(column, this::read).get(index / repeats)); };
+                        : Values.of(columns.computeIfAbsent(column, this::read).get(index / repeats));
+            };
         }
 
         private List<Cell> read(int column) {

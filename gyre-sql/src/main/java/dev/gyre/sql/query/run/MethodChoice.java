@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.Engine;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
@@ -15,6 +14,7 @@ import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.plan.Fragment;
 import dev.gyre.sql.query.plan.QueryPlan;
+import dev.gyre.sql.query.plan.RowTravel;
 import dev.gyre.sql.query.scan.ScanMethod;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
@@ -72,7 +72,10 @@ public final class MethodChoice {
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
     public static Offer scan(QueryPlan plan, QueryContext context) {
-if (plan.gathers()) { return new Offer.Refused("it reads rows as they are stored, and a join here repeats them or adds encrypted columns"); }
+        if (plan.gathers()) {
+            return new Offer.Refused(
+                    "it reads rows as they are stored, and a join here repeats them or adds encrypted columns");
+        }
         return ModelScans.scores(plan).isEmpty() ? ScanMethod.offer(plan, context) : ModelScans.offer(plan, context);
     }
 
@@ -92,7 +95,9 @@ if (plan.gathers()) { return new Offer.Refused("it reads rows as they are stored
         }
 
         Supplier<QueryPlan> columns = fragment.columns();
-        PricedPlan priced = columns == null ? orRows(cheapest(context, engine), context, engine) : partialOrRows(columns.get(), context, engine);
+        PricedPlan priced = columns == null
+                ? orRows(cheapest(context, engine), context, engine)
+                : partialOrRows(columns.get(), context, engine);
         Supplier<GyreException> refusal = fragment.ifRowsTravel();
         if (refusal != null && priced.rowsSent() > 0) {
             throw refusal.get();
@@ -101,16 +106,28 @@ if (plan.gathers()) { return new Offer.Refused("it reads rows as they are stored
     }
 
     /** A scan has totals for every value that a key could have. If those are far larger than the rows, and the rows may travel, they do. */
-private PricedPlan orRows(PricedPlan groups, QueryContext context, Engine engine) throws IOException {
-QueryPlan plan = groups.physical().plan();
-long bytes = groups.total().resultBytes() - SMALL_BYTES;
-if (options.method() != QueryMethod.AUTO || bytes <= 0 || plan.secretGroups() <= groups.rows() || !RowTravel.of(options).allows(plan.table()) || !ModelScans.scores(plan).isEmpty()) { return groups; }
-Planned planned = planned(0);
-if (planned.plan().aggregates()) { return groups; }
-PricedPlan rows = price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
-return rows.total().resultBytes() < bytes && rows.total().work() <= groups.total().work() ? rows : groups; }
+    private PricedPlan orRows(PricedPlan groups, QueryContext context, Engine engine) throws IOException {
+        QueryPlan plan = groups.physical().plan();
+        long bytes = groups.total().resultBytes() - SMALL_BYTES;
+        if (options.method() != QueryMethod.AUTO
+                || bytes <= 0
+                || plan.secretGroups() <= groups.rows()
+                || !RowTravel.of(options).allows(plan.table())
+                || !ModelScans.scores(plan).isEmpty()) {
+            return groups;
+        }
+        Planned planned = planned(0);
+        if (planned.plan().aggregates()) {
+            return groups;
+        }
+        PricedPlan rows = price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
+        return rows.total().resultBytes() < bytes
+                        && rows.total().work() <= groups.total().work()
+                ? rows
+                : groups;
+    }
 
-/** Partial aggregates stand in for rows only if they are far fewer, and neither much dearer nor much larger. */
+    /** Partial aggregates stand in for rows only if they are far fewer, and neither much dearer nor much larger. */
     private PricedPlan partialOrRows(QueryPlan columns, QueryContext context, Engine engine) throws IOException {
         PricedPlan rows = price(
                 PhysicalPlan.byBootstraps(columns, context),

@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.IntType;
@@ -10,6 +9,7 @@ import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.QueryContext;
 import dev.gyre.sql.query.method.Split;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.ColumnRole;
@@ -164,7 +164,8 @@ public final class PhysicalPlan {
     }
 
     long splitRows() {
-        return methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS) / ClearJoin.repeats(plan.joins());
+        return methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS)
+                / ClearJoin.repeats(plan.joins());
     }
 
     /** The file that a split's batches name. Aggregates of different files merge only if they hold no codes. */

@@ -1,7 +1,5 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.sql.query.expr.Formula;
-import dev.gyre.sql.table.SchemaCodec;
 import dev.gyre.container.ContainerReader;
 import dev.gyre.container.ContainerWriter;
 import dev.gyre.container.FileKind;
@@ -11,6 +9,7 @@ import dev.gyre.sql.query.client.ClientPlanCodec;
 import dev.gyre.sql.query.client.RowStream;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
@@ -25,6 +24,7 @@ import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.Relation;
 import dev.gyre.sql.table.Limits;
 import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.SchemaCodec;
 import dev.gyre.sql.table.TableFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -153,35 +153,46 @@ public final class PlanFile {
                 write(source);
             }
             switch (node) {
-                case Relation.TableScan(Catalog table, int firstId) -> { writeSizes(table);out.writeInt(firstId);
+                case Relation.TableScan(Catalog table, int firstId) -> {
+                    writeSizes(table);
+                    out.writeInt(firstId);
                 }
                 case Relation.Filter filter -> refer(filter.condition());
                 case Relation.Limit limit -> out.writeLong(limit.rows());
                 case Relation.Join(Relation _, ClearJoin join) -> write(join);
-case Relation.Computation computation -> {
+                case Relation.Computation computation -> {
                     out.writeInt(computation.firstId());
                     ClientPlanCodec.writeList(computation.columns(), out, this::write);
                 }
             }
         }
 
-        private void writeSizes(Catalog table) throws IOException { out.writeLong(table.rows()); ClientPlanCodec.writeList(table.dictionarySizes(), out, out::writeInt); }
+        private void writeSizes(Catalog table) throws IOException {
+            out.writeLong(table.rows());
+            ClientPlanCodec.writeList(table.dictionarySizes(), out, out::writeInt);
+        }
 
-private void write(ClearJoin join) throws IOException {
-ClearJoin.Source source = join.source();
-out.writeString(source.name()); out.writeInt(source.table());
-SchemaCodec.write(source.catalog().schema(), out); writeSizes(source.catalog());
-ClientPlanCodec.writeList(join.keys(), out, this::refer);
-ClientPlanCodec.writeFormula(source.search(), out);
-ClientPlanCodec.writeList(source.columns(), out, out::writeInt);
-out.writeBoolean(source.firstOnly());
-out.writeInt(join.ids().size() / source.width());
-out.writeInt(join.partners().rows().size());
-for (var partners : join.partners().rows().entrySet()) {
-out.writeInt(partners.getValue().size() / source.width());
-for (Object value : RowStream.join(partners.getKey(), partners.getValue())) { ClientPlanCodec.writeValue(value, out); } } }
+        private void write(ClearJoin join) throws IOException {
+            ClearJoin.Source source = join.source();
+            out.writeString(source.name());
+            out.writeInt(source.table());
+            SchemaCodec.write(source.catalog().schema(), out);
+            writeSizes(source.catalog());
+            ClientPlanCodec.writeList(join.keys(), out, this::refer);
+            ClientPlanCodec.writeFormula(source.search(), out);
+            ClientPlanCodec.writeList(source.columns(), out, out::writeInt);
+            out.writeBoolean(source.firstOnly());
+            out.writeInt(join.ids().size() / source.width());
+            out.writeInt(join.partners().rows().size());
+            for (var partners : join.partners().rows().entrySet()) {
+                out.writeInt(partners.getValue().size() / source.width());
+                for (Object value : RowStream.join(partners.getKey(), partners.getValue())) {
+                    ClientPlanCodec.writeValue(value, out);
+                }
+            }
+        }
 
-private void write(QueryPlan.Column column) throws IOException {
+        private void write(QueryPlan.Column column) throws IOException {
             refer(column.value());
             switch (column) {
                 case QueryPlan.Value _ -> out.writeInt(VALUE);
@@ -215,7 +226,7 @@ private void write(QueryPlan.Column column) throws IOException {
         private final Schema schema;
         private final Exprs exprs = new Exprs();
         private final List<Expr> nodes = new ArrayList<>();
-        
+
         private int relations;
 
         Decoder(SectionReader in, Schema schema) {
@@ -250,7 +261,7 @@ private void write(QueryPlan.Column column) throws IOException {
             }
             return switch (in.readInt("a node's kind", TABLE, AGGREGATE)) {
                 case TABLE -> new Relation.TableScan(catalog(schema), count("a column's id"));
-case FILTER -> new Relation.Filter(relation(), expr());
+                case FILTER -> new Relation.Filter(relation(), expr());
                 case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));
                 case JOIN -> join(relation());
                 case PROJECT -> new Relation.Project(relation(), count("a column's id"), columns());
@@ -259,29 +270,57 @@ case FILTER -> new Relation.Filter(relation(), expr());
         }
 
         private Catalog catalog(Schema of) throws IOException {
-return new Catalog(List.of(), of, in.readLong("the table's rows", 0, Long.MAX_VALUE / (2 * ClearJoin.MAX_REPEATS)), ClientPlanCodec.readList("the dictionaries", of.size(), in, _ -> count("a dictionary's size")), false); }
+            return new Catalog(
+                    List.of(),
+                    of,
+                    in.readLong("the table's rows", 0, Long.MAX_VALUE / (2 * ClearJoin.MAX_REPEATS)),
+                    ClientPlanCodec.readList("the dictionaries", of.size(), in, _ -> count("a dictionary's size")),
+                    false);
+        }
 
-private Relation join(Relation rows) throws IOException {
-String name = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
-int table = count("a joined table"), first = rows.columnIds().size();
-Catalog other = catalog(SchemaCodec.read(in));
-int stored = other.schema().storedSize();
-List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
-Formula search = ClientPlanCodec.readFormula(stored, 1 + keys.size(), in);
-if (Expr.inOrder(keys).stream().anyMatch(node -> node.secret() || (node.op() == Op.INPUT && !(node.payload() instanceof Integer id && id < first)))
-|| search.steps().stream().anyMatch(step -> step.op() == Op.INPUT && !other.column(step.operands().getFirst()).clear())) {
-throw in.damaged("a join's keys are not clear columns of its rows"); }
-ClearJoin.Source source = new ClearJoin.Source(name, table, other, search, ClientPlanCodec.readList("a join's columns", stored, in, _ -> in.readInt("a joined column", 0, stored - 1)), in.readBoolean("a join's kind"));
-int added = source.width() * in.readInt("a join's partners in a row", 1, ClearJoin.MAX_REPEATS);
-Map<List<@Nullable Object>, List<@Nullable Object>> partners = new HashMap<>();
-for (int left = count("a join's keys"); left > 0; left--) {
-int values = keys.size() + source.width() * in.readInt("a key's partners", 1, ClearJoin.MAX_REPEATS);
-List<@Nullable Object> row = new ArrayList<>();
-while (row.size() < values) { row.add(ClientPlanCodec.readValue(in)); }
-partners.put(row.subList(0, keys.size()), row.subList(keys.size(), values)); }
-return new Relation.Join(rows, new ClearJoin(source, keys, IntStream.range(first, first + added).boxed().toList(), ClearJoin.Partners.of(partners, source.width()))); }
+        private Relation join(Relation rows) throws IOException {
+            String name = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
+            int table = count("a joined table"), first = rows.columnIds().size();
+            Catalog other = catalog(SchemaCodec.read(in));
+            int stored = other.schema().storedSize();
+            List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
+            Formula search = ClientPlanCodec.readFormula(stored, 1 + keys.size(), in);
+            if (Expr.inOrder(keys).stream()
+                            .anyMatch(node -> node.secret()
+                                    || (node.op() == Op.INPUT && !(node.payload() instanceof Integer id && id < first)))
+                    || search.steps().stream()
+                            .anyMatch(step -> step.op() == Op.INPUT
+                                    && !other.column(step.operands().getFirst()).clear())) {
+                throw in.damaged("a join's keys are not clear columns of its rows");
+            }
+            ClearJoin.Source source = new ClearJoin.Source(
+                    name,
+                    table,
+                    other,
+                    search,
+                    ClientPlanCodec.readList(
+                            "a join's columns", stored, in, _ -> in.readInt("a joined column", 0, stored - 1)),
+                    in.readBoolean("a join's kind"));
+            int added = source.width() * in.readInt("a join's partners in a row", 1, ClearJoin.MAX_REPEATS);
+            Map<List<@Nullable Object>, List<@Nullable Object>> partners = new HashMap<>();
+            for (int left = count("a join's keys"); left > 0; left--) {
+                int values = keys.size() + source.width() * in.readInt("a key's partners", 1, ClearJoin.MAX_REPEATS);
+                List<@Nullable Object> row = new ArrayList<>();
+                while (row.size() < values) {
+                    row.add(ClientPlanCodec.readValue(in));
+                }
+                partners.put(row.subList(0, keys.size()), row.subList(keys.size(), values));
+            }
+            return new Relation.Join(
+                    rows,
+                    new ClearJoin(
+                            source,
+                            keys,
+                            IntStream.range(first, first + added).boxed().toList(),
+                            ClearJoin.Partners.of(partners, source.width())));
+        }
 
-private List<QueryPlan.Column> columns() throws IOException {
+        private List<QueryPlan.Column> columns() throws IOException {
             return ClientPlanCodec.readList("the columns", MAX_ITEMS, in, _ -> column(expr()));
         }
 

@@ -1,12 +1,12 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.Ciphertext;
 import dev.gyre.Engine;
 import dev.gyre.spi.Engines;
 import dev.gyre.spi.Scans;
 import dev.gyre.sql.query.bootstrap.BootstrapMethod;
 import dev.gyre.sql.query.method.DictionaryLookup;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.RowSet;
@@ -37,13 +37,20 @@ public final class QueryExecution {
     private final PhysicalPlan physical;
     private final QueryPlan plan;
     private final IntFunction<TableFile> files;
-    private final JoinedTables joined; private final Session session;
+    private final JoinedTables joined;
+    private final Session session;
 
     /**
      * @param files the table's, by their place in it; only those of the given splits are asked for, and none is closed
      * @param done is told, one call at a time, how much {@linkplain QueryCost#work work} is done in all
      */
-    public QueryExecution(PhysicalPlan physical, IntFunction<TableFile> files, JoinedTables joined, Engine engine, LongConsumer done) { this.joined = joined;
+    public QueryExecution(
+            PhysicalPlan physical,
+            IntFunction<TableFile> files,
+            JoinedTables joined,
+            Engine engine,
+            LongConsumer done) {
+        this.joined = joined;
         this.physical = physical;
         this.plan = physical.plan();
         this.files = files;

@@ -1,8 +1,5 @@
 package dev.gyre.sql.query.syntax;
 
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import java.util.Collections;
 import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.SqlType;
@@ -11,10 +8,13 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads expressions by precedence climbing: an operator's operand takes in only operators that bind more tightly. */
 final class ExpressionParser {
@@ -41,7 +41,7 @@ final class ExpressionParser {
     private final IdentityHashMap<Syntax, Integer> heights = new IdentityHashMap<>();
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     private final Set<Syntax> rowTests = Collections.newSetFromMap(new IdentityHashMap<>());
-private int depth;
+    private int depth;
 
     /** The greatest height so far in the innermost subquery. */
     private int tallest;
@@ -166,8 +166,13 @@ private int depth;
             }
             default -> {
                 if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && tokens.opensQuery(1)) {
-                    return quantified(operator.equals("!=") ? "<>" : operator, operands, at); }
-if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && tokens.word(2).equals("ARRAY")) { return inArray(operator, operands, at); }
+                    return quantified(operator.equals("!=") ? "<>" : operator, operands, at);
+                }
+                if (level == Level.COMPARISON
+                        && tokens.word(0).matches("ANY|SOME|ALL")
+                        && tokens.word(2).equals("ARRAY")) {
+                    return inArray(operator, operands, at);
+                }
                 operands.add(above(level));
             }
         }
@@ -178,7 +183,10 @@ if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && token
         boolean not = tokens.accept("NOT");
         Syntax test = switch (tokens.word(0)) {
             case "NULL", "TRUE", "FALSE" -> call("IS " + tokens.take().word(), at, value);
-            case "UNKNOWN" -> { tokens.take(); yield call("IS NULL", at, call("NOT", at, value)); }
+            case "UNKNOWN" -> {
+                tokens.take();
+                yield call("IS NULL", at, call("NOT", at, value));
+            }
             case "DISTINCT" -> {
                 List.of("DISTINCT", "FROM").forEach(tokens::expect);
                 yield made(new Syntax.Call("IS DISTINCT FROM", false, List.of(value, above(Level.IS)), at));
@@ -296,46 +304,77 @@ if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && token
     }
 
     /** {@code = ANY} of an array is {@code IN}, and {@code <> ALL} is {@code NOT IN}. */
-private Syntax inArray(String operator, List<Syntax> operands, Position at) {
-boolean all = tokens.take().word().equals("ALL");
-if (!operator.matches(all ? "<>|!=" : "=")) { throw at.unsupported("this test of an array", "write = ANY or <> ALL, or use a subquery"); }
-List.of("(", "ARRAY", "[").forEach(tokens::expect);
-operands.addAll(tokens.list(this::expression));
-List.of("]", ")").forEach(tokens::expect);
-Syntax in = made(new Syntax.Call("IN", false, operands, at));
-return all ? call("NOT", at, in) : in; }
+    private Syntax inArray(String operator, List<Syntax> operands, Position at) {
+        boolean all = tokens.take().word().equals("ALL");
+        if (!operator.matches(all ? "<>|!=" : "=")) {
+            throw at.unsupported("this test of an array", "write = ANY or <> ALL, or use a subquery");
+        }
+        List.of("(", "ARRAY", "[").forEach(tokens::expect);
+        operands.addAll(tokens.list(this::expression));
+        List.of("]", ")").forEach(tokens::expect);
+        Syntax in = made(new Syntax.Call("IN", false, operands, at));
+        return all ? call("NOT", at, in) : in;
+    }
 
-/** The rest of a row of values, and the test that must follow it. */
-private Syntax rowTest(Syntax first, Position at) {
-tokens.expect(",");
-List<Syntax> row = new ArrayList<>(List.of(first));
-row.addAll(tokens.list(this::expression));
-tokens.expect(")");
-// Each value is repeated for every row of a list, so rows within rows would multiply.
-if (row.stream().anyMatch(value -> value.contains(rowTests::contains)) || !tokens.word(0).matches("=|<>|!=|IN|NOT")) { throw at.unsupported("this use of a row of values", "test one with =, <> or IN, outside any other"); }
-boolean not = tokens.accept("NOT");
-Syntax test;
-if (not || tokens.word(0).equals("IN")) {
-tokens.expect("IN");
-if (tokens.opensQuery(0)) { test = subquery("=", row, at); } else {
-tokens.expect("(");
-test = made(new Syntax.Call("OR", false, Stream.concat(tokens.list(() -> equalRow(row)).stream(), Stream.of(new Syntax.Literal(new Cell.Bool(false), at))).toList(), at));
-tokens.expect(")"); }
-} else { not = !tokens.take().word().equals("="); test = equalRow(row); }
-if (nextLevel().compareTo(Level.IS) > 0) { throw tokens.at().syntaxError("syntax error; put the test before this in parentheses"); }
-rowTests.add(test);
-return not ? call("NOT", at, test) : test; }
+    /** The rest of a row of values, and the test that must follow it. */
+    private Syntax rowTest(Syntax first, Position at) {
+        tokens.expect(",");
+        List<Syntax> row = new ArrayList<>(List.of(first));
+        row.addAll(tokens.list(this::expression));
+        tokens.expect(")");
+        // Each value is repeated for every row of a list, so rows within rows would multiply.
+        if (row.stream().anyMatch(value -> value.contains(rowTests::contains))
+                || !tokens.word(0).matches("=|<>|!=|IN|NOT")) {
+            throw at.unsupported("this use of a row of values", "test one with =, <> or IN, outside any other");
+        }
+        boolean not = tokens.accept("NOT");
+        Syntax test;
+        if (not || tokens.word(0).equals("IN")) {
+            tokens.expect("IN");
+            if (tokens.opensQuery(0)) {
+                test = subquery("=", row, at);
+            } else {
+                tokens.expect("(");
+                test = made(new Syntax.Call(
+                        "OR",
+                        false,
+                        Stream.concat(
+                                        tokens.list(() -> equalRow(row)).stream(),
+                                        Stream.of(new Syntax.Literal(new Cell.Bool(false), at)))
+                                .toList(),
+                        at));
+                tokens.expect(")");
+            }
+        } else {
+            not = !tokens.take().word().equals("=");
+            test = equalRow(row);
+        }
+        if (nextLevel().compareTo(Level.IS) > 0) {
+            throw tokens.at().syntaxError("syntax error; put the test before this in parentheses");
+        }
+        rowTests.add(test);
+        return not ? call("NOT", at, test) : test;
+    }
 
-/** Reads a row of values, and gives the test that it equals this one. */
-private Syntax equalRow(List<Syntax> row) {
-Position at = tokens.at();
-tokens.expect("(");
-List<Syntax> other = tokens.list(this::expression);
-tokens.expect(")");
-if (other.size() != row.size()) { throw at.syntaxError("this row needs " + row.size() + " values, not " + other.size()); }
-return made(new Syntax.Call("AND", false, IntStream.range(0, row.size()).mapToObj(i -> made(new Syntax.Call("=", false, List.of(row.get(i), other.get(i)), at))).toList(), at)); }
+    /** Reads a row of values, and gives the test that it equals this one. */
+    private Syntax equalRow(List<Syntax> row) {
+        Position at = tokens.at();
+        tokens.expect("(");
+        List<Syntax> other = tokens.list(this::expression);
+        tokens.expect(")");
+        if (other.size() != row.size()) {
+            throw at.syntaxError("this row needs " + row.size() + " values, not " + other.size());
+        }
+        return made(new Syntax.Call(
+                "AND",
+                false,
+                IntStream.range(0, row.size())
+                        .mapToObj(i -> made(new Syntax.Call("=", false, List.of(row.get(i), other.get(i)), at)))
+                        .toList(),
+                at));
+    }
 
-private Syntax quantified(String comparison, List<Syntax> operands, Position at) {
+    private Syntax quantified(String comparison, List<Syntax> operands, Position at) {
         if (!tokens.take().word().equals("ALL")) {
             return subquery(comparison, operands, at);
         }

@@ -3,12 +3,11 @@ package dev.gyre.sql.query.run;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Map;
-import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
+import dev.gyre.sql.query.method.JoinedTables;
 import dev.gyre.sql.query.method.Split;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.DecryptedResult;
@@ -19,6 +18,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,8 +60,8 @@ class SharedWorkTest {
                     assertThat(priced.splits()).hasSize(6);
                     TableFile first = table.files().getFirst();
                     PhysicalPlan sent = PlanFile.read(PlanFile.write(priced.physical(), first), first);
-                    Supplier<QueryExecution> worker =
-                            () -> new QueryExecution(sent, table.files()::get, new JoinedTables(Map.of()), bench.engine(), _ -> {});
+                    Supplier<QueryExecution> worker = () -> new QueryExecution(
+                            sent, table.files()::get, new JoinedTables(Map.of()), bench.engine(), _ -> {});
                     if (priced.physical().needsMerging()) {
                         inATree(priced.splits(), worker, true, sink);
                     } else {
