@@ -298,9 +298,13 @@ final class ExpressionParser {
         }
         tokens.take();
         tokens.expect("(");
-        return made(
+        // A call takes twice the stack of any other step.
+        depth++;
+        Syntax call = made(
                 new ArgumentParser(tokens, this::expression, () -> above(Level.COMPARISON), clock(SqlType.DATE, at), at)
                         .call(name));
+        depth--;
+        return call;
     }
 
     /** {@code = ANY} of an array is {@code IN}, and {@code <> ALL} is {@code NOT IN}. */
