@@ -78,6 +78,7 @@ final class RowNoise {
     private static final int ONE = LinearForm.ONE;
 
     private static final List<Coefficient> BIT = List.of(new Coefficient(0, 0, 1));
+    private static final List<Coefficient> TWO_BITS = List.of(BIT.getFirst(), BIT.getFirst());
 
     /** A hidden leaf's deviation is at most this share of an expanded one's. */
     private static final double HIDDEN_LEAF = 0.15;
@@ -172,10 +173,12 @@ final class RowNoise {
         Combination lows = collect(product.low(), LinearForm.ZERO), highs = collect(product.high(), LinearForm.ZERO);
         Combination difference = collect(product.high(), product.low());
         List<Coefficient> factor = product.by().stream().map(this::range).toList();
-        boolean choice = sides != null || factor.equals(BIT);
-        ArcVariance gain = gain(choice ? BIT : factor);
+        // With two bits for m and zero for high, it gives low, zero or -low, and rounds up to twice.
+        boolean signs = sides == null && highs.steps.isEmpty() && factor.equals(TWO_BITS);
+        boolean choice = sides != null || signs || factor.equals(BIT);
+        ArcVariance gain = gain(sides != null ? BIT : factor);
         Noise low = noise(lows), high = noise(highs);
-        Sides kept = sides != null ? sides : new Sides(low, high);
+        Sides kept = sides != null ? sides : new Sides(low, signs ? low : high);
 
         // A hidden bit times what rows share would give them one noise, which adds up in step. No such program passes.
         boolean ownDigits = difference.steps.tailMap(0).keySet().stream().anyMatch(ownMasks::get);
@@ -214,7 +217,7 @@ final class RowNoise {
             double reach = factor.stream().mapToDouble(RowNoise::size).sum();
             bias = bias.plus(DigitBias.flat(Math.scalb(1.5 * size(NoiseSource.BIAS), -last)), 0, reach);
         }
-        if (choice && sides == null && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
+        if (choice && !signs && sides == null && (lows.steps.isEmpty() || highs.steps.isEmpty())) {
             Combination whole = lows.steps.isEmpty() ? highs : lows;
             gated.put(index, new Gated(whole, add.apply(low.variance.or(high.variance), rounded)));
         }

@@ -15,7 +15,7 @@ import java.util.Optional;
  * whose errors then add up in step. So every product by a hidden bit comes after one by a bit of the row.
  */
 record HiddenDiagrams(ProductGraph graph) {
-    /** The test x - c, for one encrypted column and one constant, in two products a bit; empty for any other. */
+    /** The test x - c, for one encrypted column and one constant, in at most two products a bit; empty for any other. */
     Optional<Mix> compare(RowCondition.Sign test, Mix no, Mix yes) {
         Map<ScanColumn, BigInteger> terms = test.sum.multiples();
         List<ScanColumn> both = terms.keySet().stream()
@@ -31,6 +31,7 @@ record HiddenDiagrams(ProductGraph graph) {
                 && x.base().signum() == 0
                 && c.base().signum() == 0;
         if (!plain) return Optional.empty();
+        if (test.zero && no.equals(Mix.ZERO) && x.bits() > 2) return Optional.of(equal(x, c, yes));
 
         // From the lowest bit up, since a higher one overrules it. A sign bit orders the other way.
         Mix less = test.zero ? no : yes, result = test.zero ? yes : no;
@@ -42,6 +43,20 @@ record HiddenDiagrams(ProductGraph graph) {
                     : graph.select(c.bit(bit), result, less);
         }
         return Optional.of(result);
+    }
+
+    /**
+     * A value where x = c, and zero elsewhere, in one product a bit. Each bit after the lowest negates the value if it is
+     * set, which the constant's parity undoes.
+     */
+    private Mix equal(ScanColumn x, ScanColumn c, Mix value) {
+        Mix result = graph.order(x.bit(0), c.bit(0), Mix.ZERO, value, Mix.ZERO);
+        for (int bit = 1; bit < c.bits(); bit++) {
+            result = bit < x.bits() || x.signed()
+                    ? graph.agree(x.bit(Math.min(bit, x.bits() - 1)), c.bit(bit), result)
+                    : graph.select(c.bit(bit), result, Mix.ZERO);
+        }
+        return graph.select(c.bit(c.bits()), result, Mix.ZERO.minus(result));
     }
 
     /** A tree of choices by the column's bits, whose ends are choices by the hidden ones. */

@@ -67,6 +67,14 @@ final class ProductGraph {
         }
     }
 
+    /** A value times 1 - c - x, for a hidden bit c and the row's bit x: zero where they differ, and negated where both are set. */
+    record Agree(ColumnBit hidden, ColumnBit bit, Mix value) implements Operation {
+        @Override
+        public List<Mix> operands() {
+            return List.of(value, Mix.ZERO);
+        }
+    }
+
     /** A value times a sum of columns, of which only the bits that vary count. */
     record Scale(List<Factor> by, Mix value) implements Operation {
         @Override
@@ -115,6 +123,11 @@ final class ProductGraph {
         Mix low = less.minus(equal), high = equal.minus(greater);
         // Even where the two are one value, as for an equal in the middle of its neighbours: the gate expects the pair.
         return product(new Differ(c, x, equal, product(new Select(x, low, high))));
+    }
+
+    /** See {@link Agree}. The value must have a mask of the row's own. */
+    Mix agree(ColumnBit x, ColumnBit c, Mix value) {
+        return product(new Agree(c, x, value));
     }
 
     /** Zero, under a mask of the row's own: x^2 - x for an encrypted bit x. */

@@ -87,6 +87,7 @@ final class ScanAssembler {
                 registers = Math.max(registers, register[at] + 1);
             }
             if (operation instanceof ProductGraph.Select select) tested.add(select.bit());
+            if (operation instanceof ProductGraph.Agree agree) tested.add(agree.bit());
             steps.add(new Allocated(operation, register[at], forms));
         }
         if (registers > MAX_REGISTERS) {
@@ -121,6 +122,15 @@ final class ScanAssembler {
                                     List.of(
                                             leaves.bit(differ.hidden(), precision.choices(), false),
                                             leaves.bit(differ.bit(), precision.choices(), true)),
+                                    precision.choices());
+                        case ProductGraph.Agree agree ->
+                            new ScanStep.Product(
+                                    step.register(),
+                                    step.operands().getFirst(),
+                                    last,
+                                    List.of(
+                                            leaves.bit(agree.hidden(), precision.choices(), false),
+                                            leaves.bit(agree.bit(), precision.choices(), false)),
                                     precision.choices());
                         case ProductGraph.Select select ->
                             new ScanStep.Product(

@@ -21,7 +21,8 @@ public record ScanColumn(int id, BigInteger min, BigInteger max, boolean nullabl
      * A constant of the query, as a column that is the same in every row. It may be compared with other columns, and
      * nothing else.
      *
-     * @param firstBit the number of the lowest of its hidden bits, which hold it in two's complement
+     * @param firstBit the number of the lowest of its hidden bits, which hold it in two's complement. One more follows
+     *     them: its {@link #withParity parity}
      */
     public static ScanColumn hidden(int firstBit, BigInteger min, BigInteger max) {
         return new ScanColumn(~firstBit, min, max, false, false);
@@ -32,6 +33,12 @@ public record ScanColumn(int id, BigInteger min, BigInteger max, boolean nullabl
         BigInteger least = signed() ? weight(bits() - 1) : base();
         return new ScanColumn(
                 id, least, least.add(BigInteger.ONE.shiftLeft(bits())).subtract(BigInteger.ONE), nullable, clear);
+    }
+
+    /** A constant's hidden bits: so many of its own, and then whether an odd number of those above the lowest is set. */
+    public static BigInteger withParity(BigInteger value, int bits) {
+        BigInteger own = value.mod(BigInteger.ONE.shiftLeft(bits));
+        return own.shiftRight(1).bitCount() % 2 == 0 ? own : own.setBit(bits);
     }
 
     boolean hidden() {

@@ -201,7 +201,7 @@ public final class ScanCompiler {
             }
             // No set of totals is empty, so there are no more sets than rows.
             long totals = Math.multiplyExact(
-                    Math.max(1, request.rows()), assembly.program().outputs());
+                    Math.max(1, request.rows()), (long) assembly.program().outputs() * request.scans());
             var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
             ScanNoise noise = ScanNoise.of(assembly.program(), setting);
             int rows = (int) Math.min(rowsWanted, sumsCost > 0 ? noise.mostRowsIfShort() : noise.mostRows());

@@ -28,9 +28,16 @@ import java.util.Set;
  *
  * @param row bit p is in plane p
  * @param needs the sources without any one of which the bound must be too small for this trial
+ * @param hidden hidden bit i is bit i of this
  */
 record NoiseTrial(
-        String name, ScanProgram program, long row, boolean publicPlanes, int repeats, Set<NoiseSource> needs) {
+        String name,
+        ScanProgram program,
+        long row,
+        boolean publicPlanes,
+        int repeats,
+        Set<NoiseSource> needs,
+        long hidden) {
     /**
      * The measured over the bound, which holds where both are at most 1.
      *
@@ -68,6 +75,14 @@ record NoiseTrial(
         this(name, program, row, false, 1, Set.of(needs));
     }
 
+    NoiseTrial(String name, ScanProgram program, long row, boolean publicPlanes, int repeats, Set<NoiseSource> needs) {
+        this(name, program, row, publicPlanes, repeats, needs, 0);
+    }
+
+    NoiseTrial withHidden(long bits) {
+        return new NoiseTrial(name, program, row, publicPlanes, repeats, needs, bits);
+    }
+
     /** The bound for a table of millions of rows, without some sources. */
     ScanNoise bound(boolean asBlocks, NoiseSource... without) {
         Set<NoiseSource> sources = EnumSet.allOf(NoiseSource.class);
@@ -82,13 +97,15 @@ record NoiseTrial(
         List<Integer> blocks = new ArrayList<>();
         for (int left = rows; left > 0; left -= N) blocks.add(Math.min(left, N));
         BigInteger expected = new ScanCase(program, List.of(1), _ -> row)
+                .withHidden(hidden)
                 .expected()
                 .getFirst()
                 .multiply(BigInteger.valueOf((long) stored * repeats))
                 .mod(IntegerEncoding.MODULUS);
         int[] exact = IntegerEncoding.encode(expected);
         Errors errors = new Errors((long) stored * repeats, new ArrayList<>(), new ArrayList<>(), new BitSet());
-        ScanCase scan = new ScanCase(program, blocks, _ -> row).placed(r -> r / stored, _ -> 0);
+        ScanCase scan =
+                new ScanCase(program, blocks, _ -> row).withHidden(hidden).placed(r -> r / stored, _ -> 0);
         for (Total total : scan.run(kernels, stream, keys, encrypt(keys, rows), repeats)) {
             BigInteger found = keys.secret().decrypt(Total.fromBytes(total.toBytes()));
             errors.wrong.set(errors.digits.size(), !found.equals(expected));

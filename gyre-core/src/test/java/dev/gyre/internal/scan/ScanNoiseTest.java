@@ -72,6 +72,8 @@ class ScanNoiseTest {
                     ScanPrograms.beforeHiddenDate(USUAL),
                     0xFFFFFFL << ScanPrograms.PRICE.first()),
             new NoiseTrial("hidden date, greater", ScanPrograms.beforeHiddenDate(USUAL), -1),
+            new NoiseTrial("on a hidden date", ScanPrograms.onHiddenDate(USUAL), -1).withHidden(0x3FFF),
+            new NoiseTrial("in a hidden set", ScanPrograms.inHiddenSet(USUAL), -1).withHidden(0b1010),
             new NoiseTrial("Q1, all ones", Q1, lineItem(-1, 15)),
             new NoiseTrial("Q1, alternating", Q1, lineItem(ALTERNATING, 5)));
 

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -75,6 +76,7 @@ class ScanCompilerTest {
                         keys.stream().map(ScanCompilerTest::key).toList(),
                         sums,
                         12,
+                        1,
                         12,
                         false,
                         round % 2 == 0,
@@ -120,6 +122,7 @@ class ScanCompilerTest {
                 List.of(),
                 List.of(sum(of(value))),
                 10_000,
+                1,
                 10_000,
                 true,
                 false,
@@ -219,7 +222,19 @@ class ScanCompilerTest {
     }
 
     private static CompiledScan compile(RowCondition filter, List<GroupingKey> keys, List<ScanRequest.Sum> sums) {
-        return ScanCompiler.compile(new ScanRequest(filter, keys, sums, 6_000_000, 1 << 18, false, false, false));
+        return ScanCompiler.compile(new ScanRequest(filter, keys, sums, 6_000_000, 1, 1 << 18, false, false, false));
+    }
+
+    @Test
+    void theScansOfAStatementShareItsChanceOfAWrongTotal() {
+        RowCondition filter = RowCondition.isNegative(
+                ColumnSum.of(column(0, 0, 65_535)).minus(ColumnSum.of(ScanColumn.hidden(0, big(0), big(65_536)))));
+        List<ScanRequest.Sum> sums = List.of(sum(of(column(1, 0, 255))));
+        IntUnaryOperator rows = scans -> ScanCompiler.compile(
+                        new ScanRequest(filter, List.of(), sums, 6_000_000, scans, 1 << 22, false, false, false))
+                .rowsInTotal();
+        // The logarithm of the odds grows from 113 to 120.
+        assertEquals(0.94, (double) rows.applyAsInt(1_024) / rows.applyAsInt(1), 0.02);
     }
 
     private Check check(int depth) {

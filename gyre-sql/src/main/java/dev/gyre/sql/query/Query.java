@@ -113,7 +113,12 @@ public final class Query implements Closeable {
         List<MethodChoice> choices = new ArrayList<>();
         for (Fragment fragment : statement.fragments()) {
             choices.add(new MethodChoice(
-                    fragment, HiddenConstants.NONE, tables.get(fragment.table()).table(), asked, splitRows));
+                    fragment,
+                    statement.fragments().size(),
+                    HiddenConstants.NONE,
+                    tables.get(fragment.table()).table(),
+                    asked,
+                    splitRows));
         }
         return new PlannedStatement(statement, choices);
     }
@@ -138,7 +143,8 @@ public final class Query implements Closeable {
             Table table = open.get(place);
             QueryPlan plan = prepared.planOn(piece, open, places, options.revealRows());
             fragments.add(new Fragment(place, _ -> plan, null, null));
-            choices.add(new MethodChoice(fragments.getLast(), piece.constants(), table, options, splitRows));
+            choices.add(new MethodChoice(
+                    fragments.getLast(), prepared.fragments().size(), piece.constants(), table, options, splitRows));
         }
         this.planned =
                 new PlannedStatement(new StatementPlan(fragments, new ClientOperator.Outer(0), List.of()), choices);

@@ -28,6 +28,11 @@ public final class SealedText {
 
     private SealedText() {}
 
+    /** How many bytes the Base64 of any text of this type stands for. */
+    public static int bytes(ColumnType.Varchar type) {
+        return NONCE_BYTES + Short.BYTES + type.bytes() + TAG_BITS / Byte.SIZE;
+    }
+
     static BigInteger newKey() {
         return new BigInteger(KEY_BITS, RANDOM);
     }
@@ -39,7 +44,7 @@ public final class SealedText {
                 .put(bytes);
         byte[] nonce = new byte[NONCE_BYTES];
         RANDOM.nextBytes(nonce);
-        byte[] sealed = Arrays.copyOf(nonce, NONCE_BYTES + plain.capacity() + TAG_BITS / Byte.SIZE);
+        byte[] sealed = Arrays.copyOf(nonce, bytes(type));
         try {
             cipher(Cipher.ENCRYPT_MODE, key, sealed).doFinal(plain.array(), 0, plain.capacity(), sealed, NONCE_BYTES);
         } catch (GeneralSecurityException e) {

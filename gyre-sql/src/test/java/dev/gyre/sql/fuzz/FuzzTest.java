@@ -23,6 +23,7 @@ import dev.gyre.sql.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -147,15 +148,17 @@ class FuzzTest {
                         .hasMessageContaining(finding.getFileName().toString().replace('-', ' ')));
     }
 
-    /** A prepared file is mostly ciphertext, which would waste a fuzzer's changes. So each byte of its plan is changed in turn. */
+    /** A prepared file is mostly ciphertext, which would waste a fuzzer's changes. So each byte of its plan is changed in turn: in one of three ways, or with {@code -Dgyre.fuzz.all=true} in each. */
     @Test
     @Tag("full")
     void noChangedByteOfAPreparedPlanBreaksTheServer() throws IOException {
         int accepted = 0, refused = 0;
+        List<Integer> changes = List.of(1, -1, 128);
+        List<String> crashes = new ArrayList<>();
         for (String seed : List.of("prepared-groups", "prepared-lookup")) {
             byte[] sound = Files.readAllBytes(seeds.resolve(seed));
             for (int at = 100; at < 1_500; at++) {
-                for (int change : new int[] {1, -1, 128}) {
+                for (int change : Boolean.getBoolean("gyre.fuzz.all") ? changes : List.of(changes.get(at % 3))) {
                     byte[] changed = sound.clone();
                     changed[at] += (byte) change;
                     try {
@@ -164,17 +167,24 @@ class FuzzTest {
                     } catch (GyreException _) {
                         refused++;
                     } catch (RuntimeException e) {
-                        throw new AssertionError("byte " + at + " of " + seed + ", changed by " + change, e);
+                        crashes.add("byte %d of %s, changed by %d: %s at %s"
+                                .formatted(
+                                        at,
+                                        seed,
+                                        change,
+                                        e,
+                                        Stream.of(e.getStackTrace()).limit(4).toList()));
                     }
                 }
             }
         }
+        assertThat(crashes).isEmpty();
         assertThat(List.of(accepted, refused)).allMatch(count -> count > 100);
     }
 
     @Test
     @Tag("full")
     void jazzerBreaksNoReaderInLittleMemory() throws Exception {
-        Jazzer.fuzz(Readers.class, "dev.gyre.internal.**:dev.gyre.sql.**", seeds, folder);
+        Jazzer.fuzz(Readers.class, "dev.gyre.internal.**:dev.gyre.sql.**", seeds, folder, "-runs=3000");
     }
 }

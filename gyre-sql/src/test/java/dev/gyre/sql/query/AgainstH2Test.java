@@ -205,12 +205,13 @@ class AgainstH2Test {
         return new Ran(scans, spent);
     }
 
-    /** Empty if a scan was asked for and cannot serve. */
+    /** Empty if a scan was asked for and cannot serve, or a prepared query divides by the constant zero. */
     private static Optional<QueryCost> cost(Workbench bench, String sql, QueryMethod method) throws IOException {
         try {
             return Optional.of(bench.explain(sql).cost());
         } catch (GyreException e) {
-            if (method == QueryMethod.SCAN && String.valueOf(e.getMessage()).startsWith("a scan cannot run")) {
+            if ((method == QueryMethod.SCAN && String.valueOf(e.getMessage()).startsWith("a scan cannot run"))
+                    || e.reason().startsWith("division by zero: a prepared query")) {
                 return Optional.empty();
             }
             throw e;

@@ -74,6 +74,12 @@ class StatementsAgainstH2Test {
                         assertThat(refusal).as(sql).hasMessageStartingWith("a scan cannot run");
                     }
                 }
+                if (i % 4 == 0) {
+                    assertThat(bench.hiding(true).with(QueryOptions.defaults()).ask(sql))
+                            .as("seed %d prepared: %s", seed, sql)
+                            .isEqualTo(expected);
+                    bench.hiding(false);
+                }
             }
         }
         assertThat(answered).isGreaterThan(queries / 3);

@@ -64,6 +64,43 @@ public final class ScanPrograms {
         return p.program(DATE.first + DATE.width, 1);
     }
 
+    /** The price where the date is equal to the hidden one, up to its sign, in one product a bit. */
+    public static ScanProgram onHiddenDate(Gadget gadget) {
+        var p = new ScanPrograms();
+        LinearForm value = p.times(0, PRICE, 6, Gadget.of(9, 18, 26), ONE);
+        for (int bit = 0; bit < DATE.width; bit++) {
+            value = p.product(
+                    0,
+                    value,
+                    ZERO,
+                    List.of(Selector.hidden(bit, gadget.levels(), 0, false), p.digit(DATE.first + bit, 1, 0, gadget)),
+                    gadget);
+        }
+        p.steps.add(new ScanStep.Emit(0, value));
+        return p.program(DATE.first + DATE.width, 1);
+    }
+
+    /** The price where the date's two low bits are in a hidden set. All its hidden products have the same digits. */
+    public static ScanProgram inHiddenSet(Gadget gadget) {
+        var p = new ScanPrograms();
+        LinearForm price = p.times(0, PRICE, 6, Gadget.of(9, 18, 26), ONE);
+        List<LinearForm> ends = new ArrayList<>();
+        for (int bit = 0; bit < 4; bit++) {
+            ends.add(p.product(1 + bit, ZERO, price, List.of(Selector.hidden(bit, gadget.levels(), 0, false)), gadget));
+        }
+        List<Selector> low = List.of(p.digit(DATE.first, 1, 0, gadget)),
+                high = List.of(p.digit(DATE.first + 1, 1, 0, gadget));
+        p.steps.add(new ScanStep.Emit(
+                0,
+                p.product(
+                        0,
+                        p.product(1, ends.get(0), ends.get(1), low, gadget),
+                        p.product(3, ends.get(2), ends.get(3), low, gadget),
+                        high,
+                        gadget)));
+        return p.program(DATE.first + DATE.width, 1);
+    }
+
     /** Six measures in fields of 256 bits, for each of eight groups. */
     public static ScanProgram q1(Gadget gadget, Gadget first) {
         var p = new ScanPrograms();

@@ -6,8 +6,10 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,10 @@ public final class Exprs {
     private final Map<Key, Expr> nodes = new HashMap<>();
     private final List<Expr> fresh = new ArrayList<>();
     private final Map<Expr, Expr> hashes = new HashMap<>();
+    private final Set<Integer> clearColumns = new HashSet<>();
+    /** In a query that is being prepared, what reads a result of the key holder's. Its range may come from constants. */
+    private final Set<Expr> derived = new HashSet<>();
+
     private long requests;
     private boolean seals;
 
@@ -43,6 +49,16 @@ public final class Exprs {
 
     public boolean seals() {
         return seals;
+    }
+
+    /** Notes, before any node reads it, that the server holds a column in the clear. */
+    public void noteClear(int column) {
+        clearColumns.add(column);
+    }
+
+    /** Whether a constant that meets this value must be sealed: it reads more than the server's clear columns. */
+    public boolean guards(Expr value) {
+        return seals && (value.secret() || derived.contains(value));
     }
 
     /** A constant number that is {@link Op#SEALED}. */
@@ -222,6 +238,13 @@ public final class Exprs {
         }
         return nodes.computeIfAbsent(new Key(op, operands, payload, traits), _ -> {
             fresh.add(new Expr(this, nodes.size(), op, operands, payload, traits));
+            if (seals
+                    && (op == Op.INPUT
+                            ? !traits.secret()
+                                    && !clearColumns.contains(fresh.getLast().input())
+                            : operands.stream().anyMatch(derived::contains))) {
+                derived.add(fresh.getLast());
+            }
             return fresh.getLast();
         });
     }
@@ -275,7 +298,7 @@ public final class Exprs {
         return expr.isConstant() && BigInteger.valueOf(value).equals(expr.payload());
     }
 
-    private static Traits traits(Op op, List<Expr> operands) {
+    private Traits traits(Op op, List<Expr> operands) {
         Expr a = operands.getFirst();
         Expr b = operands.getLast();
         if (op == Op.CALL) {
@@ -301,7 +324,10 @@ public final class Exprs {
                         .map(Expr::range)
                         .reduce(Range::hull)
                         .orElseThrow();
-            case EQUAL, LESS -> a.text() ? Range.BOOLEAN : comparison(op, a.range(), b.range());
+            case EQUAL, LESS ->
+                a.text() || derived.contains(a) || derived.contains(b)
+                        ? Range.BOOLEAN
+                        : comparison(op, a.range(), b.range());
             case NOT, AND, OR, IS_NULL, LABEL, UNSEAL -> Range.BOOLEAN;
             case PERIODS ->
                 a.range()

@@ -1,5 +1,7 @@
 package dev.gyre.sql.query.expr;
 
+import java.math.BigInteger;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
@@ -95,5 +97,23 @@ final class Texts {
         List<String> parts = split(text, separator);
         long index = place < 0 ? parts.size() + place : place - 1;
         return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
+    }
+
+    /** So many of the bytes that a text in Base64 stands for, as an unsigned number. */
+    static BigInteger fromBase64(String text, long from, long count) {
+        try {
+            return new BigInteger(1, Base64.getDecoder().decode(text), Math.toIntExact(from), Math.toIntExact(count));
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | ArithmeticException _) {
+            throw Values.damaged("sealed text of the wrong form");
+        }
+    }
+
+    /** A number's low bytes, the highest first, in Base64. */
+    static String toBase64(BigInteger number, long count) {
+        byte[] bytes = new byte[Math.clamp(count, 0, Values.MAX_BITS / Byte.SIZE)];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = number.shiftRight(Byte.SIZE * (bytes.length - 1 - i)).byteValue();
+        }
+        return Base64.getEncoder().encodeToString(bytes);
     }
 }

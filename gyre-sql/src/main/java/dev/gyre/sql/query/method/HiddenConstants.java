@@ -68,14 +68,14 @@ public final class HiddenConstants {
         return byFirstBit.size();
     }
 
-    /** Whether a constant starts at this bit, and has so many values of this type. */
-    public boolean has(int firstBit, IntType type, int values) {
+    /** Whether a constant starts at this bit, and has so many values of this type, and so many bits for a scan. */
+    public boolean has(int firstBit, IntType type, int values, int bits) {
         List<Encrypted> copies = byFirstBit.get(firstBit);
         return copies != null
                 && copies.stream()
                         .allMatch(copy -> copy.blocks().type().equals(type)
                                 && copy.blocks().rows() == values
-                                && copy.width() == (long) values * type.bits());
+                                && copy.width() == bits);
     }
 
     /** Whether it is for a table of so many files. */

@@ -89,14 +89,14 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
                     && call.operands().getLast() instanceof Syntax.Call product
                     && product.name().equals("*")
                     && product.operands().getLast() instanceof Syntax.Interval by
-                    && by.months() ->
-                new Calendar(invoke(
-                                call.name(),
-                                List.of(
-                                        call.operands().getFirst(),
-                                        product.operands().getFirst()),
-                                call.at()))
-                        .shiftTimes(call.name().equals("+") ? by.amount() : -by.amount());
+                    && by.months() -> {
+                Invocation moved = invoke(
+                        call.name(),
+                        List.of(call.operands().getFirst(), product.operands().getFirst()),
+                        call.at());
+                yield Sealing.opaque(
+                        moved, new Calendar(moved).shiftTimes(call.name().equals("+") ? by.amount() : -by.amount()));
+            }
             case Syntax.Call call
             when call.name().equals("+") && Intervals.is(call.operands().getFirst()) ->
                 shift(call, call.operands().getLast(), call.operands().getFirst());

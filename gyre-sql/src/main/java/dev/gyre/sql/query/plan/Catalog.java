@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
  * @param dictionarySizes for each column that has dictionaries, the size of its largest in any file
  * @param underPublicKey whether any of its rows were encrypted with a public key, and so are not the key holder's own
  * @param joined in a fragment, the columns that its joins add, by their ids
+ * @param lookupRows the room in the result of a small lookup, or 0
  */
 public record Catalog(
         List<String> names,
@@ -23,10 +24,16 @@ public record Catalog(
         long rows,
         List<Integer> dictionarySizes,
         boolean underPublicKey,
-        Map<Integer, JoinedColumn> joined) {
+        Map<Integer, JoinedColumn> joined,
+        int lookupRows) {
     public Catalog(
             List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey) {
-        this(names, schema, rows, dictionarySizes, underPublicKey, Map.of());
+        this(names, schema, rows, dictionarySizes, underPublicKey, Map.of(), 0);
+    }
+
+    /** Whether the key holder cannot simply be sent all rows, so that dear work at the server is worth its price. */
+    boolean keepsRows() {
+        return underPublicKey || lookupRows > 0;
     }
 
     /** The rows that some joins make of a table's. */
@@ -47,7 +54,13 @@ public record Catalog(
             }
         }
         return new Catalog(
-                names, schema, Math.multiplyExact(rows, ClearJoin.repeats(joins)), dictionarySizes, others, added);
+                names,
+                schema,
+                Math.multiplyExact(rows, ClearJoin.repeats(joins)),
+                dictionarySizes,
+                others,
+                added,
+                lookupRows);
     }
 
     /** A stored or a joined column, by its id. */

@@ -14,13 +14,14 @@ import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.table.ColumnType;
 import dev.gyre.sql.table.Dictionary;
-import dev.gyre.sql.table.Width;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,13 @@ import org.jspecify.annotations.Nullable;
  * column becomes a {@link Op#MEMBER} of a set of codes. The outcome depends on no sealed value.
  */
 public final class Concealer {
-    /** The largest dictionary that a hidden set may cover. Each entry takes two products a row, and 32 KiB. */
-    static final int MAX_SET = 1_024;
+    /** The largest dictionary whose hidden set has a bit for each entry. Each takes two products a row, and 32 KiB. */
+    private static final int MAX_SET = 4_096;
+    /** A set over a larger dictionary is so many hidden ranges of codes. */
+    private static final int RUNS = 32;
 
-    /** The most hidden bits in one expression. Each takes two products a row. */
-    static final int MAX_BITS = 2_048;
+    /** Beyond so many hidden bits in one expression, it is cheaper to send the rows, where that is allowed. */
+    private static final int CHEAP_BITS = 2_048;
 
     /** Where expressions are taken apart, and where the server's are built, in an order that their shape alone sets. */
     private final Exprs source, target = new Exprs();
@@ -63,10 +66,9 @@ public final class Concealer {
 
     /** The server's half of a plan. Of the key holder's, it keeps only how many codes each column has.
      *
-     * @param lookup whether clear numbers are to be sent as encrypted ones are, so that only a few rows' take up room
      * @param places gives a joined table its place among those of the prepared query
      */
-    public static Concealed conceal(QueryPlan plan, boolean lookup, IntUnaryOperator places) {
+    public static Concealed conceal(QueryPlan plan, IntUnaryOperator places) {
 
         Concealer concealer = new Concealer(plan.secretFilter().graph(), plan.table());
         PartPlan stub = new PartPlan(
@@ -74,23 +76,18 @@ public final class Concealer {
                 new ClientOperator.Receive(plan.columns().size()),
                 List.of());
         return new Concealed(
-                new QueryPlan(
-                        (Relation.Computation) concealer.relation(
-                                plan.server(), lookup && plan.secretFilter().secret(), places),
-                        stub,
-                        null),
+                new QueryPlan((Relation.Computation) concealer.relation(plan.server(), places), stub, null),
                 List.copyOf(concealer.values));
     }
 
-    private Relation relation(Relation node, boolean lookup, IntUnaryOperator places) {
-        Relation over = node.withSources(node.sources().stream()
-                .map(source -> relation(source, lookup, places))
-                .toList());
+    private Relation relation(Relation node, IntUnaryOperator places) {
+        Relation over = node.withSources(
+                node.sources().stream().map(source -> relation(source, places)).toList());
         return switch (over) {
             case Relation.Filter filter -> new Relation.Filter(filter.source(), required(filter.condition()));
-            case Relation.Project rows -> new Relation.Project(rows.source(), rows.firstId(), columns(rows, lookup));
+            case Relation.Project rows -> new Relation.Project(rows.source(), rows.firstId(), columns(rows));
             case Relation.Aggregate groups ->
-                new Relation.Aggregate(groups.source(), groups.firstId(), columns(groups, lookup));
+                new Relation.Aggregate(groups.source(), groups.firstId(), columns(groups));
             case Relation.Join(Relation rows, ClearJoin join) ->
                 new Relation.Join(
                         rows,
@@ -106,13 +103,11 @@ public final class Concealer {
         };
     }
 
-    private List<QueryPlan.Column> columns(Relation.Computation node, boolean lookup) {
+    private List<QueryPlan.Column> columns(Relation.Computation node) {
         return node.columns().stream()
                 .<QueryPlan.Column>map(column -> switch (column) {
                     case QueryPlan.Value(Expr value, boolean secret, Range range) ->
-                        lookup && !value.text() && !value.nullable() && range.bits() <= Width.MAX_BITS
-                                ? new QueryPlan.Value(required(value), true, range.withZero())
-                                : new QueryPlan.Value(required(value), secret, range);
+                        new QueryPlan.Value(required(value), secret, range);
                     case QueryPlan.Measure(Reducer reducer, Expr value, boolean secret, Range range) ->
                         new QueryPlan.Measure(reducer, required(value), secret, range);
                     case QueryPlan.ClearKey(Expr value) -> new QueryPlan.ClearKey(required(value));
@@ -214,34 +209,76 @@ public final class Concealer {
     }
 
     private Optional<Expr> set(Expr condition, Expr text) {
-        int size = code(text).range().size().intValueExact();
+        Expr code = code(text);
+        int size = code.range().size().intValueExact(), column = text.text() ? text.input() : -1;
         Formula formula = Formula.of(List.of(condition));
-        if (size > MAX_SET
+        if ((size > MAX_SET && !catalog.keepsRows())
                 || chooses(condition)
                 || (text.nullable() && formula.evaluate(_ -> null).getFirst() != null)) {
             return Optional.empty();
         }
-        Expr member = target.restore(
-                Op.MEMBER, List.of(code(text)), bits, new Expr.Traits(Range.BOOLEAN, text.nullable(), false, true));
-        add(new HiddenValue(size, null, text.text() ? text.input() : -1, words -> {
-            List<?> stored =
-                    text.text() ? words : text.range().withZero().members().toList();
-            BigInteger set = BigInteger.ZERO;
-            for (int code = 0; code < stored.size(); code++) {
-                Object word = stored.get(code);
-                Object holds = formula.evaluate(_ -> word).getFirst();
-                if (holds == null) {
-                    throw new GyreException(
-                            ErrorCode.NOT_SUPPORTED,
-                            "a condition on "
-                                    + catalog.column(text.input()).name()
-                                    + " is NULL for some of its words, which a hidden set cannot say");
-                }
-                set = Values.isTrue(holds) ? set.setBit(code) : set;
+        String name = catalog.column(text.input()).name();
+        IdentityHashMap<List<String>, BitSet> sets = new IdentityHashMap<>();
+        Function<List<String>, BitSet> members = words -> sets.computeIfAbsent(
+                words,
+                _ -> members(
+                        formula,
+                        text.text() ? words : text.range().withZero().members().toList(),
+                        name));
+        if (size > MAX_SET) {
+            List<Expr> runs = new ArrayList<>();
+            for (int run = 0; run < RUNS; run++) {
+                int start = 2 * run;
+                Expr before = test(Op.LESS, code, column, words -> edge(members.apply(words), start, name));
+                runs.add(target.call(
+                        Op.AND,
+                        target.not(before),
+                        test(Op.LESS, code, column, words -> edge(members.apply(words), start + 1, name))));
             }
-            return set;
-        }));
+            return Optional.of(target.tree(Op.OR, runs));
+        }
+        Expr member = target.restore(
+                Op.MEMBER, List.of(code), bits, new Expr.Traits(Range.BOOLEAN, text.nullable(), false, true));
+        add(new HiddenValue(
+                size,
+                null,
+                column,
+                words -> members.apply(words).stream()
+                        .boxed()
+                        .reduce(BigInteger.ZERO, BigInteger::setBit, BigInteger::or)));
         return Optional.of(member);
+    }
+
+    /** The places of the stored values for which a condition on the column of this name holds. */
+    private static BitSet members(Formula condition, List<?> stored, String name) {
+        BitSet set = new BitSet();
+        for (int code = 0; code < stored.size(); code++) {
+            Object word = stored.get(code);
+            Object holds = condition.evaluate(_ -> word).getFirst();
+            if (holds == null) {
+                throw new GyreException(
+                        ErrorCode.NOT_SUPPORTED,
+                        "a condition on " + name + " is NULL for some of its words, which a hidden set cannot say");
+            }
+            set.set(code, Values.isTrue(holds));
+        }
+        return set;
+    }
+
+    /** Where a set's runs start and end, in turn. Those that it lacks are empty. */
+    private static BigInteger edge(BitSet set, int index, String name) {
+        List<Integer> edges = new ArrayList<>();
+        for (int start = set.nextSetBit(0); start >= 0; start = set.nextSetBit(edges.getLast())) {
+            edges.addAll(List.of(start, set.nextClearBit(start)));
+        }
+        if (edges.size() > 2 * RUNS) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "the words of " + name + " that pass lie in " + edges.size() / 2
+                            + " separate stretches of its sorted dictionary, and the limit for one so large is " + RUNS
+                            + "; narrow the condition, or ask for all rows");
+        }
+        return BigInteger.valueOf(index < edges.size() ? edges.get(index) : 0);
     }
 
     /** Whether it has a choice, which could make it NULL for a word. What is sealed whole is not looked into. */
@@ -306,7 +343,7 @@ public final class Concealer {
     private Expr test(Op op, Expr x, int column, Function<List<String>, BigInteger> p) {
         Range range = new Range(x.range().min(), x.range().max().add(BigInteger.ONE)).withZero();
         Expr parameter = target.parameter(bits, range, false);
-        add(new HiddenValue(range.bits(), range, column, words -> {
+        add(new HiddenValue(range.bits() + 1, range, column, words -> {
             BigInteger value = p.apply(words);
             return op == Op.EQUAL && !range.contains(value)
                     ? range.max()
@@ -316,9 +353,9 @@ public final class Concealer {
                 op, List.of(x, parameter), null, new Expr.Traits(Range.BOOLEAN, x.nullable(), false, true));
     }
 
-    /** How many bits it has hidden so far. */
-    int bits() {
-        return bits;
+    /** Whether what it has hidden so far is worth computing at the server. */
+    boolean isAffordable() {
+        return catalog.lookupRows() > 0 || bits <= (catalog.keepsRows() ? 2 * MAX_SET : CHEAP_BITS);
     }
 
     private void add(HiddenValue value) {
@@ -339,6 +376,11 @@ public final class Concealer {
         return lift(value, received, false, new HashMap<>());
     }
 
+    private boolean isForServer(Expr value) {
+        Concealer alone = new Concealer(source, catalog);
+        return alone.of(value).isPresent() && alone.isAffordable();
+    }
+
     /** @param inside whether this is within what was sealed whole, where only columns are known to hold no constant */
     private Expr lift(Expr value, UnaryOperator<Expr> received, boolean inside, Map<List<?>, Expr> done) {
         Expr lifted = done.get(List.of(value, inside));
@@ -348,8 +390,7 @@ public final class Concealer {
         if (value.isConstant()) {
             return value;
         }
-        if (value.op() == Op.INPUT
-                || (!inside && !Polynomial.isScaled(value) && of(value).isPresent())) {
+        if (value.op() == Op.INPUT || (!inside && !Polynomial.isScaled(value) && isForServer(value))) {
             lifted = received.apply(value);
         } else {
             // The columns that a sealed value is tied to come first, so that its own shape sets no order.

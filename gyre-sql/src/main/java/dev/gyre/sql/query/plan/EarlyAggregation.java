@@ -46,10 +46,11 @@ final class EarlyAggregation {
 
     /** Whether no part of these that would go to the server is made from a hidden constant, or scaled by its digits. */
     boolean hides(Stream<Term> values) {
-        return Expr.inOrder(values.map(Term::value).toList()).stream()
-                .filter(node -> node.sealed() && reads(node) && !terms.within(node, table))
-                .noneMatch(node -> node.op() == Op.SEALED
-                        || node.operands().stream().anyMatch(part -> reads(part) && Polynomial.isScaled(part)));
+        return !exprs.seals()
+                || Expr.inOrder(values.map(Term::value).toList()).stream()
+                        .filter(node -> reads(node) && !terms.within(node, table))
+                        .noneMatch(node -> node.op() == Op.SEALED
+                                || node.operands().stream().anyMatch(part -> reads(part) && Polynomial.isScaled(part)));
     }
 
     /** What the server computes. It is complete once all that is read above has been {@linkplain #above(Expr) rewritten}. */

@@ -20,7 +20,7 @@ import java.util.Set;
  */
 final class FinerKeys {
     /** The most values of a column that stands in for a function of it. */
-    private static final int MAX_VALUES = 4_096;
+    static final int MAX_VALUES = 4_096;
 
     /** Up to so many months or years are cheap to tell apart as they are. */
     private static final BigInteger FEW_PERIODS = BigInteger.valueOf(128);

@@ -207,26 +207,42 @@ final class FragmentPlanner {
 
     /** A grouping for a scan, with what it cannot do of the keys and the filter left to the key holder. */
     private Optional<QueryPlan> byFinerKeys(Grouping grouping) {
-        if (query.filter().value().sealed()
-                || terms.stream().anyMatch(term -> term.value().sealed())) {
+        boolean sealed = query.filter().value().sealed()
+                || terms.stream().anyMatch(term -> term.value().sealed());
+        Expr rest = filter(part -> !atServer(part));
+        if (sealed && !readsFewWords(rest)) {
             return Optional.empty();
         }
-        Expr rest = filter(part -> !atServer(part));
         if (!Bounds.of(rest).isEmpty()) {
             // The aggregates were narrowed to rows that the server cannot pick.
             return Optional.empty();
         }
         try {
             grouping.aggregates().forEach(aggregate -> limits.require(aggregate.term(), false));
+            if (sealed) {
+                limits.require(query.filter().with(rest), true);
+                grouping.keys().forEach(key -> limits.require(key, true));
+            }
             ServerColumns server = newColumns();
             ClientOperator rows = new GroupPlanner(exprs, server, grouping)
                     .plan(
-                            new FinerKeys(exprs, server, limits, catalog)::keys,
+                            sealed ? server::keys : new FinerKeys(exprs, server, limits, catalog)::keys,
                             rest.isTrue() ? null : query.filter().with(rest));
             return Optional.of(assemble(server, true, rows, null));
         } catch (BeyondServer _) {
             return Optional.empty();
         }
+    }
+
+    /** Whether a condition reads one column, of encrypted text, whose dictionary is small enough to group by. */
+    private boolean readsFewWords(Expr condition) {
+        List<Expr> inputs = Expr.inOrder(List.of(condition)).stream()
+                .filter(node -> node.op() == Op.INPUT)
+                .toList();
+        return inputs.size() == 1
+                && inputs.getFirst().text()
+                && inputs.getFirst().secret()
+                && catalog.dictionarySize(inputs.getFirst().input()) <= FinerKeys.MAX_VALUES;
     }
 
     /** The server computes each row's results. */

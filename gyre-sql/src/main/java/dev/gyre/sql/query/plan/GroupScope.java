@@ -60,12 +60,15 @@ final class GroupScope implements Binder.Scope {
     int addKey(Select.Item key) {
         Typed value = rows.in("GROUP BY").binder().bind(key.value());
         Expr whole = decimals().foldable(value);
-        return placesByShape.computeIfAbsent(rows.names().shape(key.value()), shape -> {
+        int shape = rows.names().shape(key.value());
+        int place = placesByShape.computeIfAbsent(shape, _ -> keys.size());
+        // To drop a repeated key would show that its hidden constants are those of the first.
+        if (place == keys.size() || whole.sealed()) {
             keys.add(new Term(whole, key.text(), key.value().at()));
             Expr input = input(keys.size() - 1, whole.range(), whole.nullable() || sets.several(), whole.text());
-            keysByShape.put(shape, decimals().unfold(value, input));
-            return keys.size() - 1;
-        });
+            keysByShape.putIfAbsent(shape, decimals().unfold(value, input));
+        }
+        return place;
     }
 
     /** {@code GROUPING}: a bit for each argument, which is set in the groups that are not by that key. */

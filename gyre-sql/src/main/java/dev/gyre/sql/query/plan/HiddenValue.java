@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the key holder encrypts for one {@link Op#PARAMETER} or {@link Op#MEMBER} of a plan.
  *
+ * @param bits how many a scan reads: for a parameter its own and their parity
  * @param range that of a parameter; null for a set, whose value has a bit for each code
  * @param column the text column from whose words it is worked out, or -1
  * @param value its value, given those words

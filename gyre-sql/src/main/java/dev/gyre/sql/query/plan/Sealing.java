@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.plan;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Op;
@@ -15,12 +16,12 @@ import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /**
- * Binds an operator of a prepared query, so that no constant that meets an encrypted value is folded, merged or
+ * Binds an operator of a prepared query, so that no constant that meets an encrypted value, or one that the key holder computes, is folded, merged or
  * bounded. Each becomes an {@link Op#SEALED} node, of which planning knows nothing. An operator that is not known to
  * take those is applied to the plain constants, and its result is sealed whole.
  */
 final class Sealing {
-    private static final Set<String> COMPARISONS = Set.of("=", "<", "<>", ">", "<=", ">=", "BETWEEN", "IN");
+    private static final Set<String> COMPARISONS = Set.of("=", "<", "<>", ">", "<=", ">=", "BETWEEN", "IN", "NULLIF");
     private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "unary -", "unary +");
     private static final Set<String> CHOICES = Set.of("CASE", "COALESCE");
 
@@ -38,9 +39,8 @@ final class Sealing {
     /** The operator's value, by its body. */
     static Typed apply(Invocation call, Function<Invocation, Typed> body) {
         String name = call.name();
-        boolean meets = call.exprs().seals()
-                && call.arguments().stream().anyMatch(value -> value.expr().secret())
-                && call.arguments().stream().anyMatch(value -> isLiteral(value) || isSealed(value));
+        boolean meets =
+                isGuarded(call) && call.arguments().stream().anyMatch(value -> isLiteral(value) || isSealed(value));
         if (!meets
                 || LOGIC.contains(name)
                 || (UNITS.contains(name) && call.arguments().stream().noneMatch(Sealing::isSealed))) {
@@ -59,8 +59,14 @@ final class Sealing {
         }
         if (name.equals("/")
                 && plain.type() == SqlType.DECIMAL
-                && isLiteral(call.argument(1))
-                && !plain.expr().isNull()) {
+                && call.argument(0).expr().secret()
+                && isLiteral(call.argument(1))) {
+            if (plain.expr().isNull()) {
+                throw call.at()
+                        .error(
+                                ErrorCode.INVALID_VALUE,
+                                "division by zero: a prepared query cannot hide that this is NULL in every row");
+            }
             Typed one = new Typed(call.exprs().number(1), SqlType.INTEGER);
             Typed product = call.decimals()
                     .multiply(call.argument(0), seal(call, call.decimals().divide(one, call.argument(1))));
@@ -73,13 +79,22 @@ final class Sealing {
     static Typed shifted(Invocation call, Typed plain, Syntax interval, boolean forwards) {
         Exprs exprs = call.exprs();
         Expr date = call.argument(0).expr();
-        if (!exprs.seals() || !date.secret()) {
+        if (!isGuarded(call)) {
             return plain;
         }
         return plain.type() == SqlType.DATE && interval instanceof Syntax.Interval days && !days.months()
                 ? plain.with(
                         exprs.call(forwards ? Op.ADD : Op.SUBTRACT, date, exprs.sealed(exprs.number(days.amount()))))
                 : whole(call, plain);
+    }
+
+    /** The value of a call that has a constant which is not among its arguments. */
+    static Typed opaque(Invocation call, Typed plain) {
+        return isGuarded(call) ? whole(call, plain) : plain;
+    }
+
+    private static boolean isGuarded(Invocation call) {
+        return call.arguments().stream().anyMatch(value -> call.exprs().guards(value.expr()));
     }
 
     /** A comparison of text of which some is sealed. A varchar is equal to a constant if its hash is. */

@@ -12,6 +12,10 @@ import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Position;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Companion;
+import dev.gyre.sql.table.Schema;
+import dev.gyre.sql.table.SealedText;
 import dev.gyre.sql.table.Width;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -28,6 +32,12 @@ import org.jspecify.annotations.Nullable;
 final class ServerColumns {
     /** With the most groups, each may have so many two-bit blocks of aggregates. With fewer groups, each may have more. */
     private static final long BLOCKS_A_GROUP = 128;
+
+    /** With room for more rows, or for a longer varchar, a lookup's sums would save little on sending all the sealed text. */
+    private static final int FEW_ROWS = 64, SHORT_VARCHAR = 256;
+
+    /** The most bytes that fit one number, and make whole groups of Base64. */
+    private static final int PIECE_BYTES = 30;
 
     private final Exprs exprs;
     private final Catalog catalog;
@@ -72,8 +82,14 @@ final class ServerColumns {
 
     /** An expression's value in each row. */
     Expr value(Expr value, Position at) {
-        if (!value.secret()) {
-            return value.isConstant() ? value : add(new QueryPlan.Value(value, false, value.range()), null);
+        if (value.isConstant()) {
+            return value;
+        }
+        // A small lookup sends clear numbers as it does encrypted ones, so that only a few rows' take up room.
+        boolean lookup = masked && catalog.lookupRows() > 0;
+        if (!value.secret() && (!lookup || value.text() || value.range().bits() > Width.MAX_BITS)) {
+            int bytes = lookup && catalog.lookupRows() <= FEW_ROWS ? sealedBytes(value) : 0;
+            return bytes > 0 ? inPieces(value, bytes, at) : add(new QueryPlan.Value(value, false, value.range()), null);
         }
         if (value.op() == Op.LABEL) {
             return exprs.call(Op.LABEL, value(value.operand(0), at), value.operand(1));
@@ -82,6 +98,34 @@ final class ServerColumns {
         Expr column = add(
                 new QueryPlan.Value(value, true, checked(codes(value, domain).withZero(), at)), domain);
         return value.nullable() ? onlyIf(value(exprs.isPresent(value), at), column) : column;
+    }
+
+    /** The length of a value that is the sealed text of a short varchar; 0 for any other. */
+    private int sealedBytes(Expr value) {
+        Schema schema = catalog.schema();
+        for (int column = 0; value.op() == Op.INPUT && column < schema.size(); column++) {
+            if (schema.column(column).type() instanceof ColumnType.Varchar type
+                    && type.bytes() <= SHORT_VARCHAR
+                    && schema.companion(Companion.Kind.SEALED, column) == value.input()) {
+                return SealedText.bytes(type);
+            }
+        }
+        return 0;
+    }
+
+    /** Text in Base64, of so many bytes, by way of numbers. */
+    private Expr inPieces(Expr text, int bytes, Position at) {
+        List<Expr> pieces = new ArrayList<>();
+        for (int from = 0; from < bytes; from += PIECE_BYTES) {
+            int count = Math.min(PIECE_BYTES, bytes - from);
+            Range range = new Range(BigInteger.ZERO, new Width(count * Byte.SIZE, false).max());
+            Expr call = exprs.builtin("from base64", List.of(text, exprs.number(from), exprs.number(count)));
+            Expr number = exprs.restore(Op.CALL, call.operands(), null, new Expr.Traits(range, false, false, false));
+            pieces.add(exprs.builtin("to base64", List.of(value(number, at), exprs.number(count))));
+        }
+        return pieces.stream()
+                .reduce((a, b) -> exprs.builtin("concat", List.of(a, b)))
+                .orElseThrow();
     }
 
     /** A group's keys. They must all come before any aggregate. */

@@ -74,7 +74,7 @@ final class ServerLimits {
             return obstacles.get(value);
         }
         Concealer concealer = new Concealer(value.graph(), catalog);
-        Optional<Expr> form = concealer.of(value).filter(_ -> concealer.bits() <= Concealer.MAX_BITS);
+        Optional<Expr> form = concealer.of(value).filter(_ -> concealer.isAffordable());
         return form.isPresent()
                 ? new ServerLimits(List.of(form.get()), catalog).obstacleOf(form.get())
                 : at -> new BeyondServer(

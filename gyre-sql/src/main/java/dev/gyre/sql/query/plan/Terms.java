@@ -91,6 +91,9 @@ final class Terms {
     /** Reads one of a table's stored columns, in the rows where a filter has left it this bound. */
     Expr stored(Node.Scan scan, int column, Bounds.@Nullable Bound bound) {
         Expr.Traits traits = ColumnValues.traits(scan.catalog().schema().column(column));
+        if (!traits.secret()) {
+            exprs.noteClear(scan.firstId() + column);
+        }
         return scan.catalog().rows() == 0
                 ? exprs.constant(null)
                 : exprs.input(

@@ -96,7 +96,7 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
                         && node.traits().equals(new Expr.Traits(range, false, false, true))
                         && range.contains(BigInteger.ZERO)
                         && range.bits() <= Width.MAX_BITS
-                        && constants.has(bit, Partial.type(range), 1);
+                        && constants.has(bit, Partial.type(range), 1, range.bits() + 1);
             case MEMBER -> {
                 Expr code = node.operand(0);
                 yield node.payload() instanceof Integer bit
@@ -106,7 +106,11 @@ record PlanCheck(QueryPlan plan, HiddenConstants constants, Function<String, Gyr
                         && !code.text()
                         && code.range().min().signum() == 0
                         && code.range().bits() < Short.SIZE
-                        && constants.has(bit, IntType.BOOLEAN, 1 << code.range().bits());
+                        && constants.has(
+                                bit,
+                                IntType.BOOLEAN,
+                                1 << code.range().bits(),
+                                1 << code.range().bits());
             }
             case SEALED -> false;
             default ->

@@ -7,6 +7,7 @@ import dev.gyre.GyreException;
 import dev.gyre.IntType;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.Scans;
+import dev.gyre.spi.scan.ScanColumn;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
@@ -69,7 +70,13 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
             TableBinding binding = TableBinding.of(entry.getKey(), entry.getValue());
             targets.add(new PreparedQuery.Target(binding, now.schema()));
             catalogs.add(new Catalog(
-                    entry.getKey(), now.schema(), binding.mostRows(), now.dictionarySizes(), now.underPublicKey()));
+                    entry.getKey(),
+                    now.schema(),
+                    binding.mostRows(),
+                    now.dictionarySizes(),
+                    now.underPublicKey(),
+                    Map.of(),
+                    options.maxRows()));
         }
         StatementPlan statement = QueryPlanner.planSealed(sql, parameters, catalogs, RowTravel.of(options));
 
@@ -89,8 +96,8 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
         };
         for (Fragment fragment : statement.fragments()) {
             Table table = open.get(fragment.table());
-            plans.add(plan(fragment, table, options));
-            Concealer.Concealed concealed = Concealer.conceal(plans.getLast(), options.maxRows() > 0, place);
+            plans.add(plan(fragment, statement.fragments().size(), table, options));
+            Concealer.Concealed concealed = Concealer.conceal(plans.getLast(), place);
             int maxRows = options.maxRows() > 0 ? room(plans.getLast(), options.maxRows()) : 0;
             HiddenConstants constants = new HiddenConstants(
                     encrypt(
@@ -99,7 +106,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
                             key),
                     maxRows);
             if (maxRows > 0) {
-                MethodChoice.requireLookup(concealed.plan(), context(table, constants), table);
+                MethodChoice.requireLookup(concealed.plan(), context(table, 1, constants), table);
             }
             pieces.add(new PreparedQuery.Piece(place.applyAsInt(fragment.table()), concealed.plan(), constants));
         }
@@ -110,7 +117,11 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
         }
         boolean reveals = options.revealRows()
                 && read.stream().anyMatch(table -> catalogs.get(table).underPublicKey());
-        SealedPlan sealed = SealedPlan.seal(statement.client(plans), options.maxRows(), key);
+        SealedPlan sealed = SealedPlan.seal(
+                statement.client(plans),
+                options.maxRows(),
+                read.stream().map(table -> catalogs.get(table).schema()).toList(),
+                key);
         return new Preparation(
                 new PreparedQuery(
                         "the prepared query",
@@ -123,7 +134,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
     }
 
     /** The server cannot plan again, so a plan has more groups than bootstraps can make only if a scan computes all of it. The same goes for aggregates that stand in for the rows of a join. */
-    private static QueryPlan plan(Fragment fragment, Table table, QueryOptions options) {
+    private static QueryPlan plan(Fragment fragment, int fragments, Table table, QueryOptions options) {
         Supplier<QueryPlan> columns = fragment.columns();
         QueryPlan wide = fragment.planner()
                 .apply(
@@ -134,8 +145,8 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
                 && options.method() != QueryMethod.BOOTSTRAP
                 && table.files().stream().allMatch(TableFile::hasPlanes)
                 && MethodChoice.scan(
-                                Concealer.conceal(wide, false, place -> place).plan(),
-                                context(table, HiddenConstants.NONE))
+                                Concealer.conceal(wide, place -> place).plan(),
+                                context(table, fragments, HiddenConstants.NONE))
                         instanceof Offer.Served served
                 && served.rest().isEmpty();
         return scans
@@ -143,10 +154,11 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
                 : columns != null ? columns.get() : fragment.planner().apply(QueryPlan.MAX_SECRET_GROUPS);
     }
 
-    private static QueryContext context(Table table, HiddenConstants constants) {
+    private static QueryContext context(Table table, int fragments, HiddenConstants constants) {
         return new QueryContext(
                 table.schema(),
                 table.rows(),
+                fragments,
                 Catalog.of(table.files()).underPublicKey(),
                 Delivery.COMPRESSED,
                 constants);
@@ -231,6 +243,8 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
                         IntStream.range(0, hidden.bits())
                                 .mapToObj(bit -> Values.of(value.testBit(bit)))
                                 .toList());
-        return new HiddenConstants.Encrypted(blocks, Scans.hide(key, value, hidden.bits()));
+        return new HiddenConstants.Encrypted(
+                blocks,
+                Scans.hide(key, range == null ? value : ScanColumn.withParity(value, range.bits()), hidden.bits()));
     }
 }

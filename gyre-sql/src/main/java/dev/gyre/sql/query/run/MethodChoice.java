@@ -45,6 +45,7 @@ public final class MethodChoice {
     private record Planned(QueryPlan plan, RowCounts counts) {}
 
     private final Fragment fragment;
+    private final int fragments;
     private final Table table;
     private final QueryOptions options;
     private final long splitRows;
@@ -54,11 +55,19 @@ public final class MethodChoice {
     /**
      * Makes the likelier plan at once, and reads the clear columns that it needs.
      *
+     * @param fragments how many the statement has
      * @param splitRows the most rows in a split, if the methods would take more
      */
-    public MethodChoice(Fragment fragment, HiddenConstants constants, Table table, QueryOptions options, long splitRows)
+    public MethodChoice(
+            Fragment fragment,
+            int fragments,
+            HiddenConstants constants,
+            Table table,
+            QueryOptions options,
+            long splitRows)
             throws IOException {
         this.fragment = fragment;
+        this.fragments = fragments;
         this.table = table;
         this.constants = constants;
         this.options = options;
@@ -81,7 +90,8 @@ public final class MethodChoice {
 
     public PricedPlan choose(Engine engine, Delivery delivery) throws IOException {
         boolean publicKey = table.files().stream().anyMatch(TableFile::underPublicKey);
-        QueryContext context = new QueryContext(table.schema(), table.rows(), publicKey, delivery, constants);
+        QueryContext context =
+                new QueryContext(table.schema(), table.rows(), fragments, publicKey, delivery, constants);
         if (constants.maxRows() > 0) {
             if (options.method() == QueryMethod.BOOTSTRAP) {
                 throw noLookup("bootstraps were asked for");

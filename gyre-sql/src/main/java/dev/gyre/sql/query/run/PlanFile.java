@@ -68,6 +68,7 @@ public final class PlanFile {
             out.writeBoolean(physical.scans());
             out.writeString(physical.context().delivery().name());
             out.writeBoolean(physical.context().publicKey());
+            out.writeInt(physical.context().scans());
             new Encoder(out).write(physical.asked());
             physical.context().constants().write(out);
         });
@@ -83,9 +84,10 @@ public final class PlanFile {
             boolean scans = in.readBoolean("the method");
             Delivery delivery = ClientPlanCodec.readName("the delivery", Delivery.values(), in);
             boolean publicKey = in.readBoolean("the table's key");
+            int fragments = in.readInt("the statement's fragments", 1, MAX_ITEMS);
             QueryPlan plan = readPlan(in, file.schema());
-            QueryContext context =
-                    new QueryContext(file.schema(), plan.table().rows(), publicKey, delivery, HiddenConstants.read(in));
+            QueryContext context = new QueryContext(
+                    file.schema(), plan.table().rows(), fragments, publicKey, delivery, HiddenConstants.read(in));
             if (!scans) {
                 return PhysicalPlan.byBootstraps(plan, context);
             }

@@ -50,7 +50,7 @@ final class LookupMethod implements Method<SplitPlanes> {
      * The leaves that one task's sums are worth, for a table of one bit a row. It is set so that the compiler takes the
      * precision at which ten rows' sums stay under a hundredth of the table.
      */
-    private static final double SUMS_COST = 4e8;
+    private static final double SUMS_COST = 1e9;
 
     private final QueryContext context;
     private final CompiledScan scan;
@@ -66,8 +66,12 @@ final class LookupMethod implements Method<SplitPlanes> {
         this.storedPlanes = storedPlanes;
         this.clearColumns = lowered.clearColumns();
         this.sums = 2 * context.constants().maxRows();
-        this.splitRows = Math.clamp(
-                SPLIT_BYTES / Math.max(1, storedPlanes) / Planes.WORD_BYTES, Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
+        int planes = storedPlanes
+                + clearColumns.stream()
+                        .mapToInt(column -> column.range().bits())
+                        .sum();
+        this.splitRows =
+                Math.clamp(SPLIT_BYTES / Math.max(1, planes) / Planes.WORD_BYTES, Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
         this.scan = ScanCompiler.compile(
                 lowered.request(splitRows, List.of(RowMeasure.of(FewRows.MARK))),
                 SUMS_COST / Math.max(1, context.schema().bits()));

@@ -306,6 +306,7 @@ final class ScanPlan {
                                 further.stream().map(measure -> new ScanRequest.Sum(measure, List.of())))
                         .toList(),
                 context.rows(),
+                context.scans(),
                 rowsInTotal,
                 !plan.aggregates(),
                 context.publicKey(),

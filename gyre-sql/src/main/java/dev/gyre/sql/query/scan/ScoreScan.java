@@ -65,6 +65,9 @@ public final class ScoreScan implements ScannedValues {
                 List.of(),
                 List.of(new ScanRequest.Sum(measure.plus(RowMeasure.of(offset.negate())), List.of())),
                 context.rows(),
+                // No plan has more of these scans than it has nodes.
+                Math.multiplyExact(
+                        context.scans(), Expr.inOrder(plan.expressions()).size()),
                 N,
                 true,
                 context.publicKey(),

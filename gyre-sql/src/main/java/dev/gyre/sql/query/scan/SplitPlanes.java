@@ -4,6 +4,7 @@ import dev.gyre.spi.ScanRows;
 import dev.gyre.spi.scan.ColumnBit;
 import dev.gyre.spi.scan.CompiledScan;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.SplitRows;
@@ -12,7 +13,6 @@ import dev.gyre.tfhe.plane.Planes;
 import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.ScanBatch;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -63,7 +63,8 @@ final class SplitPlanes {
                         ColumnBit bit = clearBits.get(plane);
                         Object value = Objects.requireNonNull(values.get(bit.column()))[start + row];
                         return value != null
-                                        && (bit.bit() == ColumnBit.PRESENT || ((BigInteger) value).testBit(bit.bit()))
+                                        && (bit.bit() == ColumnBit.PRESENT
+                                                || Values.number(value).testBit(bit.bit()))
                                 ? 1
                                 : 0;
                     });

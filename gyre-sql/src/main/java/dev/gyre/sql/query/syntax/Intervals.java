@@ -67,10 +67,11 @@ public final class Intervals {
     static Syntax of(String text, Position at) {
         Span span = span(text, at);
         List<Syntax> parts = new ArrayList<>();
-        if (span.months != 0) {
+        // The parts follow the units that are named, so that a prepared query's shape shows no amount.
+        if (span.monthly) {
             parts.add(new Syntax.Interval(span.months, true, at));
         }
-        if (span.days != 0 || (span.months == 0 && !span.timed)) {
+        if (span.daily) {
             parts.add(new Syntax.Interval(span.days, false, at));
         }
         if (span.timed) {
@@ -83,10 +84,14 @@ public final class Intervals {
         long months;
         long days;
         BigDecimal seconds = BigDecimal.ZERO;
+        boolean monthly;
+        boolean daily;
         boolean timed;
 
         /** Only hours, minutes and seconds may have a fraction. */
         void add(BigDecimal amount, String unit) {
+            monthly |= unit.equals("YEAR") || unit.startsWith("MON");
+            daily |= unit.equals("WEEK") || unit.equals("DAY");
             switch (unit) {
                 case "YEAR" -> months += 12 * amount.longValueExact();
                 case "MONTH", "MON" -> months += amount.longValueExact();

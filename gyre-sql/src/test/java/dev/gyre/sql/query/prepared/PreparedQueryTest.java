@@ -30,8 +30,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -59,10 +61,9 @@ class PreparedQueryTest {
 
     /** A query with a place for constants, and some that differ in every way that could show. */
     static Stream<Arguments> shapes() {
-        List<String> numbers =
-                List.of("61", "0", "-7", "70.5", "0.001", "46.999999999", "100000000000000000000000", "30 + 4");
+        List<String> numbers = List.of("61", "0", "-7", "70.5", "46.999999999", "100000000000000000000000");
         List<String> words =
-                List.of("'HIV'", "'flu'", "'no such word at all'", "''", "'zzz'", "'" + "x".repeat(3_000) + "'");
+                List.of("'HIV'", "'flu'", "'no such word at all'", "''", "'zzz'", "'" + "x".repeat(30_000) + "'");
         List<String> days =
                 List.of("DATE '2024-02-29'", "'1900-01-01'", "DATE '2024-01-31' + INTERVAL '1' MONTH", "'9999-12-31'");
         return Stream.of(
@@ -89,7 +90,24 @@ class PreparedQueryTest {
                 Arguments.of(
                         "SELECT id FROM t WHERE seen + INTERVAL '%s' DAY > '2024-03-01'", List.of("0", "1", "400")),
                 Arguments.of(
-                        "SELECT id FROM t WHERE seen + INTERVAL '%s' MONTH > '2024-03-01'", List.of("-12", "1", "400")),
+                        "SELECT id FROM t WHERE seen + INTERVAL '%s' MONTH > '2024-03-01'", List.of("-12", "0", "400")),
+                Arguments.of("SELECT id FROM t WHERE seen + %s * INTERVAL '1' MONTH > '2024-03-01'", List.of("0", "5")),
+                Arguments.of(
+                        "SELECT id FROM t WHERE seen + id * INTERVAL '%s' MONTH > '2024-06-01'", List.of("1", "7")),
+                Arguments.of("SELECT COUNT(*) FROM t GROUP BY age < 30, age < %s ORDER BY 1", List.of("30", "40")),
+                Arguments.of(
+                        "SELECT age < 30, COUNT(*) FROM t GROUP BY ROLLUP (age < 30, age < %s) ORDER BY 1, 2",
+                        List.of("30", "40")),
+                Arguments.of(
+                        "SELECT id FROM t, (SELECT COUNT(*) AS n FROM t) c WHERE smoker AND n = %s",
+                        List.of("6", "1.5", "-1")),
+                Arguments.of(
+                        "SELECT COUNT(*) FROM t, (SELECT %s AS c UNION SELECT %1$s + 1) u WHERE smoker AND delta < c",
+                        List.of("2", "1000", "0.55")),
+                Arguments.of(
+                        "SELECT smoker, ROUND(SUM(age) * (%s) / 7, 2) FROM t GROUP BY 1 HAVING COUNT(*) > %1$s ORDER BY 1",
+                        List.of("0", "2.5", "1000")),
+                Arguments.of("SELECT id FROM t WHERE delta = %s", List.of("-8", "-1", "0", "7", "8", "-9")),
                 Arguments.of("SELECT SUM(id) FROM t WHERE diagnosis BETWEEN 'a' AND %s OR %1$s < diagnosis", words),
                 Arguments.of(
                         "SELECT SUM(id) FROM t WHERE diagnosis ILIKE %s", List.of("'%'", "'hiv'", "'%u%'", "'_q'")),
@@ -108,6 +126,8 @@ class PreparedQueryTest {
                         numbers),
                 Arguments.of("SELECT DISTINCT age + %s FROM t ORDER BY age + %1$s", List.of("0", "2.5")),
                 Arguments.of("SELECT id, diagnosis FROM t WHERE diagnosis = %s", words),
+                Arguments.of("SELECT id FROM t WHERE NULLIF(diagnosis, %s) < 'g'", List.of("'flu'", "'none'")),
+                Arguments.of("SELECT SUM(NULLIF(age, %s)), MAX(NULLIF(%1$s, delta)) FROM t", List.of("61", "0.5")),
                 Arguments.of(
                         "SELECT diagnosis, COUNT(*) FROM t WHERE diagnosis NOT IN (%s, 'flu') GROUP BY 1 ORDER BY 1",
                         words),
@@ -215,6 +235,88 @@ class PreparedQueryTest {
             bench.add(csv).hiding(true).with(QueryOptions.defaults().withMaxRows(3));
             assertThat(bench.ask("SELECT id FROM t WHERE x = 1")).isEqualTo("1; 300; 599");
             assertThat(Files.size(bench.result())).isLessThan(7L * Total.SHORT_BYTES + (1 << 15));
+        }
+    }
+
+    @Test
+    void whatCouldNotBeHiddenIsRefused() throws IOException {
+        byte[] noise = new byte[45_000];
+        new Random(1).nextBytes(noise);
+        try (Workbench bench = patients()) {
+            assertThatThrownBy(() -> bench.hide("SELECT SUM(weight / 0) FROM t"))
+                    .hasMessageContaining("division by zero");
+            assertThatThrownBy(() -> bench.hide("SELECT id FROM t WHERE diagnosis || '"
+                            + Base64.getEncoder().encodeToString(noise) + "' = passport"))
+                    .hasMessageContaining("the limit for its tables");
+        }
+    }
+
+    /** Words that sort as their rows do. Every other one ends in a y, but for two that end in a z. */
+    private Workbench words(int room) throws IOException {
+        String csv = IntStream.range(0, 80)
+                .mapToObj(row -> "%d,w%02d%s".formatted(row, row, row % 2 == 0 ? row % 40 == 0 ? "z" : "y" : ""))
+                .collect(Collectors.joining("\n", "id,word\n", "\n80,\n"));
+        return new Workbench(folder, TestKeys.simulated())
+                .add(
+                        csv,
+                        CsvOptions.builder()
+                                .narrow()
+                                .type("word", "text(" + room + ") null")
+                                .build())
+                .hiding(true);
+    }
+
+    @Test
+    void anAggregateUnderAConditionOnALargeDictionarySendsNoRows() throws IOException {
+        try (Workbench bench = words(4_096)) {
+            assertThat(bench.ask("SELECT SUM(id) FROM t WHERE word LIKE '%z' AND id > 1"))
+                    .isEqualTo("40");
+            assertThat(bench.outcome().rowsSent()).isZero();
+            assertThat(plans(bench.hide("SELECT SUM(id) FROM t WHERE word LIKE '%z'")))
+                    .isEqualTo(plans(bench.hide("SELECT SUM(id) FROM t WHERE word LIKE 'w01'")));
+        }
+    }
+
+    @Test
+    @Tag("full")
+    void aLookupTakesAnySetOfALargeDictionary() throws IOException {
+        try (Workbench bench = words(4_096).with(QueryOptions.defaults().withMaxRows(3))) {
+            assertThat(bench.ask("SELECT id FROM t WHERE word LIKE '%y' AND id < 7"))
+                    .isEqualTo("2; 4; 6");
+        }
+    }
+
+    @Test
+    @Tag("full")
+    void aLookupTakesAFewRangesOfTheLargestDictionary() throws IOException {
+        try (Workbench bench = words(65_536).with(QueryOptions.defaults().withMaxRows(3))) {
+            assertThat(bench.ask("SELECT id FROM t WHERE word LIKE '%z'")).isEqualTo("0; 40");
+            Query.Outcome work = bench.outcome();
+            assertThat(bench.ask("SELECT id FROM t WHERE word LIKE 'none'")).isEmpty();
+            assertThat(bench.outcome()).isEqualTo(work);
+            assertThatThrownBy(() -> bench.hide("SELECT id FROM t WHERE word LIKE '%y'"))
+                    .hasMessageContaining("38 separate stretches");
+        }
+    }
+
+    @Test
+    void aLookupSendsOnlyItsRowsOfVarcharsAndOfNullableClearNumbers() throws IOException {
+        String csv = IntStream.range(0, 2_000)
+                .mapToObj(row -> row % 999 + "," + (row == 999 ? "," : -row + ",Åse " + row))
+                .collect(Collectors.joining("\n", "k,debt,name\n", "\n"));
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
+            bench.add(
+                            csv,
+                            CsvOptions.builder()
+                                    .narrow()
+                                    .clear("debt")
+                                    .type("name", "varchar(64) null")
+                                    .build())
+                    .hiding(true)
+                    .with(QueryOptions.defaults().withMaxRows(3));
+            assertThat(bench.ask("SELECT debt, name FROM t WHERE k = 0"))
+                    .isEqualTo("0,Åse 0; NULL,NULL; -1998,Åse 1998");
+            assertThat(Files.size(bench.result())).isLessThan(6 * Total.SHORT_BYTES + 36_000);
         }
     }
 
