@@ -16,8 +16,9 @@ import picocli.CommandLine.Parameters;
 @Command(name = "share", description = "Show which query a result answers, and write your part of its decryption.")
 @SuppressWarnings("NullAway.Init")
 final class ShareCommand extends Subcommand {
-    /** Line ends, and characters that are invisible or turn the direction of writing. */
-    private static final Pattern MISLEADING = Pattern.compile("[\\n\\p{Cf}\\p{Zl}\\p{Zp}]");
+    /** What moves the text on without showing anything, but for a single space, and what turns the direction of writing. */
+    private static final Pattern MISLEADING =
+            Pattern.compile("[\\t\\n\\p{Cf}\\p{Z}\\u115f\\u1160\\u2800\\u3164\\uffa0&&[^ ]]|(?<= ) ");
 
     @Parameters(paramLabel = "RESULT.gyre", description = "A result for a key in shares.")
     Path result;
@@ -44,11 +45,11 @@ final class ShareCommand extends Subcommand {
     }
 
     /** Every line of the server's is indented, so that none can pass for the command's own. */
-    private static List<String> describe(Parts.SignedQuery statement) {
+    static List<String> describe(Parts.SignedQuery statement) {
         List<String> lines = new ArrayList<>(List.of("The server has signed that it was given:"));
         statement.inputs().forEach(input -> lines.add(quoted(input)));
         lines.add("and that this result answers:");
-        statement.sql().lines().forEach(line -> lines.add(quoted(line)));
+        lines.add(quoted(statement.compactSql()));
         return lines;
     }
 

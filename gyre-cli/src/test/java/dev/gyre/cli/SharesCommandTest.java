@@ -1,11 +1,17 @@
 package dev.gyre.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gyre.sql.Parts;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -31,6 +37,23 @@ class SharesCommandTest extends CommandTest {
         assertThat(gyre("keygen", "--out", folder, "--shares", "2/2").failure()).contains("share-3.key already exists");
     }
 
+    /** Padded to a terminal's width, the rest of a comment or a text would look like a line of the query. */
+    @Test
+    void nothingIsShownAsAClauseThatIsNone() throws IOException {
+        String sql =
+                "SELECT k, SUM(x)\n\n\tFROM t WHERE k <> 'a\u001b[2J\u202e\r\n\t\u3164  b'/* LIMIT 1 */GROUP BY k --"
+                        + " ".repeat(70) + "HAVING COUNT(*) >= 10";
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        new Terminal(out, new PrintWriter(Writer.nullWriter()), 0, () -> true)
+                .print(ShareCommand.describe(new Parts.SignedQuery(sql, List.of("a\nb.gyre"))));
+        assertThat(out.toString(UTF_8)).isEqualTo("""
+                The server has signed that it was given:
+                    a\\u{a}b.gyre
+                and that this result answers:
+                    SELECT k, SUM(x) FROM t WHERE k <> 'a\\x1b[2J\\u{202e}\\x0d\\u{a}\\u{9}\\u{3164} \\u{20}b' GROUP BY k
+                """);
+    }
+
     @Test
     @Tag("full")
     void twoOfThreeDecryptUnderRealKeys() throws IOException {
@@ -52,7 +75,7 @@ class SharesCommandTest extends CommandTest {
 
         Path one = folder.resolve("one.gyre"), three = folder.resolve("three.gyre");
         assertThat(gyre("share", result, "--key", first, "--out", one).result())
-                .contains("t.gyre, of 3 rows", "    SELECT SUM(x) AS total -- \\u{202e}\n    FROM t WHERE x > 2\n");
+                .contains("t.gyre, of 3 rows", "    SELECT SUM(x) AS total FROM t WHERE x > 2\n");
         gyre("share", result, "--key", keys.resolve("share-3.key"), "--out", three)
                 .result();
         assertThat(gyre("decrypt", result, "--parts", one + "," + three).result())

@@ -6,6 +6,7 @@ import dev.gyre.KeyShare;
 import dev.gyre.container.AtomicFile;
 import dev.gyre.container.FileKind;
 import dev.gyre.sql.query.result.SignedResult;
+import dev.gyre.sql.query.syntax.SqlWords;
 import dev.gyre.sql.table.HeldRows;
 import dev.gyre.sql.table.Outputs;
 import java.io.IOException;
@@ -21,9 +22,14 @@ public final class Parts {
     /**
      * What the server has signed that a result answers.
      *
-     * @param inputs a sentence for each file that the query was given, and one if the result may reveal rows
+     * @param inputs a sentence for each file and each model that the query was given, and one if the result may reveal rows
      */
-    public record SignedQuery(String sql, List<String> inputs) {}
+    public record SignedQuery(String sql, List<String> inputs) {
+        /** The SQL to show a person. It has no comments or layout, by which a clause could seem to be there or be overlooked. */
+        public String compactSql() {
+            return new SqlWords(sql, List.of()).compact();
+        }
+    }
 
     private Parts() {}
 

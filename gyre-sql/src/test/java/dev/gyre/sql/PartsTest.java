@@ -18,6 +18,8 @@ import dev.gyre.container.FileKind;
 import dev.gyre.container.Resealing;
 import dev.gyre.internal.share.SignedFile;
 import dev.gyre.spi.Shares;
+import dev.gyre.sql.query.Query;
+import dev.gyre.sql.query.Workbench;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -25,8 +27,10 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -64,9 +68,13 @@ class PartsTest {
         }
 
         Path query(String sql, QueryMethod method) throws IOException {
+            return query(sql, QueryOptions.defaults().withMethod(method));
+        }
+
+        Path query(String sql, QueryOptions options) throws IOException {
             Path result = file("result");
             try (Engine engine = Engine.open(keys.serverKey())) {
-                Tables.query(table, sql, engine, result, QueryOptions.defaults().withMethod(method), Progress.NONE);
+                Tables.query(table, sql, engine, result, options, Progress.NONE);
             }
             return result;
         }
@@ -186,6 +194,33 @@ class PartsTest {
                 .hasMessageContaining(pool.table.getFirst().getFileName() + ", of 2 rows")
                 .hasMessageContaining(pool.table.getLast().getFileName() + ", of 1 row");
         assertThat(part).doesNotExist();
+    }
+
+    @Test
+    void aHolderIsToldOfModelsAndOfRevealedRows() throws Exception {
+        Pooled pool = simulated(2, 3);
+        Path model = Path.of("src/test/resources/models/two/tree.onnx");
+        Path result = pool.query(
+                "SELECT risk(x, x, x) FROM t WHERE ward = 'b'",
+                QueryOptions.defaults().withModel("risk", model).withRevealRows(true));
+        List<String> inputs = new ArrayList<>();
+        Parts.make(result, pool.share(1), file("part"), statement -> inputs.addAll(statement.inputs()));
+        byte[] hash = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(model));
+        assertThat(inputs)
+                .endsWith(
+                        "the model risk, whose SHA-256 is " + HexFormat.of().formatHex(hash),
+                        "permission to reveal rows: the result may hold more than the answer");
+    }
+
+    @Test
+    void theServerSignsNoQueryThatHoldersCannotRead() throws IOException {
+        try (Workbench own = new Workbench(folder, TestKeys.simulated()).add("x\n3\n");
+                Query prepared = own.hiding(true).prepare(SUM);
+                Engine engine = Engine.open(simulated(2, 3).keys.serverKey())) {
+            ByteArrayOutputStream result = new ByteArrayOutputStream();
+            assertRefused(() -> prepared.run(engine, result, Progress.NONE), "whose text its holders can read");
+            assertThat(result.size()).isZero();
+        }
     }
 
     @Test

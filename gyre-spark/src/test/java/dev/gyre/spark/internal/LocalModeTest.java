@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.gyre.ClientKey;
+import dev.gyre.DealtKeys;
 import dev.gyre.Engine;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
@@ -13,7 +14,9 @@ import dev.gyre.ServerKey.Feature;
 import dev.gyre.TestKeys;
 import dev.gyre.spark.SparkEngine;
 import dev.gyre.spi.Keys;
+import dev.gyre.spi.Shares;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.Parts;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
@@ -134,6 +137,51 @@ class LocalModeTest {
         assertThat(Shops.answer(result, OWNER)).startsWith("2,").isEqualTo(bench.ask(sql));
         run(new Request(Shops.names(bench), sql, result.toString(), options.withAnswerOnly(true)), Progress.NONE);
         assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+    }
+
+    private record Dealt() implements SharedKey {
+        static final DealtKeys KEYS = Shares.deal(2, 3, TestKeys.simulated());
+
+        @Override
+        public ServerKey load() {
+            return KEYS.serverKey();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"BOOTSTRAP", "SCAN"})
+    void aKeyInSharesGetsASignedResultOfTheAnswerAlone(QueryMethod method) throws IOException {
+        CsvOptions agreed = CsvOptions.builder()
+                .schema(Files.writeString(
+                        folder.resolve("schema"), "k = enum('a', 'b') not null\nx = uint3 not null\n"))
+                .build();
+        List<String> table = new ArrayList<>();
+        for (String rows : List.of("k,x\na,1\nb,7\n", "k,x\na,4\n")) {
+            Path file = folder.resolve("pooled" + table.size() + ".gyre");
+            Path csv = Files.writeString(folder.resolve("rows.csv"), rows);
+            Tables.encrypt(csv, Dealt.KEYS.publicKey(), file, agreed, Progress.NONE);
+            table.add(file.toString());
+        }
+        String sql = "SELECT k, AVG(x) FROM t GROUP BY k HAVING COUNT(*) > 1";
+        QueryOptions options = QueryOptions.defaults().withMethod(method);
+        Query.Outcome outcome = new Driver(spark, Dealt.KEYS.serverKey(), Dealt::new)
+                .run(new Request(table, sql, result.toString(), options), Progress.NONE)
+                .outcome();
+        List<Path> parts = List.of(folder.resolve("one.gyre"), folder.resolve("two.gyre"));
+        for (int i = 0; i < parts.size(); i++) {
+            Parts.make(result, Dealt.KEYS.shares().get(i), parts.get(i), signed -> {
+                assertThat(signed.sql()).isEqualTo(sql);
+                assertThat(signed.inputs()).hasSize(2).endsWith("pooled1.gyre, of 1 row, in the table t");
+            });
+        }
+        assertThat(Workbench.text(Parts.decrypt(result, parts).toList())).isEqualTo("a,2.500000");
+
+        // One machine takes as many bootstraps, so it has finished as much under encryption.
+        try (Engine engine = Engine.open(Dealt.KEYS.serverKey());
+                Query query = Query.prepare(sql, table.stream().map(Path::of).toList(), options)) {
+            assertThat(outcome.bootstraps())
+                    .isEqualTo(query.explain(engine).cost().bootstraps());
+        }
     }
 
     private Request onSharedDisk(String sql) {

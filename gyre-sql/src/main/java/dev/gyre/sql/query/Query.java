@@ -448,7 +448,7 @@ public final class Query implements Closeable {
         return write(engine, result, Progress.NONE, _ -> executor);
     }
 
-    /** The holders of a key's shares go by what the server signs: the query's text, and the files that it was given. */
+    /** The holders of a key's shares go by what the server signs: the query's text, and the files and models that it was given. */
     private Outcome write(Engine engine, OutputStream result, Progress progress, Function<Work, Executor> start)
             throws IOException {
         if (!Shares.signs(engine)) {
@@ -469,6 +469,7 @@ public final class Query implements Closeable {
                                 named.names().getLast()));
             }
         }
+        inputs.addAll(models.identities());
         if (options.revealRows()) {
             inputs.add("permission to reveal rows: the result may hold more than the answer");
         }

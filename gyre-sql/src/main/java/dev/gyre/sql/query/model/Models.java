@@ -2,11 +2,14 @@ package dev.gyre.sql.query.model;
 
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.expr.Exprs;
+import dev.gyre.sql.table.Dictionary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +22,7 @@ public final class Models {
     private static final int MAX_FILE_BYTES = 16 << 20;
 
     private final Map<String, Model> models = new HashMap<>();
+    private final List<String> identities = new ArrayList<>();
     private final Set<String> sentences = new LinkedHashSet<>();
 
     public static Models read(Map<String, Path> files) throws IOException {
@@ -35,6 +39,8 @@ public final class Models {
         try {
             Unusable.limit("bytes", onnx.length, MAX_FILE_BYTES);
             models.put(name.toUpperCase(Locale.ROOT), OnnxGraph.read(onnx));
+            identities.add("the model " + name + ", whose SHA-256 is "
+                    + HexFormat.of().formatHex(Dictionary.sha256().digest(onnx)));
         } catch (Unusable e) {
             throw new GyreException(e.code, file + " " + e.getMessage());
         }
@@ -42,6 +48,11 @@ public final class Models {
 
     public Set<String> names() {
         return Set.copyOf(models.keySet());
+    }
+
+    /** A phrase for each, by which whoever has a copy of its file can tell that it is the same. */
+    public List<String> identities() {
+        return List.copyOf(identities);
     }
 
     /** How many arguments a model takes. */

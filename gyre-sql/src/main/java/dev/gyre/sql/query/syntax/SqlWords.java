@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What the words of a valid statement show, whatever its tables are. The answers err on the side of caution, and hold even
@@ -103,6 +104,14 @@ public final class SqlWords {
             text.append(spell(i));
         }
         return text.toString();
+    }
+
+    /** The statement with one space in the place of each run of comments and white space. */
+    public String compact() {
+        return tokens.stream()
+                .map(token -> (token.spaced() ? " " : "") + token.text())
+                .collect(Collectors.joining())
+                .strip();
     }
 
     private String spell(int index) {
