@@ -320,6 +320,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("full")
     void aTokenHasARateOfItsOwn() throws Exception {
         start(limits(1 << 20, 1 << 20, 5, 8, 2));
         HttpResponse<byte[]> response;
@@ -369,6 +370,7 @@ class ServerTest {
     }
 
     @Test
+    @Tag("full")
     void aRestartKeepsAllThatWasAcknowledged() throws Exception {
         start();
         refused(

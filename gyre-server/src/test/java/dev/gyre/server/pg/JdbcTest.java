@@ -220,6 +220,7 @@ class JdbcTest extends ProxyFixture {
     }
 
     @Test
+    @Tag("full")
     void aTableNamedLikeASystemTableIsNotTakenForAnEmptyOne() throws Exception {
         TestServer.Owner gas = server.owner("gas");
         gas.push("pg_meters", "n\n7\n");
