@@ -20,6 +20,7 @@ import java.nio.channels.Pipe;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,7 +40,12 @@ class ServerCommandsTest extends CommandTest {
             thread = Thread.ofPlatform().start(() -> {
                 try (OutputStream out = Channels.newOutputStream(pipe.sink())) {
                     Main.run(
-                            new Terminal(out, new PrintWriter(err, true), 0, () -> false),
+                            new Terminal(
+                                    out,
+                                    new PrintWriter(err, true),
+                                    0,
+                                    () -> false,
+                                    new PassphraseSource(own, _ -> Optional.empty(), () -> false)),
                             own,
                             Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
                 } catch (IOException e) {
