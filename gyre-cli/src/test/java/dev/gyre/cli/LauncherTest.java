@@ -100,19 +100,19 @@ class LauncherTest extends ShellTest {
     @Tag("full")
     void aKillLeavesTheOldTableWhole(boolean forcibly) throws Exception {
         byte[] before = oldTable();
-        Process append = start("gyre encrypt big.csv --key client.key --out t.gyre --append");
+        Process replace = start("gyre encrypt big.csv --key client.key --out t.gyre --force");
         try {
             while (temporaryFiles().stream().allMatch(file -> file.toFile().length() == 0)) {
-                assertThat(append.waitFor(10, TimeUnit.MILLISECONDS)).isFalse();
+                assertThat(replace.waitFor(10, TimeUnit.MILLISECONDS)).isFalse();
             }
         } finally {
             if (forcibly) {
-                append.destroyForcibly();
+                replace.destroyForcibly();
             } else {
-                append.destroy();
+                replace.destroy();
             }
         }
-        assertThat(append.waitFor()).isEqualTo(128 + (forcibly ? 9 : 15));
+        assertThat(replace.waitFor()).isEqualTo(128 + (forcibly ? 9 : 15));
         assertThat(folder.resolve("t.gyre")).hasBinaryContent(before);
         assertThat(temporaryFiles()).hasSize(forcibly ? 1 : 0);
 
