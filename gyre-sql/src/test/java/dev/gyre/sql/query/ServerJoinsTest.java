@@ -127,7 +127,8 @@ class ServerJoinsTest {
             byte[] sound =
                     bench.hide("SELECT MAX(city), SUM(rate) FROM t JOIN shops USING (shop) JOIN rates USING (shop)");
             int accepted = 0, refused = 0;
-            for (int at = 0; at < sound.length; at++) {
+            // The last 32 KiB are the sealed plan, which the server does not read.
+            for (int at = 0; at < sound.length - (1 << 15); at++) {
                 for (int change : new int[] {1, -1}) {
                     byte[] changed = sound.clone();
                     changed[at] += (byte) change;
@@ -161,6 +162,7 @@ class ServerJoinsTest {
 
     @Test
     @Tag("full")
+    @Tag("gpu")
     void gatherRealCiphertexts() throws IOException {
         try (Workbench bench = new Workbench(folder, ClientKey.generate())
                 .with(NO_ROWS)
