@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gyre.ClientKey;
 import dev.gyre.TestKeys;
 import dev.gyre.server.http.TestServer;
+import dev.gyre.server.pg.Psql;
 import dev.gyre.spi.Keys;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
@@ -94,7 +95,7 @@ class ServerCommandsTest extends CommandTest {
                     new Listening("proxy", "--server", server.url, "--key", client, "--listen", "127.0.0.1:0")) {
                 assertThat(proxy.url).matches("postgresql://gyre@127\\.0\\.0\\.1:\\d+/gyre");
                 ProcessBuilder psql =
-                        new ProcessBuilder("psql", "-XAt", "-c", sql, proxy.url).redirectErrorStream(true);
+                        new ProcessBuilder(Psql.orSkip(), "-XAt", "-c", sql, proxy.url).redirectErrorStream(true);
                 psql.environment().keySet().removeIf(name -> name.startsWith("PG"));
                 psql.environment().put("PGPASSWORD", proxy.err.toString().replaceAll("(?s).*Password: (\\w+).*", "$1"));
                 assertThat(psql.start().getInputStream().readAllBytes())

@@ -110,10 +110,11 @@ class ManualTest {
         if (page.code("sh").stream().anyMatch(block -> block.contains("import os, pandas"))) {
             assumeTrue(
                     new Shell(folder)
-                            .run("/usr/bin/python3 -c 'import pandas, sqlalchemy, psycopg2' || echo absent")
+                            .run(
+                                    "/usr/bin/python3 -c 'import pandas, sqlalchemy, psycopg2' && command -v psql >/dev/null || echo absent")
                             .out()
                             .isBlank(),
-                    page + " needs Python's pandas, SQLAlchemy and psycopg2");
+                    page + " needs psql, and Python's pandas, SQLAlchemy and psycopg2");
         }
         Path home = Checkout.unpackPlain(folder);
         Files.createSymbolicLink(home.resolve("gyre"), home.resolve("bin/gyre"));

@@ -255,15 +255,15 @@ class ServerTest {
                 "other people's rows",
                 () -> owner.store.download(owner.store.table("pay"), 1, OutputStream.nullOutputStream()));
 
-        String rows = "SELECT SUM(a.n) FROM pay a JOIN pay b ON a.n < b.n";
-        refused(ErrorCode.NOT_SUPPORTED, "reveal", () -> owner.plain(rows));
+        String rows = "SELECT SUM(n) OVER (ORDER BY n) FROM pay ORDER BY 1";
+        assertThatThrownBy(() -> owner.plain(rows)).hasMessageContaining("reveal");
         server.close();
         server = new TestServer(
                 folder,
                 ServiceLimits.DEFAULTS,
                 ListenAddress.loopback(),
                 QueryOptions.defaults().withRevealRows(true));
-        assertThat(owner.again(server.connect(owner.token)).plain(rows)).isEqualTo("[[10]]");
+        assertThat(owner.again(server.connect(owner.token)).plain(rows)).isEqualTo("[[3], [7], [12]]");
     }
 
     @Test

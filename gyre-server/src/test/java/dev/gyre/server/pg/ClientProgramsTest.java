@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** The real psql and pandas. The properties {@code gyre.psql} and {@code gyre.python} name other builds of them. */
 class ClientProgramsTest extends ProxyFixture {
     private String psql(String... commands) throws IOException {
-        List<String> line = new ArrayList<>(List.of(System.getProperty("gyre.psql", "psql"), "-X"));
+        List<String> line = new ArrayList<>(List.of(Psql.orSkip(), "-X"));
         Stream.of(commands).forEach(command -> line.addAll(List.of("-c", command)));
         return run(line.toArray(String[]::new)).replaceAll(" +", " ");
     }
