@@ -397,7 +397,8 @@ public final class Query implements Closeable {
             List<AnswerAlone.Source> sources = IntStream.range(0, kept.size())
                     .mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(statement, i)))
                     .toList();
-            if (sources.stream().anyMatch(AnswerAlone.Source::pooled)) {
+            if (sources.stream().anyMatch(AnswerAlone.Source::pooled)
+                    || (sealed == null && AnswerAlone.finishesInTheClear(statement, sources))) {
                 if (sealed != null) {
                     throw AnswerAlone.ofPrepared();
                 }

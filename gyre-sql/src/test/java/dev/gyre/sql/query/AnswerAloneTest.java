@@ -1,5 +1,6 @@
 package dev.gyre.sql.query;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -99,6 +100,32 @@ class AnswerAloneTest {
     void givesTheUsualAnswer(String sql) throws IOException {
         try (Workbench bench = fill(bench(TestKeys.simulated()), ROWS)) {
             assertUsualAnswer(bench, QueryMethod.AUTO, sql, true);
+        }
+    }
+
+    /** Three sites have five rows: the key holder would not be sent so many groups, but here none is sent. */
+    @Test
+    void groupsMayBeAboutAsManyAsRows() throws IOException {
+        try (Workbench bench = fill(bench(TestKeys.simulated()), ROWS.replace("north,a,1,123457\n", ""))) {
+            assertUsualAnswer(bench, QueryMethod.AUTO, "SELECT site, MAX(x) FROM t GROUP BY ROLLUP (site)", false);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT site, COUNT(*) FROM t GROUP BY site HAVING COUNT(*) >= 2",
+                "SELECT site, COUNT(*) / 7.0, STDDEV(LENGTH(site)) FROM t GROUP BY site ORDER BY 2 DESC LIMIT 2",
+                "SELECT site, MAX(x) FROM t GROUP BY site HAVING COUNT(*) >= 2"
+            })
+    void aGroupThatIsDroppedInTheClearIsNotInTheResult(String sql) throws IOException {
+        try (Workbench bench = fill(bench(TestKeys.simulated()), ROWS)) {
+            List<List<Cell>> alone = bench.query(sql).toList();
+            assertThat(Files.readString(bench.result(), ISO_8859_1))
+                    .contains("south")
+                    .doesNotContain("west");
+            assertThat(bench.with(REVEALING).query(sql).toList()).isEqualTo(alone);
+            assertThat(Files.readString(bench.result(), ISO_8859_1)).contains("west");
         }
     }
 
@@ -249,6 +276,7 @@ class AnswerAloneTest {
     @CsvSource(delimiter = '|', textBlock = """
             SELECT STDDEV(x) FROM t                                            | a square root
             SELECT LN(SUM(big)) FROM t                                         | the function LN
+            SELECT CAST(SUM(x) AS VARCHAR) FROM t                              | a cast between text
             SELECT kind, RANK() OVER (ORDER BY SUM(x)) FROM t GROUP BY kind    | a window function
             SELECT SUM(a) FROM (SELECT AVG(x) a FROM t GROUP BY kind) g        | add up quotients
             SELECT n FROM (SELECT COUNT(*) n FROM t GROUP BY kind) g GROUP BY n | group by a value

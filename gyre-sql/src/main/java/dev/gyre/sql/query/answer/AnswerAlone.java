@@ -6,10 +6,13 @@ import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.spi.Shares;
 import dev.gyre.spi.Washing;
+import dev.gyre.sql.query.client.Apply;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.ClientPlan;
+import dev.gyre.sql.query.client.HashJoin;
 import dev.gyre.sql.query.client.PartPlan;
 import dev.gyre.sql.query.client.TextDomain;
+import dev.gyre.sql.query.client.WindowPass;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Labels;
 import dev.gyre.sql.query.method.Delivery;
@@ -46,9 +49,12 @@ public final class AnswerAlone {
 
         /** Whether it gives anything that is computed from other people's encrypted values. */
         public boolean pooled() {
-            return plan().table().underPublicKey()
-                    && plan().columns().stream()
-                            .anyMatch(column -> column instanceof QueryPlan.Output output && output.secret());
+            return plan().table().underPublicKey() && secret();
+        }
+
+        boolean secret() {
+            return plan().columns().stream()
+                    .anyMatch(column -> column instanceof QueryPlan.Output output && output.secret());
         }
     }
 
@@ -71,7 +77,7 @@ public final class AnswerAlone {
         this.sources = sources;
         this.delivery = delivery;
         // The noise that a share's holder adds hides the ciphertext's own.
-        this.washes = !Shares.signs(engine);
+        this.washes = !Shares.signs(engine) && sources.stream().anyMatch(Source::secret);
         if (washes) {
             Washing.require(engine);
         }
@@ -106,6 +112,20 @@ public final class AnswerAlone {
             delivering = delivering.plus(
                     delivery.cost(secrets.stream().map(Ciphertext::type).toList(), List.of(), batch.rows()));
         }
+    }
+
+    /**
+     * Whether a statement only groups other people's clear columns, in steps that the server has. It is finished here too, so
+     * that a group which {@code HAVING} or {@code LIMIT} drops is not in the result.
+     */
+    public static boolean finishesInTheClear(StatementPlan statement, List<Source> sources) {
+        return sources.stream().anyMatch(source -> source.plan().table().underPublicKey())
+                && sources.stream().allMatch(source -> source.plan().aggregates() && !source.secret())
+                && statement.root().inOrder().stream()
+                        .noneMatch(operator -> operator instanceof Apply
+                                || operator instanceof HashJoin
+                                || operator instanceof WindowPass
+                                || operator instanceof ClientOperator.Repeat);
     }
 
     /** The refusal of a prepared query, whose last steps are sealed. */

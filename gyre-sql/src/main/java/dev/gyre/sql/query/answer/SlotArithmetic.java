@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -86,9 +87,12 @@ record SlotArithmetic(SlotColumns columns, int slots) {
         }
         if (result.op() == Op.CALL) {
             String name = String.valueOf(first.payload());
-            throw Unfinishable.because("compute "
-                    + (name.equals("root") ? "a square root, as SQRT, STDDEV and CORR need," : "the function " + name)
-                    + " on encrypted values");
+            String what = switch (name) {
+                case "root" -> "a square root, as SQRT, STDDEV and CORR need,";
+                case "spell", "read" -> "a cast between text and other types";
+                default -> "the function " + name.toUpperCase(Locale.ROOT);
+            };
+            throw Unfinishable.because("compute " + what + " on encrypted values");
         }
         return result;
     }

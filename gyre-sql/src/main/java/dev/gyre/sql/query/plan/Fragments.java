@@ -130,6 +130,9 @@ final class Fragments {
                 grouping == null ? "rows" : grouping.folds(),
                 // To merge two would show that their hidden constants are equal.
                 roots.stream().anyMatch(Expr::sealed) ? fragments.size() : -1);
+        // The server finishes a query on other people's values, so its groups do not travel, however many they are.
+        boolean staysAtServer =
+                catalog.joining(scan.joins()).underPublicKey() && roots.stream().anyMatch(Expr::secret);
         int part = parts.computeIfAbsent(identity, _ -> {
             IntFunction<FragmentPlanner> planner =
                     maxGroups -> new FragmentPlanner(exprs, query, catalog, mayReveal, maxGroups);
@@ -140,7 +143,7 @@ final class Fragments {
                             ? columns.get()
                             : planner.apply(maxGroups).plan(),
                     purpose == Purpose.PARTIAL ? columns : null,
-                    mayReveal || purpose == Purpose.ANSWER ? null : refusal));
+                    mayReveal || staysAtServer || purpose == Purpose.ANSWER ? null : refusal));
             return fragments.size() - 1;
         });
         double rows =
