@@ -312,18 +312,18 @@ class AnswerAloneTest {
         }
     }
 
-    /** Without washing, a result is a function of the table and the server key. */
+    /** Without washing, this result is a copy. Bootstraps would not do, as their rounding may differ from run to run. */
     @Test
     void aResultIsWashedAnewEachTime() throws IOException {
-        String sql = "SELECT MAX(x) > 2 FROM t WHERE site = 'west' OR site = 'south'";
+        String sql = "SELECT big FROM t WHERE site = 'west'";
         try (Workbench bench = fill(bench(TestKeys.toy()), ROWS)) {
             for (boolean reveal : List.of(false, true)) {
                 bench.with(QueryOptions.defaults()
                         .withMethod(QueryMethod.BOOTSTRAP)
                         .withRevealRows(reveal));
-                assertThat(bench.ask(sql)).isEqualTo("false");
+                assertThat(bench.ask(sql)).isEqualTo("0");
                 String first = contents(bench.result());
-                assertThat(bench.ask(sql)).isEqualTo("false");
+                assertThat(bench.ask(sql)).isEqualTo("0");
                 assertThat(first.equals(contents(bench.result()))).isEqualTo(reveal);
             }
         }
