@@ -52,7 +52,7 @@ def export(name, model, x):
     inputs = [("x", FloatTensorType([None, x.shape[1]]))]
     if name == "xgboost":
         return onnxmltools.convert_xgboost(model, initial_types=inputs)
-    if name == "lightgbm":
+    if isinstance(model, lightgbm.LGBMModel):
         return onnxmltools.convert_lightgbm(model, initial_types=inputs)
     plain = name in ("tree", "forest") and hasattr(model, "classes_")
     return to_onnx(model, x[:1], options={"zipmap": False} if plain else None, target_opset={"": 17, "ai.onnx.ml": 3})
@@ -75,14 +75,14 @@ def gaps(model, x):
     return scores[:, -1] - scores[:, -2]
 
 
-def write(name, rows, y, kind, shown=None):
+def write(name, rows, y, kind, shown=None, **more):
     folder = Path(sys.argv[1], name)
     folder.mkdir(parents=True, exist_ok=True)
     cells = [["" if np.isnan(v) else np.format_float_positional(v, trim="-") for v in row] for row in rows[:shown]]
     lines = [[f"x{i}" for i in range(rows.shape[1])]] + cells
     (folder / "rows.csv").write_text("".join(",".join(line) + "\n" for line in lines))
     x = rows.astype(np.float32)
-    for title, model in models(kind).items():
+    for title, model in (models(kind) | more).items():
         # XGBoost takes no labels but 0, 1 and so on.
         model.fit(x, np.unique(y, return_inverse=True)[1] if title == "xgboost" and kind == "Classifier" else y)
         exported = export(title, model, x)
@@ -103,6 +103,8 @@ else:
     rows[random.random(400) < np.where(y > 0, 0.3, 0.05), 1] = np.nan
     write("two", rows, np.where(y > 0, 7, -2), "Classifier", 40)
     write("three", rows, np.array(["low", "middle", "high"])[np.digitize(y, [-0.8, 0.8])], "Classifier", 40)
-    write("value", rows, y, "Regressor", 40)
+    write("value", rows, y, "Regressor", 40,
+          categories=lightgbm.LGBMRegressor(n_jobs=1, verbose=-1, categorical_column=[0], cat_smooth=1, min_data_per_group=5, **TREES),
+          bagged=lightgbm.LGBMRegressor(boosting_type="rf", n_jobs=1, verbose=-1, subsample=0.7, subsample_freq=1, **TREES))
     whole = np.nan_to_num(rows).astype(np.float32)
     onnx.save(to_onnx(MLPClassifier((2,), random_state=0).fit(whole, y > 0), whole[:1]), Path(sys.argv[1], "network.onnx"))

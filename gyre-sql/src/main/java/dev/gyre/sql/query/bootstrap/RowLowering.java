@@ -132,7 +132,7 @@ final class RowLowering {
         EncInt result = switch (e.op()) {
             case INPUT -> isBooleanColumn(e) ? flag(e).cast(type) : stored(e);
             case PARAMETER -> (EncInt) feed(new RowInput.Hidden(e.firstBit(), type));
-            case SCORE -> number(e.operand(0));
+            case SCORE, PREDICTION -> number(e.operand(0));
             case ADD -> operand(e, 0, work).add(operand(e, 1, work));
             case SUBTRACT -> operand(e, 0, work).subtract(operand(e, 1, work));
             case MULTIPLY -> operand(e, 0, work).multiply(operand(e, 1, work));

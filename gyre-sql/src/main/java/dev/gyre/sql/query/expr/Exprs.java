@@ -349,7 +349,7 @@ public final class Exprs {
 
     private static Range arithmetic(Op op, Range a, Range b) {
         return switch (op) {
-            case SCORE -> a;
+            case SCORE, PREDICTION -> a;
             case ABS -> a.abs();
             case DIVIDE ->
                 b.nonzeroParts().stream()

@@ -24,6 +24,8 @@ public enum Op {
     SEALED(2),
     /** The operand, which is a model's score. The key holder is never given this to compute, and no scan takes it apart. */
     SCORE(1),
+    /** The operand, which is a model's label or value: all of it that the key holder may be sent. */
+    PREDICTION(1),
     ADD(2),
     SUBTRACT(2),
     MULTIPLY(2),
@@ -132,7 +134,7 @@ public enum Op {
             case MULTIPLY -> a.multiply(b);
             case DIVIDE -> a.divide(b);
             case REMAINDER -> a.remainder(b);
-            case SCORE -> a;
+            case SCORE, PREDICTION -> a;
             case ABS -> a.abs();
             case LEAST -> a.min(b);
             case GREATEST -> a.max(b);

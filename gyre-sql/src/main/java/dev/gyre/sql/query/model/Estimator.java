@@ -11,8 +11,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Reads the operator that predicts, with the rules by which ONNX Runtime picks a label. */
-record Estimator(OnnxNode node, List<Feature> features) {
+/**
+ * Reads the operator that predicts, with the rules by which ONNX Runtime picks a label.
+ *
+ * @param divisor of the sum of a regressor's trees, and otherwise 1
+ */
+record Estimator(OnnxNode node, List<Feature> features, double divisor) {
     private static final int MAX_LABELS = 256;
 
     Model model(int arguments) throws IOException {
@@ -74,15 +78,15 @@ record Estimator(OnnxNode node, List<Feature> features) {
             }
             // The one score is the second label's. It is a probability if no leaf is negative, and else a margin.
             boolean probability = node.reals("class_weights").stream().allMatch(weight -> weight >= 0);
-            List<Tree> trees = new TreeReader(node, prefix, features.size(), count, 1).trees();
+            List<Tree> trees = new TreeReader(node, prefix, features.size(), count, 1, divisor).trees();
             return List.of(
                     Score.of(probability ? 0.5 : 0),
                     new Score(bases.isEmpty() ? 0 : bases.getFirst(), List.of(), trees));
         }
         require(bases.isEmpty() || bases.size() == count, "it has the wrong number of base values");
-        List<Tree> trees = new TreeReader(node, prefix, features.size(), count, 0).trees();
+        List<Tree> trees = new TreeReader(node, prefix, features.size(), count, 0, divisor).trees();
         return IntStream.range(0, count)
-                .mapToObj(score -> new Score(bases.isEmpty() ? 0 : bases.get(score), List.of(), trees))
+                .mapToObj(score -> new Score(bases.isEmpty() ? 0 : bases.get(score) / divisor, List.of(), trees))
                 .toList();
     }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.model;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -22,7 +23,21 @@ record Model(int arguments, List<Feature> features, List<Score> scores, List<?> 
     record Leaf(List<Double> values) implements Tree {}
 
     /** @param missingPasses whether a missing value goes to {@code yes}, whatever the comparison says of NaN */
-    record Split(int feature, Mode mode, float threshold, boolean missingPasses, Tree yes, Tree no) implements Tree {}
+    record Split(int feature, Mode mode, float threshold, boolean missingPasses, Tree yes, Tree no) implements Tree {
+        /** This split, and those behind its {@code no} that share its {@code yes}: a test for any of several categories. */
+        List<Split> alternatives() {
+            List<Split> chain = new ArrayList<>(List.of(this));
+            while (chain.getLast().no() instanceof Split next && next.yes() == yes) {
+                chain.add(next);
+            }
+            return chain;
+        }
+
+        /** Where a value goes that passes none of the {@link #alternatives}. */
+        Tree otherwise() {
+            return alternatives().getLast().no();
+        }
+    }
 
     /** For which values a split goes to {@code yes}: those under its threshold, at it, and over it. */
     enum Mode {

@@ -49,7 +49,7 @@ public final class Prediction {
         this.arguments = arguments;
         this.exprs = exprs;
         this.places = fewestPlaces();
-        Expr predicted = exprs.call(Op.IF, defined(), classifies() ? label() : score(sum(0)), exprs.constant(null));
+        Expr predicted = exprs.call(Op.PREDICTION, exprs.call(Op.IF, defined(), classifies() ? label() : score(sum(0)), exprs.constant(null)));
         this.value = hasText()
                 ? new Labels(exprs)
                         .of(
@@ -112,7 +112,7 @@ public final class Prediction {
     private static Stream<Double> leaves(Tree tree, int score) {
         return switch (tree) {
             case Leaf leaf -> Stream.of(leaf.values().get(score));
-            case Split split -> Stream.concat(leaves(split.yes(), score), leaves(split.no(), score));
+            case Split split -> Stream.concat(leaves(split.yes(), score), leaves(split.otherwise(), score));
         };
     }
 
@@ -202,14 +202,14 @@ public final class Prediction {
         return switch (tree) {
             case Leaf leaf -> value.apply(leaf);
             case Split split -> {
-                Expr yes = walk(split.yes(), value), no = walk(split.no(), value);
+                Expr yes = walk(split.yes(), value), no = walk(split.otherwise(), value);
                 yield yes == no ? yes : exprs.call(Op.IF, tests.computeIfAbsent(split, this::test), yes, no);
             }
         };
     }
 
     private Expr test(Split split) {
-        return argument(split.feature()).passes(model.features().get(split.feature()), split);
+        return exprs.tree(Op.OR, split.alternatives().stream().map(each -> argument(each.feature()).passes(model.features().get(each.feature()), each)).toList());
     }
 
     private Argument argument(int feature) {

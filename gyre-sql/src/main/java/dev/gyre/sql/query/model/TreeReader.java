@@ -43,8 +43,9 @@ final class TreeReader {
     /**
      * @param prefix of the names of the leaves' lists
      * @param first the score that a leaf's id of 0 stands for
+     * @param divisor of every leaf
      */
-    TreeReader(OnnxNode node, String prefix, int features, int scores, int first) throws IOException {
+    TreeReader(OnnxNode node, String prefix, int features, int scores, int first, double divisor) throws IOException {
         this.features = features;
         List<Long> trees = node.integers("nodes_treeids"), nodes = node.integers("nodes_nodeids");
         int count = trees.size();
@@ -79,7 +80,7 @@ final class TreeReader {
                     "a leaf's value has no place");
             List<Double> values = leaves.computeIfAbsent(id, _ -> new ArrayList<>(zeros));
             int score = first + ids.get(i).intValue();
-            values.set(score, values.get(score) + weights.get(i));
+            values.set(score, values.get(score) + weights.get(i) / divisor);
         }
     }
 
@@ -96,6 +97,22 @@ final class TreeReader {
         if (modes.get(at).equals("LEAF")) {
             return new Model.Leaf(leaves.getOrDefault(id, zeros));
         }
+        // LightGBM tests for one of several categories by a chain of splits that share their yes.
+        List<Integer> chain = new ArrayList<>(List.of(at));
+        Id rest = new Id(id.tree(), no.get(at));
+        while (unread.get(rest) instanceof Integer next && !modes.get(next).equals("LEAF") && yes.get(next).equals(yes.get(at))) {
+            unread.remove(rest);
+            chain.add(next);
+            rest = new Id(id.tree(), no.get(next));
+        }
+        Tree passed = tree(new Id(id.tree(), yes.get(at)), depth + 1), tree = tree(rest, depth + 1);
+        for (int link : chain.reversed()) {
+            tree = split(link, passed, tree);
+        }
+        return tree;
+    }
+
+    private Tree split(int at, Tree passed, Tree failed) {
         Mode mode = Stream.of(Mode.values())
                 .filter(known -> known.name().equals(modes.get(at)))
                 .findFirst()
@@ -107,7 +124,6 @@ final class TreeReader {
                 mode,
                 thresholds.get(at),
                 missing.get(at) != 0,
-                tree(new Id(id.tree(), yes.get(at)), depth + 1),
-                tree(new Id(id.tree(), no.get(at)), depth + 1));
+passed, failed);
     }
 }

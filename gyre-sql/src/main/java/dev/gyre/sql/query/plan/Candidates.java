@@ -64,7 +64,7 @@ final class Candidates {
                         .flatMap(bound -> bound.values().stream())
                         .map(Values::number);
             case IF -> union(key.operands().subList(1, 3));
-            case COALESCE -> union(key.operands());
+            case COALESCE, PREDICTION -> union(key.operands());
             case MONTH_START -> of(key.operand(0)).stream().map(Months::firstDay);
             case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER -> image(key.op(), key.operand(0), key.operand(1));
             default -> Stream.of();

@@ -165,7 +165,7 @@ final class ScanLowering {
     RowMeasure measure(Expr e, @Nullable TextDomain domain) {
         return once(measures, Aspect.MEASURE, e, domain, () -> switch (e.text() ? Op.CONSTANT : shape(e)) {
             case INPUT -> RowMeasure.of(pieces(e, null).getFirst().value());
-            case SCORE -> measure(e.operand(0), null);
+            case SCORE, PREDICTION -> measure(e.operand(0), null);
             case MULTIPLY -> measure(e.operand(0), null).times(measure(e.operand(1), null));
             case ADD -> orZero(e, measure(e.operand(0), null).plus(measure(e.operand(1), null)));
             case SUBTRACT -> orZero(e, measure(e.operand(0), null).minus(measure(e.operand(1), null)));

@@ -25,7 +25,9 @@ import dev.gyre.sql.query.Workbench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -102,6 +104,31 @@ class ModelsTest {
             for (String kind : KINDS) {
                 check(bench, MODELS.resolve(name), kind, QueryMethod.SCAN);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"categories", "bagged"})
+    void soDoLightGbmsCategoriesAndItsForest(String kind) throws IOException {
+        try (Workbench bench = bench(MODELS.resolve("value"))) {
+            check(bench, MODELS.resolve("value"), kind, QueryMethod.SCAN);
+        }
+    }
+
+    @Test
+    void theKeyHolderFinishesOnPredictionsAndIsSentNoMore() throws IOException {
+        Path set = MODELS.resolve("two");
+        try (Workbench bench = bench(set)) {
+            Set<Long> sizes = new HashSet<>();
+            for (String kind : List.of("linear", "tree", "forest")) {
+                assertThat(bench.with(model(set, kind)).ask("SELECT ROUND(SQRT(m(x0, x1, x2) + 2)) FROM t"))
+                        .isEqualTo(labels(set, kind).stream().map(label -> label.equals("7") ? "3" : "0").collect(joining("; ")));
+                sizes.add(Files.size(bench.result()));
+            }
+            assertThat(sizes).hasSize(1);
+            double[] values = Files.readAllLines(MODELS.resolve("value/tree.csv")).stream().mapToDouble(Double::parseDouble).sorted().toArray();
+            assertThat(Double.parseDouble(bench.with(model(MODELS.resolve("value"), "tree")).ask("SELECT MEDIAN(m(x0, x1, x2)) FROM t")))
+                    .isCloseTo((values[19] + values[20]) / 2, within(1e-3));
         }
     }
 
