@@ -190,6 +190,7 @@ class RearrangingTest {
     }
 
     @Test
+    @Tag("full")
     void resultsThatPileUpInTheHeapAreRefusedBeforeAnyWork() {
         IntType bit = IntType.unsigned(1);
         // One sum takes 3 of the 7 parts, and the sixth finds the results of five.

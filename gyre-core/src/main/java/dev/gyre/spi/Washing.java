@@ -19,7 +19,12 @@ public final class Washing {
 
     /** What {@link #wash} takes. */
     public static long bootstraps(Ciphertext values) {
-        return values.rows() * values.type().blocks() * Washer.BOOTSTRAPS;
+        return bootstraps(values.rows() * values.type().blocks());
+    }
+
+    /** The same, for so many blocks. */
+    public static long bootstraps(long blocks) {
+        return blocks * Washer.BOOTSTRAPS;
     }
 
     public static Ciphertext wash(Engine engine, Ciphertext values, Progress progress) {

@@ -129,6 +129,9 @@ public record Explanation(List<String> steps, String method, long rows, long row
         if (priced.delivery().bootstraps() > 0) {
             steps.add("Convert the result: " + count(priced.delivery().bootstraps(), "bootstrap"));
         }
+        if (physical.washes()) {
+            steps.add("Wash what was computed, which the counts above include");
+        }
         if (sends && priced.rowsSent() > 0 && !physical.isLookup()) {
             steps.add("Send " + count(priced.rowsSent(), "row") + " to the key holder"
                     + (plan.aggregates() ? ", as the groups are about as many as the rows" : "") + ": about "

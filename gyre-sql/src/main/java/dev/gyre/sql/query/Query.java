@@ -407,7 +407,7 @@ public final class Query implements Closeable {
                 return new Work(statement, kept, new AnswerAlone(statement, sources, delivery, engine));
             }
         }
-        List<PricedPlan> fragments = cut.price(engine, delivery);
+        List<PricedPlan> fragments = cut.price(engine, models.called() ? delivery.washed(engine) : delivery);
         fragments.forEach(
                 priced -> joined().requireOneDictionary(priced.physical().plan()));
         return new Work(statement, fragments, null);

@@ -41,6 +41,11 @@ public final class Session {
         return delivery.finish(engine, values, bootstrapProgress());
     }
 
+    /** The same for values that the server computed, and did not just copy. */
+    public Ciphertext deliverComputed(Ciphertext values) {
+        return delivery.finishComputed(engine, values, this::bootstrapProgress);
+    }
+
     /** The progress for one run that counts bootstraps. */
     public Progress bootstrapProgress() {
         AtomicLong counted = new AtomicLong();

@@ -25,6 +25,7 @@ record Model(int arguments, List<Feature> features, List<Score> scores, List<?> 
     /** @param missingPasses whether a missing value goes to {@code yes}, whatever the comparison says of NaN */
     record Split(int feature, Mode mode, float threshold, boolean missingPasses, Tree yes, Tree no) implements Tree {
         /** This split, and those behind its {@code no} that share its {@code yes}: a test for any of several categories. */
+        @SuppressWarnings("ReferenceEquality") // The same node, where equals would walk two trees.
         List<Split> alternatives() {
             List<Split> chain = new ArrayList<>(List.of(this));
             while (chain.getLast().no() instanceof Split next && next.yes() == yes) {

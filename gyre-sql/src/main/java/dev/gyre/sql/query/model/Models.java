@@ -66,6 +66,11 @@ public final class Models {
         return prediction;
     }
 
+    /** Whether the query calls any. */
+    public boolean called() {
+        return !sentences.isEmpty();
+    }
+
     /** For {@code explain}: the error of each call that has been made. */
     public List<String> explain() {
         return List.copyOf(sentences);

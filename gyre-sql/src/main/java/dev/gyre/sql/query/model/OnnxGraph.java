@@ -113,7 +113,10 @@ final class OnnxGraph {
                 // LightGBM's random forest takes the mean of its trees so.
                 OnnxNode trees = maker(node.input(0), depth + 1);
                 List<Float> by = reals(node);
-                if (!trees.operator.equals("TreeEnsembleRegressor") || by.size() != 1 || by.getFirst() == 0 || !Float.isFinite(by.getFirst())) {
+                if (!trees.operator.equals("TreeEnsembleRegressor")
+                        || by.size() != 1
+                        || by.getFirst() == 0
+                        || !Float.isFinite(by.getFirst())) {
                     throw node.unsupported("");
                 }
                 yield new Estimator(trees, features(trees.input(0), depth + 2), by.getFirst()).model(arguments);

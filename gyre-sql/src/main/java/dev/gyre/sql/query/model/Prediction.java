@@ -49,7 +49,9 @@ public final class Prediction {
         this.arguments = arguments;
         this.exprs = exprs;
         this.places = fewestPlaces();
-        Expr predicted = exprs.call(Op.PREDICTION, exprs.call(Op.IF, defined(), classifies() ? label() : score(sum(0)), exprs.constant(null)));
+        Expr predicted = exprs.call(
+                Op.PREDICTION,
+                exprs.call(Op.IF, defined(), classifies() ? label() : score(sum(0)), exprs.constant(null)));
         this.value = hasText()
                 ? new Labels(exprs)
                         .of(
@@ -209,7 +211,12 @@ public final class Prediction {
     }
 
     private Expr test(Split split) {
-        return exprs.tree(Op.OR, split.alternatives().stream().map(each -> argument(each.feature()).passes(model.features().get(each.feature()), each)).toList());
+        return exprs.tree(
+                Op.OR,
+                split.alternatives().stream()
+                        .map(each ->
+                                argument(each.feature()).passes(model.features().get(each.feature()), each))
+                        .toList());
     }
 
     private Argument argument(int feature) {

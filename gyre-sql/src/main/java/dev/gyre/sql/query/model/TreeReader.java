@@ -100,7 +100,9 @@ final class TreeReader {
         // LightGBM tests for one of several categories by a chain of splits that share their yes.
         List<Integer> chain = new ArrayList<>(List.of(at));
         Id rest = new Id(id.tree(), no.get(at));
-        while (unread.get(rest) instanceof Integer next && !modes.get(next).equals("LEAF") && yes.get(next).equals(yes.get(at))) {
+        for (Integer next = unread.get(rest);
+                next != null && !modes.get(next).equals("LEAF") && yes.get(next).equals(yes.get(at));
+                next = unread.get(rest)) {
             unread.remove(rest);
             chain.add(next);
             rest = new Id(id.tree(), no.get(next));
@@ -120,10 +122,6 @@ final class TreeReader {
         require(feature.get(at) >= 0 && feature.get(at) < features, "a tree reads a feature that is not there");
         require(!thresholds.get(at).isNaN(), "a threshold is not a number");
         return new Model.Split(
-                feature.get(at).intValue(),
-                mode,
-                thresholds.get(at),
-                missing.get(at) != 0,
-passed, failed);
+                feature.get(at).intValue(), mode, thresholds.get(at), missing.get(at) != 0, passed, failed);
     }
 }

@@ -129,7 +129,9 @@ final class FragmentPlanner {
     }
 
     private boolean callsModel() {
-        return Expr.inOrder(Stream.concat(conjuncts.stream(), terms.stream().map(Term::value)).toList()).stream()
+        return Expr.inOrder(Stream.concat(conjuncts.stream(), terms.stream().map(Term::value))
+                        .toList())
+                .stream()
                 .anyMatch(node -> node.op() == Op.PREDICTION);
     }
 
@@ -275,16 +277,24 @@ final class FragmentPlanner {
             terms.forEach(term -> wanted.add(term.value()));
         }
         // A prediction travels as a further column. One that the server cannot compute stays, and the plan is refused.
-        List<Expr> predictions = Expr.inOrder(wanted).stream().filter(node -> node.op() == Op.PREDICTION && limits.allow(node)).toList();
+        List<Expr> predictions = Expr.inOrder(wanted).stream()
+                .filter(node -> node.op() == Op.PREDICTION && limits.allow(node))
+                .toList();
         if (!predictions.isEmpty()) {
-            wanted.replaceAll(Terms.rewriter(exprs, node -> predictions.contains(node) ? exprs.input(~predictions.indexOf(node), node.traits()) : null));
+            wanted.replaceAll(Terms.rewriter(
+                    exprs,
+                    node -> predictions.contains(node)
+                            ? exprs.input(~predictions.indexOf(node), node.traits())
+                            : null));
         }
         // The filter's inputs were made first, and so win: the others are narrowed to the rows that pass it.
         Map<Integer, Integer> places = new LinkedHashMap<>();
         List<Expr> row = new ArrayList<>(List.of(server.passed()));
         for (Expr node : Expr.inOrder(wanted)) {
             if (node.op() == Op.INPUT && places.putIfAbsent(node.input(), places.size()) == null) {
-                row.add(server.value(node.input() < 0 ? predictions.get(~node.input()) : node, query.filter().at()));
+                row.add(server.value(
+                        node.input() < 0 ? predictions.get(~node.input()) : node,
+                        query.filter().at()));
             }
         }
         ClientOperator rows = new ClientOperator.Compute(received(server, row), Formula.of(wanted, places::get));

@@ -110,6 +110,11 @@ public final class PhysicalPlan {
         return context;
     }
 
+    /** Whether what it computes is washed before it leaves. */
+    public boolean washes() {
+        return context().delivery().washes();
+    }
+
     public List<Method<?>> methods() {
         return methods;
     }

@@ -66,7 +66,8 @@ public final class PlanFile {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         ContainerWriter.write(bytes, FileKind.PLAN, file.keyId(), out -> {
             out.writeBoolean(physical.scans());
-            out.writeString(physical.context().delivery().name());
+            out.writeString(physical.context().delivery().form().name());
+            out.writeBoolean(physical.context().delivery().washes());
             out.writeBoolean(physical.context().publicKey());
             out.writeInt(physical.context().scans());
             new Encoder(out).write(physical.asked());
@@ -82,7 +83,9 @@ public final class PlanFile {
         container.header().key().require(file.keyId(), container.name(), file.name());
         return container.readWhole(in -> {
             boolean scans = in.readBoolean("the method");
-            Delivery delivery = ClientPlanCodec.readName("the delivery", Delivery.values(), in);
+            Delivery delivery = new Delivery(
+                    ClientPlanCodec.readName("the delivery", Delivery.Form.values(), in),
+                    in.readBoolean("whether the result is washed"));
             boolean publicKey = in.readBoolean("the table's key");
             int fragments = in.readInt("the statement's fragments", 1, MAX_ITEMS);
             QueryPlan plan = readPlan(in, file.schema());

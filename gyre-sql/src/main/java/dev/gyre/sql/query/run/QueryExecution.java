@@ -193,7 +193,7 @@ public final class QueryExecution {
         for (Batch batch : Batch.join(batches)) {
             for (int from = 0; from < batch.rows(); from += most) {
                 sink.accept(
-                        batch.slice(from, Math.min(batch.rows(), from + most)).mapSecrets(session::deliver));
+                        batch.slice(from, Math.min(batch.rows(), from + most)).mapSecrets(session::deliverComputed));
             }
         }
     }

@@ -12,6 +12,7 @@ import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
 import dev.gyre.GyreException;
 import dev.gyre.Progress;
+import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
@@ -21,6 +22,7 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
+import dev.gyre.sql.query.Explanation;
 import dev.gyre.sql.query.Workbench;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -97,9 +99,15 @@ class ModelsTest {
                 .formatted(set.getFileName(), kind, rows.size(), close, different, error);
     }
 
+    @Test
+    void scansAgreeWithOnnxRuntime() throws IOException {
+        andSoOnTheOtherSets("three");
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"two", "three", "value"})
-    void scansAgreeWithOnnxRuntime(String name) throws IOException {
+    @ValueSource(strings = {"two", "value"})
+    @Tag("full")
+    void andSoOnTheOtherSets(String name) throws IOException {
         try (Workbench bench = bench(MODELS.resolve(name))) {
             for (String kind : KINDS) {
                 check(bench, MODELS.resolve(name), kind, QueryMethod.SCAN);
@@ -122,12 +130,18 @@ class ModelsTest {
             Set<Long> sizes = new HashSet<>();
             for (String kind : List.of("linear", "tree", "forest")) {
                 assertThat(bench.with(model(set, kind)).ask("SELECT ROUND(SQRT(m(x0, x1, x2) + 2)) FROM t"))
-                        .isEqualTo(labels(set, kind).stream().map(label -> label.equals("7") ? "3" : "0").collect(joining("; ")));
+                        .isEqualTo(labels(set, kind).stream()
+                                .map(label -> label.equals("7") ? "3" : "0")
+                                .collect(joining("; ")));
                 sizes.add(Files.size(bench.result()));
             }
             assertThat(sizes).hasSize(1);
-            double[] values = Files.readAllLines(MODELS.resolve("value/tree.csv")).stream().mapToDouble(Double::parseDouble).sorted().toArray();
-            assertThat(Double.parseDouble(bench.with(model(MODELS.resolve("value"), "tree")).ask("SELECT MEDIAN(m(x0, x1, x2)) FROM t")))
+            double[] values = Files.readAllLines(MODELS.resolve("value/tree.csv")).stream()
+                    .mapToDouble(Double::parseDouble)
+                    .sorted()
+                    .toArray();
+            assertThat(Double.parseDouble(bench.with(model(MODELS.resolve("value"), "tree"))
+                            .ask("SELECT MEDIAN(m(x0, x1, x2)) FROM t")))
                     .isCloseTo((values[19] + values[20]) / 2, within(1e-3));
         }
     }
@@ -152,6 +166,7 @@ class ModelsTest {
 
     @ParameterizedTest
     @CsvSource({"SCAN, false", "BOOTSTRAP, false", "AUTO, true"})
+    @Tag("full")
     void filtersAndGroupsByALabel(QueryMethod method, boolean publicKey) throws IOException {
         Path set = MODELS.resolve("three");
         List<String> labels = labels(set, "lightgbm");
@@ -212,12 +227,57 @@ class ModelsTest {
         try (Workbench bench = bench(set).with(model(set, "xgboost"))) {
             assertThat(Double.parseDouble(bench.ask("SELECT SUM(m(x0, x1, x2)) FROM t")))
                     .isCloseTo(sum, within(1e-3));
-            assertThat(bench.bootstraps()).isBetween(1L, 200L);
+            assertThat(bench.bootstraps()).isBetween(1L, 500L);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT x1, m(x0, x1, x2) FROM t LIMIT 3         | false
+            SELECT x1, m(x0, x1, x2) FROM t LIMIT 3         | true
+            SELECT MAX(m(x0, x1, x2)) FROM t                | false
+            SELECT m(x0, x1, x2) FROM t LIMIT 0             | false
+            """)
+    void washingIsPricedAsItRuns(String sql, boolean squash) throws IOException {
+        Path set = MODELS.resolve("two");
+        try (Workbench bench = new Workbench(
+                folder, TestKeys.simulated(), ServerKey.Feature.COMPRESSION, ServerKey.Feature.SQUASHING)) {
+            bench.add(Files.readString(set.resolve("rows.csv")))
+                    .with(model(set, "tree").withSquash(squash));
+            Explanation plan = bench.explain(sql);
+            bench.ask(sql);
+            assertThat(plan.steps()).anyMatch(step -> step.startsWith("Wash"));
+            assertThat(bench.bootstraps()).isEqualTo(plan.cost().bootstraps());
+        }
+    }
+
+    /** If the same table, key and model gave the same bytes, the key holder could test a guess of the model. */
+    @Test
+    @Tag("full")
+    void aResultCannotBeComputedAgain() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.real())) {
+            bench.add("x0\n20\n80\n", CsvOptions.builder().narrow().build())
+                    .with(model(MODELS.resolve("two"), "linear").withMethod(QueryMethod.BOOTSTRAP));
+            // A block has 16 KB, and a file's salt and checksums have far less.
+            assertThat(bytesThatDiffer(bench, "SELECT x0 < 50 FROM t")).isLessThan(500);
+            assertThat(bytesThatDiffer(bench, "SELECT m(x0, 0, 2) > 0 FROM t")).isGreaterThan(5_000);
+            assertThat(bytesThatDiffer(bench, "SELECT MAX(m(x0, 0, 2)) FROM t")).isGreaterThan(5_000);
+        }
+    }
+
+    private static long bytesThatDiffer(Workbench bench, String sql) throws IOException {
+        String answer = bench.ask(sql);
+        byte[] first = Files.readAllBytes(bench.result());
+        assertThat(bench.ask(sql)).isEqualTo(answer);
+        byte[] second = Files.readAllBytes(bench.result());
+        return IntStream.range(0, first.length)
+                .filter(i -> first[i] != second[i])
+                .count();
     }
 
     /** The plan is in the result, and each block has a fixed size. So a result that held anything of a model would differ in size. */
     @Test
+    @Tag("full")
     void aResultHoldsTheLabelAlone() throws IOException {
         Path set = MODELS.resolve("two");
         try (Workbench bench = bench(set)) {

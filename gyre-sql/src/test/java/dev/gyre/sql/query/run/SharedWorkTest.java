@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.Workbench;
 import dev.gyre.sql.query.method.JoinedTables;
@@ -42,6 +43,7 @@ class SharedWorkTest {
                 "SELECT COUNT(*), SUM(x), MIN(x), MAX(shop) FROM t WHERE city <> 'c2'",
                 "SELECT shop, city, AVG(x) FROM t GROUP BY shop, city",
                 "SELECT x * 2, city FROM t WHERE x > 0 AND shop < 2",
+                "SELECT m(x, x, shop), COUNT(*) FROM t GROUP BY 1",
                 "SELECT name, SUM(x) FROM t LEFT JOIN shops USING (shop) GROUP BY name"
             })
     void givesOneMachinesAnswer(String sql) throws IOException {
@@ -51,6 +53,7 @@ class SharedWorkTest {
                     "shops",
                     "shop,name\n0,a\n2,b\n",
                     CsvOptions.builder().clear("shop").clear("name").build());
+            bench.with(QueryOptions.defaults().withModel("m", Path.of("src/test/resources/models/two/lightgbm.onnx")));
             String expected = bench.add(part(0), options).add(part(2), options).ask(sql);
             Path result = folder.resolve("shared.gyre");
             try (Table table = Table.open(bench.files());
@@ -60,6 +63,7 @@ class SharedWorkTest {
                     assertThat(priced.splits()).hasSize(6);
                     TableFile first = table.files().getFirst();
                     PhysicalPlan sent = PlanFile.read(PlanFile.write(priced.physical(), first), first);
+                    assertThat(sent.washes()).isEqualTo(sql.startsWith("SELECT m("));
                     Supplier<QueryExecution> worker = () -> new QueryExecution(
                             sent, table.files()::get, new JoinedTables(Map.of()), bench.engine(), _ -> {});
                     if (priced.physical().needsMerging()) {
