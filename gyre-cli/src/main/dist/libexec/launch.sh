@@ -38,8 +38,9 @@ launch() {
   fi
   # shellcheck disable=SC2206 # The variable holds several words.
   options+=(${GYRE_JAVA_OPTS:-})
-  # MaxNewSize keeps garbage from growing the process with the number of rows.
-  names_collector "${GYRE_JAVA_OPTS:-}" || options=(-XX:+UseParallelGC -XX:MaxNewSize=96m ${options[@]+"${options[@]}"})
+  # MaxNewSize and HeapWatch keep garbage from growing the process with the number of rows.
+  names_collector "${GYRE_JAVA_OPTS:-}" ||
+    options=(-XX:+UseParallelGC -XX:MaxNewSize=96m -Dgyre.heap.watch=true ${options[@]+"${options[@]}"})
 
   # No flag silences the JVM's line about the incubator module. So the JVM starts with its standard error behind a
   # filter and the real one on descriptor 9, which Launcher puts back before anything else runs.

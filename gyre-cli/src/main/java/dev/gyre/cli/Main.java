@@ -77,6 +77,7 @@ public final class Main {
     public static void main(String[] args) {
         // The library's warnings, as one line each.
         System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "Warning: %5$s%n");
+        if (args.length > 0 && !args[0].equals("bench")) HeapWatch.start();
         System.exit(run(Terminal.system(), args));
     }
 
