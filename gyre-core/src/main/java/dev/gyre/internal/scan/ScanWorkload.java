@@ -56,10 +56,10 @@ public record ScanWorkload(ScanProgram program, int storedPlanes, int blockRows,
         return device.capacity().gpu() ? GPU_CHUNK : 1;
     }
 
-    /** A GPU's kernels are fastest with room for the leaves of a whole block. */
+    /** A GPU's kernels are fastest with room for the leaves of some hundreds of rows. */
     @Override
     public long chunkBytes(DeviceContext device) {
-        return Math.max(device.capacity().chunkBytes(), device.capacity().gpu() ? 6L << 30 : 0);
+        return Math.max(device.capacity().chunkBytes(), device.capacity().gpu() ? 3L << 30 : 0);
     }
 
     long planeWords(long blocks) {

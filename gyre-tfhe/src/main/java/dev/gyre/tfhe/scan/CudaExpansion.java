@@ -22,10 +22,13 @@ import java.util.stream.IntStream;
  */
 final class CudaExpansion {
     /**
-     * What a slice's leaves may take, unless four rows' take more: so much for each block of the batch, up to the most.
-     * Short slices leave the card idle, and this way a short chunk is also a small one where memory is limited.
+     * What a slice's leaves may take, unless four rows' take more: so much for each block of the batch, up to the usual.
+     * This way a short chunk is also a small one where memory is limited.
      */
-    private static final long LEAF_BYTES_A_BLOCK = 448L << 20, MOST_LEAF_BYTES = 8 * LEAF_BYTES_A_BLOCK;
+    private static final long LEAF_BYTES_A_BLOCK = 448L << 20, USUAL_LEAF_BYTES = 1L << 30;
+
+    /** A slice of fewer rows leaves the card idle, so a program with many leaves may take up to twice the usual. */
+    private static final int FULL_SLICE = 256;
 
     private static final int MOST_ROUND_LEVELS = 6;
     private static final int DEPTHS = SPLITS.size() + 1;
@@ -55,8 +58,9 @@ final class CudaExpansion {
 
     /** How many rows to expand at a time, on a device with so much memory for scratch: a power of two. */
     static int slice(ScanProgram program, long rows, long memory) {
-        long bytes = Math.min(Math.min(MOST_LEAF_BYTES, memory / 4), Math.ceilDiv(rows, N) * LEAF_BYTES_A_BLOCK);
-        long fit = bytes / DOUBLE.bytes(NODE) / Math.max(1, program.leaves().size());
+        long rowBytes = DOUBLE.bytes(NODE) * Math.max(1, program.leaves().size());
+        long most = Math.clamp(FULL_SLICE * rowBytes, USUAL_LEAF_BYTES, 2 * USUAL_LEAF_BYTES);
+        long fit = Math.min(Math.min(most, memory / 4), Math.ceilDiv(rows, N) * LEAF_BYTES_A_BLOCK) / rowBytes;
         return Integer.highestOneBit(Math.clamp(Math.min(fit, 2 * Math.min(rows, N) - 1), 4, N));
     }
 
