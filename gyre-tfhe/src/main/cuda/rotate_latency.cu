@@ -28,12 +28,11 @@ class BulkFeed {
   }
 
  private:
+  // The copy and the prefetch come from different warps, so that neither warp lags far.
   DEV void fetch() const {
-    if (threadIdx.x == 0 && step_ < steps_) {
-      const cplx* const next = first_ + size_t(step_) * kGgsw;
-      bulk_copy(sm_.ggsw, next, sizeof sm_.ggsw, &sm_.ready);
-      if (step_ + 1 < steps_) bulk_prefetch(next + kGgsw, sizeof sm_.ggsw);
-    }
+    const cplx* const next = first_ + size_t(step_) * kGgsw;
+    if (threadIdx.x == 0 && step_ < steps_) bulk_copy(sm_.ggsw, next, sizeof sm_.ggsw, &sm_.ready);
+    if (threadIdx.x == 64 && step_ + 1 < steps_) bulk_prefetch(next + kGgsw, sizeof sm_.ggsw);
     __syncwarp();
   }
 

@@ -41,6 +41,7 @@ class PairedTeam {
   DEV static int ciphertext() { return blockIdx.x / 2; }
   DEV static int offset(int a) { return 64 * (a % 4) + 512 * (a / 4); }
   DEV uint2* shared() const { return sm_.pairs; }
+  DEV static void await_polynomial() { __syncthreads(); }
 
   template <class Digits, class Take>
   DEV void multiply(Digits digits, Take take) {

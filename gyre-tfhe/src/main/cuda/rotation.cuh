@@ -4,6 +4,7 @@
 // polynomial of the accumulator: those at first + Team::offset(a). It has:
 //   ciphertext(), polynomial and first
 //   shared(), where that polynomial's pairs lie for the threads to read
+//   await_polynomial(), a barrier for that polynomial's threads
 //   multiply(digits, take), the external product with the next GGSW: digits(a) is its input, take(a, pair) its result
 //   finish(item, blocks), which extracts from shared()
 #pragma once
@@ -27,7 +28,7 @@ struct TeamAccumulator {
   DEV void publish() const {
 #pragma unroll
     for (int a = 0; a < Team::kPairs; a++) (team.shared() + team.first)[Team::offset(a)] = pairs[a];
-    __syncthreads();
+    team.await_polynomial();
   }
 };
 

@@ -23,6 +23,7 @@ class SpreadTeam {
   DEV static int ciphertext() { return blockIdx.x; }
   DEV static int offset(int a) { return 64 * a; }
   DEV uint2* shared() const { return sm_.pairs[polynomial]; }
+  DEV void await_polynomial() const { barrier_sync(1 + polynomial, 64); }
 
   template <class Digits, class Take>
   DEV void multiply(Digits digits, Take take) {
@@ -30,6 +31,7 @@ class SpreadTeam {
   }
 
   DEV void finish(const Item& item, uint64_t* blocks) const {
+    __syncthreads();
     extract(item, sm_.pairs[0], sm_.pairs[1], blocks, threadIdx.x, kSpreadThreads);
   }
 
