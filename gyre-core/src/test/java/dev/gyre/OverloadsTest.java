@@ -21,6 +21,7 @@ class OverloadsTest {
                 .filter(method -> method.getDeclaringClass() == EncInt.class
                         && Arrays.equals(method.getParameterTypes(), new Class<?>[] {long.class}))
                 .map(Method::getName)
+                .filter(name -> !name.equals("top")) // its argument counts rows
                 .sorted();
     }
 

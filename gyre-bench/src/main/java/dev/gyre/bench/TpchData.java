@@ -154,6 +154,8 @@ final class TpchData implements AutoCloseable {
             // Gyre leaves ties in the order of their groups.
             case 11 -> stored(query) + ", ps_partkey";
             case 15 -> stored(query).substring(stored(query).indexOf(';') + 1);
+            // H2 gives a quotient too few places unless its divisor has many digits.
+            case 17 -> stored(query).replace("7.0", "CAST(7 AS NUMERIC(20))");
             // H2 does not find the equality that all three alternatives share, and would pair every row with every row.
             case 19 -> stored(query).replace("WHERE", "WHERE p_partkey = l_partkey AND (") + ")";
             default -> stored(query);

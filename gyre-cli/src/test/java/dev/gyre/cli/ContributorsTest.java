@@ -44,7 +44,7 @@ class ContributorsTest extends CommandTest {
         List<Object> query = List.of(
                 "query",
                 folder.resolve("own"),
-                "SELECT COUNT(*) AS n FROM t JOIN north USING (pay)",
+                "SELECT COUNT(*) AS n FROM (SELECT pay FROM t INTERSECT SELECT pay FROM north) shared",
                 "--table",
                 "north=" + folder.resolve("north"),
                 "--key",
