@@ -51,10 +51,6 @@ public final class PublicKey extends EncryptionKey {
                 ContainerReader.of("the stream", in, FileKind.PUBLIC_KEY).readWhole(PublicMaterial::read));
     }
 
-    PublicMaterial material() {
-        return material;
-    }
-
     @Override
     KeyId id() {
         return material.id();

@@ -31,9 +31,4 @@ public record ScanRows(int rows, List<Source> planes, int[] placements, HiddenBi
             throw new IllegalArgumentException("the planes and placements are not those of " + rows + " rows");
         }
     }
-
-    /** Rows for a program that reads no hidden bits. */
-    public ScanRows(int rows, List<Source> planes, int[] placements) {
-        this(rows, planes, placements, HiddenBits.NONE);
-    }
 }

@@ -25,6 +25,7 @@ import dev.gyre.tfhe.plane.PlaneCipher;
 import dev.gyre.tfhe.plane.Planes;
 import dev.gyre.tfhe.scan.FieldColumn;
 import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.HiddenBits;
 import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.LinearForm;
 import dev.gyre.tfhe.scan.ScanProgram;
@@ -127,7 +128,7 @@ class ScanJobTest {
                 new ScanRows.Source(pairs, 0), new ScanRows.Source(pairs, 1), new ScanRows.Source(clear(1, ones), 0));
         Device[] devices = Stream.concat(Stream.of(device), Stream.of(more)).toArray(Device[]::new);
         try (Engine engine = open(key.serverKey(), devices)) {
-            var scanned = List.of(new ScanRows(values.length, sources, placements));
+            var scanned = List.of(new ScanRows(values.length, sources, placements, HiddenBits.NONE));
             List<Total> totals = Scans.run(engine, PROGRAM, scanned, slots, Progress.NONE);
             List<FieldColumn> columns = IntStream.range(0, 2)
                     .mapToObj(output -> new FieldColumn(
@@ -212,7 +213,7 @@ class ScanJobTest {
             sources.set(0, new Source(wide, 2));
             sources.set(1, new Source(wide, 3));
         }
-        rows.add(new ScanRows(count, sources, placements));
+        rows.add(new ScanRows(count, sources, placements, HiddenBits.NONE));
     }
 
     private void check(ClientKey key, List<Total> totals) {

@@ -3,6 +3,7 @@ package dev.gyre.server.api;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.Remedy;
+import dev.gyre.container.ReadOnlyChannel;
 import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.DataOutputStream;
@@ -11,8 +12,6 @@ import java.io.OutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.channels.NonWritableChannelException;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +55,7 @@ public final class TableOutline {
     public static void write(Path path, OutputStream stream) throws IOException {
         TreeMap<Long, byte[]> parts = new TreeMap<>();
         try (FileChannel whole = FileChannel.open(path);
-                TableFile file = TableFile.open("the table", new Reading(whole.size(), (into, offset) -> {
+                TableFile file = TableFile.open("the table", new ReadOnlyChannel(whole.size(), (into, offset) -> {
                     int start = into.position();
                     byte[] part = new byte[Math.max(0, whole.read(into, offset))];
                     into.get(start, part);
@@ -93,7 +92,7 @@ public final class TableOutline {
                 files,
                 file -> TableFile.open(
                         "file " + (files.indexOf(file) + 1) + " of " + name,
-                        new Reading(file.size(), (into, offset) -> {
+                        new ReadOnlyChannel(file.size(), (into, offset) -> {
                             for (Map.Entry<Long, byte[]> part : file.parts()
                                     .headMap(offset, true)
                                     .descendingMap()
@@ -108,64 +107,5 @@ public final class TableOutline {
                                 }
                             }
                         })));
-    }
-
-    private interface Bytes {
-        /** Puts some of the bytes from an offset on, or none if there are none. */
-        void copy(ByteBuffer into, long offset) throws IOException;
-    }
-
-    /** A channel that can only be read. */
-    private static final class Reading implements SeekableByteChannel {
-        private final long size;
-        private final Bytes bytes;
-        private long position;
-
-        Reading(long size, Bytes bytes) {
-            this.size = Math.max(0, size);
-            this.bytes = bytes;
-        }
-
-        @Override
-        public int read(ByteBuffer into) throws IOException {
-            int start = into.position();
-            bytes.copy(into, position);
-            position += into.position() - start;
-            return into.position() > start ? into.position() - start : -1;
-        }
-
-        @Override
-        public long position() {
-            return position;
-        }
-
-        @Override
-        public SeekableByteChannel position(long position) {
-            this.position = position;
-            return this;
-        }
-
-        @Override
-        public long size() {
-            return size;
-        }
-
-        @Override
-        public int write(ByteBuffer from) {
-            throw new NonWritableChannelException();
-        }
-
-        @Override
-        public SeekableByteChannel truncate(long size) {
-            throw new NonWritableChannelException();
-        }
-
-        @Override
-        public boolean isOpen() {
-            return true;
-        }
-
-        @Override
-        public void close() {}
     }
 }

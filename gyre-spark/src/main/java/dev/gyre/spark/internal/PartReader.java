@@ -1,10 +1,10 @@
 package dev.gyre.spark.internal;
 
+import dev.gyre.container.ReadOnlyChannel;
 import dev.gyre.sql.table.TableFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -26,17 +26,18 @@ final class PartReader implements Closeable {
     }
 
     SeekableByteChannel channel(Part part) {
-        return new Channel(part);
+        return new ReadOnlyChannel(part.length(), (into, offset) -> copy(part, into, offset));
     }
 
-    private synchronized int readAt(Part part, long position, byte[] into) throws IOException {
+    private synchronized void copy(Part part, ByteBuffer into, long offset) throws IOException {
         if (stream == null || !part.equals(current)) {
             close();
             stream = part.open(hadoop);
             current = part;
         }
-        stream.seek(position);
-        return stream.read(into);
+        stream.seek(offset);
+        byte[] bytes = new byte[into.remaining()];
+        into.put(bytes, 0, Math.max(0, stream.read(bytes)));
     }
 
     @Override
@@ -47,63 +48,6 @@ final class PartReader implements Closeable {
             } finally {
                 stream = null;
             }
-        }
-    }
-
-    private final class Channel implements SeekableByteChannel {
-        private final Part part;
-        private long position;
-        private boolean open = true;
-
-        Channel(Part part) {
-            this.part = part;
-        }
-
-        @Override
-        public int read(ByteBuffer into) throws IOException {
-            byte[] bytes = new byte[into.remaining()];
-            int count = readAt(part, position, bytes);
-            if (count > 0) {
-                into.put(bytes, 0, count);
-                position += count;
-            }
-            return count;
-        }
-
-        @Override
-        public long position() {
-            return position;
-        }
-
-        @Override
-        public SeekableByteChannel position(long position) {
-            this.position = position;
-            return this;
-        }
-
-        @Override
-        public long size() {
-            return part.length();
-        }
-
-        @Override
-        public int write(ByteBuffer from) {
-            throw new NonWritableChannelException();
-        }
-
-        @Override
-        public SeekableByteChannel truncate(long size) {
-            throw new NonWritableChannelException();
-        }
-
-        @Override
-        public boolean isOpen() {
-            return open;
-        }
-
-        @Override
-        public void close() {
-            open = false;
         }
     }
 }

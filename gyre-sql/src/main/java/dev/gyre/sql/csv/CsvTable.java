@@ -15,7 +15,6 @@ import dev.gyre.sql.table.Vocabulary;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -38,17 +37,6 @@ public final class CsvTable implements TableSource {
     private final boolean appending;
     private final long rows;
     private final List<CheckedField> fields = new ArrayList<>();
-
-    public static CsvTable open(Path path, CsvOptions options) throws IOException {
-        Sheet sheet = new Sheet(TextFile.of(new RowFile(path), options.encoding()), options);
-        return new CsvTable(sheet, ColumnSelection.of(sheet, options), options, _ -> true, false);
-    }
-
-    /** Reads rows that are to join a table of this schema. */
-    public static CsvTable openToAppend(Path path, CsvOptions options, Schema table) throws IOException {
-        Sheet sheet = new Sheet(TextFile.of(new RowFile(path), options.encoding()), options);
-        return new CsvTable(sheet, ColumnSelection.toAppend(sheet, options, table), options, _ -> true, true);
-    }
 
     /**
      * The {@linkplain Names#fold folded} names of the columns that these options themselves expose in this way. A table that

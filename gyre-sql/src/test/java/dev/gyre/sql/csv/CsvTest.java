@@ -26,7 +26,7 @@ abstract class CsvTest {
     final CsvOptions.Builder options = CsvOptions.builder().narrow().notes(notes::add);
 
     CsvTable read(byte[] bytes) throws IOException {
-        return CsvTable.open(Files.write(folder.resolve("data.csv"), bytes), options.build());
+        return CsvFixture.open(Files.write(folder.resolve("data.csv"), bytes), options.build());
     }
 
     CsvTable read(String text) throws IOException {

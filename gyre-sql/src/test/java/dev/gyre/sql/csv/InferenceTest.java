@@ -186,10 +186,10 @@ class InferenceTest extends CsvTest {
     void refusesToAppendAColumnThatWouldBeLost() throws IOException {
         Schema table = read("a\n1\n").schema();
         Path more = Files.writeString(folder.resolve("more.csv"), "a,b\n1,2\n");
-        assertThatThrownBy(() -> CsvTable.openToAppend(more, options.build(), table))
+        assertThatThrownBy(() -> CsvFixture.openToAppend(more, options.build(), table))
                 .hasMessageContainingAll("would lose: b", "columns");
         options.columns(List.of("a"));
-        assertThat(CsvTable.openToAppend(more, options.build(), table).rows()).isEqualTo(1);
+        assertThat(CsvFixture.openToAppend(more, options.build(), table).rows()).isEqualTo(1);
     }
 
     @Test

@@ -17,7 +17,7 @@ class SizingTest {
     Path folder;
 
     private CsvTable read(String text) throws IOException {
-        return CsvTable.open(Files.writeString(folder.resolve("data.csv"), text), CsvOptions.DEFAULTS);
+        return CsvFixture.open(Files.writeString(folder.resolve("data.csv"), text), CsvOptions.DEFAULTS);
     }
 
     @ParameterizedTest

@@ -25,7 +25,7 @@ import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Tables;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.CsvFixture;
 import dev.gyre.sql.query.Query;
 import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.ResultSummary;
@@ -164,7 +164,7 @@ public final class Readers {
                         .clear("region")
                         .build();
                 ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-                new Encryption(Progress.NONE).encrypt(CsvTable.open(csv, options), Encrypter.of(KEY), bytes);
+                new Encryption(Progress.NONE).encrypt(CsvFixture.open(csv, options), Encrypter.of(KEY), bytes);
                 Files.delete(csv);
                 return bytes.toByteArray();
             } catch (IOException e) {

@@ -13,7 +13,7 @@ import dev.gyre.sql.Cursor;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.csv.CsvEncryption;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.CsvFixture;
 import dev.gyre.sql.csv.TableInput;
 import dev.gyre.sql.query.result.CellCursor;
 import dev.gyre.sql.table.ColumnData;
@@ -105,7 +105,7 @@ class ColumnTypesTest {
         try (Workbench bench = new Workbench(folder, key).inPieces(2, 4)) {
             CsvOptions options = schema("kind = enum('it''s', 'a=b') clear\nnote = varchar(16) fingerprint");
             bench.add(ROWS, options)
-                    .append(CsvTable.open(
+                    .append(CsvFixture.open(
                             Files.writeString(folder.resolve("more.csv"), "kind,note\n,first\n"), options));
             assertThat(bench.ask("SELECT kind, note FROM t WHERE note = 'first'"))
                     .isEqualTo("a=b,first; NULL,first");

@@ -9,7 +9,7 @@ import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.CsvFixture;
 import dev.gyre.sql.table.Column;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -105,11 +105,11 @@ class SqlFilesTest {
                         CsvOptions.Builder options = options(
                                         block.substring(0, block.indexOf('\n')).replace(" fingerprint", ""))
                                 .narrow();
-                        CsvTable.open(csv, options.build()).schema().columns().stream()
+                        CsvFixture.open(csv, options.build()).schema().columns().stream()
                                 .filter(Column::hasDictionary)
                                 .forEach(column -> options.clear(column.name()));
                         bench.files().clear();
-                        bench.add(CsvTable.open(csv, options.build()));
+                        bench.add(CsvFixture.open(csv, options.build()));
                     } else if (block.startsWith("further ")) {
                         break;
                     } else if (block.contains(RULE) && !block.contains(RULE + "\n" + ERROR)) {

@@ -8,7 +8,7 @@ import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.CsvFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ class StatementsAgainstH2Test {
                 Path csv = Files.writeString(
                         folder.resolve(name + ".csv"),
                         statements.table(name.equals("x") ? 20 : name.equals("z") ? 3 : 2 + random.nextInt(5)));
-                bench.table(name, CsvTable.open(csv, options.build()));
+                bench.table(name, CsvFixture.open(csv, options.build()));
                 oracle.execute("CREATE TABLE " + name + " (k INT, a INT, b INT, s VARCHAR) AS SELECT * FROM CSVREAD('"
                         + csv + "')");
             }

@@ -12,7 +12,7 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.Rows;
-import dev.gyre.sql.csv.CsvTable;
+import dev.gyre.sql.csv.CsvFixture;
 import dev.gyre.sql.query.prepared.PreparedQuery;
 import dev.gyre.sql.query.result.DecryptedResult;
 import dev.gyre.sql.table.Encrypter;
@@ -102,7 +102,7 @@ public final class Workbench implements AutoCloseable {
     }
 
     public Workbench add(String csv, CsvOptions options) throws IOException {
-        return add(CsvTable.open(Files.writeString(folder.resolve("part.csv"), csv), options));
+        return add(CsvFixture.open(Files.writeString(folder.resolve("part.csv"), csv), options));
     }
 
     public Workbench add(TableSource source) throws IOException {
@@ -113,7 +113,7 @@ public final class Workbench implements AutoCloseable {
 
     /** Adds a further table, or replaces the one of this name. */
     public Workbench table(String name, String csv, CsvOptions options) throws IOException {
-        return table(name, CsvTable.open(Files.writeString(folder.resolve("part.csv"), csv), options));
+        return table(name, CsvFixture.open(Files.writeString(folder.resolve("part.csv"), csv), options));
     }
 
     public Workbench table(String name, TableSource source) throws IOException {

@@ -12,6 +12,7 @@ import dev.gyre.container.Resealing;
 import dev.gyre.spi.Keys;
 import dev.gyre.sql.Cell;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.csv.CsvFixture;
 import dev.gyre.sql.csv.CsvTable;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -43,7 +44,7 @@ class TableFileTest {
     private final CsvOptions.Builder options = CsvOptions.builder().narrow().clear("region");
 
     private CsvTable csv(String text) throws IOException {
-        return CsvTable.open(Files.writeString(Files.createTempFile(folder, "", ".csv"), text), options.build());
+        return CsvFixture.open(Files.writeString(Files.createTempFile(folder, "", ".csv"), text), options.build());
     }
 
     private Path encrypt(String text, int groupRows) throws IOException {
@@ -55,7 +56,7 @@ class TableFileTest {
     private long append(String text, Path table, Progress progress) throws IOException {
         Path more = Files.writeString(folder.resolve("more.csv"), text);
         return new Encryption(3, progress)
-                .append(file -> CsvTable.openToAppend(more, CsvOptions.DEFAULTS, file.schema()), key, table);
+                .append(file -> CsvFixture.openToAppend(more, CsvOptions.DEFAULTS, file.schema()), key, table);
     }
 
     private List<List<Cell>> decrypt(Path table) throws IOException {
