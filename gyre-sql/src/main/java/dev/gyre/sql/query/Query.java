@@ -252,9 +252,19 @@ public final class Query implements Closeable {
         });
     }
 
-    /** This query as it runs if it is prepared. It takes over the tables. */
+    /**
+     * This query as it runs if it is prepared, for a trial in one process. It takes over the tables. One that divides a
+     * decimal by the constant zero cannot be prepared, and stays as it is.
+     */
     public Query hiding(ClientKey key) throws IOException {
-        return of(tables, hide(tables, sql, List.of(), key, options).query(), options);
+        try {
+            return of(tables, hide(tables, sql, List.of(), key, options).query(), options);
+        } catch (GyreException refusal) {
+            if (refusal.code() == ErrorCode.DIVISION_BY_ZERO) {
+                return this;
+            }
+            throw refusal;
+        }
     }
 
     private static IoConsumer<List<NamedTable>> opener(List<Path> files, QueryOptions options) {

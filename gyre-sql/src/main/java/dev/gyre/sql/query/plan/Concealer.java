@@ -212,10 +212,11 @@ public final class Concealer {
         Expr code = code(text);
         int size = code.range().size().intValueExact(), column = text.text() ? text.input() : -1;
         Formula formula = Formula.of(List.of(condition));
-        if ((size > MAX_SET && !catalog.keepsRows())
-                || chooses(condition)
-                || (text.nullable() && formula.evaluate(_ -> null).getFirst() != null)) {
+        if ((size > MAX_SET && !catalog.keepsRows()) || chooses(condition)) {
             return Optional.empty();
+        }
+        if (text.nullable() && formula.evaluate(_ -> null).getFirst() != null) {
+            throw new IllegalStateException("a function that skips NULL was not sealed as a choice");
         }
         String name = catalog.column(text.input()).name();
         IdentityHashMap<List<String>, BitSet> sets = new IdentityHashMap<>();
@@ -281,13 +282,18 @@ public final class Concealer {
         return BigInteger.valueOf(index < edges.size() ? edges.get(index) : 0);
     }
 
-    /** Whether it has a choice, which could make it NULL for a word. What is sealed whole is not looked into. */
-    private static boolean chooses(Expr value) {
-        return value.op() == Op.IF
-                || value.op() == Op.COALESCE
-                || value.operands().stream()
-                        .skip(value.op() == Op.SEALED ? 1 : 0)
-                        .anyMatch(Concealer::chooses);
+    /**
+     * Whether some constant could make it NULL for a word, or anything but NULL for NULL. Its shape alone decides, so
+     * of what is sealed whole, only the last value that it is tied to is looked into.
+     */
+    static boolean chooses(Expr value) {
+        if (value.op() == Op.SEALED) {
+            return chooses(value.operand(1));
+        }
+        return !value.operands().isEmpty()
+                && (!value.op().isStrict()
+                        || value.op().divides()
+                        || value.operands().stream().anyMatch(Concealer::chooses));
     }
 
     /** Brings it to k x + c = 0 or k x + c &lt; 0, where the server may read x. */

@@ -31,6 +31,12 @@ final class Sealing {
     /** Their constant names a unit or a type, which is part of the shape too. */
     private static final Set<String> UNITS = Set.of("EXTRACT", "DATE_PART", "DATE_TRUNC", "TRY_CAST");
 
+    /** These may have a value where an argument is NULL. */
+    private static final Set<String> SKIPS_NULL = Set.of("CONCAT", "CONCAT_WS", "IFNULL", "IS DISTINCT FROM");
+
+    /** These are NULL for a zero. */
+    private static final Set<String> DIVISIONS = Set.of("/", "%", "MOD", "DIV", "WIDTH_BUCKET");
+
     /** An IN list is padded to a power of two, and at least to this. */
     private static final int LEAST_LIST = 4;
 
@@ -64,7 +70,7 @@ final class Sealing {
             if (plain.expr().isNull()) {
                 throw call.at()
                         .error(
-                                ErrorCode.INVALID_VALUE,
+                                ErrorCode.DIVISION_BY_ZERO,
                                 "division by zero: a prepared query cannot hide that this is NULL in every row");
             }
             Typed one = new Typed(call.exprs().number(1), SqlType.INTEGER);
@@ -111,14 +117,26 @@ final class Sealing {
     /** Seals a result, and ties it to the arguments, whose columns it then reads even if it was folded. */
     private static Typed whole(Invocation call, Typed result) {
         Exprs exprs = call.exprs();
-        List<Expr> read = call.arguments().stream()
+        List<Expr> read = new ArrayList<>(call.arguments().stream()
                 .flatMap(value -> Stream.concat(Stream.of(value.expr()), Stream.ofNullable(value.variable())))
                 .filter(value -> !value.isConstant())
-                .toList();
+                .toList());
+        if (!read.isEmpty() && hidesChoice(call.name(), read)) {
+            // Folding may have removed the choice, so a last tie shows it whatever the constants are.
+            Expr last = read.getLast();
+            read.add(exprs.restore(Op.COALESCE, List.of(last, last), null, last.traits()));
+        }
         boolean truth = result.type() == SqlType.BOOLEAN, text = result.type() == SqlType.TEXT;
         Typed sealed = result.with(exprs.sealed(result.expr(), read, truth, text));
         Expr variable = result.variable();
         return variable == null ? sealed : sealed.over(result.constant(), exprs.sealed(variable, read, false, false));
+    }
+
+    /** Whether a call {@linkplain Concealer#chooses chooses} in a way that its last argument does not show. */
+    private static boolean hidesChoice(String name, List<Expr> read) {
+        return DIVISIONS.contains(name)
+                || (SKIPS_NULL.contains(name) && read.stream().anyMatch(Expr::nullable))
+                || read.stream().limit(read.size() - 1L).anyMatch(Concealer::chooses);
     }
 
     private static List<Typed> readAsOneType(Invocation call) {

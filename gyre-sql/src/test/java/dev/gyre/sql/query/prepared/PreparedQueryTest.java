@@ -64,6 +64,7 @@ class PreparedQueryTest {
         List<String> numbers = List.of("61", "0", "-7", "70.5", "46.999999999", "100000000000000000000000");
         List<String> words =
                 List.of("'HIV'", "'flu'", "'no such word at all'", "''", "'zzz'", "'" + "x".repeat(30_000) + "'");
+        List<String> suffixes = List.of("''", "'x'");
         List<String> days =
                 List.of("DATE '2024-02-29'", "'1900-01-01'", "DATE '2024-01-31' + INTERVAL '1' MONTH", "'9999-12-31'");
         return Stream.of(
@@ -126,6 +127,16 @@ class PreparedQueryTest {
                         numbers),
                 Arguments.of("SELECT DISTINCT age + %s FROM t ORDER BY age + %1$s", List.of("0", "2.5")),
                 Arguments.of("SELECT id, diagnosis FROM t WHERE diagnosis = %s", words),
+                Arguments.of("SELECT SUM(id) FROM t WHERE 9 / LENGTH(CONCAT(diagnosis, %s)) > 1", suffixes),
+                Arguments.of("SELECT id FROM t WHERE SQRT(LENGTH(CONCAT(diagnosis, %s)) - 1) > 1", suffixes),
+                Arguments.of("SELECT id FROM t WHERE CONCAT(diagnosis, %s) LIKE '%%x'", suffixes),
+                Arguments.of("SELECT id FROM t WHERE SQRT(LENGTH(IFNULL(diagnosis, %s)) - 1) > 1", suffixes),
+                Arguments.of("SELECT id FROM t WHERE COALESCE(diagnosis, %s) || %1$s < 'g'", suffixes),
+                Arguments.of(
+                        "SELECT id FROM t WHERE CASE WHEN diagnosis IS NULL THEN %s ELSE diagnosis END LIKE 'x'",
+                        suffixes),
+                Arguments.of("SELECT id FROM t WHERE SQRT(CAST(diagnosis IS NULL AS INT) - %s) > 0", List.of("0", "2")),
+                Arguments.of("SELECT id FROM t WHERE 1 / CAST(diagnosis = %s AS INT) > 0", List.of("'flu'", "''")),
                 Arguments.of("SELECT id FROM t WHERE NULLIF(diagnosis, %s) < 'g'", List.of("'flu'", "'none'")),
                 Arguments.of("SELECT SUM(NULLIF(age, %s)), MAX(NULLIF(%1$s, delta)) FROM t", List.of("61", "0.5")),
                 Arguments.of(
@@ -248,6 +259,19 @@ class PreparedQueryTest {
             assertThatThrownBy(() -> bench.hide("SELECT id FROM t WHERE diagnosis || '"
                             + Base64.getEncoder().encodeToString(noise) + "' = passport"))
                     .hasMessageContaining("the limit for its tables");
+        }
+    }
+
+    @Test
+    void aTrialAnswersADivisionByZero() throws IOException {
+        try (Workbench bench = patients()) {
+            try (Query query = bench.prepare("SELECT SUM(weight / 0), COUNT(*) FROM t")
+                    .hiding(TestKeys.simulated())) {
+                AtomicFile.replace(bench.result(), out -> query.run(bench.engine(), out, Progress.NONE));
+            }
+            assertThat(Workbench.text(
+                            Tables.decrypt(bench.result(), TestKeys.simulated()).toList()))
+                    .isEqualTo("NULL,6");
         }
     }
 
