@@ -50,7 +50,7 @@ public final class Parser {
         if (parser.tokens.word(0).isEmpty()) {
             throw parser.tokens.at().syntaxError("the SQL is empty; write a query such as SELECT COUNT(*) FROM t");
         }
-        Statement query = parser.query();
+        Statement query = parser.script();
         parser.end();
         return new Parsed(query, List.copyOf(parser.tables));
     }
@@ -69,6 +69,41 @@ public final class Parser {
 
     boolean aggregates(String function) {
         return aggregates.test(function);
+    }
+
+    /** A query, after any views, which are to it as the names of {@code WITH} are. The script may end by dropping them. */
+    private Statement script() {
+        List<From.Derived> views = new ArrayList<>();
+        while (tokens.word(0).equals("CREATE")
+                && tokens.word(tokens.word(1).equals("OR") ? 3 : 1).equals("VIEW")) {
+            tokens.take();
+            if (tokens.accept("OR")) {
+                tokens.expect("REPLACE");
+            }
+            tokens.expect("VIEW");
+            Position at = tokens.at();
+            From.Alias alias = new From.Alias(tokens.takeName(), columnNames());
+            tokens.expect("AS");
+            views.add(new From.Derived(query(), alias, at));
+            if (!tokens.accept(";") || tokens.word(0).isEmpty()) {
+                throw tokens.at().syntaxError("a view lasts for one query; write a semicolon and that query after it");
+            }
+        }
+        Statement query = query();
+        if (views.isEmpty()) {
+            return query;
+        }
+        while (tokens.word(0).equals(";") && tokens.word(1).equals("DROP")) {
+            List.of(";", "DROP", "VIEW").forEach(tokens::expect);
+            Position at = tokens.at();
+            for (String name : tokens.list(tokens::takeName)) {
+                if (views.stream()
+                        .noneMatch(view -> name.equalsIgnoreCase(view.alias().name()))) {
+                    throw at.syntaxError("this script creates no view " + Syntax.Name.spell(name));
+                }
+            }
+        }
+        return new Statement.With(views, query);
     }
 
     private void end() {
