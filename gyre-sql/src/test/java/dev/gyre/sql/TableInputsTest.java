@@ -76,7 +76,7 @@ class TableInputsTest {
         assertThat(client.decryptBooleans(in.get("price.present"))).containsExactly(true, false);
         assertThat(client.decryptLongs(in.get("day"))).containsExactly(2, -1);
         assertThat(client.decryptBooleans(in.get("day.present"))).containsExactly(true, true);
-        assertThat(client.decryptLongs(in.get("size"))).containsExactly(1, 0);
+        assertThat(client.decryptLongs(in.get("size"))).containsExactly(0, 1);
         assertThat(client.decryptBooleans(in.get("paid"))).containsExactly(true, false);
         assertThat(client.decryptLongs(in.get("at"))).containsExactly(60, 0);
     }

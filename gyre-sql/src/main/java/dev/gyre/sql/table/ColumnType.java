@@ -7,7 +7,6 @@ import dev.gyre.sql.Cell;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -151,13 +150,10 @@ public sealed interface ColumnType {
     /** A type that is held as an integer, also in a clear column, and whose cells are that integer's spelling as text. */
     sealed interface Spelled extends Scalar {}
 
-    /** One of a public list of texts, held as its place there. The list is kept in {@linkplain Dictionary#ORDER order}. */
+    /** One of a public list of texts, held as its place there. They sort in the order of the list. */
     record Enumerated(List<String> labels) implements Spelled {
         public Enumerated {
-            labels = labels.stream()
-                    .map(Dictionary::normalize)
-                    .sorted(Dictionary.ORDER)
-                    .toList();
+            labels = labels.stream().map(Dictionary::normalize).toList();
             if (labels.isEmpty()
                     || labels.size() > Limits.ENUM_LABELS
                     || Set.copyOf(labels).size() < labels.size()
@@ -180,7 +176,7 @@ public sealed interface ColumnType {
         public BigInteger encode(Cell cell) {
             return BigInteger.valueOf(
                     cell instanceof Cell.Text(String label)
-                            ? Collections.binarySearch(labels, label, Dictionary.ORDER)
+                            ? labels.indexOf(label)
                             : 0);
         }
 

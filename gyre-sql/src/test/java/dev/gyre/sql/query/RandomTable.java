@@ -36,7 +36,7 @@ record RandomTable(Schema schema, List<List<Cell>> data) implements TableSource 
         add(columns, "d", new ColumnType.Date(new Width(10, random.nextBoolean())), random);
         columns.add(new Column("s", new ColumnType.Text(4), random.nextBoolean(), false));
         columns.add(new Column("c", new ColumnType.Text(4), random.nextBoolean(), true));
-        add(columns, "e", new ColumnType.Enumerated(WORDS), random);
+        add(columns, "e", new ColumnType.Enumerated(WORDS.stream().sorted().toList()), random);
         add(columns, "ts", new ColumnType.Timestamp(new Width(26, random.nextBoolean()), 0, false), random);
         return new Schema(columns);
     }

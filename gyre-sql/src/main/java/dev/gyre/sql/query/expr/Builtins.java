@@ -93,6 +93,7 @@ public final class Builtins {
                             "root",
                             BOUNDED,
                             a -> a.number(0).signum() < 0 ? null : a.number(0).sqrt()),
+                    row("place", INTEGER, a -> Labels.placeIn(a.text(0), a.text(1))),
                     row("concat", TEXT, a -> a.text(0) + a.text(1)),
                     row("from base64", BOUNDED, a -> Texts.fromBase64(a.text(0), a.count(1), a.count(2))),
                     row("to base64", TEXT, a -> Texts.toBase64(a.number(0), a.count(1))),

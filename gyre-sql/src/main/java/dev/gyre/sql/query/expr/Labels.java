@@ -25,6 +25,19 @@ public record Labels(Exprs exprs) {
                 exprs.constant(String.join(END, labels) + END));
     }
 
+    /** The place of a text in a list that has it. For text that a code picks from that list, it is the code. */
+    public Expr place(Expr text, List<String> labels) {
+        return exprs.within(
+                exprs.builtin("place", List.of(text, exprs.constant(String.join(END, labels) + END))),
+                Range.of(0, labels.size() - 1L));
+    }
+
+    /** Zero if the list lacks the text, as only that of a blanked or a forged row does. */
+    static int placeIn(String text, String list) {
+        int start = (END + list).indexOf(END + text + END);
+        return (int) list.chars().limit(Math.max(0, start)).filter(c -> c == 0).count();
+    }
+
     /** The empty text if there is no such place, as only a blanked or a forged row has none. */
     static String at(BigInteger code, String list) {
         int start = 0;

@@ -192,7 +192,8 @@ record Decimals(Exprs exprs) {
                         scaled(value.expr(), common.divide(value.constant())),
                         value.type(),
                         scale,
-                        quotients ? new Typed.Divisor(common, value.variable()) : null))
+                        quotients ? new Typed.Divisor(common, value.variable()) : null,
+                        value.order()))
                 .toList();
     }
 

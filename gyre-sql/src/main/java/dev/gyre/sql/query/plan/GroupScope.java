@@ -167,10 +167,10 @@ final class GroupScope implements Binder.Scope {
     }
 
     Typed extreme(Reducer reducer, Request request) {
-        Typed value = request.call().argument(0);
-        Expr term = decimals().foldable(value);
+        Typed value = request.call().argument(0), key = EnumOrder.key(exprs, value);
+        Expr term = decimals().foldable(key);
         Work work = new Work(new Fold(reducer, Over.ALL_VALUES), term, false);
-        return decimals().unfold(value, fold(work, request, term.range(), term.text()));
+        return EnumOrder.value(exprs, value, decimals().unfold(key, fold(work, request, term.range(), term.text())));
     }
 
     /** The {@link Distribution} of the values, each as {@link Decimals#foldable} has it. */

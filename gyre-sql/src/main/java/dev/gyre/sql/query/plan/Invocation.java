@@ -126,7 +126,11 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
 
     /** {@link Op#EQUAL} or {@link Op#LESS}, on values of any one type. */
     Expr compare(Op op, Typed left, Typed right) {
-        List<Typed> both = unify(List.of(left, right));
+        List<Typed> both = op == Op.LESS
+                ? EnumOrder.comparable(this, List.of(left, right)).stream()
+                        .map(value -> EnumOrder.key(exprs, value))
+                        .toList()
+                : unify(List.of(left, right));
         Typed a = both.getFirst();
         Typed b = both.getLast();
         if (a.type() == SqlType.TEXT && (a.expr().sealed() || b.expr().sealed())) {
@@ -173,7 +177,8 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
                         + value.type().phrase() + advice(type, value.type()));
             }
         }
-        return read.stream().map(value -> value.as(type)).toList();
+        List<String> order = EnumOrder.shared(read);
+        return read.stream().map(value -> value.as(type).orderedBy(order)).toList();
     }
 
     private static String advice(SqlType wanted, SqlType found) {

@@ -76,7 +76,10 @@ final class Operators {
     }
 
     static Typed extreme(Op op, Invocation call) {
-        return call.decimals().combine(op, call.unify(call.arguments()));
+        List<Typed> values = EnumOrder.comparable(call, call.arguments());
+        List<Typed> keys =
+                values.stream().map(value -> EnumOrder.key(call.exprs(), value)).toList();
+        return EnumOrder.value(call.exprs(), values.getFirst(), call.decimals().combine(op, keys));
     }
 
     /** The result has the type in which the two are compared, so that of an integer and a decimal it is a decimal. */

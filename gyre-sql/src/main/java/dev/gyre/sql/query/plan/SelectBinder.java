@@ -125,7 +125,10 @@ final class SelectBinder {
         Predicate<Syntax.Name> taken =
                 name -> names.isOuter(name) || (grouped ? groups.isKey(name) : names.isColumn(name));
         Expr having = later(plain.in("HAVING"), taken).condition(select.having(), "HAVING");
-        tail.orderBy().forEach(sort -> results.add(sortKey(sort.value(), later(scope, taken))));
+        for (Select.Sort sort : tail.orderBy()) {
+            Result key = sortKey(sort.value(), later(scope, taken));
+            results.add(new Result(EnumOrder.key(terms.exprs, key.value()), key.at()));
+        }
 
         Node node =
                 rows.subqueries().over(new Node.Filter(unfiltered.subqueries().over(source.node()), filter));

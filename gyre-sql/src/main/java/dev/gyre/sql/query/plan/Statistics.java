@@ -16,6 +16,7 @@ import java.math.RoundingMode;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /** Aggregates that are made of a group's sums, or of its values in order. */
 final class Statistics {
@@ -96,8 +97,8 @@ final class Statistics {
     }
 
     static Typed mode(GroupScope group, GroupScope.Request request) {
-        Invocation call = plain(request);
-        return call.decimals().unfold(call.argument(0), call.exprs().builtin("mode", List.of(group.collect(request))));
+        Exprs exprs = plain(request).exprs();
+        return pick(group, request, values -> exprs.builtin("mode", List.of(values)));
     }
 
     /** The arguments are the text, the separator, and whether the order descends. */
@@ -132,9 +133,15 @@ final class Statistics {
     }
 
     private static Typed nth(GroupScope group, GroupScope.Request request, Expr place) {
-        Invocation call = request.call();
-        return call.decimals()
-                .unfold(call.argument(0), call.exprs().builtin("nth", List.of(group.collect(request), place)));
+        return pick(group, request, values -> request.call().exprs().builtin("nth", List.of(values, place)));
+    }
+
+    /** One of a group's values, chosen from all of them in their order. */
+    private static Typed pick(GroupScope group, GroupScope.Request request, UnaryOperator<Expr> choice) {
+        Exprs exprs = request.call().exprs();
+        Typed value = request.call().argument(0), key = EnumOrder.key(exprs, value);
+        return EnumOrder.value(
+                exprs, value, group.decimals().unfold(key, choice.apply(group.collect(request.of(key)))));
     }
 
     private static BigDecimal fraction(Invocation call) {

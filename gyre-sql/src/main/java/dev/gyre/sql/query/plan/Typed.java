@@ -6,18 +6,25 @@ import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.expr.Values;
 import java.math.BigInteger;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An expression with its SQL type. A decimal's value is its expression over 10^scale. A quotient is a decimal that has not
  * been divided out: its value is its expression over its divisor, and its scale only says how it will be shown.
+ *
+ * @param order the list of an enum that does not sort as text does; empty for any other value
  */
-record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor) {
+record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor, List<String> order) {
     /**
      * The product of a constant and, if there is one, an expression. Both are positive wherever the dividend is not NULL. The
      * constant stands apart so that it can be cancelled.
      */
     record Divisor(BigInteger constant, @Nullable Expr variable) {}
+
+    Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor) {
+        this(expr, type, scale, divisor, List.of());
+    }
 
     Typed(Expr expr, SqlType type) {
         this(expr, type, 0, null);
@@ -42,11 +49,15 @@ record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor) {
 
     /** Another expression of the same type, and over the same divisor. */
     Typed with(Expr other) {
-        return new Typed(other, type, scale, divisor);
+        return new Typed(other, type, scale, divisor, order);
     }
 
     Typed as(SqlType other) {
-        return new Typed(expr, other, scale, divisor);
+        return new Typed(expr, other, scale, divisor, order);
+    }
+
+    Typed orderedBy(List<String> list) {
+        return new Typed(expr, type, scale, divisor, list);
     }
 
     /** The constant by which the expression must be divided. */

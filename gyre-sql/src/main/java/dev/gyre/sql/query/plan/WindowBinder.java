@@ -198,7 +198,9 @@ final class WindowBinder {
             throw over.at().unsupported("RANGE with a distance", "it needs one ORDER BY key, which is no quotient");
         }
         return new Node.Window.Layout(
-                keys.stream().map(terms.decimals::foldable).toList(),
+                keys.stream()
+                        .map(value -> terms.decimals.foldable(EnumOrder.key(exprs, value)))
+                        .toList(),
                 SelectBinder.orders(over.orderBy()),
                 new WindowPass.Frame(
                         unit,

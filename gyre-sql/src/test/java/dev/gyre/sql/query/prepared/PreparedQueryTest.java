@@ -118,7 +118,12 @@ class PreparedQueryTest {
                 Arguments.of(
                         "SELECT SUM(id) FROM t WHERE ward = %s OR passport = %1$s",
                         List.of("'east'", "'P5'", "'none'")),
-                Arguments.of("SELECT SUM(id) FROM t WHERE ward LIKE %s OR ward < %1$s", List.of("'%'", "'w%'", "'a'")),
+                Arguments.of(
+                        "SELECT SUM(id) FROM t WHERE ward LIKE %s OR ward::TEXT < %1$s", List.of("'%'", "'w%'", "'a'")),
+                Arguments.of("SELECT MAX(ward) FROM t WHERE ward < %s", List.of("'west'", "'east'", "'north'")),
+                Arguments.of(
+                        "SELECT MIN(CASE WHEN smoker THEN ward ELSE %s END) FROM t GROUP BY NULLIF(ward, %1$s) < 'east'",
+                        List.of("'west'", "'none'")),
                 Arguments.of(
                         "SELECT COUNT(*) FROM t WHERE age > %s UNION ALL SELECT COUNT(*) FROM t WHERE age > 61",
                         numbers),
