@@ -174,10 +174,7 @@ public sealed interface ColumnType {
         /** Negative for a text that is not listed. */
         @Override
         public BigInteger encode(Cell cell) {
-            return BigInteger.valueOf(
-                    cell instanceof Cell.Text(String label)
-                            ? labels.indexOf(label)
-                            : 0);
+            return BigInteger.valueOf(cell instanceof Cell.Text(String label) ? labels.indexOf(label) : 0);
         }
 
         @Override

@@ -58,12 +58,16 @@ class EnumOrderTest {
             for (QueryMethod method : List.of(QueryMethod.AUTO, QueryMethod.BOOTSTRAP)) {
                 bench.with(QueryOptions.defaults().withMethod(method));
                 assertThat(bench.hiding(false).ask(sql)).as("by %s", method).isEqualTo(expected);
-                assertThat(bench.hiding(true).ask(sql)).as("prepared, by %s", method).isEqualTo(expected);
+                assertThat(bench.hiding(true).ask(sql))
+                        .as("prepared, by %s", method)
+                        .isEqualTo(expected);
             }
             bench.hiding(false).with(QueryOptions.defaults());
             assertThat(fill(bench, TYPE + " clear").ask(sql)).as("clear").isEqualTo(expected);
             if (alone) {
-                assertThat(fill(bench.underPublicKey(), TYPE).ask(sql)).as("alone").isEqualTo(expected);
+                assertThat(fill(bench.underPublicKey(), TYPE).ask(sql))
+                        .as("alone")
+                        .isEqualTo(expected);
             }
         }
     }

@@ -22,7 +22,8 @@ final class EnumOrder {
     /** A column's {@link Typed#order}. */
     static List<String> of(ColumnType type) {
         return type instanceof ColumnType.Enumerated(List<String> labels)
-                        && !labels.equals(labels.stream().sorted(Dictionary.ORDER).toList())
+                        && !labels.equals(
+                                labels.stream().sorted(Dictionary.ORDER).toList())
                 ? labels
                 : List.of();
     }

@@ -270,8 +270,8 @@ class PreparedQueryTest {
     @Test
     void aTrialAnswersADivisionByZero() throws IOException {
         try (Workbench bench = patients()) {
-            try (Query query = bench.prepare("SELECT SUM(weight / 0), COUNT(*) FROM t")
-                    .hiding(TestKeys.simulated())) {
+            try (Query query =
+                    bench.prepare("SELECT SUM(weight / 0), COUNT(*) FROM t").hiding(TestKeys.simulated())) {
                 AtomicFile.replace(bench.result(), out -> query.run(bench.engine(), out, Progress.NONE));
             }
             assertThat(Workbench.text(
