@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * null for NULL, or throws if it returns a primitive, and it never rounds or converts a value to another type of SQL's.
  * One thread uses a cursor at a time.
  *
- * <p>A getter throws {@link GyreException} if the value is not of its type, and {@link IllegalStateException} if the
+ * <p>A getter throws {@link dev.gyre.GyreException} if the value is not of its type, and {@link IllegalStateException} if the
  * cursor is not on a row.
  */
 public interface Cursor extends Closeable {

@@ -74,7 +74,7 @@ public final class QueryOptions {
         return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }
 
-    /** Says whether every encrypted value of the result is {@linkplain Engine#squash squashed}. */
+    /** Says whether every encrypted value of the result is {@linkplain dev.gyre.Engine#squash squashed}. */
     public QueryOptions withSquash(boolean squash) {
         return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);
     }

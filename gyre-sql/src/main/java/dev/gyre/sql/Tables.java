@@ -148,7 +148,7 @@ public final class Tables {
      * As {@link #query(List, String, Engine, Path)}. Progress is in bootstraps, and a scan counts as the bootstraps that
      * would take as long.
      *
-     * @throws CancellationException if the thread is interrupted
+     * @throws java.util.concurrent.CancellationException if the thread is interrupted
      */
     public static void query(
             List<Path> table, String sql, Engine engine, Path result, QueryOptions options, Progress progress)

@@ -34,7 +34,7 @@ public final class Folders {
         }
     }
 
-    /** Deletes what {@link AtomicFile} was writing here when a process was killed. */
+    /** Deletes what {@link dev.gyre.container.AtomicFile} was writing here when a process was killed. */
     public static void deleteUnfinished(Path folder) throws IOException {
         for (Path entry : list(folder)) {
             if (name(entry).startsWith(".gyre-") && Files.isDirectory(entry)) {

@@ -432,7 +432,7 @@ public final class Query implements Closeable {
     /**
      * Computes the encrypted result on an engine, and leaves the stream open.
      *
-     * @param progress is told of {@linkplain QueryCost#work work}
+     * @param progress is told of {@linkplain dev.gyre.sql.query.method.QueryCost#work work}
      */
     public Outcome run(Engine engine, OutputStream result, Progress progress) throws IOException {
         return write(engine, result, progress, work -> {

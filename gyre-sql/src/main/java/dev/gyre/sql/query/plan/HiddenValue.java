@@ -7,7 +7,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the key holder encrypts for one {@link Op#PARAMETER} or {@link Op#MEMBER} of a plan.
+ * What the key holder encrypts for one {@code Op.PARAMETER} or {@code Op.MEMBER} of a plan.
  *
  * @param bits how many a scan reads: for a parameter its own and their parity
  * @param range that of a parameter; null for a set, whose value has a bit for each code

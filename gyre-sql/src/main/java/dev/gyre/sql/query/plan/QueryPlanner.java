@@ -84,7 +84,7 @@ public final class QueryPlanner {
         }
     }
 
-    /** The names that a statement reads as tables, {@linkplain Names#fold folded}. It refuses any error of syntax. */
+    /** The names that a statement reads as tables, {@linkplain dev.gyre.sql.table.Names#fold folded}. It refuses any error of syntax. */
     public static Set<String> tablesRead(String sql, List<Cell> parameters) {
         return parse(sql, parameters).tables().stream().map(TableNames::fold).collect(Collectors.toUnmodifiableSet());
     }

@@ -42,7 +42,7 @@ public final class QueryExecution {
 
     /**
      * @param files the table's, by their place in it; only those of the given splits are asked for, and none is closed
-     * @param done is told, one call at a time, how much {@linkplain QueryCost#work work} is done in all
+     * @param done is told, one call at a time, how much {@linkplain dev.gyre.sql.query.method.QueryCost#work work} is done in all
      */
     public QueryExecution(
             PhysicalPlan physical,
