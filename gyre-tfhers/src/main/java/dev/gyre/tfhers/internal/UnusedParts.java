@@ -49,7 +49,8 @@ final class UnusedParts {
 
     /** Encryptions of zero, with which TFHE-rs 1.0 to 1.3 lessen the noise of the switch. Centring does so without them. */
     static void skipDrift(Decoder in, String field) throws IOException {
-        in.versions(field, 0, 0);
+        in.version(field, 0, 1); // TFHE-rs 1.2 and 1.3 write 1, with the same fields
+        in.version(field, 0);
         skipSeeded(in, field, Long.BYTES, 1);
         Fields.skipNumbers(in, field, 3);
     }
