@@ -171,9 +171,10 @@ public final class ScanMethod implements Method<SplitPlanes> {
         return blocks != null;
     }
 
+    /** A small heap takes shorter splits. The program is the same, so machines with different heaps can share a query. */
     @Override
     public long splitRows() {
-        return splitRows;
+        return splitRows / Math.ceilDiv(16 * SPLIT_BYTES, Runtime.getRuntime().maxMemory());
     }
 
     @Override
