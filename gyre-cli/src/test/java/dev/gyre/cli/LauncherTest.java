@@ -3,6 +3,7 @@ package dev.gyre.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gyre.TestKeys;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,10 +30,12 @@ class LauncherTest extends ShellTest {
         return Files.readAllBytes(table);
     }
 
-    private List<Path> temporaryFiles() throws IOException {
-        try (Stream<Path> files = Files.list(folder)) {
-            return files.filter(file -> file.toString().endsWith(".tmp")).toList();
-        }
+    /** The files that are being written, each in a hidden folder, which may go while it is listed. */
+    private List<File> temporaryFiles() {
+        return Stream.of(folder.toFile().listFiles((_, name) -> name.startsWith(".gyre-")))
+                .flatMap(hidden -> Stream.ofNullable(hidden.listFiles()))
+                .flatMap(Stream::of)
+                .toList();
     }
 
     @Test
@@ -102,7 +105,7 @@ class LauncherTest extends ShellTest {
         byte[] before = oldTable();
         Process replace = start("gyre encrypt big.csv --key client.key --out t.gyre --force");
         try {
-            while (temporaryFiles().stream().allMatch(file -> file.toFile().length() == 0)) {
+            while (temporaryFiles().stream().allMatch(file -> file.length() == 0)) {
                 assertThat(replace.waitFor(10, TimeUnit.MILLISECONDS)).isFalse();
             }
         } finally {
@@ -118,7 +121,13 @@ class LauncherTest extends ShellTest {
 
         Path table = folder.resolve("t.gyre");
         Outcome again = gyre(
-                "encrypt", folder.resolve("t.csv"), "--key", folder.resolve("client.key"), "--out", table, "--append");
+                "encrypt",
+                file("more.csv", "n\n7\n"),
+                "--key",
+                folder.resolve("client.key"),
+                "--out",
+                table,
+                "--append");
         assertThat(again.err()).contains("now has 2 rows");
     }
 

@@ -163,7 +163,7 @@ class ColumnTypesTest {
     @Tag("full")
     void scansAndSendsNoRows() throws IOException {
         StringBuilder csv = new StringBuilder("d,age,x,city\n");
-        for (int row = 0; row < 2_000; row++) {
+        for (int row = 0; row < 9_000; row++) { // more than the groups that could be, or sending the rows is cheaper
             LocalDate day = LocalDate.ofEpochDay(18_000 + row);
             csv.append("%s,%d,%d.25,c%d\n".formatted(day, row % 90, row * 37, row % 11));
         }
