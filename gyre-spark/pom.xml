@@ -77,6 +77,19 @@
               <silent>true</silent>
             </configuration>
           </execution>
+          <!-- Spark's libraries that Gyre uses too, and which Maven therefore does not count as provided. -->
+          <execution>
+            <id>spark-home-shared</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>commons-io,protobuf-java,snappy-java,zstd-jni</includeArtifactIds>
+              <outputDirectory>${gyre.sparkHome}/jars</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
