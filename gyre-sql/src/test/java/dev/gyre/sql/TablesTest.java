@@ -94,7 +94,7 @@ class TablesTest {
                 sum += id % 7 == 0 ? id : 0;
             }
         }
-        assertThat(Jvm.run(folder, "-Xmx64m", MillionRows.class.getName())).contains("[[" + sum + "]]");
+        assertThat(Jvm.run(folder, "-Xmx64m", MillionRows.class.getName())).contains("[[" + sum + "]]", "[[town 2]]");
         assertThat(Files.mismatch(folder.resolve("t.csv"), folder.resolve("back.csv")))
                 .isEqualTo(-1);
     }
@@ -110,6 +110,13 @@ class TablesTest {
                 Tables.query(List.of(table), "SELECT SUM(id) FROM t WHERE late", engine, Path.of("result"));
             }
             System.out.println(Tables.decrypt(Path.of("result"), key).toList());
+
+            QueryOptions lookup = QueryOptions.defaults().withMaxRows(2);
+            Tables.prepare(List.of(table), "SELECT city FROM t WHERE id = 777779", key, Path.of("query"), lookup);
+            try (Engine engine = Engine.open(key.serverKey())) {
+                Tables.query(List.of(table), Path.of("query"), engine, Path.of("found"), QueryOptions.defaults(), Progress.NONE);
+            }
+            System.out.println(Tables.decrypt(Path.of("found"), key).toList());
             try (Writer out = Files.newBufferedWriter(Path.of("back.csv"))) {
                 Tables.writeCsv(Tables.decrypt(table, key), out);
             }

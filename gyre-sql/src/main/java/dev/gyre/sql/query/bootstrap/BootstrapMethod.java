@@ -24,6 +24,7 @@ import dev.gyre.sql.query.plan.JoinedColumn;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.table.ColumnData;
+import dev.gyre.tfhe.plane.Planes;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -41,8 +42,11 @@ import org.jspecify.annotations.Nullable;
 /** Runs the row program over each partition, in runs that are short enough to deliver or to merge. */
 public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
 
-    /** A split grows until it has this many blocks to read, which is 48 MiB as they are stored. */
-    private static final long SPLIT_BLOCKS = 1 << 22;
+    /** A split grows until it has this much to read. */
+    private static final long SPLIT_BYTES = 48 << 20;
+
+    /** A block is stored as two planes. */
+    private static final long STORED_BLOCK_BYTES = 2L * Planes.WORD_BYTES;
 
     /** The most blocks that scans give one run, which is 256 MiB. */
     private static final int SCANNED_BLOCKS = 1 << 14;
@@ -132,13 +136,18 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
 
     @Override
     public long splitRows() {
+        return Math.min(Batch.USUAL_ROWS, SPLIT_BYTES / rowBytes());
+    }
+
+    @Override
+    public long rowBytes() {
         long blocks = storedColumns().stream()
                 .mapToLong(column -> table.column(column).blocks())
                 .sum();
         blocks += scans().stream()
                 .mapToLong(scan -> Math.ceilDiv(scan.planes(), 2))
                 .sum();
-        return Math.min(Batch.USUAL_ROWS, SPLIT_BLOCKS / Math.max(1, blocks));
+        return Math.max(1, blocks) * STORED_BLOCK_BYTES;
     }
 
     @Override

@@ -23,6 +23,9 @@ public interface Method<D> {
     /** The most rows that it wants in a split. A split is never less than a row group. */
     long splitRows();
 
+    /** About the bytes of the heap that each row of a split takes once it is {@linkplain #read read}. */
+    long rowBytes();
+
     /** The searches whose outputs it reads from {@link SplitRows#codes}. Each runs once for a file. */
     default List<DictionaryLookup> lookups() {
         return List.of();

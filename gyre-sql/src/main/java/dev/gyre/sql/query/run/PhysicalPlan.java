@@ -168,8 +168,11 @@ public final class PhysicalPlan {
                 : List.of();
     }
 
+    /** A split keeps to a sixteenth of the heap. No program depends on that, so machines with different heaps can share a query. */
     long splitRows() {
-        return methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS)
+        long wanted = methods.stream().mapToLong(Method::splitRows).min().orElse(Batch.USUAL_ROWS);
+        long rowBytes = methods.stream().mapToLong(Method::rowBytes).sum();
+        return Math.min(wanted, Runtime.getRuntime().maxMemory() / 16 / Math.max(1, rowBytes))
                 / ClearJoin.repeats(plan.joins());
     }
 

@@ -66,12 +66,7 @@ final class LookupMethod implements Method<SplitPlanes> {
         this.storedPlanes = storedPlanes;
         this.clearColumns = lowered.clearColumns();
         this.sums = 2 * context.constants().maxRows();
-        int planes = storedPlanes
-                + clearColumns.stream()
-                        .mapToInt(column -> column.range().bits())
-                        .sum();
-        this.splitRows =
-                Math.clamp(SPLIT_BYTES / Math.max(1, planes) / Planes.WORD_BYTES, Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
+        this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes(), Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
         this.scan = ScanCompiler.compile(
                 lowered.request(splitRows, List.of(RowMeasure.of(FewRows.MARK))),
                 SUMS_COST / Math.max(1, context.schema().bits()));
@@ -100,6 +95,13 @@ final class LookupMethod implements Method<SplitPlanes> {
     @Override
     public long splitRows() {
         return splitRows;
+    }
+
+    @Override
+    public long rowBytes() {
+        long clearPlanes =
+                clearColumns.stream().mapToLong(column -> column.range().bits()).sum();
+        return Math.max(1, storedPlanes + clearPlanes) * Planes.WORD_BYTES;
     }
 
     @Override

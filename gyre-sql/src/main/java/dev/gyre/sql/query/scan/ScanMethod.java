@@ -79,8 +79,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
                 .map(column -> context.schema().column(column).name())
                 .toList();
         this.storedPlanes = storedPlanes(plan, context, lowered.columns());
-        long rowBytes = Math.max(1L, storedPlanes) * Planes.WORD_BYTES * (context.publicKey() ? 2 : 1);
-        this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes, Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
+        this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes(), Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
         this.scan = lowered.compile(splitRows);
         lowered.columns().forEach(column -> maps.put(column, lowered.map(column, scan.layout())));
         this.blocks = context.blocksOnly() ? new TotalBlocks(plan, maps) : null;
@@ -171,10 +170,14 @@ public final class ScanMethod implements Method<SplitPlanes> {
         return blocks != null;
     }
 
-    /** A small heap takes shorter splits. The program is the same, so machines with different heaps can share a query. */
     @Override
     public long splitRows() {
-        return splitRows / Math.ceilDiv(16 * SPLIT_BYTES, Runtime.getRuntime().maxMemory());
+        return splitRows;
+    }
+
+    @Override
+    public long rowBytes() {
+        return Math.max(1L, storedPlanes) * Planes.WORD_BYTES * (context.publicKey() ? 2 : 1);
     }
 
     @Override
