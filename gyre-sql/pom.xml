@@ -36,7 +36,7 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>4.33.5</version>
+      <version>4.36.2</version>
     </dependency>
     <!-- Two of Parquet's compressions, which Hardwood leaves to its users. -->
     <dependency>

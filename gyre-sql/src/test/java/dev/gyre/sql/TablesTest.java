@@ -114,7 +114,13 @@ class TablesTest {
             QueryOptions lookup = QueryOptions.defaults().withMaxRows(2);
             Tables.prepare(List.of(table), "SELECT city FROM t WHERE id = 777779", key, Path.of("query"), lookup);
             try (Engine engine = Engine.open(key.serverKey())) {
-                Tables.query(List.of(table), Path.of("query"), engine, Path.of("found"), QueryOptions.defaults(), Progress.NONE);
+                Tables.query(
+                        List.of(table),
+                        Path.of("query"),
+                        engine,
+                        Path.of("found"),
+                        QueryOptions.defaults(),
+                        Progress.NONE);
             }
             System.out.println(Tables.decrypt(Path.of("found"), key).toList());
             try (Writer out = Files.newBufferedWriter(Path.of("back.csv"))) {
