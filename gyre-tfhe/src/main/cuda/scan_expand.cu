@@ -17,15 +17,18 @@ extern "C" __global__ void __launch_bounds__(kSpreadThreads) scan_twiddles(cplx*
 }
 
 // Adds up each leaf's planes, and divides by N, since every split multiplies by its number of children. Leaf i has
-// the summands from recipe[i] to recipe[i + 1], each a plane, its raise and its sign. Grid: one block a leaf.
+// the summands from recipe[i] to recipe[i + 1], each a plane, its raise and its sign. The roots are those of
+// the picked stripes or, if `planes_a_stripe` is 0, of the first. Grid: one block a root.
 extern "C" __global__ void __launch_bounds__(kSpreadThreads)
-    scan_roots(const int64_t* __restrict__ planes, const int32_t* __restrict__ recipe, const cplx* twiddles,
-               Node* __restrict__ roots) {
+    scan_roots(const int64_t* __restrict__ planes, const int32_t* __restrict__ picks, int planes_a_stripe,
+               const int32_t* __restrict__ recipe, int leaves, const cplx* twiddles, Node* __restrict__ roots) {
   __shared__ Spectrum tiles[2];
   const int thread = threadIdx.x, half = thread / 64;
   const ScanTransform transform(twiddles, thread);
   uint64_t sums[32] = {};
-  for (int at = recipe[blockIdx.x]; at < recipe[blockIdx.x + 1]; at += 3) {
+  const int leaf = blockIdx.x % leaves;
+  if (planes_a_stripe > 0) planes += int64_t(picks[blockIdx.x / leaves]) * planes_a_stripe * 2 * kN;
+  for (int at = recipe[leaf]; at < recipe[leaf + 1]; at += 3) {
     const int64_t* const words = planes + (2 * int64_t(recipe[at]) + half) * kN + thread % 64;
     const uint64_t factor = uint64_t(int64_t(recipe[at + 2])) << recipe[at + 1];
 #pragma unroll
@@ -43,7 +46,7 @@ extern "C" __global__ void __launch_bounds__(kSpreadThreads)
 
 constexpr int kSplitThreads = 2 * kSpreadThreads;
 
-// One depth of the tree. CudaExpansion.java writes it.
+// One depth of the tree. CudaSplits.java writes it.
 struct Stage {
   int nodes, leaves;
   int stride;        // a node's rows are at the multiples of this coefficient
@@ -51,6 +54,7 @@ struct Stage {
   int bits, levels;  // of the keyswitch
   int round_levels;  // how many levels fit in shared memory at a time; at most 6
   int ahead;         // how many nodes the card works on at a time
+  int picked;        // whether the subtrees to split are picked out of the input, and are not simply its first
 };
 
 // Image u of a node is the node under X -> X^(1 + u turn), switched back to the scan's secret. Image 0
@@ -59,9 +63,10 @@ struct Stage {
 template <int Radix>
 class Splitter {
  public:
-  DEV Splitter(const Stage& stage, const Node* in, const cplx* twiddles, Node* out)
+  DEV Splitter(const Stage& stage, const Node* in, const int32_t* picks, const cplx* twiddles, Node* out)
       : stage_(stage),
         in_(in),
+        picks_(picks),
         out_(out),
         thread_(threadIdx.x % kSpreadThreads),
         group_(threadIdx.x / kSpreadThreads),
@@ -87,17 +92,22 @@ class Splitter {
   // An odd count leaves the last block one node, which it works out twice.
   DEV int node(int which) const { return min(2 * blockIdx.x + which, stage_.nodes - 1); }
 
+  DEV const Node& input(int node) const {
+    return in_[stage_.picked ? picks_[node / stage_.leaves] * stage_.leaves + node % stage_.leaves : node];
+  }
+
   // Slot 0 has the mask's coefficients until the last digit is taken, and then the body. The digits follow it.
   DEV Spectrum* slots(int which) const { return &dynamic_shared<Spectrum>() + which * (stage_.round_levels + 1); }
 
   DEV void group_barrier() const { barrier_sync(1 + group_, kSpreadThreads); }
 
   DEV void reduce_mask(const ScanTransform& transform) const {
+    const Node& own = input(node(group_));
     cplx v[1][8];
 #pragma unroll
-    for (int k3 = 0; k3 < 8; k3++) v[0][k3] = load_once(in_[node(group_)][0] + transform.place(k3));
-    prefetch_line(in_[node(group_)][1] + 8 * thread_);
-    prefetch_line(in_[min(node(group_) + stage_.ahead, stage_.nodes - 1)][0] + 8 * thread_);
+    for (int k3 = 0; k3 < 8; k3++) v[0][k3] = load_once(own[0] + transform.place(k3));
+    prefetch_line(own[1] + 8 * thread_);
+    prefetch_line(input(min(node(group_) + stage_.ahead, stage_.nodes - 1))[0] + 8 * thread_);
     transform.start_backward(slots(group_), v);
     group_barrier();
     if (thread_ / 64 == group_) {  // the groups use different schedulers
@@ -126,8 +136,9 @@ class Splitter {
     }
     group_barrier();
     if (fetch_body) {
+      const cplx* const body = input(node(group_))[1];
 #pragma unroll
-      for (int i = thread_; i < thread_ + kHalf; i += kSpreadThreads) start_copy(*mask + i, in_[node(group_)][1] + i);
+      for (int i = thread_; i < thread_ + kHalf; i += kSpreadThreads) start_copy(*mask + i, body + i);
     }
     cplx v[Count][8];
     transform.finish_forward(digits, v);
@@ -219,6 +230,7 @@ class Splitter {
 
   const Stage& stage_;
   const Node* const in_;
+  const int32_t* const picks_;
   Node* const out_;
   const int thread_, group_;
   const cplx* const twiddles_;
@@ -226,14 +238,14 @@ class Splitter {
 
 // Splits roots in two, and takes them from the tables' secret to the scan's. Grid: one block for two nodes.
 extern "C" __global__ void __launch_bounds__(kSplitThreads, 1)
-    scan_split_roots(const __grid_constant__ Stage stage, const Node* in, const Spectrum* key, const cplx* twiddles,
-                     Node* out) {
-  Splitter<2>(stage, in, twiddles, out).run(key);
+    scan_split_roots(const __grid_constant__ Stage stage, const Node* in, const int32_t* picks, const Spectrum* key,
+                     const cplx* twiddles, Node* out) {
+  Splitter<2>(stage, in, picks, twiddles, out).run(key);
 }
 
 // Splits nodes in four. Grid: one block for two nodes.
 extern "C" __global__ void __launch_bounds__(kSplitThreads, 1)
-    scan_split(const __grid_constant__ Stage stage, const Node* in, const Spectrum* key, const cplx* twiddles,
-               Node* out) {
-  Splitter<4>(stage, in, twiddles, out).run(key);
+    scan_split(const __grid_constant__ Stage stage, const Node* in, const int32_t* picks, const Spectrum* key,
+               const cplx* twiddles, Node* out) {
+  Splitter<4>(stage, in, picks, twiddles, out).run(key);
 }

@@ -3,12 +3,11 @@
 // ScanCode.java writes the steps, as 32-bit words:
 //   an emit:   0, output, form
 //   a product: levels, register, 1 if high - low has no mask, the levels' scales as bytes, the forms high - low and
-//   low,
-//              the number of selectors, and for each its exponent and its leaf at each level
+//              low, the number of selectors, and for each its exponent and its leaf at each level
 //   a form:    the number of terms, and for each 2N times its register plus its exponent
-// A leaf is one of the row's own or, if negative, the complement of the number of a hidden one, which all rows share.
-// An exponent e stands for X^e, so those from N up negate. Register 0 is the clear 1. As many of the
-// next as fit are in shared memory, and the rest in global memory.
+// A leaf is one of the row's own, or one of partner p's plus (p + 1) 2^20, or the complement of the number of a hidden
+// one, which all rows share. An exponent e stands for X^e, so those from N up negate. Register 0 is the clear 1. As
+// many of the next as fit are in shared memory, and the rest in global memory.
 #include "scan_transform.cuh"
 
 using Accumulator = uint32_t[2][kN];
@@ -30,6 +29,17 @@ struct ClearOne {
 };
 __device__ const ClearOne clear_one;
 
+// Where one row's leaves are.
+struct Leaves {
+  const Spectrum *own, *hidden, *joined;
+  const int32_t* partners;  // for each, the place of its first leaf among the joined ones
+
+  DEV const Spectrum* operator[](int leaf) const {
+    if (leaf < 0) return hidden + 2 * ~leaf;
+    return leaf < 1 << 20 ? own + 2 * leaf : joined + 2 * size_t(partners[(leaf >> 20) - 1] + leaf % (1 << 20));
+  }
+};
+
 class Row {
  public:
   DEV Row(const cplx* twiddles, const Spectrum* square_key, int near_registers, Accumulator* far)
@@ -49,7 +59,7 @@ class Row {
   }
 
   // Returns the next step.
-  DEV const int32_t* product(const int32_t* step, const Spectrum* leaves, const Spectrum* hidden) const {
+  DEV const int32_t* product(const int32_t* step, const Leaves& leaves) const {
     const int levels = step[0];
     const int32_t *const low = after_form(step + 4), *const selectors = after_form(low);
     cplx square[1][8] = {}, result[2][8] = {};  // the phase is result's, plus square times the secret's square
@@ -64,7 +74,7 @@ class Row {
     }
 #pragma unroll 1
     for (int level = 0, done = 0; level < levels; level++) {
-      fetch_multiplier(selectors, levels, level, leaves, hidden);
+      fetch_multiplier(selectors, levels, level, leaves);
       const int scale = step[3] >> 8 * level & 255, drop = 31 - (scale - done);
       auto digit = [&](uint32_t word) { return double(((int32_t(word << done) >> drop) + 1) >> 1); };
       if (level > 0) __syncthreads();
@@ -142,13 +152,9 @@ class Row {
   }
 
   // Puts the sum of the selectors' leaves in `factor`. One plain leaf arrives while the digits are transformed.
-  DEV void fetch_multiplier(const int32_t* selectors, int levels, int level, const Spectrum* leaves,
-                            const Spectrum* hidden) const {
+  DEV void fetch_multiplier(const int32_t* selectors, int levels, int level, const Leaves& leaves) const {
     const int count = *selectors++;
-    auto leaf = [&](int i, int level) {
-      const int index = selectors[i * (1 + levels) + 1 + level];
-      return index < 0 ? hidden + 2 * ~index : leaves + 2 * index;
-    };
+    auto leaf = [&](int i, int level) { return leaves[selectors[i * (1 + levels) + 1 + level]]; };
     if (count == 1 && *selectors == 0) return fetch(leaf(0, level));
     for (int ahead = level == 0 ? 0 : level + 1; ahead < min(levels, level + 2); ahead++)
       for (int i = 0; i < 2 * count; i++) prefetch_line(leaf(i / 2, ahead)[i % 2] + 8 * threadIdx.x);
@@ -157,11 +163,12 @@ class Row {
       cplx sum[4][2] = {};
 #pragma unroll 1
       for (int i = 0; i < count; i++) {
+        const Spectrum* const summand = leaf(i, level);
         cplx values[4][2], shifts[4];
 #pragma unroll
         for (int k = 0; k < 4; k++) {
           const int place = transform_.place(from + k);
-          values[k][0] = load_once(leaf(i, level)[0] + place), values[k][1] = load_once(leaf(i, level)[1] + place);
+          values[k][0] = load_once(summand[0] + place), values[k][1] = load_once(summand[1] + place);
           shifts[k] = power_of_z(selectors[i * (1 + levels)] * point_at(place));
         }
 #pragma unroll
@@ -202,8 +209,9 @@ class Row {
 // accumulators of its own in `far`. Grid: any number of blocks.
 extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
     scan_rows(const int32_t* __restrict__ code, int steps, const Spectrum* __restrict__ leaves, int leaves_a_row,
-              const Spectrum* __restrict__ hidden, const int32_t* __restrict__ placements, int rows,
-              const Spectrum* __restrict__ square_key, const cplx* __restrict__ twiddles, int near_registers,
+              const Spectrum* __restrict__ hidden, const Spectrum* __restrict__ joined,
+              const int32_t* __restrict__ partners, int partners_a_row, const int32_t* __restrict__ placements,
+              int rows, const Spectrum* __restrict__ square_key, const cplx* __restrict__ twiddles, int near_registers,
               Accumulator* far, int far_registers, Accumulator* totals, int64_t slots, int outputs) {
   const Row row(twiddles, square_key, near_registers, far + size_t(blockIdx.x) * far_registers);
   for (int r = blockIdx.x; r < rows; r += gridDim.x) {
@@ -216,7 +224,8 @@ extern "C" __global__ void __launch_bounds__(kSpreadThreads, 2)
         row.emit(step + 2, placements[2 * r + 1] & (kN - 1), totals[size_t(slot) * outputs + step[1]]);
         step = Row::after_form(step + 2);
       } else {
-        step = row.product(step, leaves + size_t(r) * leaves_a_row * 2, hidden);
+        step =
+            row.product(step, {leaves + size_t(r) * leaves_a_row * 2, hidden, joined, partners + r * partners_a_row});
       }
     }
   }

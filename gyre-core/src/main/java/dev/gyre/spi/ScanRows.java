@@ -12,9 +12,18 @@ import java.util.Objects;
  * @param planes one for each plane of the program. All hold these rows, from the start of a stripe.
  * @param placements a slot and a shift for each row, as in {@link ScanBatch}
  * @param hidden the query's constants, which are the same for all the rows of one scan
+ * @param partners one for each of the program's joined tables
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record ScanRows(int rows, List<Source> planes, int[] placements, HiddenBits hidden) {
+public record ScanRows(int rows, List<Source> planes, int[] placements, HiddenBits hidden, List<Partners> partners) {
+    /**
+     * What the rows read of a joined table.
+     *
+     * @param groups all that table's rows, in pieces that each start a stripe. A piece has a source for each plane
+     * @param rows [row][partner]: its number, counted through the pieces. A row that is left out may have any
+     */
+    public record Partners(List<List<Source>> groups, int[] rows) {}
+
     /** One of the planes of a column, which may be stored or clear. */
     public record Source(Planes planes, int index) {
         public Source {
@@ -22,7 +31,13 @@ public record ScanRows(int rows, List<Source> planes, int[] placements, HiddenBi
         }
     }
 
+    /** Rows for a program that reads no other table. */
+    public ScanRows(int rows, List<Source> planes, int[] placements, HiddenBits hidden) {
+        this(rows, planes, placements, hidden, List.of());
+    }
+
     public ScanRows {
+        partners = List.copyOf(partners);
         planes = List.copyOf(planes);
         if (placements.length != 2L * rows
                 || planes.stream()

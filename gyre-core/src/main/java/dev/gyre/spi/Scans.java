@@ -63,11 +63,24 @@ public final class Scans {
      * The most memory that {@link #run} takes on one device, beside the key. It throws as that would.
      *
      * @param storedPlanes the planes of the columns that it reads, used or not
+     * @param joinedPlanes the same, for all the stripes of joined tables that any 2,048 neighbouring rows read
      * @param blockSlots the most slots that any 2,048 neighbouring rows go to
      */
     public static long peakBytes(
-            Engine engine, ScanProgram program, int storedPlanes, long rows, int slots, int blockSlots) {
-        var workload = new ScanWorkload(program, storedPlanes, (int) Math.min(rows, N), slots, blockSlots);
+            Engine engine,
+            ScanProgram program,
+            int storedPlanes,
+            int joinedPlanes,
+            long rows,
+            int slots,
+            int blockSlots) {
+        var workload = new ScanWorkload(
+                program,
+                Math.addExact(storedPlanes, joinedPlanes),
+                joinedPlanes,
+                (int) Math.min(rows, N),
+                slots,
+                blockSlots);
         return Partition.spread(
                         workload,
                         Math.ceilDiv(rows, N),

@@ -12,10 +12,14 @@ import java.util.function.IntToDoubleFunction;
 /**
  * A bound by frequency, with one number for each arc of the upper half of the unit circle. For a noise e it bounds the
  * arc's mean of E |e(z)|^2 / N, and for a factor m the arc's largest |m(z)|^2. It is immutable.
+ *
+ * <p>A noise also carries its {@linkplain PartnerNoise shares}, which have one bound for all frequencies.
  */
 final class ArcVariance {
     /** A number from {@code least} to {@code most}, times X^shift. */
     record Coefficient(int shift, double least, double most) {}
+
+    private static final double[] NO_SHARES = {};
 
     static final ArcVariance ZERO = flat(0);
 
@@ -24,8 +28,24 @@ final class ArcVariance {
 
     private final double[] arcs;
 
-    private ArcVariance(double[] arcs) {
+    /** Empty if all are zero. */
+    private final double[] shares;
+
+    private ArcVariance(double[] arcs, double[] shares) {
         this.arcs = arcs;
+        this.shares = shares;
+    }
+
+    private ArcVariance(double[] arcs) {
+        this(arcs, NO_SHARES);
+    }
+
+    ArcVariance withShares(double[] shares) {
+        return new ArcVariance(arcs, shares);
+    }
+
+    double[] shares() {
+        return shares;
     }
 
     static ArcVariance flat(double variance) {
@@ -67,21 +87,27 @@ final class ArcVariance {
 
     /** Of the sum of two uncorrelated noises. */
     ArcVariance plus(ArcVariance other) {
-        return with(other, Double::sum);
+        return with(other, Double::sum, Double::sum);
     }
 
-    /** Of the sum of any two noises: their deviations add. */
+    /** Of the sum of any two noises: their deviations add. For the shares, (x + y)^2 is at most (1 + t) x^2 + (1 + 1/t) y^2. */
     ArcVariance plusInStep(ArcVariance other) {
-        return this == ZERO ? other : with(other, (a, b) -> a + b + 2 * Math.sqrt(a * b));
+        if (this == ZERO) return other;
+        double mine = largest(shares), theirs = largest(other.shares), t = Math.sqrt(theirs / mine);
+        return with(
+                other,
+                (a, b) -> a + b + 2 * Math.sqrt(a * b),
+                mine == 0 || theirs == 0 ? Double::sum : (a, b) -> (1 + t) * a + (1 + 1 / t) * b);
     }
 
     /** Of either noise. */
     ArcVariance or(ArcVariance other) {
-        return with(other, Math::max);
+        return with(other, Math::max, Math::max);
     }
 
     ArcVariance times(ArcVariance gain) {
-        return with(gain, (a, b) -> a * b);
+        double most = largest(gain.arcs);
+        return with(gain, (a, b) -> a * b, (share, _) -> share * most);
     }
 
     ArcVariance times(double gain) {
@@ -95,9 +121,21 @@ final class ArcVariance {
         return sum / ARCS;
     }
 
-    private ArcVariance with(ArcVariance other, DoubleBinaryOperator operator) {
+    private static double largest(double[] values) {
+        double most = 0;
+        for (double value : values) most = Math.max(most, value);
+        return most;
+    }
+
+    private ArcVariance with(ArcVariance other, DoubleBinaryOperator operator, DoubleBinaryOperator onShares) {
         double[] result = new double[ARCS];
         for (int arc = 0; arc < ARCS; arc++) result[arc] = operator.applyAsDouble(arcs[arc], other.arcs[arc]);
-        return new ArcVariance(result);
+        int count = Math.max(shares.length, other.shares.length);
+        double[] both = count == 0 ? NO_SHARES : new double[count];
+        for (int i = 0; i < count; i++) {
+            both[i] = onShares.applyAsDouble(
+                    shares.length == 0 ? 0 : shares[i], other.shares.length == 0 ? 0 : other.shares[i]);
+        }
+        return new ArcVariance(result, both);
     }
 }

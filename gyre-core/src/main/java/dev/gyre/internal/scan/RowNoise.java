@@ -91,6 +91,7 @@ final class RowNoise {
 
     private final ScanProgram program;
     private final ScanNoise.Setting setting;
+    private final PartnerNoise partners;
     private final Map<NoiseSource, Double> sizes = new EnumMap<>(NoiseSource.class);
     private final Map<List<Coefficient>, ArcVariance> gains = new HashMap<>();
 
@@ -111,6 +112,7 @@ final class RowNoise {
     RowNoise(ScanProgram program, ScanNoise.Setting setting, Set<NoiseSource> sources) {
         this.program = program;
         this.setting = setting;
+        this.partners = new PartnerNoise(program);
         for (NoiseSource source : NoiseSource.values()) sizes.put(source, sources.contains(source) ? source.size() : 0);
         writers = new int[program.registers()];
         Arrays.fill(writers, Integer.MIN_VALUE);
@@ -147,11 +149,11 @@ final class RowNoise {
         boolean pair = index + 1 < program.steps().size()
                 && program.steps().get(index + 1) instanceof ScanStep.Product second
                 && first.by().stream().map(this::range).toList().equals(BIT)
-                && isOwn(x)
+                && isStored(x)
                 && second.by().size() == 2
                 && second.by().getFirst().hidden()
                 && range(second.by().getFirst()).equals(BIT.getFirst())
-                && second.by().getLast().equals(new Selector(x.leaves(), 0, !x.negative()))
+                && second.by().getLast().equals(new Selector(x.leaves(), 0, !x.negative(), x.table(), x.partner()))
                 && second.low().terms().stream().noneMatch(term -> term.register() == first.to())
                 && collect(second.high(), second.low().plus(LinearForm.of(first.to())))
                         .steps
@@ -162,10 +164,13 @@ final class RowNoise {
         return new Sides(noise(collect(t, LinearForm.ZERO)), product(index, first, new Sides(less, greater)));
     }
 
-    /** Whether a selector is encrypted, and differs from row to row. */
-    private boolean isOwn(Selector selector) {
-        return planes(selector, 0).stream()
-                .anyMatch(raised -> !setting.clearPlanes().contains(raised.plane()));
+    /** Whether a selector is encrypted, and belongs to the row or to a partner. {@link PartnerNoise} tells those apart. */
+    private boolean isStored(Selector selector) {
+        return planes(selector, 0).stream().anyMatch(raised -> isEncrypted(selector, raised));
+    }
+
+    private boolean isEncrypted(Selector selector, Leaf.Raised raised) {
+        return selector.joined() || !setting.clearPlanes().contains(raised.plane());
     }
 
     /** @param sides if the product is known to be a choice, in effect, between values with these noises */
@@ -183,7 +188,7 @@ final class RowNoise {
         // A hidden bit times what rows share would give them one noise, which adds up in step. No such program passes.
         boolean ownDigits = difference.steps.tailMap(0).keySet().stream().anyMatch(ownMasks::get);
         boolean hidden = product.by().stream().anyMatch(Selector::hidden);
-        ownMasks.set(index, ownDigits || product.by().stream().anyMatch(this::isOwn));
+        ownMasks.set(index, ownDigits || product.by().stream().anyMatch(this::isStored));
         if (hidden && !ownDigits) return new Noise(ArcVariance.flat(1), DigitBias.ZERO, 0, false);
 
         // What the product adds. A difference that clear selectors went into may be a ciphertext or clear.
@@ -222,7 +227,7 @@ final class RowNoise {
             gated.put(index, new Gated(whole, add.apply(low.variance.or(high.variance), rounded)));
         }
 
-        if (hidden || product.by().stream().anyMatch(this::isOwn)) {
+        if (hidden || product.by().stream().anyMatch(this::isStored)) {
             // It has a new mask, unless the two sides were the same.
             return new Noise(variance, bias, steered ? Math.min(low.ones, high.ones) : 0, steered);
         }
@@ -238,9 +243,9 @@ final class RowNoise {
         Exposure exposure = exposure(product, product.by(), 0);
         double leaves = size(NoiseSource.LEAF) * PHASE + size(NoiseSource.TRANSFORM) * SQUARED_PHASE;
         double square = Math.scalb(SECRET * SQUARED_PHASE, -2 * ScanKey.SQUARE_BITS);
-        return ArcVariance.flat((exposure.leaves * leaves + exposure.planes * PHASE) / 12
-                + size(NoiseSource.RELINEARISATION)
-                + size(NoiseSource.ROUNDING) * square);
+        double exposed = (exposure.leaves * leaves + exposure.planes * PHASE) / 12;
+        return ArcVariance.flat(exposed + size(NoiseSource.RELINEARISATION) + size(NoiseSource.ROUNDING) * square)
+                .withShares(partners.shares(product, exposed));
     }
 
     /** What it adds if they are those of so many shifts of the clear 1. */
@@ -275,12 +280,16 @@ final class RowNoise {
             for (Selector selector : by) {
                 leaves.merge(selector.leaves().get(level), selector.hidden() ? base * HIDDEN_LEAF : base, Double::sum);
                 for (Leaf.Raised raised : planes(selector, level)) {
-                    if (setting.clearPlanes().contains(raised.plane())) continue;
+                    if (!isEncrypted(selector, raised)) continue;
                     planes.merge(raised.plane(), Math.scalb(base, raised.raise()), Double::sum);
                 }
             }
         }
-        double plane = size(setting.publicPlanes() ? NoiseSource.PUBLIC_PLANE : NoiseSource.PLANE);
+        boolean underPublicKey = by.stream()
+                .anyMatch(selector -> selector.joined()
+                        ? setting.publicTables().contains(selector.table())
+                        : setting.publicPlanes() && !selector.hidden());
+        double plane = size(underPublicKey ? NoiseSource.PUBLIC_PLANE : NoiseSource.PLANE);
         return new Exposure(squares(leaves), plane * squares(planes));
     }
 
@@ -352,9 +361,7 @@ final class RowNoise {
     }
 
     private List<Leaf.Raised> planes(Selector selector, int level) {
-        return selector.hidden()
-                ? List.of()
-                : program.leaves().get(selector.leaves().get(level)).planes();
+        return selector.hidden() ? List.of() : program.leaf(selector, level).planes();
     }
 
     private Noise result(int step) {

@@ -2,6 +2,7 @@ package dev.gyre.internal.scan;
 
 import static dev.gyre.runtime.ElementType.INT;
 import static dev.gyre.runtime.ElementType.LONG;
+import static dev.gyre.tfhe.scan.ScanBatch.PLANE_WORDS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.gyre.Progress;
@@ -42,8 +43,11 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
     private final HiddenBits hidden;
 
     private ScanJob(ScanProgram program, List<ScanRows> rows, int slots) {
-        if (rows.stream().anyMatch(some -> some.planes().size() != program.planes())) {
-            throw new IllegalArgumentException("the rows do not have the program's " + program.planes() + " planes");
+        if (rows.stream()
+                .anyMatch(some -> some.planes().size() != program.planes()
+                        || some.partners().size() != program.joined().size())) {
+            throw new IllegalArgumentException(
+                    "the rows do not have the program's " + program.planes() + " planes, or its partners");
         }
         this.program = program;
         hidden = rows.isEmpty() ? HiddenBits.NONE : rows.getFirst().hidden();
@@ -51,11 +55,15 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
             throw new IllegalArgumentException("the rows of one scan have different hidden bits");
         }
         blocks = rows.stream()
-                .flatMap(some -> StoredBlock.of(some, slots).stream())
+                .flatMap(some -> StoredBlock.of(some, program.joined(), slots).stream())
                 .toList();
-        workload =
-                new ScanWorkload(program, most(StoredBlock::storedPlanes), most(StoredBlock::rows), slots, most(block ->
-                        (int) block.slots().count()));
+        workload = new ScanWorkload(
+                program,
+                most(StoredBlock::storedPlanes),
+                most(StoredBlock::joinedPlanes),
+                most(StoredBlock::rows),
+                slots,
+                most(block -> (int) block.slots().count()));
     }
 
     /** Checks, plans and runs. Progress counts rows. */
@@ -135,36 +143,54 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
 
     /**
      * Some blocks, and the slots that they use, which the device numbers from 0. The payload is a word for each row's
-     * placement, and then each block's own.
+     * placement, and then each stripe's own: first the blocks', and then those of their partners. The planes have that order too.
      */
     @SuppressWarnings("ArrayRecordComponent")
     private record BlockChunk(ScanProgram program, HiddenBits hidden, List<StoredBlock> blocks, int[] slots) {
         long payloadWords() {
-            return rows() + blocks.stream().mapToLong(StoredBlock::payloadWords).sum();
+            return rows()
+                    + stripes().stream().mapToLong(StoredStripe::payloadWords).sum();
         }
 
         void writePayload(MemorySegment payload) {
-            long row = 0, word = rows();
+            long word = 0;
             for (StoredBlock block : blocks) {
-                MemorySegment.copy(block.placements(slots), 0, payload, JAVA_INT, LONG.bytes(row), 2 * block.rows());
-                block.writePayload(payload.asSlice(LONG.bytes(word)));
-                row += block.rows();
-                word += block.payloadWords();
+                MemorySegment.copy(block.placements(slots), 0, payload, JAVA_INT, LONG.bytes(word), 2 * block.rows());
+                word += block.rows();
+            }
+            for (StoredStripe stripe : stripes()) {
+                stripe.writePayload(payload.asSlice(LONG.bytes(word)));
+                word += stripe.payloadWords();
             }
         }
 
         void queue(DeviceContext device, Stream stream, Span<Long> payload, Span<Long> planes, Span<Integer> totals) {
-            long from = rows(), to = 0, words = planes.count() / blocks.size();
-            for (StoredBlock block : blocks) {
-                Span<Long> stored = payload.slice(from, block.payloadWords());
-                block.expand(device.backend().planes(), stream, stored, planes.slice(to, words));
+            long from = rows(), to = 0;
+            for (StoredStripe stripe : stripes()) {
+                Span<Long> stored = payload.slice(from, stripe.payloadWords());
+                Span<Long> whole = planes.slice(to, (long) stripe.planes() * PLANE_WORDS);
+                stripe.expand(device.backend().planes(), stream, stored, whole);
                 from += stored.count();
-                to += words;
+                to += whole.count();
+            }
+            Span<Long> own = planes.slice(0, (long) blocks.size() * program.planes() * PLANE_WORDS);
+            List<ScanBatch.Partners> partners = new ArrayList<>();
+            to = own.count();
+            for (StoredBlock block : blocks) {
+                partners.addAll(block.partners(planes.slice(to, planes.count() - to)));
+                to += (long) block.joinedPlanes() * PLANE_WORDS;
             }
             List<Integer> rows = blocks.stream().map(StoredBlock::rows).toList();
-            var batch = new ScanBatch(
-                    program, rows, planes, payload.slice(0, rows()).as(INT), totals, hidden);
+            var batch =
+                    new ScanBatch(program, rows, own, payload.slice(0, rows()).as(INT), totals, hidden, partners);
             ScanningKey.kernels(device.backend(), device.key()).run(stream, batch);
+        }
+
+        private List<StoredStripe> stripes() {
+            List<StoredStripe> stripes =
+                    new ArrayList<>(blocks.stream().map(StoredBlock::own).toList());
+            blocks.forEach(block -> block.joined().forEach(stripes::add));
+            return stripes;
         }
 
         void addTotals(MemorySegment bytes, Map<Integer, Total> sums) {

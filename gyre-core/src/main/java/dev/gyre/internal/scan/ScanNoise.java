@@ -16,18 +16,27 @@ import java.util.Set;
  *
  * @param variance the most that one row adds to the variance of any of those
  * @param bias the most that one row adds to its mean
+ * @param shared the most of a row's variance that one Gaussian carries, of those that all rows may get from a partner
+ * @param inStep whether rows that share a partner may have one and the same noise
  */
-public record ScanNoise(Setting setting, double variance, double bias) {
+public record ScanNoise(Setting setting, double variance, double bias, double shared, boolean inStep) {
     /**
      * What the noise depends on besides the program.
      *
-     * @param publicPlanes whether the encrypted planes were made with a public key
+     * @param publicPlanes whether the rows' own encrypted planes were made with a public key
+     * @param publicTables the program's joined tables of which that is so
      * @param clearPlanes the program's planes that the server makes from clear values
      * @param repeats how often one stored row may enter one total; each time counts as a row
      * @param totals at least as many as the query will have
      * @param asBlocks whether totals are turned into blocks
      */
-    public record Setting(boolean publicPlanes, Set<Integer> clearPlanes, int repeats, long totals, boolean asBlocks) {}
+    public record Setting(
+            boolean publicPlanes,
+            Set<Integer> publicTables,
+            Set<Integer> clearPlanes,
+            int repeats,
+            long totals,
+            boolean asBlocks) {}
 
     private static final int FAILURE_BITS = 128;
 
@@ -40,15 +49,18 @@ public record ScanNoise(Setting setting, double variance, double bias) {
 
     /** Tests leave sources out, to show that their measurements would notice. */
     static ScanNoise of(ScanProgram program, Setting setting, Set<NoiseSource> sources) {
-        double variance = 0, bias = 0;
+        PartnerNoise partners = new PartnerNoise(program);
+        double variance = 0, bias = 0, shared = 0;
         for (RowNoise.Noise output : new RowNoise(program, setting, sources).outputs()) {
             ArcVariance read =
                     setting.asBlocks ? output.variance() : output.variance().times(ArcVariance.TO_DIGITS);
             variance = Math.max(variance, read.mean());
+            shared = Math.max(shared, partners.peak(read.shares()));
             bias = Math.max(bias, output.bias().largest());
         }
         // A row that enters k times adds k^2 times its variance.
-        return new ScanNoise(setting, variance * setting.repeats, bias);
+        boolean inStep = !program.joined().isEmpty() && !partners.masksAreOwn(setting.clearPlanes);
+        return new ScanNoise(setting, variance * setting.repeats, bias, shared * setting.repeats, inStep);
     }
 
     /** The most rows that one total may hold; 0 if the program is too noisy for any. */
@@ -74,11 +86,14 @@ public record ScanNoise(Setting setting, double variance, double bias) {
     /**
      * The error that no total of so many rows reaches. Noise is a sum of products of two Gaussians, whose tails are
      * heavier than a Gaussian's. As no one leaf's noise carries more than a row's variance, they are within those of a
-     * Gaussian with sigmas^2 more rows.
+     * Gaussian with sigmas^2 more rows. A partner's leaf carries its share of every row. Rows that are in step are bounded one by one.
      */
     private double error(long rows, double stored) {
         double sigmasSquared = 2 * (FAILURE_BITS * Math.log(2) + Math.log(2.0 * N * setting.totals));
         double closing = setting.asBlocks ? stored + FieldKernels.ADDED_VARIANCE : 5 * stored;
-        return bias * rows + Math.sqrt(sigmasSquared * (variance * (rows + sigmasSquared * setting.repeats) + closing));
+        double spread = inStep
+                ? variance * (1 + sigmasSquared) * rows * rows
+                : variance * (rows + sigmasSquared * setting.repeats) + sigmasSquared * shared * rows;
+        return bias * rows + Math.sqrt(sigmasSquared * (spread + closing));
     }
 }

@@ -15,11 +15,13 @@ import java.util.Set;
  * What a scan needs, from its sizes alone. It is cut between blocks, so to the scheduler a block is a row, and a unit of
  * cost. A device holds only the totals that the chunk at hand adds to.
  *
- * @param storedPlanes the planes of the columns that it reads, used or not
+ * @param storedPlanes the planes of the columns that a block reads, used or not, in all its stripes
+ * @param joinedPlanes those that it uses of joined tables' stripes
  * @param blockRows the most rows in a block
  * @param blockSlots the most slots that one block's rows go to
  */
-public record ScanWorkload(ScanProgram program, int storedPlanes, int blockRows, int slots, int blockSlots)
+public record ScanWorkload(
+        ScanProgram program, int storedPlanes, int joinedPlanes, int blockRows, int slots, int blockSlots)
         implements Workload {
     /** A tenth of a second's work for a GPU, which hides the next chunk's upload. A CPU takes seconds for one block. */
     private static final int GPU_CHUNK = 16;
@@ -56,14 +58,15 @@ public record ScanWorkload(ScanProgram program, int storedPlanes, int blockRows,
         return device.capacity().gpu() ? GPU_CHUNK : 1;
     }
 
-    /** A GPU's kernels are fastest with room for the leaves of some hundreds of rows. */
+    /** A GPU's kernels are fastest with room for the leaves of some hundreds of rows, and of their partners. */
     @Override
     public long chunkBytes(DeviceContext device) {
-        return Math.max(device.capacity().chunkBytes(), device.capacity().gpu() ? 3L << 30 : 0);
+        long gibibytes = program.joined().isEmpty() ? 3 : 4;
+        return Math.max(device.capacity().chunkBytes(), device.capacity().gpu() ? gibibytes << 30 : 0);
     }
 
     long planeWords(long blocks) {
-        return blocks * program.planes() * ScanBatch.PLANE_WORDS;
+        return blocks * (program.planes() + joinedPlanes) * ScanBatch.PLANE_WORDS;
     }
 
     long totalWords(long slots) {

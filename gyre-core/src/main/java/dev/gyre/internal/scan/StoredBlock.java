@@ -1,36 +1,37 @@
 package dev.gyre.internal.scan;
 
-import static dev.gyre.runtime.ElementType.LONG;
 import static dev.gyre.tfhe.ring.Ring.N;
+import static java.util.Objects.requireNonNull;
 
-import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.Span;
-import dev.gyre.runtime.Stream;
 import dev.gyre.spi.ScanRows;
-import dev.gyre.tfhe.plane.PlaneKernels;
 import dev.gyre.tfhe.plane.Planes;
+import dev.gyre.tfhe.scan.JoinedLeaves;
 import dev.gyre.tfhe.scan.ScanBatch;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** One stripe of a scan's rows, in the stored form, which is its payload: each of its columns in turn. */
+/** One stripe of a scan's rows, with the stripes of joined tables in which their partners lie. */
 final class StoredBlock {
-    /** So many neighbouring planes of a column are the program's, from plane {@code to} on. */
-    private record PlaneRun(int column, int from, int to, int count) {}
+    /** @param rows as in {@link ScanBatch.Partners}, counted through these stripes */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Reached(List<StoredStripe> stripes, int[] rows) {}
 
-    private final List<Planes> columns;
-    private final List<PlaneRun> runs;
+    private final StoredStripe own;
+    private final List<Reached> joined = new ArrayList<>();
     private final int[] placements;
     private final int first, rows;
     private final int[] slots;
 
-    private StoredBlock(List<Planes> columns, List<PlaneRun> runs, int[] placements, int first, int rows, int slots) {
-        this.columns = columns.stream().map(column -> column.slice(first, rows)).toList();
-        this.runs = runs;
-        this.placements = placements;
+    private StoredBlock(ScanRows all, List<JoinedStripes> tables, int first, int rows, int slots) {
+        this.own = new StoredStripe(all.planes(), first, rows);
+        this.placements = all.placements();
         this.first = first;
         this.rows = rows;
         // Every placement is checked here, since a GPU would not.
@@ -43,31 +44,38 @@ final class StoredBlock {
             }
         }
         this.slots = Arrays.stream(used, 0, count).sorted().distinct().toArray();
+        tables.forEach(table -> joined.add(reach(table)));
     }
 
     /** The stripes that have a placed row, each without the rows after its last such. */
-    static List<StoredBlock> of(ScanRows rows, int slots) {
-        List<Planes> columns =
-                rows.planes().stream().map(ScanRows.Source::planes).distinct().toList();
-        List<PlaneRun> runs = new ArrayList<>();
-        for (int plane = 0; plane < rows.planes().size(); plane++) {
-            ScanRows.Source source = rows.planes().get(plane);
-            var run = new PlaneRun(columns.indexOf(source.planes()), source.index(), plane, 1);
-            if (plane > 0
-                    && runs.getLast().column == run.column
-                    && runs.getLast().from + runs.getLast().count == run.from) {
-                PlaneRun last = runs.removeLast();
-                run = new PlaneRun(last.column, last.from, last.to, last.count + 1);
-            }
-            runs.add(run);
-        }
+    static List<StoredBlock> of(ScanRows rows, List<JoinedLeaves> read, int slots) {
+        List<JoinedStripes> tables = IntStream.range(0, read.size())
+                .mapToObj(table -> new JoinedStripes(
+                        rows.partners().get(table), read.get(table).partners()))
+                .toList();
         List<StoredBlock> blocks = new ArrayList<>();
         for (int from = 0; from < rows.rows(); from += N) {
             int to = Math.min(from + N, rows.rows());
             while (to > from && rows.placements()[2 * to - 2] == ScanBatch.LEFT_OUT) to--;
-            if (to > from) blocks.add(new StoredBlock(columns, runs, rows.placements(), from, to - from, slots));
+            if (to > from) blocks.add(new StoredBlock(rows, tables, from, to - from, slots));
         }
         return blocks;
+    }
+
+    private Reached reach(JoinedStripes table) {
+        int[] partners = Arrays.copyOfRange(table.partners.rows(), first * table.each, (first + rows) * table.each);
+        Map<Integer, Integer> places = new TreeMap<>();
+        for (int i = 0; i < partners.length; i++) {
+            if (placements[2 * (first + i / table.each)] == ScanBatch.LEFT_OUT) {
+                partners[i] = ScanBatch.LEFT_OUT;
+                continue;
+            }
+            int start = table.stripeOf(partners[i]);
+            partners[i] += N * places.computeIfAbsent(start, _ -> places.size()) - start;
+        }
+        StoredStripe[] stripes = new StoredStripe[places.size()];
+        places.forEach((start, place) -> stripes[place] = table.stripe(start));
+        return new Reached(List.of(stripes), partners);
     }
 
     int rows() {
@@ -79,13 +87,36 @@ final class StoredBlock {
         return Arrays.stream(slots);
     }
 
-    /** The planes of all its columns, used or not. */
-    int storedPlanes() {
-        return columns.stream().mapToInt(Planes::count).sum();
+    StoredStripe own() {
+        return own;
     }
 
-    long payloadWords() {
-        return columns.stream().mapToLong(Planes::payloadWords).sum();
+    /** The stripes of each joined table in turn. */
+    Stream<StoredStripe> joined() {
+        return joined.stream().flatMap(table -> table.stripes().stream());
+    }
+
+    /** The planes of all its stripes' columns, used or not. */
+    int storedPlanes() {
+        return own.storedPlanes()
+                + joined().mapToInt(StoredStripe::storedPlanes).reduce(0, Math::addExact);
+    }
+
+    int joinedPlanes() {
+        return joined().mapToInt(StoredStripe::planes).reduce(0, Math::addExact);
+    }
+
+    /** What the kernels need of its partners, if the planes of its {@link #joined} stripes are at the start of these. */
+    List<ScanBatch.Partners> partners(Span<Long> planes) {
+        List<ScanBatch.Partners> partners = new ArrayList<>();
+        long at = 0;
+        for (Reached table : joined) {
+            long words = (long) Planes.WORDS
+                    * table.stripes().stream().mapToInt(StoredStripe::planes).sum();
+            partners.add(new ScanBatch.Partners(planes.slice(at, words), table.rows()));
+            at += words;
+        }
+        return partners;
     }
 
     /** The placements, with each slot replaced by its index in an increasing array. */
@@ -97,36 +128,35 @@ final class StoredBlock {
         return renumbered;
     }
 
-    void writePayload(MemorySegment target) {
-        long word = 0;
-        for (Planes column : columns) {
-            column.writePayload(target.asSlice(LONG.bytes(word)));
-            word += column.payloadWords();
-        }
-    }
+    /** A joined table's stripes, by the numbers of their first rows. Blocks share them. */
+    private static final class JoinedStripes {
+        final ScanRows.Partners partners;
+        final int each;
+        private final TreeMap<Integer, List<ScanRows.Source>> groups = new TreeMap<>();
+        private final Map<Integer, StoredStripe> stripes = new TreeMap<>();
+        private int rows;
 
-    /** Queues making the program's planes from the payload. A column that is used whole and in order needs no copy. */
-    void expand(PlaneKernels kernels, Stream stream, Span<Long> payload, Span<Long> planes) {
-        long word = 0;
-        for (int c = 0; c < columns.size(); c++) {
-            int index = c, count = columns.get(c).count();
-            List<PlaneRun> own =
-                    runs.stream().filter(run -> run.column == index).toList();
-            Span<Long> stored = payload.slice(word, columns.get(c).payloadWords());
-            word += stored.count();
-            if (own.size() == 1 && own.getFirst().count == count) {
-                kernels.expand(stream, columns.get(c), stored, some(planes, own.getFirst().to, count), count);
-                continue;
-            }
-            try (Scratch scratch = stream.scratch()) {
-                Span<Long> whole = scratch.allocate(LONG, (long) count * Planes.WORDS);
-                kernels.expand(stream, columns.get(c), stored, whole, count);
-                own.forEach(run -> stream.copy(some(whole, run.from, run.count), some(planes, run.to, run.count)));
+        JoinedStripes(ScanRows.Partners partners, int each) {
+            this.partners = partners;
+            this.each = each;
+            for (List<ScanRows.Source> group : partners.groups()) {
+                groups.put(rows, group);
+                rows = Math.addExact(rows, group.getFirst().planes().rows());
             }
         }
-    }
 
-    private static Span<Long> some(Span<Long> planes, long first, long count) {
-        return planes.slice(first * Planes.WORDS, count * Planes.WORDS);
+        int stripeOf(int row) {
+            int group = requireNonNull(groups.floorKey(Objects.checkIndex(row, rows)));
+            return group + (row - group) / N * N;
+        }
+
+        StoredStripe stripe(int start) {
+            return stripes.computeIfAbsent(start, _ -> {
+                Map.Entry<Integer, List<ScanRows.Source>> group = requireNonNull(groups.floorEntry(start));
+                int first = start - group.getKey(),
+                        all = group.getValue().getFirst().planes().rows();
+                return new StoredStripe(group.getValue(), first, Math.min(N, all - first));
+            });
+        }
     }
 }

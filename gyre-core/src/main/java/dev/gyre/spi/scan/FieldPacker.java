@@ -51,8 +51,8 @@ final class FieldPacker {
         }
     }
 
-    private final ProductGraph graph = new ProductGraph();
-    private final Diagrams diagrams = new Diagrams(graph);
+    private final ProductGraph graph;
+    private final Diagrams diagrams;
     private final ScanRequest request;
     private final BitField[] fields;
     private final boolean signed;
@@ -66,6 +66,8 @@ final class FieldPacker {
      */
     FieldPacker(ScanRequest request, int rowsInField, int parts) {
         this.request = request;
+        this.graph = new ProductGraph(request.joins());
+        this.diagrams = new Diagrams(graph);
         this.fields = new BitField[request.sums().size()];
         this.signed = request.sums().stream().anyMatch(sum -> sum.measure().min.signum() < 0);
         for (int index = 0; index < parts; index++) {

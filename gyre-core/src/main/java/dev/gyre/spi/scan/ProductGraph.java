@@ -41,6 +41,14 @@ final class ProductGraph {
             return factor.signum() == 0 ? ZERO : new Mix(product);
         }
 
+        /** The same, with another value in the place of the clear 1. */
+        Mix withOne(Mix one) {
+            BigInteger multiple = multiples.get(CLEAR_ONE);
+            return multiple == null || one.equals(ONE)
+                    ? this
+                    : minus(ONE.times(multiple)).plus(one.times(multiple));
+        }
+
         Mix shifted(int bits) {
             return times(BigInteger.ONE.shiftLeft(bits));
         }
@@ -104,7 +112,24 @@ final class ProductGraph {
     private final List<Operation> operations = new ArrayList<>();
     private final Map<Operation, Mix> known = new HashMap<>();
     private final BitSet read = new BitSet();
+    private final ScanJoins joins;
     private int work;
+
+    /** What products start from, apart from a factor of the row's own. */
+    private Mix one = Mix.ONE;
+
+    /**
+     * If the clear 1 were multiplied by a partner's bits, rows with one partner would get one noise. So those start from a 1
+     * under a mask of the row's own: for an own bit x, the choice by x between 1 - x and x.
+     */
+    ProductGraph(ScanJoins joins) {
+        this.joins = joins;
+        ColumnBit x = joins.ownBit();
+        if (x != null && !joins.columns().isEmpty()) {
+            Mix value = select(x, Mix.ZERO, Mix.ONE);
+            one = select(x, Mix.ONE.minus(value), value);
+        }
+    }
 
     /** In the order in which they were made, so each comes after its operands. */
     List<Operation> operations() {
@@ -161,7 +186,8 @@ final class ProductGraph {
                     && !read.get(node)
                     && multiple.abs().bitCount() == 1
                     && operations.get(node) instanceof Scale(List<Factor> by, Mix of)
-                    && of.equals(Mix.ONE)) {
+                    && of.equals(Mix.ONE)
+                    && joins.of(by.getFirst().column().bit(0)) == null) {
                 ScanColumn column = by.getFirst().column();
                 factors.add(new Factor(column, 0, column.bits(), multiple.getLowestSetBit(), multiple.signum() < 0));
             } else {
@@ -180,7 +206,19 @@ final class ProductGraph {
         if (++work > 8 * MAX_PRODUCTS) throw tooLarge();
     }
 
-    private Mix product(Operation operation) {
+    private Mix product(Operation wanted) {
+        Operation operation = switch (wanted) {
+            case Select(ColumnBit bit, Mix low, Mix high) -> new Select(bit, low.withOne(one), high.withOne(one));
+            case Differ(ColumnBit c, ColumnBit x, Mix base, Mix value) ->
+                new Differ(c, x, base.withOne(one), value.withOne(one));
+            case Agree(ColumnBit c, ColumnBit x, Mix value) -> new Agree(c, x, value.withOne(one));
+            case Scale(List<Factor> by, Mix value) -> {
+                ColumnBit bit = by.getFirst().column().bit(0);
+                boolean own = value.equals(Mix.ONE) && !bit.clear() && joins.of(bit) == null;
+                yield own ? wanted : new Scale(by, value.withOne(one));
+            }
+            case Output _ -> wanted;
+        };
         return known.computeIfAbsent(operation, _ -> {
             if (known.size() == MAX_PRODUCTS) throw tooLarge();
             for (Mix operand : operation.operands()) {

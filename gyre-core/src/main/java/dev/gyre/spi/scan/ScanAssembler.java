@@ -6,6 +6,7 @@ import dev.gyre.spi.scan.ProductGraph.Factor;
 import dev.gyre.spi.scan.ProductGraph.Mix;
 import dev.gyre.spi.scan.ProductGraph.Operation;
 import dev.gyre.tfhe.scan.Gadget;
+import dev.gyre.tfhe.scan.JoinedLeaves;
 import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.LinearForm;
 import dev.gyre.tfhe.scan.ScanProgram;
@@ -50,19 +51,19 @@ final class ScanAssembler {
     }
 
     /** A program, and what each of its planes holds. */
-    record Assembly(ScanProgram program, List<CompiledScan.Input> planes) {}
+    record Assembly(ScanProgram program, List<CompiledScan.Input> planes, List<CompiledScan.JoinedInputs> joined) {}
 
     private record Allocated(Operation operation, int register, List<LinearForm> operands) {}
 
     private final List<Allocated> steps = new ArrayList<>();
     private final Set<ColumnBit> tested = new HashSet<>();
     private final int outputs;
-    private final boolean publicPlanes;
+    private final ScanRequest request;
     private int registers;
 
-    ScanAssembler(ProductGraph graph, int outputs, boolean publicPlanes) {
+    ScanAssembler(ProductGraph graph, int outputs, ScanRequest request) {
         this.outputs = outputs;
-        this.publicPlanes = publicPlanes;
+        this.request = request;
         List<Operation> operations = graph.operations();
         int[] lastRead = new int[operations.size()], register = new int[operations.size()];
         Arrays.fill(lastRead, -1);
@@ -107,7 +108,7 @@ final class ScanAssembler {
 
     Assembly assemble(Precision precision) {
         int factors = 0;
-        Leaves leaves = new Leaves();
+        Selectors leaves = new Selectors();
         List<ScanStep> program = new ArrayList<>(steps.size());
         for (Allocated step : steps) {
             LinearForm last = step.operands().getLast();
@@ -154,9 +155,21 @@ final class ScanAssembler {
                         }
                     });
         }
+        List<JoinedLeaves> joined = new ArrayList<>();
+        List<CompiledScan.JoinedInputs> inputs = new ArrayList<>();
+        leaves.joined.forEach((table, own) -> {
+            joined.add(new JoinedLeaves(
+                    own.planes.size(),
+                    List.copyOf(own.trees.keySet()),
+                    request.joins().tables().get(table).partners()));
+            inputs.add(new CompiledScan.JoinedInputs(table, List.copyOf(own.planes.keySet())));
+        });
+        Leaves own = leaves.own;
         return new Assembly(
-                new ScanProgram(leaves.planes.size(), List.copyOf(leaves.trees.keySet()), registers, outputs, program),
-                List.copyOf(leaves.planes.keySet()));
+                new ScanProgram(
+                        own.planes.size(), List.copyOf(own.trees.keySet()), registers, outputs, program, joined),
+                List.copyOf(own.planes.keySet()),
+                inputs);
     }
 
     /** Whether conditions need every bit of a column, so that a factor can use their leaves. */
@@ -196,16 +209,17 @@ final class ScanAssembler {
     /** @param signed whether the top bit has a negative weight */
     private record Digit(ColumnBit lowest, int bits, boolean signed, Gadget gadget) {}
 
-    /** Numbers the planes and the leaves as they are first needed. */
-    private final class Leaves {
-        final Map<CompiledScan.Input, Integer> planes = new LinkedHashMap<>();
-        final Map<Leaf, Integer> trees = new LinkedHashMap<>();
-        private final Map<Digit, List<Integer>> digits = new HashMap<>();
+    /** Finds the leaves of bits and factors, in the row's own table or in a joined one. */
+    private final class Selectors {
+        final Leaves own = new Leaves(Selector.OWN, request.publicPlanes());
+
+        /** By their places in the request, in the order in which they are first needed. */
+        final Map<Integer, Leaves> joined = new LinkedHashMap<>();
 
         Selector bit(ColumnBit bit, Gadget gadget, boolean negative) {
             return bit.hidden()
                     ? Selector.hidden(bit.hiddenNumber(), gadget.levels(), 0, negative)
-                    : new Selector(of(new Digit(bit, 1, false, gadget)), 0, negative);
+                    : of(new Digit(bit, 1, false, gadget), 0, negative);
         }
 
         /** Cuts a column into as few digits as the width allows, all about as wide. */
@@ -215,13 +229,40 @@ final class ScanAssembler {
             for (int low = factor.from(), left = Math.ceilDiv(factor.to() - low, widest); left > 0; left--) {
                 int bits = Math.ceilDiv(factor.to() - low, left);
                 boolean sign = column.signed() && low + bits == column.bits();
-                selectors.add(new Selector(
-                        of(new Digit(column.bit(low), bits, sign && bits > 1, gadget)),
+                selectors.add(of(
+                        new Digit(column.bit(low), bits, sign && bits > 1, gadget),
                         (factor.shift() + low) % N,
                         factor.negative() ^ (sign && bits == 1) ^ ((factor.shift() + low) / N % 2 == 1)));
                 low += bits;
             }
             return selectors;
+        }
+
+        private Selector of(Digit digit, int shift, boolean negative) {
+            ScanJoins.PartnerColumn column = request.joins().of(digit.lowest());
+            if (column == null) return new Selector(own.of(digit), shift, negative);
+            Leaves table = joined.computeIfAbsent(
+                    column.table(),
+                    place -> new Leaves(
+                            joined.size(), request.joins().tables().get(place).publicPlanes()));
+            ColumnBit stored = new ColumnBit(column.stored(), digit.lowest().bit(), false);
+            List<Integer> leaves = table.of(new Digit(stored, digit.bits(), digit.signed(), digit.gadget()));
+            return new Selector(leaves, shift, negative, table.table, column.partner());
+        }
+    }
+
+    /** Numbers one table's planes and leaves as they are first needed. */
+    private static final class Leaves {
+        final Map<CompiledScan.Input, Integer> planes = new LinkedHashMap<>();
+        final Map<Leaf, Integer> trees = new LinkedHashMap<>();
+        final int table;
+        private final boolean publicPlanes;
+        private final Map<Digit, List<Integer>> digits = new HashMap<>();
+
+        /** @param table as a selector names it */
+        Leaves(int table, boolean publicPlanes) {
+            this.table = table;
+            this.publicPlanes = publicPlanes;
         }
 
         List<Integer> of(Digit digit) {

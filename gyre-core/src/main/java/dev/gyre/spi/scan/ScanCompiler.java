@@ -13,6 +13,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Compiles a request at the precision that costs least. Fewer gadget levels and wider digits mean fewer leaves and more
@@ -22,6 +24,9 @@ public final class ScanCompiler {
     private static final double PRODUCT = 0.7;
     private static final double LEVEL = 0.35;
     private static final double LEAF_READ = 0.1;
+
+    /** A partner's leaf costs less than a row's own if neighbouring rows share it, and tens of times more if partners are scattered. */
+    private static final double JOINED_LEAF = 3;
 
     /** Rounding, storing and decoding a total, and sending its 7 KB at 100 Mbit/s, against the leaves of a GPU. */
     private static final double STORED_TOTAL = 6_000;
@@ -66,7 +71,7 @@ public final class ScanCompiler {
         this.rowsWanted = request.rowByRow()
                 ? Math.min(rowsInTotal, layout.places() * (sumsCost > 0 ? PowerSums.MAX_TOTALS : 1))
                 : rowsInTotal;
-        this.assembler = new ScanAssembler(packer.graph(), layout.outputs() * parts, request.publicPlanes());
+        this.assembler = new ScanAssembler(packer.graph(), layout.outputs() * parts, request);
         this.sumsCost = sumsCost;
     }
 
@@ -110,7 +115,12 @@ public final class ScanCompiler {
 
     /** What a program costs for one row, in leaves. */
     public static double cost(ScanProgram program) {
-        double cost = program.leaves().size();
+        return program.leaves().size() + JOINED_LEAF * program.joinedLeaves() + productsCost(program);
+    }
+
+    /** The same without the leaves' expansion. */
+    public static double productsCost(ScanProgram program) {
+        double cost = 0;
         for (ScanStep step : program.steps()) {
             if (step instanceof ScanStep.Product product) {
                 cost += PRODUCT
@@ -130,7 +140,11 @@ public final class ScanCompiler {
     }
 
     private CompiledScan result(Trial trial) {
-        return new CompiledScan(trial.assembly().program(), trial.assembly().planes(), layout, trial.rows());
+        return result(trial.assembly(), trial.rows());
+    }
+
+    private CompiledScan result(Assembly assembly, int rows) {
+        return new CompiledScan(assembly.program(), assembly.planes(), assembly.joined(), layout, rows);
     }
 
     /** Starts from a precision that suits most queries, or else from the safest, and changes one setting at a time. */
@@ -202,13 +216,21 @@ public final class ScanCompiler {
             // No set of totals is empty, so there are no more sets than rows.
             long totals = Math.multiplyExact(
                     Math.max(1, request.rows()), (long) assembly.program().outputs() * request.scans());
-            var setting = new ScanNoise.Setting(request.publicPlanes(), clear, 1, totals, request.asBlocks());
+            Set<Integer> publicTables = IntStream.range(0, assembly.joined().size())
+                    .filter(table -> request.joins()
+                            .tables()
+                            .get(assembly.joined().get(table).table())
+                            .publicPlanes())
+                    .boxed()
+                    .collect(Collectors.toSet());
+            int repeats = request.joins().repeats();
+            var setting = new ScanNoise.Setting(
+                    request.publicPlanes(), publicTables, clear, repeats, totals, request.asBlocks());
             ScanNoise noise = ScanNoise.of(assembly.program(), setting);
             int rows = (int) Math.min(rowsWanted, sumsCost > 0 ? noise.mostRowsIfShort() : noise.mostRows());
             if (request.publicPlanes() && rows > 0) {
-                ScanProgram owners =
-                        new CompiledScan(assembly.program(), assembly.planes(), layout, rows).programForOwnersFile();
-                var own = new ScanNoise.Setting(false, clear, 1, totals, request.asBlocks());
+                ScanProgram owners = result(assembly, rows).programForOwnersFile();
+                var own = new ScanNoise.Setting(false, publicTables, clear, repeats, totals, request.asBlocks());
                 rows = (int) Math.min(rows, ScanNoise.of(owners, own).mostRows());
             }
             return new Trial(precision, assembly, rows, cost(assembly.program()) + closingCost() / rows);

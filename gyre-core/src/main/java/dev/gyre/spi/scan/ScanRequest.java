@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * What a scan is to compute: some sums over the rows that pass a filter, for each combination of the keys' cells.
  *
- * @param rows how many the whole table has
+ * @param rows how many the whole table has, with those that joins repeat
  * @param scans at least as many as the statement has. They share its chance of a wrong total equally
  * @param rowsInTotal the most rows that the caller would put in one total
  * @param rowByRow whether each row takes a place of its own in a total, so that a field holds one row's value
@@ -21,7 +21,8 @@ public record ScanRequest(
         int rowsInTotal,
         boolean rowByRow,
         boolean publicPlanes,
-        boolean asBlocks) {
+        boolean asBlocks,
+        ScanJoins joins) {
     /** A measure, with further keys of its own. A count by a column's value gives that column's least and greatest. */
     public record Sum(RowMeasure measure, List<GroupingKey> keys) {}
 }

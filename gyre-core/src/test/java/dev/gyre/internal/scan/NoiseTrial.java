@@ -88,7 +88,7 @@ record NoiseTrial(
         Set<NoiseSource> sources = EnumSet.allOf(NoiseSource.class);
         sources.removeAll(List.of(without));
         return ScanNoise.of(
-                program, new ScanNoise.Setting(publicPlanes, Set.of(), repeats, 1 << 23, asBlocks), sources);
+                program, new ScanNoise.Setting(publicPlanes, Set.of(), Set.of(), repeats, 1 << 23, asBlocks), sources);
     }
 
     /** Makes so many totals, each of {@code stored} rows. */

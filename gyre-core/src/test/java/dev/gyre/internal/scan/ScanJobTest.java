@@ -150,8 +150,8 @@ class ScanJobTest {
     @Test
     void memoryIsFlatInTheRowsAndTheSlots() {
         try (Engine engine = Engine.open(SIMULATED.serverKey())) {
-            assertThat(Scans.peakBytes(engine, PROGRAM, 3, 1L << 32, 1 << 20, 2))
-                    .isEqualTo(Scans.peakBytes(engine, PROGRAM, 3, 1 << 16, 1 << 8, 2));
+            assertThat(Scans.peakBytes(engine, PROGRAM, 3, 0, 1L << 32, 1 << 20, 2))
+                    .isEqualTo(Scans.peakBytes(engine, PROGRAM, 3, 0, 1 << 16, 1 << 8, 2));
         }
     }
 

@@ -182,7 +182,8 @@ class ScanNoiseTest {
             boolean sparse = source == LEAF_PEAK || source == PUBLIC_PLANE;
             if (!asBlocks && (!sparse || errors.digits().size() >= 4)) tooSmall.add(trial.bound(false, source));
         }
-        if (trial.equals(FILTER)) tooSmall.add(new ScanNoise(bound.setting(), bound.variance() / 2, bound.bias()));
+        if (trial.equals(FILTER))
+            tooSmall.add(new ScanNoise(bound.setting(), bound.variance() / 2, bound.bias(), 0, false));
         if (trial.repeats() > 1) tooSmall.add(FILTER.bound(asBlocks));
         for (ScanNoise mutant : tooSmall) {
             Ratios against = errors.against(mutant);

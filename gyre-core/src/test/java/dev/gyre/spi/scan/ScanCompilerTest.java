@@ -80,7 +80,8 @@ class ScanCompilerTest {
                         12,
                         false,
                         round % 2 == 0,
-                        round % 3 == 0));
+                        round % 3 == 0,
+                        ScanJoins.NONE));
             } catch (Unscannable e) {
                 refused++;
                 continue;
@@ -126,7 +127,8 @@ class ScanCompilerTest {
                 10_000,
                 true,
                 false,
-                false));
+                false,
+                ScanJoins.NONE));
         assertEquals(N / 9, scan.rowsInTotal());
         var rows = IntStream.range(0, scan.rowsInTotal())
                 .mapToObj(_ -> row(COLUMNS))
@@ -222,7 +224,8 @@ class ScanCompilerTest {
     }
 
     private static CompiledScan compile(RowCondition filter, List<GroupingKey> keys, List<ScanRequest.Sum> sums) {
-        return ScanCompiler.compile(new ScanRequest(filter, keys, sums, 6_000_000, 1, 1 << 18, false, false, false));
+        return ScanCompiler.compile(
+                new ScanRequest(filter, keys, sums, 6_000_000, 1, 1 << 18, false, false, false, ScanJoins.NONE));
     }
 
     @Test
@@ -230,8 +233,8 @@ class ScanCompilerTest {
         RowCondition filter = RowCondition.isNegative(
                 ColumnSum.of(column(0, 0, 65_535)).minus(ColumnSum.of(ScanColumn.hidden(0, big(0), big(65_536)))));
         List<ScanRequest.Sum> sums = List.of(sum(of(column(1, 0, 255))));
-        IntUnaryOperator rows = scans -> ScanCompiler.compile(
-                        new ScanRequest(filter, List.of(), sums, 6_000_000, scans, 1 << 22, false, false, false))
+        IntUnaryOperator rows = scans -> ScanCompiler.compile(new ScanRequest(
+                        filter, List.of(), sums, 6_000_000, scans, 1 << 22, false, false, false, ScanJoins.NONE))
                 .rowsInTotal();
         // The logarithm of the odds grows from 113 to 120.
         assertEquals(0.94, (double) rows.applyAsInt(1_024) / rows.applyAsInt(1), 0.02);

@@ -19,7 +19,6 @@ public record NamedTable(List<String> names, Table table) {
     }
 
     Catalog catalog() {
-        Catalog files = Catalog.of(table.files());
-        return new Catalog(names, files.schema(), files.rows(), files.dictionarySizes(), files.underPublicKey());
+        return Catalog.of(table.files()).named(names);
     }
 }

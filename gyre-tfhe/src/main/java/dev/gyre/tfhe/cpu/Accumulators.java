@@ -24,6 +24,7 @@ import java.util.List;
 final class Accumulators {
     private final ScanCells cells;
     private final ScanSchedule schedule;
+    private final HostPartners partners;
     private final long zero, one, squareKey, digits, square, difference, selector, emitted, registers, slots;
     private final double[] values = new double[N];
     private final int[] words = new int[N];
@@ -31,7 +32,14 @@ final class Accumulators {
     /** Whether {@link #emitted} holds a sum that no total has yet. */
     private boolean pending;
 
-    Accumulators(ScanCells cells, ScanSchedule schedule, ScanSpectra key, ScanMemory memory, long first) {
+    Accumulators(
+            ScanCells cells,
+            ScanSchedule schedule,
+            ScanSpectra key,
+            ScanMemory memory,
+            HostPartners partners,
+            long first) {
+        this.partners = partners;
         this.cells = cells;
         this.schedule = schedule;
         zero = cells.cell(ScanMemory.ZERO);
@@ -52,7 +60,8 @@ final class Accumulators {
     }
 
     /** The product is built in the first digit's cell. */
-    void multiply(HostTransform ring, Multiply step, int row) {
+    void multiply(HostTransform ring, Multiply step, int blockRow) {
+        int row = blockRow % 4;
         Pointwise points = ring.points();
         Gadget gadget = step.gadget();
         boolean clear = step.clear();
@@ -63,7 +72,7 @@ final class Accumulators {
                 long digit = digits + level * SPECTRA, base = level == 0 ? zero : sum;
                 if (!clear) ring.forward(digit, q);
                 ring.forward(digit + PITCH, q);
-                long m = selector(points, step, level, row, at);
+                long m = selector(points, step, level, blockRow, at);
                 if (clear) {
                     points.multiplyAdd(sum, base, m, digit + PITCH + at);
                     points.multiplyAdd(sum + PITCH, base + PITCH, m + PITCH, digit + PITCH + at);
@@ -129,13 +138,15 @@ final class Accumulators {
     }
 
     /** One pair of the sum of the selectors' leaves at a level. */
-    private long selector(Pointwise points, Multiply step, int level, int row, long at) {
+    private long selector(Pointwise points, Multiply step, int level, int blockRow, long at) {
         long sum = zero;
         for (Selector term : step.by()) {
             long leaf = at
                     + (term.hidden()
                             ? cells.hidden(schedule.hidden(term.hiddenLeaf(step.gadget(), level)))
-                            : leaf(term.leaves().get(level), row));
+                            : term.joined()
+                                    ? partners.leaf(term, level, blockRow)
+                                    : leaf(term.leaves().get(level), blockRow % 4));
             int exponent = ScanSchedule.exponent(term);
             if (sum == zero && exponent == 0) {
                 sum = leaf;

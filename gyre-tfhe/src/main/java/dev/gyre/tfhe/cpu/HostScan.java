@@ -1,14 +1,10 @@
 package dev.gyre.tfhe.cpu;
 
-import static dev.gyre.tfhe.cpu.Layout.N;
 import static dev.gyre.tfhe.cpu.Layout.SPECTRA;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.gyre.runtime.Workers;
-import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.ScanBatch;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -25,6 +21,7 @@ final class HostScan {
     private final ScanCells cells;
     private final Workers workers;
     private final ScanMemory memory;
+    private final HostPartners partners;
     private final int[] placements;
     private final BitSet placed = new BitSet();
     private final @Nullable Walker[] walkers;
@@ -56,6 +53,7 @@ final class HostScan {
         placements = batch.placements().slice(2 * firstRow, 2L * rows).segment().toArray(JAVA_INT);
         for (int row = 0; row < rows; row++)
             placed.set(row, batch.places(placements[2 * row], placements[2 * row + 1]));
+        partners = new HostPartners(batch, block, cells, memory.partners());
         walkers = new Walker[workers.count()];
         Arrays.setAll(locks, _ -> new Object());
     }
@@ -66,7 +64,16 @@ final class HostScan {
             int first = row / span * span;
             workers.forEach(
                     Math.ceilDiv(memory.leaves(), 2),
-                    (worker, pair) -> walker(worker).toCut(2 * (int) pair, first, first + window));
+                    (worker, pair) -> walker(worker)
+                            .trees
+                            .toCut(
+                                    batch.planes().segment(),
+                                    batch.planeAt(block, 0),
+                                    batch.program().leaves(),
+                                    2 * (int) pair,
+                                    new WindowCut(first, first + window)));
+            partners.expand(
+                    first, Math.min(first + window, batch.rows().get(block)), workers, worker -> walker(worker).trees);
             workers.forEach(memory.window(), (worker, node) -> {
                 long nodes = cells.cell(memory.cut((int) node, 0));
                 walker(worker).belowCut(nodes, SPECTRA, first + (int) node * span, span);
@@ -89,19 +96,44 @@ final class HostScan {
         return next >= 0 && next < to;
     }
 
+    /** The nodes at the cut, for the rows of one window. */
+    private final class WindowCut implements TreeWalker.Cut {
+        private final int first, end;
+
+        WindowCut(int first, int end) {
+            this.first = first;
+            this.end = end;
+        }
+
+        @Override
+        public int span() {
+            return memory.span();
+        }
+
+        @Override
+        public boolean wants(int from, int to) {
+            return anyPlaced(Math.max(first, from), Math.min(end, to));
+        }
+
+        @Override
+        public long place(int row, int leaf) {
+            return cells.cell(memory.cut((row - first) / span(), leaf));
+        }
+    }
+
     /** One thread's part. */
     private final class Walker {
         private final long first;
         private final Splitter splitter;
         private final Accumulators accumulators;
-        private final long[] plane = new long[ScanBatch.PLANE_WORDS];
-        private final long[][] roots = new long[2][ScanBatch.PLANE_WORDS];
+        private final TreeWalker trees;
         private @Nullable ScalarRing scalar;
 
         Walker(long first) {
             this.first = first;
             splitter = new Splitter(cells, key, first);
-            accumulators = new Accumulators(cells, schedule, key, memory, first);
+            accumulators = new Accumulators(cells, schedule, key, memory, partners, first);
+            trees = new TreeWalker(cells, splitter, this::ring, first);
         }
 
         /** The vector kernels may take over between any two splits or products. */
@@ -111,44 +143,8 @@ final class HostScan {
             return scalar;
         }
 
-        /** Makes the nodes at the cut for the rows [from, to), in the tree of a leaf and that of the next. */
-        void toCut(int leaf, int from, int to) {
-            MemorySegment planes = batch.planes().segment();
-            long[] halves = pair(leaf, cells.cell(first + ScanMemory.PATH), ScanMemory.PATH_CELLS * SPECTRA);
-            for (int tree = 0; tree < halves.length; tree++) {
-                long[] root = roots[tree];
-                Arrays.fill(root, 0);
-                for (Leaf.Raised raised :
-                        batch.program().leaves().get(leaf + tree).planes()) {
-                    long at = batch.planeAt(block, raised.plane()) * Long.BYTES, factor = raised.factor();
-                    MemorySegment.copy(planes, JAVA_LONG, at, plane, 0, plane.length);
-                    for (int j = 0; j < root.length; j++) root[j] += plane[j] * factor;
-                }
-            }
-            splitter.root(ring(), roots, halves);
-            for (int half = 0; half < 2; half++) {
-                aboveCut(leaf, halves[0] + half * SPECTRA, halves[0] + 2 * SPECTRA, half * N / 2, N / 2, from, to);
-            }
-        }
-
-        private void aboveCut(int leaf, long node, long children, int row, int rows, int from, int to) {
-            if (!anyPlaced(Math.max(row, from), Math.min(row + rows, to))) return;
-            long[] nodes = pair(leaf, node, ScanMemory.PATH_CELLS * SPECTRA);
-            if (rows == memory.span()) {
-                for (int tree = 0; tree < nodes.length; tree++) {
-                    cells.copy(nodes[tree], cells.cell(memory.cut((row - from) / rows, leaf + tree)), SPECTRA);
-                }
-                return;
-            }
-            splitter.split(ring(), nodes, rows, pair(leaf, children, ScanMemory.PATH_CELLS * SPECTRA));
-            for (int c = 0; c < 4; c++) {
-                aboveCut(leaf, children + c * SPECTRA, children + 4 * SPECTRA, row + c * rows / 4, rows / 4, from, to);
-            }
-        }
-
-        /** An address for a leaf's tree and, unless that is the last, one for the next tree. */
         private long[] pair(int leaf, long address, long stride) {
-            return leaf + 1 < memory.leaves() ? new long[] {address, address + stride} : new long[] {address};
+            return TreeWalker.pair(leaf, memory.leaves(), address, stride);
         }
 
         /** Runs the program for the rows of one node of each tree. The nodes lie {@code stride} bytes apart. */
@@ -179,7 +175,7 @@ final class HostScan {
                 }
                 case ScanSchedule.Multiply step -> {
                     for (int row = 0; row < 4; row++) {
-                        if (placed.get(firstRow + row)) accumulators.multiply(ring, step, row);
+                        if (placed.get(firstRow + row)) accumulators.multiply(ring, step, firstRow + row);
                     }
                 }
                 case ScanSchedule.AddToTotal step -> {

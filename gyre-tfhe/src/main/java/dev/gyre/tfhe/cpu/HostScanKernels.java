@@ -13,6 +13,7 @@ import dev.gyre.tfhe.scan.ScanBatch;
 import dev.gyre.tfhe.scan.ScanKernels;
 import dev.gyre.tfhe.scan.ScanKey;
 import dev.gyre.tfhe.scan.ScanProgram;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -74,10 +75,11 @@ public final class HostScanKernels implements ScanKernels {
             ScanSpectra spectra = lease.value();
             Span<Byte> memory = scratch.allocate(
                     ElementType.BYTE, ScanMemory.bytes(batch.program(), schedule, device.threads(), most));
-            List<Span<?>> spans = List.of(batch.planes(), batch.placements(), batch.totals(), memory);
+            List<Span<?>> spans = new ArrayList<>(batch.spans());
+            spans.add(memory);
             ((HostStream) stream).launch("scan", spans, workers -> {
-                if ((long) most * batch.program().leaves().size() > LONG_WORK * workers.count())
-                    path.get().giveWay();
+                if (most * (batch.program().leaves().size() + batch.program().joinedLeaves())
+                        > LONG_WORK * workers.count()) path.get().giveWay();
                 var cells = new ScanCells(memory.segment(), spectra.layout(), schedule);
                 cells.writeHidden(hidden);
                 long firstRow = 0;

@@ -14,8 +14,9 @@ import dev.gyre.tfhe.scan.ScanProgram;
  * depth first through its rows.
  *
  * @param window how many nodes of each tree are held at once
+ * @param joined the leaves of a row's partners, which are all made for a whole window
  */
-record ScanMemory(int leaves, int registers, int slots, int constants, int threads, int span, int window) {
+record ScanMemory(int leaves, long joined, int registers, int slots, int constants, int threads, int span, int window) {
     /** The constants that all threads share. The monomials follow, and then the hidden leaves. */
     static final int ZERO = 0, ONE = 1, PHASES = 2, MONOMIALS = 3;
 
@@ -23,7 +24,7 @@ record ScanMemory(int leaves, int registers, int slots, int constants, int threa
     static final int DIGITS = 0, SUMS = DIGITS + ScanKey.ROOT.levels(), SUM_CELLS = 4;
 
     /** Each of a thread's two paths from a root to the cut: its two halves, and four children for each later split. */
-    static final int PATH = SUMS + SUM_CELLS, PATH_CELLS = 2 + 4 * (ScanKey.STAGES.size() - 1);
+    static final int PATH = SUMS + SUM_CELLS, PATH_CELLS = 2 + 4 * ScanKey.STAGES.size();
 
     /** A thread's registers, for four rows. */
     static final int REGISTERS = PATH + 2 * PATH_CELLS;
@@ -34,8 +35,13 @@ record ScanMemory(int leaves, int registers, int slots, int constants, int threa
     /** For the window, and again for the threads' nodes below the cut: about 128 MB each. */
     private static final int BUDGET = 4000;
 
-    static ScanMemory of(ScanProgram program, ScanSchedule schedule, int threads, int rows) {
+    /** For the window's partners, unless four rows' take more. */
+    private static final int PARTNERS_BUDGET = 2 * BUDGET;
+
+    static ScanMemory of(ScanProgram program, ScanSchedule schedule, int threads, int blockRows) {
         int leaves = program.leaves().size(), span = MAX_SPAN;
+        long joined = program.joinedLeaves();
+        int rows = Math.clamp(PARTNERS_BUDGET / Math.max(1, joined) / 4 * 4, Math.min(4, blockRows), blockRows);
         // A few nodes for each thread keep all of them busy to the end.
         while (span > 4
                 && (rows < span * (4L * threads - 3) || (long) threads * leaves * 4 * splitsBelow(span) > BUDGET)) {
@@ -43,7 +49,7 @@ record ScanMemory(int leaves, int registers, int slots, int constants, int threa
         }
         int window = Math.min(Math.ceilDiv(rows, span), Math.max(BUDGET / Math.max(1, leaves) / threads, 1) * threads);
         return new ScanMemory(
-                leaves, program.registers(), schedule.slots(), schedule.constants(), threads, span, window);
+                leaves, joined, program.registers(), schedule.slots(), schedule.constants(), threads, span, window);
     }
 
     /** The most bytes for any block of up to so many rows. */
@@ -60,9 +66,14 @@ record ScanMemory(int leaves, int registers, int slots, int constants, int threa
         return MONOMIALS + constants + (long) node * leaves + leaf;
     }
 
+    /** The first cell of the partners' leaves. */
+    long partners() {
+        return cut(window, 0);
+    }
+
     /** The first of a thread's cells. The rest of these methods count from there. */
     long thread(int worker) {
-        return cut(window, 0) + worker * (slot(slots) + 4L * leaves * splitsBelow(span));
+        return partners() + joined * window * span + worker * (slot(slots) + 4L * leaves * splitsBelow(span));
     }
 
     /** The four rows' leaves in a slot. */

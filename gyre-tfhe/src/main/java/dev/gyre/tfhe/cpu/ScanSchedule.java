@@ -148,7 +148,7 @@ final class ScanSchedule {
 
     private static List<Integer> leavesOf(ScanStep.Product product) {
         return product.by().stream()
-                .filter(by -> !by.hidden())
+                .filter(by -> !by.hidden() && !by.joined())
                 .flatMap(by -> by.leaves().stream())
                 .toList();
     }

@@ -12,9 +12,12 @@ import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.cuda.KernelImages;
 import dev.gyre.tfhe.kernel.Kernels;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 
-/** Scans on a GPU. For each slice of a block, {@link CudaExpansion} makes the leaves and scan_rows.cu runs the steps. */
+/** Scans on a GPU. For each slice of a block, {@link CudaExpansion} makes the rows' leaves, {@link CudaPartners} those of
+ * their partners, and scan_rows.cu runs the steps. */
 public final class CudaScanKernels implements ScanKernels {
     // As in scan_rows.cu.
     private static final int THREADS = 128;
@@ -55,8 +58,11 @@ public final class CudaScanKernels implements ScanKernels {
     public long scratchBytes(ScanProgram program, long rows) {
         int slice = CudaExpansion.slice(program, rows, memory);
         return CudaExpansion.bytes(program, slice)
+                + CudaPartners.bytes(program, CudaPartners.nodes(program, slice, memory))
                 + ElementType.DOUBLE.bytes((long) program.hiddenLeaves().size() * CudaScanKey.NODE)
-                + INT.bytes(farWords(program, slice) + ScanCode.steps(program).length + ScanCode.roots(program).length);
+                + INT.bytes(farWords(program, slice)
+                        + ScanCode.steps(program).length
+                        + ScanCode.roots(program.leaves()).length);
     }
 
     @Override
@@ -65,46 +71,97 @@ public final class CudaScanKernels implements ScanKernels {
     }
 
     @Override
-    public void run(Stream anyStream, ScanBatch batch) {
+    public void run(Stream stream, ScanBatch batch) {
         if (batch.rows().isEmpty()) return;
-        CudaStream stream = (CudaStream) anyStream;
-        ScanProgram program = batch.program();
-        int slice = CudaExpansion.slice(program, batch.placements().count() / 2, memory);
         try (Lease<CudaScanKey> lease = lease(stream);
                 Scratch scratch = stream.scratch()) {
-            CudaScanKey resident = lease.value();
-            CudaExpansion expansion = new CudaExpansion(stream, scratch, resident, program, slice, sharedBytes);
-            Span<Integer> code = scratch.upload(Span.of(ScanCode.steps(program)));
-            Span<Integer> far = scratch.allocate(INT, farWords(program, slice));
-            Span<Double> hidden =
-                    scratch.upload(Span.of(CudaScanKey.asLeaves(batch.hidden().spectra(program.hiddenLeaves()))));
+            Launches launches = new Launches((CudaStream) stream, scratch, lease.value(), batch);
             long before = 0;
             for (int block = 0;
                     block < batch.rows().size();
                     before += batch.rows().get(block++)) {
-                expansion.start(batch.planes().slice(batch.planeAt(block, 0), batch.planeAt(1, 0)));
-                for (int row = 0, end = batch.rows().get(block); row < end; row += slice) {
-                    int rows = Math.min(slice, end - row);
-                    stream.launch(
-                            KernelImages.kernel(device, "scan_rows"),
-                            Grid.of(atOnce(rows), THREADS).withSharedBytes(WORKING_BYTES + near() * REGISTER_BYTES),
-                            code,
-                            program.steps().size(),
-                            expansion.expand(row, rows),
-                            program.leaves().size(),
-                            hidden,
-                            batch.placements().slice(2 * (before + row), 2L * rows),
-                            rows,
-                            resident.square(),
-                            resident.twiddles(),
-                            near(),
-                            far,
-                            far(program),
-                            batch.totals(),
-                            batch.slots(),
-                            program.outputs());
+                launches.block(block, before);
+            }
+        }
+    }
+
+    /** Queues one batch, in its scratch memory. */
+    private final class Launches {
+        private final CudaStream stream;
+        private final CudaScanKey resident;
+        private final ScanBatch batch;
+        private final ScanProgram program;
+        private final int slice;
+        private final CudaExpansion expansion;
+        private final CudaPartners partners;
+        private final Span<Integer> code, far;
+        private final Span<Double> hidden;
+
+        Launches(CudaStream stream, Scratch scratch, CudaScanKey resident, ScanBatch batch) {
+            this.stream = stream;
+            this.resident = resident;
+            this.batch = batch;
+            program = batch.program();
+            slice = CudaExpansion.slice(program, batch.placements().count() / 2, memory);
+            CudaSplits splits = new CudaSplits(stream, resident, sharedBytes);
+            expansion = new CudaExpansion(splits, scratch, program, slice);
+            partners = new CudaPartners(splits, scratch, program, CudaPartners.nodes(program, slice, memory));
+            code = scratch.upload(Span.of(ScanCode.steps(program)));
+            far = scratch.allocate(INT, farWords(program, slice));
+            hidden = scratch.upload(Span.of(CudaScanKey.asLeaves(batch.hidden().spectra(program.hiddenLeaves()))));
+        }
+
+        /** {@code before} counts the rows of the earlier blocks. */
+        void block(int block, long before) {
+            List<ScanBatch.Partners> joined = batch.partnersOf(block);
+            int end = batch.rows().get(block);
+            List<CudaPartners.Window> windows = new ArrayList<>();
+            for (int row = 0; row < end; row += slice) {
+                windows.addAll(partners.windows(joined, row, Math.min(slice, end - row)));
+            }
+            expansion.start(batch.planes().slice(batch.planeAt(block, 0), batch.planeAt(1, 0)));
+            try (Scratch scratch = stream.scratch()) {
+                Span<Integer> picks = scratch.upload(Span.of(windows.stream()
+                        .flatMapToInt(window -> partners.picks(window, joined))
+                        .toArray()));
+                long rowWords = (long) program.leaves().size() * CudaScanKey.NODE;
+                for (CudaPartners.Window window : windows) {
+                    int first = window.first(), inSlice = first % slice;
+                    if (inSlice == 0) expansion.expand(first, Math.min(slice, end - first));
+                    picks = partners.expand(window, joined, picks);
+                    long places = (long) window.rows() * program.partners();
+                    rows(
+                            expansion.leaves().slice(inSlice * rowWords, window.rows() * rowWords),
+                            picks.slice(0, places),
+                            batch.placements().slice(2 * (before + first), 2L * window.rows()));
+                    picks = picks.slice(places, picks.count() - places);
                 }
             }
+        }
+
+        private void rows(Span<Double> leaves, Span<Integer> places, Span<Integer> placements) {
+            int rows = (int) placements.count() / 2;
+            stream.launch(
+                    KernelImages.kernel(device, "scan_rows"),
+                    Grid.of(atOnce(rows), THREADS).withSharedBytes(WORKING_BYTES + near() * REGISTER_BYTES),
+                    code,
+                    program.steps().size(),
+                    leaves,
+                    program.leaves().size(),
+                    hidden,
+                    partners.leaves(),
+                    places,
+                    program.partners(),
+                    placements,
+                    rows,
+                    resident.square(),
+                    resident.twiddles(),
+                    near(),
+                    far,
+                    far(program),
+                    batch.totals(),
+                    batch.slots(),
+                    program.outputs());
         }
     }
 

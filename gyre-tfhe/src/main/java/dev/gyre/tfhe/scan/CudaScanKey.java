@@ -8,8 +8,6 @@ import dev.gyre.runtime.Grid;
 import dev.gyre.runtime.Residence;
 import dev.gyre.runtime.Span;
 import dev.gyre.tfhe.cuda.KernelImages;
-import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A scan key on a GPU, in the order and at the scales that scan_expand.cu and scan_rows.cu read.
@@ -18,9 +16,6 @@ import java.util.stream.Stream;
  * @param twiddles the transform's table
  */
 record CudaScanKey(Span<Double> spectra, Span<Double> twiddles) {
-    /** The depths of the expansion tree, from the root down. */
-    static final List<ScanKey.Keyswitches> SPLITS =
-            Stream.concat(Stream.of(ScanKey.ROOT), ScanKey.STAGES.stream()).toList();
 
     /** Doubles in the spectra of a ciphertext. */
     static final int NODE = 2 * N;
@@ -31,7 +26,7 @@ record CudaScanKey(Span<Double> spectra, Span<Double> twiddles) {
 
     static CudaScanKey load(ScanKey key, Residence residence) {
         double[] natural = key.spectra(), ordered = new double[(ScanKey.SQUARE + 1) * NODE];
-        for (ScanKey.Keyswitches split : SPLITS) {
+        for (ScanKey.Keyswitches split : ScanKey.SPLITS) {
             for (int level = 0; level < split.levels(); level++) {
                 double scale = Math.scalb(1.0, split.bits() * (level + 1));
                 for (int image = 0; image < split.images(); image++) {

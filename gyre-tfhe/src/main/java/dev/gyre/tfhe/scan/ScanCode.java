@@ -12,6 +12,10 @@ import java.util.stream.IntStream;
 
 /** A program as the words that the CUDA kernels read. scan_rows.cu and scan_expand.cu give the layouts. */
 final class ScanCode {
+    /** A partner's leaf has one more than the partner's number above so many bits, as scan_rows.cu expects. */
+    private static final int LEAF_BITS = 20;
+
+    private final ScanProgram program;
     private final IntStream.Builder words = IntStream.builder();
 
     /** The kernel's number for each register. The most used come first, since those stay in shared memory. */
@@ -20,6 +24,9 @@ final class ScanCode {
     private final Map<HiddenBits.Scaled, Integer> hidden = new HashMap<>();
 
     private ScanCode(ScanProgram program) {
+        this.program = program;
+        Objects.checkIndex(program.leaves().size() + program.joinedLeaves(), 1L << LEAF_BITS);
+        Objects.checkIndex(program.partners() + 1, 1 << (Integer.SIZE - 1 - LEAF_BITS));
         program.hiddenLeaves().forEach(leaf -> hidden.put(leaf, ~hidden.size()));
         long[] uses = new long[program.registers()];
         for (ScanStep step : program.steps()) {
@@ -54,10 +61,10 @@ final class ScanCode {
     }
 
     /** Where each leaf's summands start, then where the last leaf's end, and then the summands. */
-    static int[] roots(ScanProgram program) {
+    static int[] roots(List<Leaf> leaves) {
         IntStream.Builder starts = IntStream.builder(), summands = IntStream.builder();
-        int at = program.leaves().size() + 1;
-        for (Leaf leaf : program.leaves()) {
+        int at = leaves.size() + 1;
+        for (Leaf leaf : leaves) {
             starts.add(at);
             at += 3 * leaf.planes().size();
             for (Leaf.Raised summand : leaf.planes()) {
@@ -82,11 +89,12 @@ final class ScanCode {
         words.add(product.by().size());
         for (Selector selector : product.by()) {
             words.add(exponent(selector.shift(), selector.negative()));
+            int partner = selector.joined() ? (program.partnerOf(selector) + 1) << LEAF_BITS : 0;
             for (int level = 0; level < gadget.levels(); level++) {
                 words.add(
                         selector.hidden()
                                 ? Objects.requireNonNull(hidden.get(selector.hiddenLeaf(gadget, level)))
-                                : selector.leaves().get(level));
+                                : partner + selector.leaves().get(level));
             }
         }
     }

@@ -12,6 +12,7 @@ import dev.gyre.tfhe.f128.Transform;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The public key that scans need: a list of GLWE ciphertexts, which are the rows of its {@link Keyswitches} and one
@@ -31,6 +32,10 @@ public final class ScanKey {
      * lower ones few.
      */
     public static final List<Keyswitches> STAGES = stages(new int[] {3, 3, 3, 7, 8}, new int[] {15, 15, 15, 6, 5});
+
+    /** The split of each depth of the tree. */
+    static final List<Keyswitches> SPLITS =
+            Stream.concat(Stream.of(ROOT), STAGES.stream()).toList();
 
     /** The row that encrypts S^2 / 2^{@link #SQUARE_BITS}. Relinearising takes a single digit of that many bits. */
     public static final int SQUARE = STAGES.getLast().endRow();

@@ -5,11 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.gyre.runtime.HostStream;
+import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
 import dev.gyre.tfhe.kernel.Kernels;
 import dev.gyre.tfhe.ring.Ring;
 import java.lang.foreign.MemorySegment;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -42,6 +44,7 @@ public final class SimulatedScanKernels implements ScanKernels {
         private final ScanBatch batch;
         private final long[] leaves;
         private final BigInteger[] registers;
+        private int block, row;
 
         /** By the index of the total's first word. */
         private final Map<Long, BigInteger> sums = new HashMap<>();
@@ -56,11 +59,17 @@ public final class SimulatedScanKernels implements ScanKernels {
             MemorySegment placements = batch.placements().segment();
             MemorySegment totals = batch.totals().segment();
             long at = 0;
-            for (int block = 0; block < batch.rows().size(); block++) {
-                for (int row = 0; row < batch.rows().get(block); row++) {
+            for (block = 0; block < batch.rows().size(); block++) {
+                for (row = 0; row < batch.rows().get(block); row++) {
                     int slot = placements.getAtIndex(JAVA_INT, at++), shift = placements.getAtIndex(JAVA_INT, at++);
                     if (batch.places(slot, shift)) {
-                        expand(block, row);
+                        Arrays.setAll(
+                                leaves,
+                                leaf -> expand(
+                                        batch.program().leaves().get(leaf),
+                                        batch.planes(),
+                                        batch.planeAt(block, 0),
+                                        row));
                         for (ScanStep step : batch.program().steps()) run(step, slot, shift);
                     }
                 }
@@ -73,15 +82,23 @@ public final class SimulatedScanKernels implements ScanKernels {
             });
         }
 
-        private void expand(int block, int row) {
-            MemorySegment planes = batch.planes().segment();
-            for (int leaf = 0; leaf < leaves.length; leaf++) {
-                leaves[leaf] = 0;
-                for (Leaf.Raised raised : batch.program().leaves().get(leaf).planes()) {
-                    long body = batch.planeAt(block, raised.plane()) + N + Ring.reversed(row);
-                    leaves[leaf] += raised.factor() * planes.getAtIndex(JAVA_LONG, body);
-                }
+        /** A row's leaf, in the stripe whose planes start at word {@code first}. */
+        private static long expand(Leaf leaf, Span<Long> planes, long first, int row) {
+            long sum = 0;
+            for (Leaf.Raised raised : leaf.planes()) {
+                long body = first + (long) raised.plane() * ScanBatch.PLANE_WORDS + N + Ring.reversed(row);
+                sum += raised.factor() * planes.segment().getAtIndex(JAVA_LONG, body);
             }
+            return sum;
+        }
+
+        private long leaf(Selector selector, int level) {
+            if (!selector.joined()) return leaves[selector.leaves().get(level)];
+            JoinedLeaves table = batch.program().joined().get(selector.table());
+            ScanBatch.Partners partners = batch.partnersOf(block).get(selector.table());
+            int partner = partners.rows()[row * table.partners() + selector.partner()];
+            long first = (long) Math.floorDiv(partner, N) * table.planes() * ScanBatch.PLANE_WORDS;
+            return expand(batch.program().leaf(selector, level), partners.planes(), first, partner % N);
         }
 
         private void run(ScanStep step, int slot, int shift) {
@@ -106,10 +123,10 @@ public final class SimulatedScanKernels implements ScanKernels {
                         batch.hidden().simulated(selector.hiddenLeaf(gadget, 0).bit()) ? 1 : 0;
                 return BigInteger.valueOf(selector.negative() ? -bit : bit).shiftLeft(selector.shift());
             }
-            long number = leaves[selector.leaves().getLast()]
+            long number = leaf(selector, gadget.levels() - 1)
                     >> (Long.SIZE - gadget.scales().getLast());
             for (int level = 0; level < gadget.levels(); level++) {
-                if (leaves[selector.leaves().get(level)] != number << (Long.SIZE - gadget.scale(level))) {
+                if (leaf(selector, level) != number << (Long.SIZE - gadget.scale(level))) {
                     throw new IllegalStateException("unsound scan: " + selector + " is not one number in " + gadget);
                 }
             }

@@ -107,7 +107,8 @@ public final class ScanCase {
                     scratch.upload(Span.of(planes)),
                     scratch.upload(Span.of(placements)),
                     scratch.upload(Span.of(new int[slots * program.outputs() * Total.WORDS])),
-                    new HiddenBits(List.of(constants)));
+                    new HiddenBits(List.of(constants)),
+                    List.of());
             for (int i = 0; i < times; i++) kernels.run(stream, batch);
             int[] words = stream.readInts(batch.totals());
             return IntStream.range(0, slots * program.outputs())

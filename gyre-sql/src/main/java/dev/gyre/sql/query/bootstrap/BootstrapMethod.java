@@ -6,7 +6,6 @@ import dev.gyre.IntType;
 import dev.gyre.Program;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.query.expr.Expr;
-import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.DictionaryLookup;
 import dev.gyre.sql.query.method.Method;
@@ -73,9 +72,6 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     private final QueryPlan plan;
     private final Catalog table;
 
-    /** For each joined column: the number of a row's partner. */
-    private final Map<Integer, Expr> partners = new HashMap<>();
-
     private final List<Integer> columns;
     private final QueryContext context;
     private final RowProgram program;
@@ -104,8 +100,6 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
             }
         }
         literals.forEach((column, words) -> lookups.add(DictionaryLookup.of(column, words, table)));
-        Exprs exprs = new Exprs();
-        table.joined().forEach((id, column) -> partners.put(id, JoinedColumn.partner(exprs, column.partnerId())));
     }
 
     /** Whether a plan's secret columns are all stored ones, so that the server computes nothing. */
@@ -295,13 +289,12 @@ public final class BootstrapMethod implements Method<BootstrapMethod.Blocks> {
     /** A column in these rows, as slices that share its memory. A joined one is that of each row's partner, or 0 if it has none. */
     private Ciphertext gather(RowInput.Stored column, RowSet rows, Blocks blocks) {
         Ciphertext all = Objects.requireNonNull(blocks.stored.get(column));
-        Expr partner = partners.get(column.column());
-        long[] places = partner == null
-                ? IntStream.range(0, rows.size()).mapToLong(rows::index).toArray()
-                : rows.values(partner).stream()
-                        .mapToLong(number ->
-                                number == null ? -1 : Values.number(number).longValueExact())
-                        .toArray();
+        JoinedColumn joined = table.joined().get(column.column());
+        long[] places = (joined == null
+                        ? IntStream.range(0, rows.size()).map(rows::index)
+                        : IntStream.of(rows.partners(joined.partnerId())))
+                .asLongStream()
+                .toArray();
         List<Ciphertext> slices = new ArrayList<>();
         for (int start = 0, end = 1; start < places.length; end++) {
             long last = places[end - 1];

@@ -9,7 +9,7 @@ import dev.gyre.sql.table.Schema;
  * @param scans the statement's fragments, each of which may be one scan
  * @param publicKey whether any of the table's files was encrypted under the public key
  * @param constants those that a prepared query hides
- * @param model whether the plan calls a model, whose weights a total would give away
+ * @param secretTotals whether a total would give away a model's weights, or the rows of a joined table that are other people's
  */
 public record QueryContext(
         Schema schema,
@@ -18,18 +18,23 @@ public record QueryContext(
         boolean publicKey,
         Delivery delivery,
         HiddenConstants constants,
-        boolean model) {
+        boolean secretTotals,
+        PartnerSpread spread) {
     public QueryContext(
             Schema schema, long rows, int scans, boolean publicKey, Delivery delivery, HiddenConstants constants) {
-        this(schema, rows, scans, publicKey, delivery, constants, false);
+        this(schema, rows, scans, publicKey, delivery, constants, false, PartnerSpread.UNKNOWN);
     }
 
-    public QueryContext withModel() {
-        return new QueryContext(schema, rows, scans, publicKey, delivery, constants, true);
+    public QueryContext withSecretTotals() {
+        return new QueryContext(schema, rows, scans, publicKey, delivery, constants, true, spread);
+    }
+
+    public QueryContext with(PartnerSpread spread) {
+        return new QueryContext(schema, rows, scans, publicKey, delivery, constants, secretTotals, spread);
     }
 
     /** Whether totals must become blocks: they would show other people's rows, or the result is to take another form. */
     public boolean blocksOnly() {
-        return publicKey || model || !delivery.allowsTotals();
+        return publicKey || secretTotals || !delivery.allowsTotals();
     }
 }

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
  * @param names what {@code FROM} may call it, besides {@code t}
  * @param dictionarySizes for each column that has dictionaries, the size of its largest in any file
  * @param underPublicKey whether any of its rows were encrypted with a public key, and so are not the key holder's own
+ * @param evenPlanes whether all its files hold planes, under one kind of key, as a scan needs of a table that it joins
  * @param joined in a fragment, the columns that its joins add, by their ids
  * @param lookupRows the room in the result of a small lookup, or 0
  */
@@ -24,11 +25,17 @@ public record Catalog(
         long rows,
         List<Integer> dictionarySizes,
         boolean underPublicKey,
+        boolean evenPlanes,
         Map<Integer, JoinedColumn> joined,
         int lookupRows) {
     public Catalog(
             List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey) {
-        this(names, schema, rows, dictionarySizes, underPublicKey, Map.of(), 0);
+        this(names, schema, rows, dictionarySizes, underPublicKey, true, Map.of(), 0);
+    }
+
+    /** The same table under other names. */
+    public Catalog named(List<String> names) {
+        return new Catalog(names, schema, rows, dictionarySizes, underPublicKey, evenPlanes, joined, lookupRows);
     }
 
     /** Whether the key holder cannot simply be sent all rows, so that dear work at the server is worth its price. */
@@ -59,6 +66,7 @@ public record Catalog(
                 Math.multiplyExact(rows, ClearJoin.repeats(joins)),
                 dictionarySizes,
                 others,
+                evenPlanes,
                 added,
                 lookupRows);
     }
@@ -91,7 +99,12 @@ public record Catalog(
                                         .orElseThrow()
                                 : 0)
                         .toList(),
-                files.stream().anyMatch(TableFile::underPublicKey));
+                files.stream().anyMatch(TableFile::underPublicKey),
+                files.stream()
+                        .allMatch(file -> file.hasPlanes()
+                                && file.underPublicKey() == files.getFirst().underPublicKey()),
+                Map.of(),
+                0);
     }
 
     /** A file's name without its folders and its last extension, {@code .gz} aside. */

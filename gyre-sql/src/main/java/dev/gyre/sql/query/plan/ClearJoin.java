@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,6 +111,13 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
                     Math.max(
                             1, rows.values().stream().mapToInt(List::size).max().orElse(0) / width));
         }
+    }
+
+    /** The ids of the columns that hold the partners' numbers. */
+    public List<Integer> partnerIds() {
+        return IntStream.range(0, ids.size() / source.width())
+                .mapToObj(partner -> ids.get(partner * source.width()))
+                .toList();
     }
 
     /** The most times that it repeats a row. */

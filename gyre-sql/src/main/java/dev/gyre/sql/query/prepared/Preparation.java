@@ -75,6 +75,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
                     binding.mostRows(),
                     now.dictionarySizes(),
                     now.underPublicKey(),
+                    now.evenPlanes(),
                     Map.of(),
                     options.maxRows()));
         }

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
@@ -83,8 +84,8 @@ public final class ClearPass {
             throw e.getCause();
         }
         Map<List<@Nullable Object>, RowSet> partitions = new LinkedHashMap<>();
-        indexes.forEach(
-                (key, some) -> partitions.put(key, new RowSet(some.build().toArray(), cells.repeats, cells::values)));
+        indexes.forEach((key, some) ->
+                partitions.put(key, new RowSet(some.build().toArray(), cells.repeats, cells::values, cells::joined)));
         return partitions;
     }
 
@@ -129,6 +130,10 @@ public final class ClearPass {
             IntFunction<List<@Nullable Object>> evaluate =
                     evaluator(formulas.computeIfAbsent(value, _ -> Formula.of(List.of(value))));
             return index -> evaluate.apply(index).getFirst();
+        }
+
+        IntFunction<@Nullable Object> joined(int id) {
+            return Objects.requireNonNull(joined.get(id));
         }
 
         IntFunction<List<@Nullable Object>> evaluator(Formula formula) {

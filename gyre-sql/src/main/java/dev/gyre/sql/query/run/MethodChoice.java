@@ -81,17 +81,13 @@ public final class MethodChoice {
 
     /** The scan's answer to a plan, on a table of planes and with a key that can scan. */
     public static Offer scan(QueryPlan plan, QueryContext context) {
-        if (plan.gathers()) {
-            return new Offer.Refused(
-                    "it reads rows as they are stored, and a join here repeats them or adds encrypted columns");
-        }
         return ModelScans.scores(plan).isEmpty() ? ScanMethod.offer(plan, context) : ModelScans.offer(plan, context);
     }
 
     public PricedPlan choose(Engine engine, Delivery delivery) throws IOException {
         boolean publicKey = table.files().stream().anyMatch(TableFile::underPublicKey);
-        QueryContext context =
-                new QueryContext(table.schema(), table.rows(), fragments, publicKey, delivery, constants);
+        QueryContext context = new QueryContext(table.schema(), table.rows(), fragments, publicKey, delivery, constants)
+                .with(new PartnerSample(table));
         if (constants.maxRows() > 0) {
             if (options.method() == QueryMethod.BOOTSTRAP) {
                 throw noLookup("bootstraps were asked for");

@@ -24,7 +24,7 @@ final class ModelScans {
 
     /** One scan for all, if the scores are only added up. Otherwise a scan gives each row's scores, and bootstraps do the rest. */
     static Offer offer(QueryPlan plan, QueryContext context) {
-        Offer whole = ScanMethod.offer(plan, context.withModel());
+        Offer whole = ScanMethod.offer(plan, context.withSecretTotals());
         if ((whole instanceof Offer.Served served && served.rest().isEmpty())
                 || plan.secretGroups() > QueryPlan.MAX_SECRET_GROUPS) {
             return whole;

@@ -70,6 +70,11 @@ public final class PlanFile {
             out.writeBoolean(physical.context().delivery().washes());
             out.writeBoolean(physical.context().publicKey());
             out.writeInt(physical.context().scans());
+            List<Integer> publicTables = physical.asked().joins().stream()
+                    .filter(join -> join.source().catalog().underPublicKey())
+                    .map(join -> join.source().table())
+                    .toList();
+            ClientPlanCodec.writeList(publicTables, out, out::writeInt);
             new Encoder(out).write(physical.asked());
             physical.context().constants().write(out);
         });
@@ -88,9 +93,15 @@ public final class PlanFile {
                     in.readBoolean("whether the result is washed"));
             boolean publicKey = in.readBoolean("the table's key");
             int fragments = in.readInt("the statement's fragments", 1, MAX_ITEMS);
-            QueryPlan plan = readPlan(in, file.schema());
-            QueryContext context = new QueryContext(
-                    file.schema(), plan.table().rows(), fragments, publicKey, delivery, HiddenConstants.read(in));
+            List<Integer> publicTables = ClientPlanCodec.readList(
+                    "the joined tables under a public key",
+                    MAX_ITEMS,
+                    in,
+                    _ -> in.readInt("a joined table", 0, MAX_ITEMS));
+            QueryPlan plan = new Decoder(in, file.schema(), publicTables).read();
+            long rows = plan.table().rows() / ClearJoin.repeats(plan.joins());
+            QueryContext context =
+                    new QueryContext(file.schema(), rows, fragments, publicKey, delivery, HiddenConstants.read(in));
             if (!scans) {
                 return PhysicalPlan.byBootstraps(plan, context);
             }
@@ -108,7 +119,7 @@ public final class PlanFile {
 
     /** Reads those. Their indexes are checked, and what they say of each other is not. */
     public static QueryPlan readPlan(SectionReader in, Schema schema) throws IOException {
-        return new Decoder(in, schema).read();
+        return new Decoder(in, schema, List.of()).read();
     }
 
     private static final class Encoder {
@@ -229,12 +240,15 @@ public final class PlanFile {
     private static final class Decoder {
         private final SectionReader in;
         private final Schema schema;
+        private final List<Integer> publicTables;
         private final Exprs exprs = new Exprs();
         private final List<Expr> nodes = new ArrayList<>();
 
         private int relations;
 
-        Decoder(SectionReader in, Schema schema) {
+        /** @param publicTables the joined tables that are under a public key, by their places in the statement */
+        Decoder(SectionReader in, Schema schema, List<Integer> publicTables) {
+            this.publicTables = publicTables;
             this.in = in;
             this.schema = schema;
         }
@@ -265,7 +279,7 @@ public final class PlanFile {
                 throw in.damaged("its tree is too deep");
             }
             return switch (in.readInt("a node's kind", TABLE, AGGREGATE)) {
-                case TABLE -> new Relation.TableScan(catalog(schema), count("a column's id"));
+                case TABLE -> new Relation.TableScan(catalog(schema, false), count("a column's id"));
                 case FILTER -> new Relation.Filter(relation(), expr());
                 case LIMIT -> new Relation.Limit(relation(), in.readLong("a limit", 0, Long.MAX_VALUE));
                 case JOIN -> join(relation());
@@ -274,19 +288,19 @@ public final class PlanFile {
             };
         }
 
-        private Catalog catalog(Schema of) throws IOException {
+        private Catalog catalog(Schema of, boolean underPublicKey) throws IOException {
             return new Catalog(
                     List.of(),
                     of,
                     in.readLong("the table's rows", 0, Long.MAX_VALUE / (2 * ClearJoin.MAX_REPEATS)),
                     ClientPlanCodec.readList("the dictionaries", of.size(), in, _ -> count("a dictionary's size")),
-                    false);
+                    underPublicKey);
         }
 
         private Relation join(Relation rows) throws IOException {
             String name = in.readString("a joined table's name", ClientPlanCodec.MAX_TEXT_BYTES);
             int table = count("a joined table"), first = rows.columnIds().size();
-            Catalog other = catalog(SchemaCodec.read(in));
+            Catalog other = catalog(SchemaCodec.read(in), publicTables.contains(table));
             int stored = other.schema().storedSize();
             List<Expr> keys = ClientPlanCodec.readList("a join's keys", Limits.COLUMNS, in, _ -> expr());
             Formula search = ClientPlanCodec.readFormula(stored, 1 + keys.size(), in);

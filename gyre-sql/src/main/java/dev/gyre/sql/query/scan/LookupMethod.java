@@ -10,7 +10,6 @@ import dev.gyre.spi.scan.FieldLayout;
 import dev.gyre.spi.scan.RowMeasure;
 import dev.gyre.spi.scan.ScanCompiler;
 import dev.gyre.spi.scan.Unscannable;
-import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.Partial;
 import dev.gyre.sql.query.method.QueryContext;
@@ -19,6 +18,7 @@ import dev.gyre.sql.query.method.Session;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.query.method.SplitShape;
 import dev.gyre.sql.query.method.Task;
+import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.FewRows;
 import dev.gyre.sql.query.result.TotalFields;
@@ -54,22 +54,26 @@ final class LookupMethod implements Method<SplitPlanes> {
 
     private final QueryContext context;
     private final CompiledScan scan;
-    private final List<Expr> clearColumns;
+    private final ScanInputs inputs;
+    private final long rowBytes;
     private final Map<Integer, Batch.Vector> columns = new LinkedHashMap<>();
-    private final int storedPlanes, splitRows, sums;
+    private final int splitRows, sums;
 
-    LookupMethod(QueryContext context, ScanPlan lowered, int storedPlanes) {
+    LookupMethod(QueryPlan plan, QueryContext context, ScanPlan lowered, int storedPlanes) {
         if (context.blocksOnly()) {
             throw new Unscannable("a small lookup gives totals, and this result must be in blocks");
         }
         this.context = context;
-        this.storedPlanes = storedPlanes;
-        this.clearColumns = lowered.clearColumns();
+        long clearPlanes = lowered.clearColumns().stream()
+                .mapToLong(column -> column.range().bits())
+                .sum();
+        this.rowBytes = Math.max(1, storedPlanes + clearPlanes) * Planes.WORD_BYTES;
         this.sums = 2 * context.constants().maxRows();
-        this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes(), Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
+        this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes, Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
         this.scan = ScanCompiler.compile(
                 lowered.request(splitRows, List.of(RowMeasure.of(FewRows.MARK))),
                 SUMS_COST / Math.max(1, context.schema().bits()));
+        this.inputs = new ScanInputs(scan, lowered.clearColumns(), plan, context);
         FieldLayout packed = scan.layout();
         FieldLayout.BitField mark = packed.fields().getLast();
         var layout = new FewRows.Layout(places(), packed.outputs(), packed.span(), mark.output() * N + mark.offset());
@@ -99,9 +103,7 @@ final class LookupMethod implements Method<SplitPlanes> {
 
     @Override
     public long rowBytes() {
-        long clearPlanes =
-                clearColumns.stream().mapToLong(column -> column.range().bits()).sum();
-        return Math.max(1, storedPlanes + clearPlanes) * Planes.WORD_BYTES;
+        return rowBytes;
     }
 
     @Override
@@ -113,7 +115,7 @@ final class LookupMethod implements Method<SplitPlanes> {
         List<Task<SplitPlanes>> tasks = new ArrayList<>();
         for (Placement placement :
                 Placement.of(shape.partitions(), new Placement.Room(places(), 1, sets, Integer.MAX_VALUE))) {
-            QueryCost cost = ScanMethod.cost(scan, storedPlanes, shape, placement, places(), engine);
+            QueryCost cost = inputs.cost(shape, placement, places(), engine);
             long bytes = (long) Math.min(sums, placement.slots()) * outputs * Total.SHORT_BYTES;
             tasks.add(new Task<>(
                     cost.plus(new QueryCost(0, 0, 0, 0, 0, bytes)),
@@ -125,7 +127,7 @@ final class LookupMethod implements Method<SplitPlanes> {
 
     @Override
     public SplitPlanes read(SplitRows split, Session session) throws IOException {
-        return new SplitPlanes(split, scan.planes(), clearColumns, context.constants());
+        return new SplitPlanes(split, inputs, context.constants());
     }
 
     private Partial compute(Placement placement, long transforms, SplitPlanes split, Session session) {

@@ -15,6 +15,7 @@ import dev.gyre.sql.query.expr.Months;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Values;
+import dev.gyre.sql.query.plan.Catalog;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +55,7 @@ final class ScanLowering {
             Aspect aspect, Expr value, @Nullable TextDomain domain, List<TextTests.Outcome> outcomes) {}
 
     private final TextTests tests;
-    private final List<Integer> dictionarySizes;
+    private final Catalog table;
     private final List<Expr> clear = new ArrayList<>();
     private final Map<Lowered, RowCondition> conditions = new HashMap<>();
     private final Map<Lowered, List<Piece>> pieces = new HashMap<>();
@@ -64,10 +65,9 @@ final class ScanLowering {
     private long made;
     private boolean anyBits;
 
-    /** @param dictionarySizes one for each of the table's columns */
-    ScanLowering(TextTests tests, List<Integer> dictionarySizes) {
+    ScanLowering(TextTests tests, Catalog table) {
         this.tests = tests;
-        this.dictionarySizes = dictionarySizes;
+        this.table = table;
     }
 
     /** From now on, the tests of text come out as in this case. */
@@ -95,7 +95,7 @@ final class ScanLowering {
             clear.add(e);
         }
         // Of clear text, only whether it is NULL can meet an encrypted value.
-        Range range = e.text() ? Range.of(0, e.secret() ? dictionarySizes.get(e.input()) - 1L : 0) : e.range();
+        Range range = e.text() ? Range.of(0, e.secret() ? table.dictionarySize(e.input()) - 1L : 0) : e.range();
         ScanColumn column = new ScanColumn(
                 e.secret() ? e.input() : clear.indexOf(e), range.min(), range.max(), e.nullable(), !e.secret());
         return anyBits ? column.withAnyBits() : column;

@@ -6,10 +6,8 @@ import dev.gyre.Engine;
 import dev.gyre.IntType;
 import dev.gyre.spi.Scans;
 import dev.gyre.spi.scan.CompiledScan;
-import dev.gyre.spi.scan.ScanCompiler;
 import dev.gyre.spi.scan.Unscannable;
 import dev.gyre.sql.query.expr.Expr;
-import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.method.Method;
 import dev.gyre.sql.query.method.Offer;
 import dev.gyre.sql.query.method.Partial;
@@ -24,7 +22,6 @@ import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.Batch;
 import dev.gyre.sql.query.result.FieldMap;
 import dev.gyre.sql.query.result.TotalFields;
-import dev.gyre.sql.table.Column;
 import dev.gyre.tfhe.plane.Planes;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.Total;
@@ -54,16 +51,10 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     private static final int MAX_BLOCKS = 1 << 17;
 
-    /** A leaf, which is the compiler's unit of cost, takes as long as so many transforms. */
-    private static final double LEAF_TRANSFORMS = 5;
-
-    /** However few rows a stripe has, the top of each tree costs as much as so many leaves. */
-    private static final int TREE_TOP = 24;
-
     private final QueryPlan plan;
     private final QueryContext context;
     private final CompiledScan scan;
-    private final List<Expr> clearColumns;
+    private final ScanInputs inputs;
     private final Map<Integer, FieldMap> maps = new LinkedHashMap<>();
     private final List<String> tested;
     private final int storedPlanes;
@@ -74,13 +65,13 @@ public final class ScanMethod implements Method<SplitPlanes> {
     private ScanMethod(QueryPlan plan, QueryContext context, ScanPlan lowered) {
         this.plan = plan;
         this.context = context;
-        this.clearColumns = lowered.clearColumns();
         this.tested = lowered.testedColumns().stream()
-                .map(column -> context.schema().column(column).name())
+                .map(column -> plan.table().column(column).name())
                 .toList();
         this.storedPlanes = storedPlanes(plan, context, lowered.columns());
         this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes(), Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
         this.scan = lowered.compile(splitRows);
+        this.inputs = new ScanInputs(scan, lowered.clearColumns(), plan, context);
         lowered.columns().forEach(column -> maps.put(column, lowered.map(column, scan.layout())));
         this.blocks = context.blocksOnly() ? new TotalBlocks(plan, maps) : null;
         this.room = room();
@@ -111,7 +102,8 @@ public final class ScanMethod implements Method<SplitPlanes> {
     }
 
     /** The scan of as many of a plan's secret columns as one can compute, or the reason that there is none. */
-    public static Offer offer(QueryPlan plan, QueryContext context) {
+    public static Offer offer(QueryPlan plan, QueryContext given) {
+        QueryContext context = plan.table().underPublicKey() ? given.withSecretTotals() : given;
         try {
             ScanPlan whole = new ScanPlan(plan, context, null);
             try {
@@ -131,7 +123,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
         return new Offer.Served(
                 new QueryPlan(plan.server(), plan.client().testing(lowered.testedColumns()), plan.obstacle()),
                 context.constants().maxRows() > 0
-                        ? new LookupMethod(context, lowered, storedPlanes(plan, context, lowered.columns()))
+                        ? new LookupMethod(plan, context, lowered, storedPlanes(plan, context, lowered.columns()))
                         : new ScanMethod(plan, context, lowered),
                 lowered.rest());
     }
@@ -144,20 +136,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
                 roots.add(plan.columns().get(column).value());
             }
         }
-        return storedPlanes(roots, context);
-    }
-
-    static int storedPlanes(List<Expr> roots, QueryContext context) {
-        int planes = 0;
-        for (int input : Expr.inOrder(roots).stream()
-                .filter(node -> node.op() == Op.INPUT && node.secret())
-                .map(Expr::input)
-                .distinct()
-                .toList()) {
-            Column column = context.schema().column(input);
-            planes += column.type().width().bits() + (column.nullable() ? 1 : 0);
-        }
-        return planes * (context.publicKey() ? 2 : 1);
+        return ScanInputs.storedPlanes(roots, plan, context);
     }
 
     @Override
@@ -184,7 +163,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
     public List<Task<SplitPlanes>> tasks(SplitShape shape, Engine engine) {
         List<Task<SplitPlanes>> tasks = new ArrayList<>();
         for (Placement placement : Placement.of(shape.partitions(), room)) {
-            QueryCost own = cost(scan, storedPlanes, shape, placement, room.rows(), engine);
+            QueryCost own = inputs.cost(shape, placement, room.rows(), engine);
             long transforms = own.transforms();
             QueryCost cost = own.plus(closing(placement, engine));
             List<Integer> merged = blocks != null && plan.aggregates()
@@ -196,33 +175,6 @@ public final class ScanMethod implements Method<SplitPlanes> {
                     cost, merged, (split, session) -> List.of(compute(placement, transforms, split, session))));
         }
         return tasks;
-    }
-
-    /** What it takes to fill a task's totals, with at most so many rows in a slot. */
-    static QueryCost cost(
-            CompiledScan scan, int storedPlanes, SplitShape shape, Placement placement, int slotRows, Engine engine) {
-        ScanProgram program = scan.program();
-        long stored = shape.groupRows().stream().mapToLong(Integer::longValue).sum();
-        long passed = shape.partitions().stream().mapToLong(Integer::longValue).sum();
-        boolean mixed = shape.partitions().size() > 1;
-        double leaves = program.leaves().size(), products = ScanCompiler.cost(program) - leaves;
-        // Rows that a clear filter drops, or that are another task's, are expanded along with their neighbours.
-        long rows = placement.rows();
-        long expanded = Math.min(rows * N, mixed ? stored : Math.ceilDiv(stored * rows, passed));
-        long transforms = Math.round(
-                LEAF_TRANSFORMS * (leaves * (expanded + TREE_TOP * Math.ceilDiv(expanded, N)) + products * rows));
-        int stripeSlots = mixed ? placement.slots() : Math.min(placement.slots(), N / slotRows + 2);
-        int planes = storedPlanes
-                + (int) scan.planes().stream()
-                        .filter(input -> input.bit().clear())
-                        .count();
-        return new QueryCost(
-                0,
-                0,
-                rows * program.products(),
-                transforms,
-                Scans.peakBytes(engine, program, planes, expanded, placement.slots(), stripeSlots),
-                0);
     }
 
     /** What it takes for a task's totals to leave. */
@@ -239,7 +191,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     @Override
     public SplitPlanes read(SplitRows split, Session session) throws IOException {
-        return new SplitPlanes(split, scan.planes(), clearColumns, context.constants());
+        return new SplitPlanes(split, inputs, context.constants());
     }
 
     private Partial compute(Placement placement, long transforms, SplitPlanes split, Session session) {
@@ -273,11 +225,14 @@ public final class ScanMethod implements Method<SplitPlanes> {
         List<String> sentences = new ArrayList<>();
         sentences.add(String.format(
                 Locale.ROOT,
-                "Add up at most %,d rows in each %s%s; a row takes %,d leaves",
+                "Add up at most %,d rows in each %s%s; a row takes %,d leaves%s",
                 room.rows(),
                 program.outputs() == 1 ? "total" : "set of " + program.outputs() + " totals",
                 blocks == null ? "" : ", and turn the totals into blocks",
-                program.leaves().size()));
+                program.leaves().size(),
+                program.joined().isEmpty()
+                        ? ""
+                        : String.format(Locale.ROOT, ", and %,d of its partners'", program.joinedLeaves())));
         if (!tested.isEmpty()) {
             sentences.add("Leave the tests of " + String.join(" and ", tested)
                     + " to the key holder, who has the dictionary");

@@ -17,6 +17,7 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.QueryContext;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.result.FieldMap;
 import java.math.BigInteger;
@@ -81,7 +82,7 @@ final class ScanPlan {
             throw new Unscannable(
                     "the key holder finishes a scan's tests of encrypted text, which a result in blocks rules out");
         }
-        this.lowering = new ScanLowering(tests, plan.table().dictionarySizes());
+        this.lowering = new ScanLowering(tests, plan.table());
         lowerFilter();
         lowerKeys();
         for (int column = 0; column < plan.columns().size(); column++) {
@@ -305,12 +306,13 @@ final class ScanPlan {
                                 requested.stream(),
                                 further.stream().map(measure -> new ScanRequest.Sum(measure, List.of())))
                         .toList(),
-                context.rows(),
+                Math.multiplyExact(context.rows(), ClearJoin.repeats(plan.joins())),
                 context.scans(),
                 rowsInTotal,
                 !plan.aggregates(),
                 context.publicKey(),
-                context.blocksOnly());
+                context.blocksOnly(),
+                ScanInputs.joins(plan));
     }
 
     /** Where one of its columns lies in the compiled scan's totals. */
@@ -350,7 +352,7 @@ final class ScanPlan {
                             .intValueExact())
                     .toList());
         } else {
-            codes = new FieldMap.Every(plan.table().dictionarySizes().get(column));
+            codes = new FieldMap.Every(plan.table().dictionarySize(column));
         }
         return new FieldMap.TextAxis(column, tested.literals(), tested.classes(), codes);
     }
@@ -376,7 +378,7 @@ final class ScanPlan {
         var byCode = strides.listIterator(keyColumns.size());
         List<List<Integer>> codes = new ArrayList<>();
         for (TextTests.Tested tested : tests.columns()) {
-            int size = plan.table().dictionarySizes().get(tested.input().input());
+            int size = plan.table().dictionarySize(tested.input().input());
             codes.add(plan.aggregates() && keyOf(tested) < 0 ? steps(byCode.next(), size) : List.of());
         }
         return new FieldMap.Fields(field.width(), groups, codes, cells, source.values());

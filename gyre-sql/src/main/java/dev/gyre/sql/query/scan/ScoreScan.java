@@ -19,6 +19,7 @@ import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.method.ScannedValues;
 import dev.gyre.sql.query.method.SplitRows;
 import dev.gyre.sql.query.method.SplitShape;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.tfhe.scan.FieldColumn;
 import dev.gyre.tfhe.scan.FieldKernels;
@@ -42,7 +43,7 @@ public final class ScoreScan implements ScannedValues {
     private final BigInteger offset;
     private final CompiledScan scan;
     private final FieldLayout.BitField field;
-    private final List<Expr> clearColumns;
+    private final ScanInputs inputs;
     private final int planes;
 
     private ScoreScan(Expr value, QueryPlan plan, QueryContext context) {
@@ -54,8 +55,7 @@ public final class ScoreScan implements ScannedValues {
         }
         this.value = value;
         this.context = context;
-        ScanLowering lowering =
-                new ScanLowering(new TextTests(List.of()), plan.table().dictionarySizes());
+        ScanLowering lowering = new ScanLowering(new TextTests(List.of()), plan.table());
         // No filter is applied here, and a row that fails one must not spill into its neighbour's field.
         lowering.allowAnyBits();
         RowMeasure measure = onTop(RowMeasure.ZERO, value, lowering);
@@ -64,17 +64,18 @@ public final class ScoreScan implements ScannedValues {
                 RowCondition.TRUE,
                 List.of(),
                 List.of(new ScanRequest.Sum(measure.plus(RowMeasure.of(offset.negate())), List.of())),
-                context.rows(),
+                Math.multiplyExact(context.rows(), ClearJoin.repeats(plan.joins())),
                 // No plan has more of these scans than it has nodes.
                 Math.multiplyExact(
                         context.scans(), Expr.inOrder(plan.expressions()).size()),
                 N,
                 true,
                 context.publicKey(),
-                true));
+                true,
+                ScanInputs.joins(plan)));
         this.field = scan.layout().fields().getFirst();
-        this.clearColumns = lowering.clearColumns();
-        this.planes = ScanMethod.storedPlanes(List.of(value), context);
+        this.inputs = new ScanInputs(scan, lowering.clearColumns(), plan, context);
+        this.planes = ScanInputs.storedPlanes(List.of(value), plan, context);
     }
 
     /**
@@ -144,7 +145,7 @@ public final class ScoreScan implements ScannedValues {
 
     @Override
     public QueryCost cost(SplitShape shape, int rows, Engine engine) {
-        return ScanMethod.cost(scan, planes, shape, place(0, 0, rows), scan.rowsInTotal(), engine)
+        return inputs.cost(shape, place(0, 0, rows), scan.rowsInTotal(), engine)
                 .plus(new QueryCost(rows * FieldKernels.bootstraps(field.width()), field.width() + 1L, 0, 0, 0, 0));
     }
 
@@ -160,7 +161,7 @@ public final class ScoreScan implements ScannedValues {
 
     @Override
     public Loaded read(SplitRows split) throws IOException {
-        SplitPlanes stored = new SplitPlanes(split, scan.planes(), clearColumns, context.constants());
+        SplitPlanes stored = new SplitPlanes(split, inputs, context.constants());
         return (partition, from, rows, session) -> {
             Placement placement = place(partition, from, rows);
             int span = scan.layout().span(), each = scan.rowsInTotal();

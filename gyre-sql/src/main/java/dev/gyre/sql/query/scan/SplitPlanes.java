@@ -8,6 +8,7 @@ import dev.gyre.sql.query.expr.Values;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.method.RowSet;
 import dev.gyre.sql.query.method.SplitRows;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.table.ColumnPlanes;
 import dev.gyre.tfhe.plane.Planes;
 import dev.gyre.tfhe.scan.HiddenBits;
@@ -22,19 +23,28 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The planes that a scan reads in one split: the stored ones as they are, and those that it makes of clear values. */
+/**
+ * The planes that a scan reads in one split: the stored ones as they are, those that it makes of clear values, and those of
+ * joined tables. Where joins repeat rows, it goes through the stored rows once for each repetition, and a row's
+ * <em>position</em> counts through all of those.
+ */
 final class SplitPlanes {
+    /** A row group in one repetition, from its first position on. */
     private record Group(int first, int rows, List<ScanRows.Source> planes) {}
+
+    /** @param partners by position, so many for {@code each} */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record OtherTable(List<List<ScanRows.Source>> groups, int each, int[] partners) {}
 
     private final List<RowSet> partitions;
     private final List<Group> groups = new ArrayList<>();
-    private final int rows;
+    private final List<OtherTable> joined = new ArrayList<>();
+    private final int rows, positions;
     private final HiddenBits hidden;
     private final boolean underPublicKey;
 
     /** Reads only the row groups in which some row passed the clear filter. */
-    SplitPlanes(SplitRows split, List<CompiledScan.Input> inputs, List<Expr> clearColumns, HiddenConstants constants)
-            throws IOException {
+    SplitPlanes(SplitRows split, ScanInputs inputs, HiddenConstants constants) throws IOException {
         hidden = constants.bits(split.split().file());
         partitions = split.partitions();
         underPublicKey = split.file().underPublicKey();
@@ -43,45 +53,87 @@ final class SplitPlanes {
         BitSet passed = new BitSet(rows);
         for (RowSet partition : partitions) {
             for (int row = 0; row < partition.size(); row++) {
-                passed.set(partition.index(row));
+                passed.set(position(partition, row));
             }
         }
-        List<ColumnBit> clearBits = inputs.stream()
+        positions = Math.ceilDiv(passed.length(), rows) * rows;
+        List<ColumnBit> clearBits = inputs.scan().planes().stream()
                 .map(CompiledScan.Input::bit)
                 .filter(ColumnBit::clear)
                 .toList();
         Map<Integer, @Nullable Object[]> values = new HashMap<>();
-        clearBits.forEach(bit -> values.computeIfAbsent(bit.column(), id -> evaluate(clearColumns.get(id))));
+        clearBits.forEach(bit -> values.computeIfAbsent(
+                bit.column(), id -> evaluate(inputs.clearColumns().get(id))));
 
-        for (int index = 0, first = 0; index < sizes.size(); first += sizes.get(index++)) {
-            int start = first, size = sizes.get(index);
-            if (passed.get(first, first + size).isEmpty()) {
-                continue;
-            }
-            Planes clear =
-                    Planes.clear(Math.max(1, clearBits.size()), 1, clearBits.isEmpty() ? 0 : size, (row, plane) -> {
-                        ColumnBit bit = clearBits.get(plane);
-                        Object value = Objects.requireNonNull(values.get(bit.column()))[start + row];
-                        return value != null
-                                        && (bit.bit() == ColumnBit.PRESENT
-                                                || Values.number(value).testBit(bit.bit()))
-                                ? 1
-                                : 0;
-                    });
+        for (int index = 0, row = 0; index < sizes.size(); row += sizes.get(index++)) {
             Map<Integer, ColumnPlanes> stored = new HashMap<>();
-            List<ScanRows.Source> planes = new ArrayList<>();
-            for (CompiledScan.Input input : inputs) {
-                ColumnBit bit = input.bit();
-                if (!bit.clear() && !stored.containsKey(bit.column())) {
-                    stored.put(bit.column(), split.file().planes(split.split().firstGroup() + index, bit.column()));
+            for (int first = row, size = sizes.get(index); first < positions; first += rows) {
+                if (passed.get(first, first + size).isEmpty()) {
+                    continue;
                 }
-                planes.add(
-                        bit.clear()
-                                ? new ScanRows.Source(clear, clearBits.indexOf(bit))
-                                : source(Objects.requireNonNull(stored.get(bit.column())), input));
+                Planes clear = clearPlanes(clearBits, values, first, size);
+                List<ScanRows.Source> planes = new ArrayList<>();
+                for (CompiledScan.Input input : inputs.scan().planes()) {
+                    ColumnBit bit = input.bit();
+                    if (!bit.clear() && !stored.containsKey(bit.column())) {
+                        stored.put(
+                                bit.column(), split.file().planes(split.split().firstGroup() + index, bit.column()));
+                    }
+                    planes.add(
+                            bit.clear()
+                                    ? new ScanRows.Source(clear, clearBits.indexOf(bit))
+                                    : source(Objects.requireNonNull(stored.get(bit.column())), input));
+                }
+                groups.add(new Group(first, size, planes));
             }
-            groups.add(new Group(first, size, planes));
         }
+        for (ClearJoin join : inputs.joins()) {
+            joined.add(
+                    read(split, join, inputs.scan().joined().get(joined.size()).planes()));
+        }
+    }
+
+    private int position(RowSet some, int row) {
+        return some.repetition(row) * rows + some.index(row);
+    }
+
+    private static Planes clearPlanes(
+            List<ColumnBit> bits, Map<Integer, @Nullable Object[]> values, int first, int size) {
+        return Planes.clear(Math.max(1, bits.size()), 1, bits.isEmpty() ? 0 : size, (row, plane) -> {
+            ColumnBit bit = bits.get(plane);
+            Object value = Objects.requireNonNull(values.get(bit.column()))[first + row];
+            return value != null
+                            && (bit.bit() == ColumnBit.PRESENT
+                                    || Values.number(value).testBit(bit.bit()))
+                    ? 1
+                    : 0;
+        });
+    }
+
+    /** A row that lacks a partner reads the table's first row, and the plan ignores what it finds. */
+    private OtherTable read(SplitRows split, ClearJoin join, List<CompiledScan.Input> inputs) throws IOException {
+        List<List<ScanRows.Source>> sources = new ArrayList<>();
+        for (CompiledScan.Input input : inputs) {
+            List<ColumnPlanes> column =
+                    split.joined().planes(join.source(), input.bit().column());
+            for (int group = 0; group < column.size(); group++) {
+                if (group == sources.size()) {
+                    sources.add(new ArrayList<>());
+                }
+                sources.get(group).add(source(column.get(group), input));
+            }
+        }
+        List<Integer> ids = join.partnerIds();
+        int[] partners = new int[Math.multiplyExact(positions, ids.size())];
+        for (RowSet partition : partitions) {
+            for (int i = 0; i < ids.size(); i++) {
+                int[] some = partition.partners(ids.get(i));
+                for (int row = 0; row < some.length; row++) {
+                    partners[position(partition, row) * ids.size() + i] = Math.max(0, some[row]);
+                }
+            }
+        }
+        return new OtherTable(sources, ids.size(), partners);
     }
 
     private static ScanRows.Source source(ColumnPlanes column, CompiledScan.Input input) {
@@ -92,11 +144,11 @@ final class SplitPlanes {
     }
 
     private @Nullable Object[] evaluate(Expr clear) {
-        @Nullable Object[] values = new Object[rows];
+        @Nullable Object[] values = new Object[positions];
         for (RowSet partition : partitions) {
             List<@Nullable Object> some = partition.values(clear);
             for (int row = 0; row < partition.size(); row++) {
-                values[partition.index(row)] = some.get(row);
+                values[position(partition, row)] = some.get(row);
             }
         }
         return values;
@@ -124,21 +176,30 @@ final class SplitPlanes {
      * @param span the bits from one place to the next
      */
     List<ScanRows> placed(Placement placement, int span, boolean rowByRow) {
-        int[] all = new int[2 * rows];
+        int[] all = new int[2 * positions];
         Arrays.fill(all, ScanBatch.LEFT_OUT);
         for (Placement.Stretch stretch : placement.stretches()) {
             RowSet some = rows(stretch);
             for (int row = 0; row < some.size(); row++) {
-                all[2 * some.index(row)] = stretch.slot();
-                all[2 * some.index(row) + 1] = (stretch.place() + (rowByRow ? row : 0)) * span;
+                all[2 * position(some, row)] = stretch.slot();
+                all[2 * position(some, row) + 1] = (stretch.place() + (rowByRow ? row : 0)) * span;
             }
         }
         return groups.stream()
                 .map(group -> new ScanRows(
                         group.rows(),
                         group.planes(),
-                        Arrays.copyOfRange(all, 2 * group.first(), 2 * (group.first() + group.rows())),
-                        hidden))
+                        of(group, all, 2),
+                        hidden,
+                        joined.stream()
+                                .map(table -> new ScanRows.Partners(
+                                        table.groups(), of(group, table.partners(), table.each())))
+                                .toList()))
                 .toList();
+    }
+
+    /** A group's part of an array that has so many numbers for each position. */
+    private static int[] of(Group group, int[] all, int each) {
+        return Arrays.copyOfRange(all, each * group.first(), each * (group.first() + group.rows()));
     }
 }
