@@ -246,8 +246,8 @@ public final class Tables {
      * Columns of a table as the inputs of a {@link dev.gyre.Program}, under the names as given. It needs no key, and reads all
      * their rows into the heap, in their small stored form.
      *
-     * <p>A decimal is its digits, a date its days since 1970, a timestamp its ticks since 1970, an enum its place among the sorted
-     * texts, and text its place in the dictionary. <b>A NULL is 0</b>: the name {@code "age.present"} gives booleans that are
+     * <p>A decimal is its digits, a date its days since 1970, a timestamp its ticks since 1970, an enum its place in its
+     * list, and text its place in the dictionary. <b>A NULL is 0</b>: the name {@code "age.present"} gives booleans that are
      * true where {@code age} is not NULL.
      *
      * @param table one or more files of equal schema
