@@ -4,7 +4,8 @@
     python make.py FOLDER public    larger ones, on the data sets that come with scikit-learn
 
 Each set of rows gets a folder with rows.csv, and NAME.onnx and NAME.csv for each model. A line of NAME.csv has a
-value, or a label and the gap between the two best scores.
+value, or a label and the gap between the two best scores. The models in typed-*.onnx take other types than
+float32, and typed.csv has their rows and answers.
 """
 import copy
 import sys
@@ -15,6 +16,7 @@ import numpy as np
 import onnx
 import onnxmltools
 import onnxruntime
+import pandas
 import xgboost
 from onnxmltools.convert.common.data_types import FloatTensorType
 from skl2onnx import to_onnx
@@ -92,6 +94,41 @@ def write(name, rows, y, kind, shown=None, **more):
         (folder / f"{title}.csv").write_text("".join(",".join(map(str, line)) + "\n" for line in zip(*columns)))
 
 
+def write_typed(rows, y):
+    """The rows that are shown lie on the trees' thresholds, where a double and its float32 may part."""
+    shown = pandas.DataFrame(rows[:30] + [0, 0, 0.05], columns=["x0", "x1", "x2"]).round(2).astype({"x0": np.int64})
+    frame = pandas.DataFrame(rows, columns=shown.columns).astype(shown.dtypes)
+    labels = np.digitize(y, [-0.8, 0.8]) * 5 - 5
+
+    def scaled(*steps):
+        return make_pipeline(preprocessing.StandardScaler(), *steps)
+
+    def export_typed(name, model, x, y, **options):
+        exported = to_onnx(model.fit(x, y), x[:1], **options)
+        Path(sys.argv[1], f"typed-{name}.onnx").write_bytes(exported.SerializeToString())
+        return exported
+
+    columns = make_column_transformer((preprocessing.StandardScaler(), ["x2", "x0"]), remainder="passthrough")
+    plain = dict(options={"zipmap": False})
+    answers = shown.copy()
+    for name, model, x, target, options in [
+        ("logistic", scaled(linear_model.LogisticRegression()), rows, labels, plain),
+        ("linear", scaled(linear_model.LinearRegression()), rows, y, {}),
+        ("forest", ensemble.RandomForestClassifier(1, max_depth=6, random_state=0), rows, (rows[:, 2] * 10 % 2).astype(int), {}),
+        ("frame", scaled(tree.DecisionTreeClassifier(max_depth=4, random_state=0)), frame.astype(np.float32), labels, {}),
+        ("mixed", make_pipeline(columns, ensemble.RandomForestClassifier(1, max_depth=4, random_state=0)), frame, labels, {}),
+    ]:
+        session = onnxruntime.InferenceSession(export_typed(name, model, x, target, **options).SerializeToString())
+        feed = {"X": shown.to_numpy()} if x is rows else {c: shown[[c]].to_numpy(x[c].dtype) for c in x}
+        answers[name] = np.ravel(session.run(None, feed)[0])
+        # scikit-learn rounds to float32 first.
+        assert name != "forest" or any(answers[name] != model.predict(feed["X"]))
+    answers.to_csv(Path(sys.argv[1], "typed.csv"), index=False)
+    export_typed("cut", scaled(linear_model.LinearRegression()), frame, y)
+    hot = make_column_transformer((preprocessing.OneHotEncoder(), [0]))
+    export_typed("hot", make_pipeline(hot, linear_model.LinearRegression()), (rows % 2 // 1).astype(np.float32), y)
+
+
 if PUBLIC:
     for name in ("breast_cancer", "iris", "wine", "diabetes"):
         rows, y = getattr(datasets, "load_" + name)(return_X_y=True)
@@ -100,6 +137,7 @@ else:
     random = np.random.default_rng(1)
     rows = np.column_stack([random.integers(18, 90, 400), random.normal(0, 30, 400).round(2), random.integers(0, 40, 400) / 10])
     y = (rows[:, 0] - 54) / 20 + rows[:, 1] / 30 - (rows[:, 2] - 2) + random.normal(0, 0.3, 400)
+    write_typed(rows, y)
     rows[random.random(400) < np.where(y > 0, 0.3, 0.05), 1] = np.nan
     write("two", rows, np.where(y > 0, 7, -2), "Classifier", 40)
     write("three", rows, np.array(["low", "middle", "high"])[np.digitize(y, [-0.8, 0.8])], "Classifier", 40)

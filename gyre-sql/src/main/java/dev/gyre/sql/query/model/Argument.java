@@ -10,14 +10,14 @@ import java.util.function.Predicate;
 /** A number that a model is given: an integer over a positive constant, as a decimal's digits are over a power of ten. */
 public record Argument(Expr digits, BigInteger divisor) {
     /**
-     * Whether a split goes to {@code yes}, which is never NULL. Rounding to float32 and each step of a feature are
+     * Whether a split goes to {@code yes}, which is never NULL. Rounding to the model's type and each step of a feature are
      * monotone, so the integers fall into three runs: on one side of the threshold, at it, and on the other side.
      */
     Expr passes(Feature feature, Model.Split split) {
         Exprs exprs = digits.graph();
-        float threshold = split.threshold(), absent = feature.of(Float.NaN);
+        double threshold = split.threshold(), absent = feature.absent();
         BigInteger min = digits.range().min(), max = digits.range().max();
-        float sign = at(feature, min) <= at(feature, max) ? 1 : -1;
+        double sign = at(feature, min) <= at(feature, max) ? 1 : -1;
         Expr before = exprs.call(Op.LESS, digits, first(n -> sign * at(feature, n) >= sign * threshold));
         Expr upTo = exprs.call(Op.LESS, digits, first(n -> sign * at(feature, n) > sign * threshold));
         boolean low = split.mode().passes(-sign, 0), middle = split.mode().passes(0, 0);
@@ -27,14 +27,14 @@ public record Argument(Expr digits, BigInteger divisor) {
         return exprs.call(
                 Op.COALESCE,
                 low ? asLow : exprs.not(asLow),
-                exprs.truth(split.mode().passes(absent, threshold) || (split.missingPasses() && Float.isNaN(absent))));
+                exprs.truth(split.mode().passes(absent, threshold) || (split.missingPasses() && Double.isNaN(absent))));
     }
 
-    private float at(Feature feature, BigInteger n) {
+    private double at(Feature feature, BigInteger n) {
         int places = divisor.toString().length() - 1;
         // Dividing is slow, and a column's divisor is a power of ten.
         BigDecimal exact = divisor.equals(BigInteger.TEN.pow(places)) ? new BigDecimal(n, places) : value(n);
-        return feature.of(exact.floatValue());
+        return feature.rounded(exact);
     }
 
     BigDecimal value(BigInteger n) {

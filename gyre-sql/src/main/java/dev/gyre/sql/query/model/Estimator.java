@@ -29,23 +29,29 @@ record Estimator(OnnxNode node, List<Feature> features, double divisor) {
         if (labels.isEmpty() && node.integer(linear ? "targets" : "n_targets", 1) != 1) {
             throw node.unsupported(" with several targets");
         }
-        return new Model(arguments, features, linear ? linear(labels.size()) : trees(labels.size()), labels);
+        List<Score> scores = linear
+                ? linear(node.reals("coefficients"), node.reals("intercepts"), features.size(), labels.size())
+                : trees(labels.size());
+        return new Model(arguments, features, scores, labels);
     }
 
     private List<?> labels() throws IOException {
         List<String> texts = node.texts("classlabels_strings");
         List<Long> numbers = node.integers(node.has("classlabels_ints") ? "classlabels_ints" : "classlabels_int64s");
-        List<?> labels =
-                texts.isEmpty() ? numbers.stream().map(BigInteger::valueOf).toList() : texts;
+        return checked(
+                texts.isEmpty() ? numbers.stream().map(BigInteger::valueOf).toList() : texts);
+    }
+
+    static List<?> checked(List<?> labels) {
         require(labels.size() >= 2, "a classifier has fewer than two labels");
-        require(texts.stream().noneMatch(text -> text.contains("\0")), "a label has a NUL character");
+        require(labels.stream().noneMatch(label -> label.toString().contains("\0")), "a label has a NUL character");
         limit("labels", labels.size(), MAX_LABELS);
         return labels;
     }
 
-    private List<Score> linear(int labels) throws IOException {
-        List<Float> weights = node.reals("coefficients"), intercepts = node.reals("intercepts");
-        int width = features.size(), rows = Math.max(1, intercepts.size());
+    /** @param weights a row of {@code width} for each intercept */
+    static List<Score> linear(List<Double> weights, List<Double> intercepts, int width, int labels) {
+        int rows = Math.max(1, intercepts.size());
         require(
                 weights.size() == (long) rows * width && (rows == Math.max(1, labels) || (rows == 1 && labels == 2)),
                 "a linear model has the wrong number of weights");
@@ -55,12 +61,17 @@ record Estimator(OnnxNode node, List<Feature> features, double divisor) {
         for (int row = pair ? 1 : 0; row < rows; row++) {
             int first = row * width;
             scores.add(new Score(
-                    intercepts.isEmpty() ? 0 : (double) intercepts.get(row) - (pair ? intercepts.getFirst() : 0),
+                    intercepts.isEmpty() ? 0 : intercepts.get(row) - (pair ? intercepts.getFirst() : 0),
                     IntStream.range(0, width)
-                            .mapToObj(i -> (double) weights.get(first + i) - (pair ? weights.get(i) : 0))
+                            .mapToObj(i -> weights.get(first + i) - (pair ? weights.get(i) : 0))
                             .toList(),
                     List.of()));
         }
+        require(
+                scores.stream()
+                        .allMatch(score -> Double.isFinite(score.constant())
+                                && score.weights().stream().allMatch(Double::isFinite)),
+                "a linear model's weights overflow");
         return scores;
     }
 
@@ -69,7 +80,7 @@ record Estimator(OnnxNode node, List<Feature> features, double divisor) {
         if (!aggregate.equals("SUM")) {
             throw node.unsupported(" with an aggregate_function other than SUM");
         }
-        List<Float> bases = node.reals("base_values");
+        List<Double> bases = node.reals("base_values");
         List<Long> ids = node.integers(prefix + "ids");
         int count = Math.max(1, labels);
         if (labels == 2) {

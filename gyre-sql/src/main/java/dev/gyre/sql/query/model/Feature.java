@@ -8,44 +8,88 @@ import java.util.stream.Stream;
 /**
  * One of a model's arguments, after the scalers and imputers that come before the estimator. No step changes the order
  * of values other than by reversing it.
+ *
+ * @param input the type in which the model takes the argument
  */
-record Feature(int argument, List<Step> steps) {
+record Feature(int argument, Element input, List<Step> steps) {
     static final MathContext PRECISION = new MathContext(100);
+
+    /** A type of ONNX's. An operator takes an integer as its nearest float32, unless it was cast to a double. */
+    enum Element {
+        INTEGER,
+        FLOAT,
+        DOUBLE
+    }
 
     enum Kind {
         ADD,
         MULTIPLY,
         DIVIDE,
         /** Stands in for a missing value. */
-        IMPUTE
+        IMPUTE,
+        CAST
     }
 
-    record Step(Kind kind, float by) {}
+    record Step(Kind kind, double by, Element result) {}
 
-    Feature then(Kind kind, float by) {
-        Unusable.require(Float.isFinite(by), "a scaler or an imputer has a value that is not finite");
+    Element type() {
+        return steps.isEmpty() ? input : steps.getLast().result();
+    }
+
+    Feature then(Kind kind, double by) {
         if (by == 0 && (kind == Kind.MULTIPLY || kind == Kind.DIVIDE)) {
             throw Unusable.unsupported("a scale of zero");
         }
-        return new Feature(
-                argument,
-                Stream.concat(steps.stream(), Stream.of(new Step(kind, by))).toList());
+        return then(new Step(kind, by, type() == Element.DOUBLE ? Element.DOUBLE : Element.FLOAT));
     }
 
-    /** What ONNX Runtime computes, which rounds after each step. NaN is the missing value. */
-    float of(float value) {
+    Feature as(Element type) {
+        if (type == Element.INTEGER
+                && (input != Element.INTEGER || steps.stream().anyMatch(step -> step.kind() != Kind.CAST))) {
+            // skl2onnx does so to a data frame's other columns if the first holds integers.
+            throw Unusable.unsupported(
+                    "a Cast that cuts fractions off its inputs (export it with float32 for every column)");
+        }
+        if (type == type() || type == Element.INTEGER) {
+            return this;
+        }
+        return type() == Element.INTEGER && type == Element.DOUBLE
+                ? new Feature(argument, type, steps)
+                : then(new Step(Kind.CAST, 0, type));
+    }
+
+    private Feature then(Step step) {
+        Unusable.limit("steps before its estimator", steps.size() + 1L, OnnxGraph.MAX_CHAIN);
+        return new Feature(
+                argument, input, Stream.concat(steps.stream(), Stream.of(step)).toList());
+    }
+
+    /** What ONNX Runtime computes of an argument. */
+    double rounded(BigDecimal value) {
+        return after(input == Element.DOUBLE ? value.doubleValue() : value.floatValue());
+    }
+
+    /** What it computes of the missing value, which is NaN. */
+    double absent() {
+        return after(Double.NaN);
+    }
+
+    /** A double has over twice the digits of a float32, so to round its result is to compute in float32. */
+    private double after(double value) {
         for (Step step : steps) {
-            value = switch (step.kind()) {
+            double result = switch (step.kind()) {
                 case ADD -> value + step.by();
                 case MULTIPLY -> value * step.by();
                 case DIVIDE -> value / step.by();
-                case IMPUTE -> Float.isNaN(value) ? step.by() : value;
+                case IMPUTE -> Double.isNaN(value) ? step.by() : value;
+                case CAST -> value;
             };
+            value = step.result() == Element.DOUBLE ? result : (float) result;
         }
         return value;
     }
 
-    /** The same for a value that is present, with no rounding to float32. */
+    /** The same for a value that is present, with no rounding. */
     BigDecimal of(BigDecimal value) {
         for (Step step : steps) {
             BigDecimal by = new BigDecimal(step.by());
@@ -53,7 +97,7 @@ record Feature(int argument, List<Step> steps) {
                 case ADD -> value.add(by, PRECISION);
                 case MULTIPLY -> value.multiply(by, PRECISION);
                 case DIVIDE -> value.divide(by, PRECISION);
-                case IMPUTE -> value;
+                case IMPUTE, CAST -> value;
             };
         }
         return value;

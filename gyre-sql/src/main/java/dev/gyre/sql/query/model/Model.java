@@ -59,7 +59,7 @@ record Model(int arguments, List<Feature> features, List<Score> scores, List<?> 
             this.over = over;
         }
 
-        boolean passes(float value, float threshold) {
+        boolean passes(double value, double threshold) {
             return value < threshold ? under : value > threshold ? over : value == threshold ? at : under && over;
         }
     }

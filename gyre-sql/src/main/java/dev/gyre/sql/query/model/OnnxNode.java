@@ -47,10 +47,10 @@ final class OnnxNode {
     }
 
     /** A list of numbers, all finite. */
-    List<Float> reals(String name) throws IOException {
+    List<Double> reals(String name) throws IOException {
         List<Float> values = bounds(name);
         Unusable.require(values.stream().allMatch(Float::isFinite), name + " has a value that is not finite");
-        return values;
+        return values.stream().map(Float::doubleValue).toList();
     }
 
     /** A list of numbers that may be infinite. */
@@ -71,6 +71,11 @@ final class OnnxNode {
 
     Unusable unsupported(String how) {
         return Unusable.unsupported("the operator " + operator + how);
+    }
+
+    /** For an operator that is read elsewhere. */
+    Unusable misplaced() {
+        return unsupported(" in an unusual place");
     }
 
     private ProtoMessage attribute(String name) {

@@ -122,7 +122,7 @@ public final class Prediction {
     private Expr defined() {
         List<Expr> present = new ArrayList<>(List.of(exprs.truth(true)));
         for (int feature = 0; feature < model.scores().getLast().weights().size(); feature++) {
-            if (!Float.isFinite(model.features().get(feature).of(Float.NaN))) {
+            if (!Double.isFinite(model.features().get(feature).absent())) {
                 present.add(exprs.isPresent(argument(feature).digits()));
             }
         }
@@ -185,8 +185,8 @@ public final class Prediction {
         for (int place = 0; place < score.weights().size(); place++) {
             Feature feature = model.features().get(place);
             BigDecimal weight = new BigDecimal(score.weights().get(place)), slope = slope(score, place);
-            float imputed = feature.of(Float.NaN);
-            BigDecimal absent = Float.isFinite(imputed)
+            double imputed = feature.absent();
+            BigDecimal absent = Double.isFinite(imputed)
                     ? weight.multiply(new BigDecimal(imputed).subtract(feature.of(ZERO)))
                     : ZERO;
             constant = constant.add(weight.multiply(feature.of(ZERO)));

@@ -41,6 +41,10 @@ final class ProtoMessage {
         return values(field, WireFormat.WIRETYPE_FIXED32, CodedInputStream::readFloat);
     }
 
+    List<Double> doubles(int field) throws IOException {
+        return values(field, WireFormat.WIRETYPE_FIXED64, CodedInputStream::readDouble);
+    }
+
     /** A field that has one value. One that is left out is empty, as it is in the next two. */
     ProtoMessage message(int field) throws IOException {
         return last(messages(field), new ProtoMessage(new byte[0]));

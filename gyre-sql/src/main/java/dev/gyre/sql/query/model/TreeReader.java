@@ -69,7 +69,7 @@ final class TreeReader {
         zeros = Collections.nCopies(scores, 0.0);
         List<Long> leafTrees = node.integers(prefix + "treeids"), leafNodes = node.integers(prefix + "nodeids");
         List<Long> ids = node.integers(prefix + "ids");
-        List<Float> weights = node.reals(prefix + "weights");
+        List<Double> weights = node.reals(prefix + "weights");
         require(
                 Stream.of(leafTrees, leafNodes, ids).allMatch(list -> list.size() == weights.size()),
                 "the lists of its trees' leaves differ in length");

@@ -26,7 +26,9 @@ class ArgumentTest {
             long centre = random.nextInt() >> random.nextInt(3, 31);
             int places = random.nextInt(4);
             float offset = (float) random.nextGaussian(0, 100), scale = (float) random.nextGaussian();
-            Feature feature = new Feature(0, List.of()).then(Kind.ADD, offset).then(Kind.MULTIPLY, scale);
+            Feature feature = new Feature(0, Feature.Element.FLOAT, List.of())
+                    .then(Kind.ADD, offset)
+                    .then(Kind.MULTIPLY, scale);
             float threshold = (Float.parseFloat(centre + "e-" + places) + offset) * scale;
             boolean missingPasses = random.nextBoolean();
             Expr x = new Exprs()

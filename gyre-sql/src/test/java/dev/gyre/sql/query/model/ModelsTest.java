@@ -124,6 +124,25 @@ class ModelsTest {
     }
 
     @Test
+    void soDoModelsOfDoublesAndOfDataFrames() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
+            bench.add(
+                    Files.readString(MODELS.resolve("typed.csv")),
+                    CsvOptions.builder().narrow().build());
+            for (String kind : List.of("logistic", "linear", "forest", "frame", "mixed")) {
+                assertThat(bench.with(model(MODELS, "typed-" + kind))
+                                .query("SELECT m(x0, x1, x2), " + kind + " FROM t")
+                                .toList())
+                        .as(kind)
+                        .hasSize(30)
+                        .allSatisfy(row -> assertThat(
+                                        Double.parseDouble(row.getFirst().toString()))
+                                .isCloseTo(Double.parseDouble(row.getLast().toString()), within(1e-4)));
+            }
+        }
+    }
+
+    @Test
     void theKeyHolderFinishesOnPredictionsAndIsSentNoMore() throws IOException {
         Path set = MODELS.resolve("two");
         try (Workbench bench = bench(set)) {
@@ -322,6 +341,10 @@ class ModelsTest {
         try (Workbench bench = bench(set)) {
             assertThatThrownBy(() -> bench.with(model(MODELS, "network")).explain(sql))
                     .hasMessageMatching(".*network.onnx has the operator \\w+, which Gyre cannot compute");
+            assertThatThrownBy(() -> bench.with(model(MODELS, "typed-hot")).explain(sql))
+                    .hasMessageContaining("has the operator OneHotEncoder,");
+            assertThatThrownBy(() -> bench.with(model(MODELS, "typed-cut")).explain(sql))
+                    .hasMessageContaining("a Cast that cuts fractions off");
             assertThatThrownBy(() -> bench.with(QueryOptions.defaults().withModel("m", set.resolve("rows.csv")))
                             .explain(sql))
                     .hasMessageContaining("rows.csv is not a sound ONNX model");

@@ -42,7 +42,7 @@ public class OnnxFuzzTest {
     @Tag("full")
     void noChangedByteBreaksTheReader() throws IOException {
         int accepted = 0, refused = 0;
-        for (String name : List.of("two/linear", "three/tree", "value/boosting")) {
+        for (String name : List.of("two/linear", "three/tree", "value/boosting", "typed-logistic")) {
             byte[] sound = Files.readAllBytes(ModelsTest.MODELS.resolve(name + ".onnx"));
             for (int at = 0; at < sound.length; at++) {
                 for (int change : new int[] {1, 64, 128}) {
