@@ -8,7 +8,7 @@ import dev.gyre.Progress;
 import dev.gyre.bench.measure.Measurement;
 import dev.gyre.bench.measure.Suite;
 import dev.gyre.cli.Benchmarks.SqlOptions;
-import dev.gyre.cli.Benchmarks.SqlPart;
+
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.Cell;
@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * to its output, and each answer is checked against H2's. The unit is a row.
  */
 record SqlSuite(SqlOptions options) implements Suite {
+    /** {@code hidden} is Q6, prepared, and {@code lookup} is a small lookup of ten rows. */
+    static final List<String> PARTS = List.of("q6", "hidden", "lookup", "q1", "encrypt");
+
     private static final int ENCRYPTED_ROWS = 500_000, LOOKUP_ROWS = 1_000_000;
     private static final String CLIENT_KEY = "client.key", SERVER_KEY = "server.key", LOG = "command.log";
 
@@ -50,15 +53,16 @@ record SqlSuite(SqlOptions options) implements Suite {
                 made.save(folder.resolve(CLIENT_KEY));
             }
             ClientKey key = ClientKey.load(folder.resolve(CLIENT_KEY));
-            for (SqlPart part : options.parts()) {
+            for (String part : options.parts()) {
                 report.accept(
                         switch (part) {
-                            case Q6 -> query(TpchQuery.Q6, false, device, key, folder);
-                            case HIDDEN -> query(TpchQuery.Q6, true, device, key, folder);
-                            case LOOKUP -> lookup(device, key, folder);
-                            case Q1 -> query(TpchQuery.Q1, false, device, key, folder);
-                            case ENCRYPT -> encrypt(key, folder);
-                        });
+                            case "q6" -> query(TpchQuery.Q6, false, device, key, folder);
+                            case "hidden" -> query(TpchQuery.Q6, true, device, key, folder);
+                            case "lookup" -> lookup(device, key, folder);
+                            case "q1" -> query(TpchQuery.Q1, false, device, key, folder);
+                            case "encrypt" -> encrypt(key, folder);
+ default -> throw new IllegalArgumentException("no part " + part);
+ });
             }
         } finally {
             if (kept == null) {

@@ -38,6 +38,15 @@ public final class Suites implements Benchmarks {
     }
 
     @Override
+    public List<String> parts(String suite) {
+        return switch (suite) {
+            case "sql" -> SqlSuite.PARTS;
+            case "tpch" -> TpchSuite.PARTS;
+            default -> List.of();
+        };
+    }
+
+    @Override
     public String run(String suite, Device device, SqlOptions sql, PrintWriter lines) throws IOException {
         List<Measurement> rows = new ArrayList<>();
         Suite chosen = switch (suite) {

@@ -53,11 +53,11 @@ final class TpchData implements AutoCloseable {
         TpchTable.getTables().parallelStream().forEach(table -> generate(table, scale));
         execute("ANALYZE");
         execute("CREATE TABLE revenue AS "
-                + stored(15).substring(VIEW.length(), stored(15).indexOf(';')));
+                + sql(15).substring(VIEW.length(), sql(15).indexOf(';')));
     }
 
-    private static String stored(int query) {
-        try (InputStream in =
+    static String sql(int query) {
+try (InputStream in =
                 Objects.requireNonNull(TpchTable.class.getResourceAsStream("queries/q" + query + ".sql"))) {
             // The library spells Q6's numbers and Q20's dates in Presto's dialect. These are the standard's spellings.
             return new String(in.readAllBytes(), StandardCharsets.UTF_8)
@@ -70,15 +70,10 @@ final class TpchData implements AutoCloseable {
         }
     }
 
-    /** A query's text. Q15's view is a WITH clause, as in the standard's variant A. */
-    static String sql(int query) {
-        return query == 15 ? stored(15).replace(VIEW, "WITH revenue AS (").replaceFirst(";", ")") : stored(query);
-    }
-
     /** The columns that some query reads. */
     static List<String> columns(TpchTable<?> table) {
         String all =
-                IntStream.rangeClosed(1, QUERIES).mapToObj(TpchData::stored).collect(Collectors.joining());
+                IntStream.rangeClosed(1, QUERIES).mapToObj(TpchData::sql).collect(Collectors.joining());
         return table.getColumns().stream()
                 .map(TpchColumn::getColumnName)
                 .filter(all::contains)
@@ -152,13 +147,13 @@ final class TpchData implements AutoCloseable {
     List<List<@Nullable Object>> answer(int query) {
         String sql = switch (query) {
             // Gyre leaves ties in the order of their groups.
-            case 11 -> stored(query) + ", ps_partkey";
-            case 15 -> stored(query).substring(stored(query).indexOf(';') + 1);
+            case 11 -> sql(query) + ", ps_partkey";
+            case 15 -> sql(query).substring(sql(query).indexOf(';') + 1);
             // H2 gives a quotient too few places unless its divisor has many digits.
-            case 17 -> stored(query).replace("7.0", "CAST(7 AS NUMERIC(20))");
+            case 17 -> sql(query).replace("7.0", "CAST(7 AS NUMERIC(20))");
             // H2 does not find the equality that all three alternatives share, and would pair every row with every row.
-            case 19 -> stored(query).replace("WHERE", "WHERE p_partkey = l_partkey AND (") + ")";
-            default -> stored(query);
+            case 19 -> sql(query).replace("WHERE", "WHERE p_partkey = l_partkey AND (") + ")";
+            default -> sql(query);
         };
         List<List<@Nullable Object>> rows = new ArrayList<>();
         try (Connection connection = DriverManager.getConnection(url);

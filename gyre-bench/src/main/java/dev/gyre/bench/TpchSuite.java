@@ -1,5 +1,8 @@
 package dev.gyre.bench;
 
+import java.util.Map;
+import java.util.LinkedHashMap;
+import java.util.concurrent.CancellationException;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
@@ -36,9 +39,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * All 22 queries of TPC-H, on tables whose key columns are clear and whose other columns are encrypted with the narrowest
  * inferred types. The time is the server's, from opening the tables to a written result, on an engine that stays open.
- * Every answer is checked against H2's. The unit is a query.
+ * Every answer is checked against H2's. A query that is wrong or fails does not stop the others: the suite fails at its end. The
+ * unit is a query.
  */
 record TpchSuite(SqlOptions options) implements Suite {
+    static final List<String> PARTS = IntStream.rangeClosed(1, TpchData.QUERIES).mapToObj(query -> "q" + query).toList();
+
     private static final double ROWS_AT_SCALE_1 = 6e6;
 
     @Override
@@ -52,16 +58,26 @@ record TpchSuite(SqlOptions options) implements Suite {
         try (Engine engine = Engine.open(
                 key.serverKey(ServerKey.Feature.COMPRESSION),
                 EngineOptions.defaults().withDevices(device))) {
-            List<List<List<@Nullable Object>>> expected;
+            List<Integer> queries = options.parts().stream().map(part -> PARTS.indexOf(part) + 1).toList();
+List<List<List<@Nullable Object>>> expected;
             try (TpchData data = new TpchData(scale, folder)) {
                 TpchTable.getTables().parallelStream().forEach(table -> encrypt(data.csv(table), table, key));
-                expected = IntStream.rangeClosed(1, TpchData.QUERIES)
-                        .parallel()
-                        .mapToObj(data::answer)
-                        .toList();
+                expected = queries.parallelStream().map(data::answer).toList();
             }
-            for (int query = 1; query <= TpchData.QUERIES; query++) {
-                report.accept(measure(query, expected.get(query - 1), folder, key, engine, device));
+            Map<String, Exception> failures = new LinkedHashMap<>();
+            for (int i = 0; i < queries.size(); i++) {
+                try {
+                    report.accept(measure(queries.get(i), expected.get(i), folder, key, engine, device));
+                } catch (CancellationException e) {
+                    throw e;
+                } catch (IOException | RuntimeException e) {
+                    failures.put(options.parts().get(i), e);
+                }
+            }
+            if (!failures.isEmpty()) {
+                IllegalStateException failed = new IllegalStateException("some queries failed: " + failures);
+                failures.values().forEach(failed::addSuppressed);
+                throw failed;
             }
         } catch (SQLException e) {
             throw new IllegalStateException("H2 could not load the tables: " + e.getMessage(), e);

@@ -23,7 +23,7 @@ class TpchSuiteTest {
     @Tag("full")
     void everyQueryHasH2sAnswer() throws IOException {
         List<Measurement> queries = new ArrayList<>();
-        new TpchSuite(new SqlOptions(List.of(), 0, QueryMethod.AUTO, null))
+        new TpchSuite(new SqlOptions(TpchSuite.PARTS, 0, QueryMethod.AUTO, null))
                 .run(0.01, TestKeys.simulated(), "cpu", queries::add);
         assertThat(queries).hasSize(22).allMatch(query -> query.batch() > 0, "has rows");
         assertThat(queries)

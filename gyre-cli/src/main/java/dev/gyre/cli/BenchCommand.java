@@ -1,5 +1,6 @@
 package dev.gyre.cli;
 
+import java.util.Locale;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
@@ -40,9 +41,9 @@ final class BenchCommand extends Subcommand {
     @Option(
             names = "--only",
             split = ",",
-            paramLabel = "q6|hidden|lookup|q1|encrypt",
-            description = "For sql: what to measure. Default: all.")
-    List<Benchmarks.SqlPart> parts = new ArrayList<>(List.of(Benchmarks.SqlPart.values()));
+            paramLabel = "PART",
+ description = "What to measure. For sql: q6, hidden, lookup, q1 or encrypt. For tpch: q1 to q22. Default: all.")
+    List<String> only = new ArrayList<>();
 
     @Option(
             names = "--rows",
@@ -69,6 +70,13 @@ final class BenchCommand extends Subcommand {
         }
         if (rows < 0) {
             throw new ParameterException(spec.commandLine(), "--rows cannot be negative");
+        }
+        List<String> known = benchmarks.parts(suite);
+        List<String> parts = only.isEmpty() ? known : only.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
+        if (!known.containsAll(parts)) {
+            throw new ParameterException(spec.commandLine(), known.isEmpty()
+                    ? "--only is not for the suite " + suite
+                    : "--only takes " + String.join(", ", known) + " for the suite " + suite);
         }
         try (Device device = Devices.open(deviceName, DeviceOptions.defaults().withThreads(threads))) {
             terminal.say("Device: " + device);

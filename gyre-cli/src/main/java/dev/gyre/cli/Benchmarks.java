@@ -11,31 +11,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The service behind {@code gyre bench}. {@code gyre-bench} provides it, so that the command needs none of its jars. */
 public interface Benchmarks {
-    /** What the suite {@code sql} can measure. */
-    enum SqlPart {
-        Q6,
-        /** Q6, prepared. */
-        HIDDEN,
-        /** A small lookup of ten rows. */
-        LOOKUP,
-        Q1,
-        ENCRYPT
-    }
-
     /**
-     * The settings of the suite {@code sql}.
+     * The settings of the suites that run queries.
      *
+     * @param parts some of the suite's {@link #parts}, in the order in which to measure them
      * @param rows 0 for as many as suit the device and the method
      * @param folder where keys and tables are kept for later runs, or null to keep none
      */
     record SqlOptions(
-            List<SqlPart> parts,
+            List<String> parts,
             long rows,
             QueryMethod method,
             @Nullable Path folder) {}
 
     /** The names of the suites, in order. */
     Set<String> suites();
+
+    /** The names of what a suite can measure separately, in order; none if it runs as a whole. */
+    List<String> parts(String suite);
 
     /** Runs a suite, writes a line to {@code lines} as each figure is measured, and returns all figures as JSON. */
     String run(String suite, Device device, SqlOptions sql, PrintWriter lines) throws IOException;
