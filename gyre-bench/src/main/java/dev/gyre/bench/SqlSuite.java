@@ -8,7 +8,6 @@ import dev.gyre.Progress;
 import dev.gyre.bench.measure.Measurement;
 import dev.gyre.bench.measure.Suite;
 import dev.gyre.cli.Benchmarks.SqlOptions;
-
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.sql.Cell;
@@ -61,8 +60,8 @@ record SqlSuite(SqlOptions options) implements Suite {
                             case "lookup" -> lookup(device, key, folder);
                             case "q1" -> query(TpchQuery.Q1, false, device, key, folder);
                             case "encrypt" -> encrypt(key, folder);
- default -> throw new IllegalArgumentException("no part " + part);
- });
+                            default -> throw new IllegalArgumentException("no part " + part);
+                        });
             }
         } finally {
             if (kept == null) {

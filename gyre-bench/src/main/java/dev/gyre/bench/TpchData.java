@@ -52,12 +52,11 @@ final class TpchData implements AutoCloseable {
         this.h2 = DriverManager.getConnection(url);
         TpchTable.getTables().parallelStream().forEach(table -> generate(table, scale));
         execute("ANALYZE");
-        execute("CREATE TABLE revenue AS "
-                + sql(15).substring(VIEW.length(), sql(15).indexOf(';')));
+        execute("CREATE TABLE revenue AS " + sql(15).substring(VIEW.length(), sql(15).indexOf(';')));
     }
 
     static String sql(int query) {
-try (InputStream in =
+        try (InputStream in =
                 Objects.requireNonNull(TpchTable.class.getResourceAsStream("queries/q" + query + ".sql"))) {
             // The library spells Q6's numbers and Q20's dates in Presto's dialect. These are the standard's spellings.
             return new String(in.readAllBytes(), StandardCharsets.UTF_8)
@@ -72,8 +71,7 @@ try (InputStream in =
 
     /** The columns that some query reads. */
     static List<String> columns(TpchTable<?> table) {
-        String all =
-                IntStream.rangeClosed(1, QUERIES).mapToObj(TpchData::sql).collect(Collectors.joining());
+        String all = IntStream.rangeClosed(1, QUERIES).mapToObj(TpchData::sql).collect(Collectors.joining());
         return table.getColumns().stream()
                 .map(TpchColumn::getColumnName)
                 .filter(all::contains)

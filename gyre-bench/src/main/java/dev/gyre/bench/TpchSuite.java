@@ -1,8 +1,5 @@
 package dev.gyre.bench;
 
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.concurrent.CancellationException;
 import dev.gyre.ClientKey;
 import dev.gyre.Engine;
 import dev.gyre.EngineOptions;
@@ -30,7 +27,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.commons.io.file.PathUtils;
@@ -43,7 +43,9 @@ import org.jspecify.annotations.Nullable;
  * unit is a query.
  */
 record TpchSuite(SqlOptions options) implements Suite {
-    static final List<String> PARTS = IntStream.rangeClosed(1, TpchData.QUERIES).mapToObj(query -> "q" + query).toList();
+    static final List<String> PARTS = IntStream.rangeClosed(1, TpchData.QUERIES)
+            .mapToObj(query -> "q" + query)
+            .toList();
 
     private static final double ROWS_AT_SCALE_1 = 6e6;
 
@@ -58,8 +60,10 @@ record TpchSuite(SqlOptions options) implements Suite {
         try (Engine engine = Engine.open(
                 key.serverKey(ServerKey.Feature.COMPRESSION),
                 EngineOptions.defaults().withDevices(device))) {
-            List<Integer> queries = options.parts().stream().map(part -> PARTS.indexOf(part) + 1).toList();
-List<List<List<@Nullable Object>>> expected;
+            List<Integer> queries = options.parts().stream()
+                    .map(part -> PARTS.indexOf(part) + 1)
+                    .toList();
+            List<List<List<@Nullable Object>>> expected;
             try (TpchData data = new TpchData(scale, folder)) {
                 TpchTable.getTables().parallelStream().forEach(table -> encrypt(data.csv(table), table, key));
                 expected = queries.parallelStream().map(data::answer).toList();

@@ -1,6 +1,5 @@
 package dev.gyre.cli;
 
-import java.util.Locale;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
@@ -10,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,7 +42,8 @@ final class BenchCommand extends Subcommand {
             names = "--only",
             split = ",",
             paramLabel = "PART",
- description = "What to measure. For sql: q6, hidden, lookup, q1 or encrypt. For tpch: q1 to q22. Default: all.")
+            description =
+                    "What to measure. For sql: q6, hidden, lookup, q1 or encrypt. For tpch: q1 to q22. Default: all.")
     List<String> only = new ArrayList<>();
 
     @Option(
@@ -72,11 +73,15 @@ final class BenchCommand extends Subcommand {
             throw new ParameterException(spec.commandLine(), "--rows cannot be negative");
         }
         List<String> known = benchmarks.parts(suite);
-        List<String> parts = only.isEmpty() ? known : only.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
+        List<String> parts = only.isEmpty()
+                ? known
+                : only.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList();
         if (!known.containsAll(parts)) {
-            throw new ParameterException(spec.commandLine(), known.isEmpty()
-                    ? "--only is not for the suite " + suite
-                    : "--only takes " + String.join(", ", known) + " for the suite " + suite);
+            throw new ParameterException(
+                    spec.commandLine(),
+                    known.isEmpty()
+                            ? "--only is not for the suite " + suite
+                            : "--only takes " + String.join(", ", known) + " for the suite " + suite);
         }
         try (Device device = Devices.open(deviceName, DeviceOptions.defaults().withThreads(threads))) {
             terminal.say("Device: " + device);

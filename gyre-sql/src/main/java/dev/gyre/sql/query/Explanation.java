@@ -2,8 +2,11 @@ package dev.gyre.sql.query;
 
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.answer.AnswerAlone;
+import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.model.Models;
+import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.StatementPlan;
@@ -14,8 +17,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +101,7 @@ public record Explanation(List<String> steps, String method, long rows, long row
                     priced.rows(),
                     count(table.rows(), "row")));
         }
+        partnerStep(plan).ifPresent(steps::add);
         priced.lookups()
                 .forEach((lookup, cost) -> steps.add(String.format(
                         Locale.ROOT,
@@ -147,6 +154,31 @@ public record Explanation(List<String> steps, String method, long rows, long row
         return "Join with " + count(rows, "row") + " of " + other.name()
                 + (join.keys().isEmpty() ? ", in every pair" : ", on clear keys")
                 + (other.encrypted() ? ", and gather their encrypted columns" : "") + ": no bootstraps";
+    }
+
+    private static Optional<String> partnerStep(QueryPlan plan) {
+        Catalog table = plan.table();
+        List<Integer> uniform = plan.columns().stream()
+                .filter(column -> column instanceof QueryPlan.Measure measure && measure.reducer() != Reducer.SUM)
+                .map(QueryPlan.Column::value)
+                .filter(value -> value.secret() && plan.isUniform(value))
+                .map(Expr::input)
+                .toList();
+        if (uniform.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of("Group by the joined rows of "
+                + names(uniform.stream()
+                        .map(id -> Objects.requireNonNull(table.joined().get(id))
+                                .source()
+                                .name()))
+                + ", which is free, and send "
+                + names(uniform.stream().map(id -> table.column(id).name()))
+                + " once for each group");
+    }
+
+    private static String names(Stream<String> names) {
+        return names.distinct().collect(Collectors.joining(", "));
     }
 
     private static String rowStep(QueryPlan plan, PricedPlan priced) {

@@ -11,6 +11,7 @@ import dev.gyre.container.KeyId;
 import dev.gyre.spi.Keys;
 import dev.gyre.spi.Shares;
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import dev.gyre.sql.query.answer.AnswerAlone;
 import dev.gyre.sql.query.client.ClientOperator;
@@ -39,6 +40,7 @@ import dev.gyre.sql.query.run.PhysicalPlan;
 import dev.gyre.sql.query.run.PlannedStatement;
 import dev.gyre.sql.query.run.PricedPlan;
 import dev.gyre.sql.query.run.QueryExecution;
+import dev.gyre.sql.query.run.RowPlan;
 import dev.gyre.sql.table.Encrypter;
 import dev.gyre.sql.table.Encryption;
 import dev.gyre.sql.table.Names;
@@ -380,21 +382,35 @@ public final class Query implements Closeable {
         }
     }
 
-    /** Rows that may travel do, unless joining them at the server is about as quick. */
+    /** Rows that may travel do only if the server cannot do without the key holder, or not at a fair price. */
     private Work price(Engine engine) throws IOException {
         Work work = price(planned, engine);
-        if (sealed != null
-                || work.alone() != null
-                || options.answerOnly()
-                || !PlannedStatement.joinsMayPay(work.fragments())) {
+        if (sealed != null || work.alone() != null || options.answerOnly() || options.revealRows()) {
             return work;
         }
+        RowPlan rows = planned.weighed(work.fragments(), engine);
+        Work scanned = options.method() != QueryMethod.BOOTSTRAP && rows.mayBeScanned(this::outline)
+                ? withoutRows(QueryMethod.SCAN, engine)
+                : null;
+        if (scanned != null && scanned.alone() == null && rows.losesToScans(scanned.fragments())) {
+            return scanned;
+        }
+        Work joined = rows.leavesFewPairs() ? withoutRows(options.method(), engine) : null;
+        return joined != null && rows.losesToFewPairs(joined.fragments(), joined.total()) ? joined : work;
+    }
+
+    /** The plan that sends no rows, as if all joined tables were empty, so that no key is read. */
+    private StatementPlan outline() {
+        return QueryPlanner.plan(
+                sql, tables.stream().map(NamedTable::catalog).toList(), RowTravel.NONE, (_, _, _) -> true, models);
+    }
+
+    /** Null if the server cannot do without the key holder by this method. */
+    private @Nullable Work withoutRows(QueryMethod method, Engine engine) throws IOException {
         try {
-            Work joined = price(plan(options.withAnswerOnly(true).withNotes(_ -> {})), engine);
-            return joined.total() <= PlannedStatement.worth(work.fragments()) ? joined : work;
+            return price(plan(options.withAnswerOnly(true).withMethod(method).withNotes(_ -> {})), engine);
         } catch (GyreException _) {
-            // The server cannot do without the key holder.
-            return work;
+            return null;
         }
     }
 

@@ -131,10 +131,14 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
                 joins.stream().mapToLong(ClearJoin::repeats).reduce(1, (a, b) -> Math.min(a * b, MAX_REPEATS + 1L));
     }
 
-    /** The value of the column at a place among its {@link #ids}, in one repetition of a row that has these keys. */
-    public @Nullable Object value(int place, int repetition, List<@Nullable Object> key) {
-        List<@Nullable Object> values = partners.rows().get(key);
+    /** What the partners of a row that has these keys add to it, end to end. */
+    public List<@Nullable Object> partnersOf(List<@Nullable Object> key) {
+        return partners.rows().getOrDefault(key, List.of());
+    }
+
+    /** The value of the column at a place among its {@link #ids}, in one repetition of a row that has {@linkplain #partnersOf these}. */
+    public @Nullable Object value(int place, int repetition, List<@Nullable Object> values) {
         int at = repetition * ids.size() + place;
-        return values == null || at >= values.size() ? null : values.get(at);
+        return at >= values.size() ? null : values.get(at);
     }
 }

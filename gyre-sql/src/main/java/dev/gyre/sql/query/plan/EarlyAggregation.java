@@ -8,12 +8,14 @@ import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.plan.BoundSelect.Aggregate;
 import dev.gyre.sql.query.plan.BoundSelect.Grouping;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
+import dev.gyre.sql.query.syntax.Position;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -26,16 +28,25 @@ import java.util.stream.Stream;
 final class EarlyAggregation {
     private final Terms terms;
     private final Exprs exprs;
-    private final Node.Scan table;
+    private final Set<Integer> columns;
+    private final long rows;
+    private final Position at;
     private final Map<Integer, Term> keys = new LinkedHashMap<>();
     private final Map<Integer, Aggregate> partials = new LinkedHashMap<>();
     private final UnaryOperator<Expr> onKeys;
 
     EarlyAggregation(Terms terms, Node.Scan table) {
+        this(terms, terms.made(table), table.catalog().joining(table.joins()).rows(), table.at());
+    }
+
+    /** For a table of so many rows that has the columns of these ids. All others are on the other side of the join. */
+    EarlyAggregation(Terms terms, Set<Integer> columns, long rows, Position at) {
         this.terms = terms;
         this.exprs = terms.exprs;
-        this.table = table;
-        this.onKeys = Terms.rewriter(exprs, node -> !reads(node) ? node : terms.within(node, table) ? key(node) : null);
+        this.columns = columns;
+        this.rows = rows;
+        this.at = at;
+        this.onKeys = Terms.rewriter(exprs, node -> !reads(node) ? node : within(node) ? key(node) : null);
     }
 
     /** Whether an aggregate can be had from groups. */
@@ -48,7 +59,7 @@ final class EarlyAggregation {
     boolean hides(Stream<Term> values) {
         return !exprs.seals()
                 || Expr.inOrder(values.map(Term::value).toList()).stream()
-                        .filter(node -> reads(node) && !terms.within(node, table))
+                        .filter(node -> reads(node) && !within(node))
                         .noneMatch(node -> node.op() == Op.SEALED
                                 || node.operands().stream().anyMatch(part -> reads(part) && Polynomial.isScaled(part)));
     }
@@ -67,13 +78,6 @@ final class EarlyAggregation {
         return onKeys.apply(value);
     }
 
-    /** Keeps a column of the table as it is, if the id is one of its. */
-    void keep(int id) {
-        if (terms.made(table).contains(id)) {
-            key(terms.read(table, id));
-        }
-    }
-
     Grouping above(Grouping grouping) {
         List<Aggregate> aggregates = new ArrayList<>();
         for (Aggregate each : grouping.aggregates()) {
@@ -83,7 +87,7 @@ final class EarlyAggregation {
                     ? above(term.value())
                     : reducer == Reducer.SUM
                             ? sum(term, each.count(), new HashMap<>())
-                            : terms.within(term.value(), table) ? partial(each) : above(term.value());
+                            : within(term.value()) ? partial(each) : above(term.value());
             aggregates.add(new Aggregate(each.fold(), term.with(value), false));
         }
         return new Grouping(
@@ -102,7 +106,7 @@ final class EarlyAggregation {
         }
         IntFunction<Expr> part = operand -> sum(term.with(value.operand(operand)), false, done);
         Expr sum;
-        if (reads(value) && terms.within(value, table)) {
+        if (reads(value) && within(value)) {
             sum = partial(new Aggregate(Aggregate.of(Reducer.SUM, term).fold(), term, count));
         } else if (reads(value) && value.op() == Op.IF && !reads(value.operand(0))) {
             sum = exprs.call(Op.IF, value.operand(0), part.apply(1), part.apply(2));
@@ -123,13 +127,17 @@ final class EarlyAggregation {
     }
 
     private boolean reads(Expr value) {
-        return !Collections.disjoint(terms.made(table), terms.inputs(value));
+        return !Collections.disjoint(columns, terms.inputs(value));
+    }
+
+    private boolean within(Expr value) {
+        return columns.containsAll(terms.inputs(value));
     }
 
     /** A column keeps its id as a key, so that subqueries can still read it. */
-    private Expr key(Expr value) {
+    Expr key(Expr value) {
         int id = value.op() == Op.INPUT ? value.input() : terms.newId();
-        keys.putIfAbsent(id, new Term(value, "a join's key", table.at()));
+        keys.putIfAbsent(id, new Term(value, "a join's key", at));
         return terms.column(id, value, false);
     }
 
@@ -142,9 +150,7 @@ final class EarlyAggregation {
                 .findFirst()
                 .orElseGet(terms::newId);
         partials.putIfAbsent(id, aggregate);
-        Range range = aggregate.fold().reducer() == Reducer.SUM
-                ? value.range().sumOf(table.catalog().rows())
-                : value.range();
+        Range range = aggregate.fold().reducer() == Reducer.SUM ? value.range().sumOf(rows) : value.range();
         return exprs.input(id, new Expr.Traits(range, true, value.text(), false));
     }
 }

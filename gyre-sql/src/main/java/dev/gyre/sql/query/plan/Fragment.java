@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table its place among the statement's tables
  * @param planner gives a plan in which encrypted keys make at most so many groups. For 0 it sends the rows, if it may
- * @param columns if its aggregates only stand in for rows that a join or a subquery needs: the plan that sends those
+ * @param columns if its aggregates only stand in for rows that a join or a subquery needs: the plan that sends those, if they may travel
  * @param ifRowsTravel the refusal of a plan whose groups are about as many as its rows; null if that is allowed
  */
 public record Fragment(

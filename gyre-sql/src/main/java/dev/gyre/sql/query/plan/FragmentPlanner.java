@@ -8,16 +8,16 @@ import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
-import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.plan.BoundSelect.Grouping;
 import dev.gyre.sql.query.plan.BoundSelect.Result;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class FragmentPlanner {
     /** The key holder keeps each of these for every group. */
     private static final int MAX_CLIENT_AGGREGATES = 1_024;
-
-    private static final BigInteger MAX_PARTNER_GROUPS = BigInteger.valueOf(4_096);
 
     static final Remedy REVEAL =
             Remedy.of("let the key holder see the rows and finish the query", Remedy.Setting.REVEAL, "rows");
@@ -135,10 +133,19 @@ final class FragmentPlanner {
                 .anyMatch(node -> node.op() == Op.PREDICTION);
     }
 
+    /** Shortcuts leave work on the table's values to the key holder, who may not be given a model, or other people's values. */
+    private boolean takesShortcuts() {
+        return !catalog.underPublicKey() && !callsModel();
+    }
+
+    private boolean sealed() {
+        return query.filter().value().sealed()
+                || terms.stream().anyMatch(term -> term.value().sealed());
+    }
+
     QueryPlan plan() {
         Grouping grouping = query.grouping();
-        // Two shortcuts leave work on the table's values to the key holder, who may not be given a model.
-        boolean shortcuts = !catalog.underPublicKey() && !callsModel();
+        boolean shortcuts = takesShortcuts();
         if (grouping == null
                 && shortcuts
                 && Expr.inOrder(terms.stream().map(Term::value).toList()).stream()
@@ -148,7 +155,7 @@ final class FragmentPlanner {
             return assemble(server, false, fromColumns(server), "the calendar is cheaper in the clear");
         }
         if (grouping != null && maxGroups > QueryPlan.MAX_SECRET_GROUPS && shortcuts) {
-            Optional<QueryPlan> scan = byFinerKeys(grouping);
+            Optional<QueryPlan> scan = byWords(grouping).or(() -> byFinerKeys(grouping));
             if (scan.isPresent()) {
                 return scan.get();
             }
@@ -162,7 +169,7 @@ final class FragmentPlanner {
             ServerColumns server = newColumns();
             ClientOperator rows = grouping == null
                     ? values(server)
-                    : new GroupPlanner(exprs, server, grouping).plan(keys -> keys(server, keys), null);
+                    : new GroupPlanner(exprs, server, grouping).plan(keys -> keys(server, keys, server::keys), null);
             return assemble(server, grouping != null, rows, null);
         } catch (BeyondServer obstacle) {
             if (!mayReveal) {
@@ -176,42 +183,24 @@ final class FragmentPlanner {
         }
     }
 
-    /**
-     * An encrypted key of a small joined table would cost a group for each of its values, in every row. So the server groups by the
-     * partner, which is free, and sends the key as an aggregate. The key holder merges partners that have equal keys, so they must be their own rows.
-     */
-    private List<Expr> keys(ServerColumns server, List<Term> keys) {
-        List<Term> finer = keys.stream().map(this::byPartner).toList();
-        List<Expr> values = new ArrayList<>(server.keys(finer));
-        for (int i = 0; i < keys.size(); i++) {
-            if (!finer.get(i).equals(keys.get(i))) {
-                values.set(i, server.reduced(Reducer.MAX, keys.get(i)));
-            }
-        }
-        return values;
+    private List<Expr> keys(ServerColumns server, List<Term> keys, Function<List<Term>, List<Expr>> others) {
+        return query.joins().isEmpty() || !takesShortcuts()
+                ? others.apply(keys)
+                : new PartnerKeys(exprs, catalog, query.joins(), keys).keys(server, others);
     }
 
-    private Term byPartner(Term key) {
-        Expr value = key.value();
-        JoinedColumn joined = value.op() == Op.INPUT && value.secret() && !catalog.underPublicKey()
-                ? catalog.joined().get(value.input())
-                : null;
-        if (joined == null) {
-            return key;
-        }
-        BigInteger values = value.text()
-                ? BigInteger.valueOf(catalog.dictionarySize(value.input()))
-                : value.range().size();
-        return joined.source().catalog().rows()
-                        <= values.min(MAX_PARTNER_GROUPS).longValueExact()
-                ? key.with(JoinedColumn.partner(exprs, joined.partnerId()))
-                : key;
+    /** A prepared query has no need of this: the key holder has looked its words up. */
+    private Optional<QueryPlan> byWords(Grouping grouping) {
+        return sealed()
+                ? Optional.empty()
+                : new WordGroups(exprs, query, grouping, catalog, limits)
+                        .plan(finer -> new FragmentPlanner(exprs, finer, stored, mayReveal, maxGroups)
+                                .byFinerKeys(Objects.requireNonNull(finer.grouping())));
     }
 
     /** A grouping for a scan, with what it cannot do of the keys and the filter left to the key holder. */
     private Optional<QueryPlan> byFinerKeys(Grouping grouping) {
-        boolean sealed = query.filter().value().sealed()
-                || terms.stream().anyMatch(term -> term.value().sealed());
+        boolean sealed = sealed();
         Expr rest = filter(part -> !atServer(part));
         if (sealed && !readsFewWords(rest)) {
             return Optional.empty();
@@ -229,7 +218,10 @@ final class FragmentPlanner {
             ServerColumns server = newColumns();
             ClientOperator rows = new GroupPlanner(exprs, server, grouping)
                     .plan(
-                            sealed ? server::keys : new FinerKeys(exprs, server, limits, catalog)::keys,
+                            keys -> keys(
+                                    server,
+                                    keys,
+                                    sealed ? server::keys : new FinerKeys(exprs, server, limits, catalog)::keys),
                             rest.isTrue() ? null : query.filter().with(rest));
             return Optional.of(assemble(server, true, rows, null));
         } catch (BeyondServer _) {

@@ -39,10 +39,13 @@ final class Fragments {
 
     private final Terms terms;
     private final RowTravel travel;
+    private final boolean lastResort;
     private final List<Fragment> fragments = new ArrayList<>();
     private final Map<List<Object>, Integer> parts = new HashMap<>();
 
-    Fragments(Terms terms, RowTravel travel) {
+    /** @param lastResort whether the server has made all the joins that it can, so that partial aggregates are all that is left to try */
+    Fragments(Terms terms, RowTravel travel, boolean lastResort) {
+        this.lastResort = lastResort;
         this.terms = terms;
         this.travel = travel;
     }
@@ -92,7 +95,10 @@ final class Fragments {
                                         ? ", and no rows may travel"
                                         : ", which are under a public key and so other people's"),
                         FragmentPlanner.REVEAL);
-        if (!mayReveal && purpose.compareTo(Purpose.PARTIAL) >= 0) {
+        boolean mayBeFiner = lastResort
+                && !terms.exprs.seals()
+                && !catalog.joining(scan.joins()).underPublicKey();
+        if (!mayReveal && (purpose == Purpose.ROWS || (purpose == Purpose.PARTIAL && !mayBeFiner))) {
             throw refusal.get();
         }
 

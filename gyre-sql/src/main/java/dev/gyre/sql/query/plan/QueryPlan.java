@@ -4,6 +4,7 @@ import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.PartPlan;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
 import java.math.BigInteger;
@@ -76,6 +77,16 @@ public record QueryPlan(
     /** Whether its rows are not stored ones: a join adds encrypted columns to them, or repeats them. */
     public boolean gathers() {
         return joins().stream().anyMatch(join -> join.source().encrypted() || join.repeats() > 1);
+    }
+
+    /** Whether a value is a column of a partner by which the server groups, so that all the rows of a group have the same. */
+    public boolean isUniform(Expr value) {
+        JoinedColumn joined = value.op() == Op.INPUT ? table().joined().get(value.input()) : null;
+        return joined != null
+                && columns().stream()
+                        .anyMatch(column -> column instanceof ClearKey(Expr key)
+                                && key.op() == Op.INPUT
+                                && key.input() == joined.partnerId());
     }
 
     /** All that the server computes: the two filters, and each column's value. */

@@ -64,7 +64,7 @@ public final class QueryPlanner {
                     column.value().scale()));
         }
         Function<Boolean, StatementPlan> cut = dear -> {
-            Fragments fragments = new Fragments(terms, travel);
+            Fragments fragments = new Fragments(terms, travel, dear);
             ClientOperator root = new TreePlanner(
                             terms,
                             fragments,

@@ -42,8 +42,8 @@ final class Terms {
     private record Fingerprint(Expr column, SqlType type, int scale) {}
 
     final Models models;
-    final Exprs exprs = new Exprs();
-    final Decimals decimals = new Decimals(exprs);
+    final Exprs exprs;
+    final Decimals decimals;
     private final Map<Expr, Set<Integer>> inputs = new HashMap<>();
     private final IdentityHashMap<Node, Set<Integer>> made = new IdentityHashMap<>();
     private final IdentityHashMap<Node, Set<Integer>> free = new IdentityHashMap<>();
@@ -53,7 +53,19 @@ final class Terms {
     private int steps;
 
     Terms(Models models) {
+        this(models, new Exprs(), 0);
+    }
+
+    /** For a fragment's own graph, which has so many columns. */
+    Terms(Exprs exprs, int columns) {
+        this(new Models(), exprs, columns);
+    }
+
+    private Terms(Models models, Exprs exprs, int ids) {
         this.models = models;
+        this.exprs = exprs;
+        this.decimals = new Decimals(exprs);
+        this.ids = ids;
     }
 
     /** Binds or plans a part of the statement. A name from WITH counts each time that it is read, so the text's length is no bound. */

@@ -94,7 +94,10 @@ final class TreePlanner {
                         .toList();
                 yield extend(plan(extend.source(), Terms.union(needed, terms.inputs(values))), values, ids);
             }
-            case Node.Grouped grouped -> byFingerprints(grouped);
+            case Node.Grouped grouped ->
+                byFingerprints(
+                        reach.dear() && !exprs.seals() ? DerivedTables.merged(terms, grouped) : grouped,
+                        answering.contains(grouped));
             case Node.Window window -> window(window, needed);
             case Node.Output output -> output(output);
             case Node.Union union -> {
@@ -150,7 +153,7 @@ final class TreePlanner {
      * Groups by the fingerprints of the keys that are numbers of too many values for a group each. All the rows of a group then have one
      * value of such a key, which is therefore their sum over their count.
      */
-    private Piece byFingerprints(Node.Grouped node) {
+    private Piece byFingerprints(Node.Grouped node, boolean answers) {
         List<Term> keys = new ArrayList<>(node.grouping().keys());
         List<BoundSelect.Aggregate> aggregates = new ArrayList<>(node.grouping().aggregates());
         List<Integer> ids = new ArrayList<>(node.ids());
@@ -172,10 +175,9 @@ final class TreePlanner {
             }
         }
         if (ids.size() == node.ids().size()) {
-            return grouped(node, answering.contains(node));
+            return grouped(node, answers);
         }
-        Piece groups =
-                grouped(new Node.Grouped(node.source(), new Grouping(keys, aggregates), ids), answering.contains(node));
+        Piece groups = grouped(new Node.Grouped(node.source(), new Grouping(keys, aggregates), ids), answers);
         values.addAll(List.copyOf(values.subList(0, keys.size())));
         Piece rows = compute(
                 groups,
@@ -230,7 +232,10 @@ final class TreePlanner {
                 && new EarlyAggregation(terms, table)
                         .hides(Stream.concat(region.conditions.stream(), grouping.terms().stream()))) {
             EarlyAggregation moved = new EarlyAggregation(terms, table);
-            region.subqueries.forEach(subquery -> terms.free(subquery.query()).forEach(moved::keep));
+            region.subqueries.stream()
+                    .flatMap(subquery -> terms.free(subquery.query()).stream())
+                    .filter(terms.made(table)::contains)
+                    .forEach(id -> moved.key(terms.read(table, id)));
             List<Term> conditions = region.conditions.stream()
                     .map(each -> each.with(moved.above(each.value())))
                     .toList();

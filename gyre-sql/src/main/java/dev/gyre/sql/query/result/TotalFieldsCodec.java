@@ -66,16 +66,24 @@ final class TotalFieldsCodec {
         out.writeInt(map.fields().size());
         write(map.cases(), out);
         for (FieldMap.Fields fields : map.fields()) {
-            out.writeInt(fields.width());
-            write(fields.groups(), out);
-            for (List<Integer> steps : fields.codes()) {
-                write(steps, out);
-            }
-            write(fields.cells(), out);
-            out.writeBoolean(!fields.values().isEmpty());
-            for (BigInteger value : fields.values()) {
-                ClientPlanCodec.writeValue(value, out);
-            }
+            write(fields, out);
+        }
+    }
+
+    private static void write(FieldMap.Fields fields, SectionWriter out) throws IOException {
+        out.writeInt(fields.width());
+        write(fields.groups(), out);
+        for (List<Integer> steps : fields.codes()) {
+            write(steps, out);
+        }
+        write(fields.cells(), out);
+        out.writeBoolean(!fields.values().isEmpty());
+        for (BigInteger value : fields.values()) {
+            ClientPlanCodec.writeValue(value, out);
+        }
+        out.writeBoolean(fields.count() != null);
+        if (fields.count() != null) {
+            write(fields.count(), out);
         }
     }
 
@@ -115,7 +123,7 @@ final class TotalFieldsCodec {
         require(ofCase.size() == cases);
         List<FieldMap.Fields> fields = new ArrayList<>();
         while (fields.size() < count) {
-            fields.add(fields(groups, texts, room));
+            fields.add(fields(groups, texts, room, false));
             require(reads * fields.getLast().cells().size() <= bits);
         }
         Reducer reducer = Reducer.valueOf(ColumnRole.values()[role].name());
@@ -139,7 +147,8 @@ final class TotalFieldsCodec {
         return new FieldMap.TextAxis(column, literals, classes, codes);
     }
 
-    private FieldMap.Fields fields(int groups, List<FieldMap.TextAxis> texts, int room) throws IOException {
+    private FieldMap.Fields fields(int groups, List<FieldMap.TextAxis> texts, int room, boolean divisor)
+            throws IOException {
         int width = in.readInt("a field's width", 1, N);
         List<Integer> ofGroup = numbers(0, room);
         require(ofGroup.size() == groups);
@@ -156,7 +165,10 @@ final class TotalFieldsCodec {
         for (int count = in.readBoolean("whether fields count rows") ? cells.size() : 0; count > 0; count--) {
             values.add(number());
         }
-        return new FieldMap.Fields(width, ofGroup, codes, cells, values);
+        boolean divided = in.readBoolean("whether fields are divided");
+        require(!divisor || (values.isEmpty() && !divided));
+        return new FieldMap.Fields(
+                width, ofGroup, codes, cells, values, divided ? fields(groups, texts, room, true) : null);
     }
 
     private @Nullable BigInteger number() throws IOException {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -59,10 +60,7 @@ public final class ClearPass {
     /** A split's partitions by their clear keys, in the order of their first rows. */
     Map<List<@Nullable Object>, RowSet> partition(TableFile file, Split split) throws IOException {
         Cells cells = new Cells(file, split, joins);
-        int rows = IntStream.range(split.firstGroup(), split.endGroup())
-                        .map(file::rows)
-                        .sum()
-                * cells.repeats;
+        int rows = cells.storedRows() * cells.repeats;
         Map<List<@Nullable Object>, IntStream.Builder> indexes = new LinkedHashMap<>();
         try {
 
@@ -107,18 +105,41 @@ public final class ClearPass {
             this.repeats = ClearJoin.repeats(joins);
             int earlier = 1;
             for (ClearJoin join : joins) {
-                IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
+                IntFunction<List<@Nullable Object>> partners = partners(join, earlier);
                 int step = earlier, own = join.repeats();
                 for (int i = 0; i < join.ids().size(); i++) {
                     int place = i;
-                    joined.put(join.ids().get(i), index -> join.value(place, index / step % own, keys.apply(index)));
+                    joined.put(
+                            join.ids().get(i), index -> join.value(place, index / step % own, partners.apply(index)));
                 }
                 if (own > 1) {
-                    repetitions.add(index ->
-                            index / step % own == 0 || join.value(0, index / step % own, keys.apply(index)) != null);
+                    repetitions.add(index -> index / step % own == 0
+                            || join.value(0, index / step % own, partners.apply(index)) != null);
                 }
                 earlier *= own;
             }
+        }
+
+        /** Looks a row's partners up once, as later joins' keys read them. They are the same in the later joins' repetitions. */
+        private IntFunction<List<@Nullable Object>> partners(ClearJoin join, int earlier) {
+            IntFunction<List<@Nullable Object>> keys = evaluator(Formula.of(join.keys()));
+            AtomicReferenceArray<@Nullable List<@Nullable Object>> found =
+                    new AtomicReferenceArray<>(storedRows() * earlier);
+            return index -> {
+                int at = index / repeats * earlier + index % earlier;
+                List<@Nullable Object> partners = found.getAcquire(at);
+                if (partners == null) {
+                    partners = join.partnersOf(keys.apply(index));
+                    found.setRelease(at, partners);
+                }
+                return partners;
+            };
+        }
+
+        int storedRows() {
+            return IntStream.range(split.firstGroup(), split.endGroup())
+                    .map(file::rows)
+                    .sum();
         }
 
         /** Whether a row has enough partners for this repetition. The first always stays, as a left join needs. */

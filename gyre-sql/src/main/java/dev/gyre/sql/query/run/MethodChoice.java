@@ -40,7 +40,7 @@ public final class MethodChoice {
 
     // So much more work, and so many more bytes, do not count against partial aggregates.
     private static final long SMALL_WORK = 1 << 12;
-    private static final long SMALL_BYTES = 1 << 20;
+    static final long SMALL_BYTES = 1 << 20;
 
     private record Planned(QueryPlan plan, RowCounts counts) {}
 
@@ -101,11 +101,11 @@ public final class MethodChoice {
         }
 
         Supplier<QueryPlan> columns = fragment.columns();
-        PricedPlan priced = columns == null
-                ? orRows(cheapest(context, engine), context, engine)
-                : partialOrRows(columns.get(), context, engine);
         Supplier<GyreException> refusal = fragment.ifRowsTravel();
-        if (refusal != null && priced.rowsSent() > 0) {
+        PricedPlan priced = columns == null || refusal != null
+                ? orRows(cheapest(context, engine), context, engine)
+                : partialOrRows(context, engine);
+        if (refusal != null && (priced.rowsSent() > 0 || (columns != null && priced.groups() > priced.rows() / 2))) {
             throw refusal.get();
         }
         return priced;
@@ -133,12 +133,19 @@ public final class MethodChoice {
                 : groups;
     }
 
+    /** The plan that it chose or, if that has partial aggregates, the one that sends the rows in their place. */
+    PricedPlan withoutPartials(PricedPlan chosen, Engine engine) throws IOException {
+        return fragment.columns() == null ? chosen : rows(chosen.physical().context(), engine);
+    }
+
+    private PricedPlan rows(QueryContext context, Engine engine) throws IOException {
+        Planned planned = planned(0);
+        return price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
+    }
+
     /** Partial aggregates stand in for rows only if they are far fewer, and neither much dearer nor much larger. */
-    private PricedPlan partialOrRows(QueryPlan columns, QueryContext context, Engine engine) throws IOException {
-        PricedPlan rows = price(
-                PhysicalPlan.byBootstraps(columns, context),
-                new Planned(columns, new RowCounts(columns, table.files())),
-                engine);
+    private PricedPlan partialOrRows(QueryContext context, Engine engine) throws IOException {
+        PricedPlan rows = rows(context, engine);
         boolean scans = options.method() != QueryMethod.BOOTSTRAP;
         try {
             Planned planned = planned(Math.clamp(rows.rows() / 2, 1, scans ? SCAN_GROUPS : FEW_GROUPS));

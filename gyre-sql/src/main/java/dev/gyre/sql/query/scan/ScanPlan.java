@@ -36,14 +36,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Some of a plan's secret columns as one compiled scan, with a map of each column's fields. A SUM is a field. MIN and MAX
- * count the rows of each value, or for a boolean those of the one value that decides.
+ * count the rows of each value, or for a boolean those of the one value that decides. Of a value that is the same in all the
+ * rows of a group, they are its sum over its count.
  */
 final class ScanPlan {
     /** A cell of a count by value takes bootstraps to become blocks, so few of them are worth it. */
     private static final int MAX_VALUES_AS_BLOCKS = 256;
 
     /** The sum that gives a column in one case of the text tests. If it counts by value: the value of each cell. */
-    private record Source(int sum, List<@Nullable BigInteger> values) {}
+    private record Source(
+            int sum,
+            List<@Nullable BigInteger> values,
+            @Nullable Source count) {
+        Source(int sum, List<@Nullable BigInteger> values) {
+            this(sum, values, null);
+        }
+    }
 
     /** What makes two sums the same. */
     private record Summed(RowCondition filter, RowMeasure measure, List<GroupingKey> keys) {}
@@ -245,6 +253,10 @@ final class ScanPlan {
         if (reducer == Reducer.SUM) {
             return new Source(sum(textCase, lowering.measure(value, domain), List.of()), List.of());
         }
+        if (!context.blocksOnly() && plan.isUniform(value)) {
+            Source count = new Source(sum(textCase, lowering.count(lowering.present(value)), List.of()), List.of());
+            return new Source(sum(textCase, lowering.measure(value, domain), List.of()), List.of(), count);
+        }
         if (noCounts != null) {
             throw new Unscannable(noCounts);
         }
@@ -381,7 +393,13 @@ final class ScanPlan {
             int size = plan.table().dictionarySize(tested.input().input());
             codes.add(plan.aggregates() && keyOf(tested) < 0 ? steps(byCode.next(), size) : List.of());
         }
-        return new FieldMap.Fields(field.width(), groups, codes, cells, source.values());
+        return new FieldMap.Fields(
+                field.width(),
+                groups,
+                codes,
+                cells,
+                source.values(),
+                source.count() == null ? null : fields(source.count(), layout));
     }
 
     private static List<Integer> steps(FieldLayout.Stride stride, int cells) {
