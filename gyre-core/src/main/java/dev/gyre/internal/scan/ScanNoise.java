@@ -55,7 +55,9 @@ public record ScanNoise(Setting setting, double variance, double bias, double sh
             ArcVariance read =
                     setting.asBlocks ? output.variance() : output.variance().times(ArcVariance.TO_DIGITS);
             variance = Math.max(variance, read.mean());
-            shared = Math.max(shared, partners.peak(read.shares()));
+            shared = Math.max(
+                    shared,
+                    partners.peak(output.variance().shares()) * (setting.asBlocks ? 1 : ArcVariance.TO_DIGITS.mean()));
             bias = Math.max(bias, output.bias().largest());
         }
         // A row that enters k times adds k^2 times its variance.

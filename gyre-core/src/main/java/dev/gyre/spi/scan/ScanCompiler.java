@@ -25,9 +25,6 @@ public final class ScanCompiler {
     private static final double LEVEL = 0.35;
     private static final double LEAF_READ = 0.1;
 
-    /** A partner's leaf costs less than a row's own if neighbouring rows share it, and tens of times more if partners are scattered. */
-    private static final double JOINED_LEAF = 3;
-
     /** Rounding, storing and decoding a total, and sending its 7 KB at 100 Mbit/s, against the leaves of a GPU. */
     private static final double STORED_TOTAL = 6_000;
 
@@ -113,9 +110,9 @@ public final class ScanCompiler {
         return compiler.result(best);
     }
 
-    /** What a program costs for one row, in leaves. */
+    /** What a program costs for one row, in leaves. A partner's count as the row's own, though where they lie matters. */
     public static double cost(ScanProgram program) {
-        return program.leaves().size() + JOINED_LEAF * program.joinedLeaves() + productsCost(program);
+        return program.leaves().size() + program.joinedLeaves() + productsCost(program);
     }
 
     /** The same without the leaves' expansion. */

@@ -24,7 +24,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A program on rows that are all alike, whose totals' true errors are set against the bound.
+ * A program on rows that are all alike, whose totals' true errors are set against the bound. If it reads a joined table, all
+ * the rows of a total have one partner.
  *
  * @param row bit p is in plane p
  * @param needs the sources without any one of which the bound must be too small for this trial
@@ -65,7 +66,11 @@ record NoiseTrial(
                 worst = Math.max(worst, sum);
             }
             // A sum of k squared Gaussians passes k + 2 sqrt(k x) + 2 x with a chance under e^-x.
-            double variance = bound.variance() * rows, x = Math.log(N * 1e3);
+            double x = Math.log(N * 1e3);
+            // Each total has one draw of the noise that its rows share.
+            double variance = bound.inStep()
+                    ? bound.variance() * rows * rows * (1 + x / count)
+                    : (bound.variance() + bound.shared() * x / count) * rows;
             return new Ratios(
                     all / N / count / variance, worst / (count + 2 * Math.sqrt(count * x) + 2 * x) / variance);
         }
@@ -96,16 +101,14 @@ record NoiseTrial(
         int rows = stored * totals;
         List<Integer> blocks = new ArrayList<>();
         for (int left = rows; left > 0; left -= N) blocks.add(Math.min(left, N));
-        BigInteger expected = new ScanCase(program, List.of(1), _ -> row)
-                .withHidden(hidden)
+        BigInteger expected = rows(List.of(1), 1, 1)
                 .expected()
                 .getFirst()
                 .multiply(BigInteger.valueOf((long) stored * repeats))
                 .mod(IntegerEncoding.MODULUS);
         int[] exact = IntegerEncoding.encode(expected);
         Errors errors = new Errors((long) stored * repeats, new ArrayList<>(), new ArrayList<>(), new BitSet());
-        ScanCase scan =
-                new ScanCase(program, blocks, _ -> row).withHidden(hidden).placed(r -> r / stored, _ -> 0);
+        ScanCase scan = rows(blocks, stored, totals);
         for (Total total : scan.run(kernels, stream, keys, encrypt(keys, rows), repeats)) {
             BigInteger found = keys.secret().decrypt(Total.fromBytes(total.toBytes()));
             errors.wrong.set(errors.digits.size(), !found.equals(expected));
@@ -116,6 +119,13 @@ record NoiseTrial(
             errors.coefficients.add(coefficients);
         }
         return errors;
+    }
+
+    private ScanCase rows(List<Integer> blocks, int stored, int totals) {
+        ScanCase scan =
+                new ScanCase(program, blocks, _ -> row).withHidden(hidden).placed(r -> r / stored, _ -> 0);
+        program.joined().forEach(table -> scan.joining(totals, _ -> row, i -> i / table.partners() / stored));
+        return scan;
     }
 
     private long[] encrypt(ScanTestKeys keys, int rows) {

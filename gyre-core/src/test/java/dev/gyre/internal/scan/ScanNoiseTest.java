@@ -9,6 +9,7 @@ import static dev.gyre.internal.scan.NoiseSource.ROUNDING;
 import static dev.gyre.internal.scan.NoiseSource.TRANSFORM;
 import static dev.gyre.tfhe.ring.Ring.N;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gyre.internal.scan.NoiseTrial.Errors;
@@ -31,6 +32,7 @@ import dev.gyre.tfhe.scan.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -58,7 +60,12 @@ class ScanNoiseTest {
             new NoiseTrial("first factor", first(FIRST, 1), -1, LEAF_PEAK),
             new NoiseTrial("wide first factor", first(Gadget.of(6, 13, 20, 26), 8), ALTERNATING),
             new NoiseTrial("public planes", first(FINE, 1), -1, true, 1, Set.of(PUBLIC_PLANE)),
-            new NoiseTrial("rows that enter thrice", FILTER.program(), -1, false, 3, Set.of()));
+            new NoiseTrial("rows that enter thrice", FILTER.program(), -1, false, 3, Set.of()),
+            new NoiseTrial("one partner", onPartner(masked(chain(USUAL, 3, 1)), 3), -1),
+            new NoiseTrial("one partner, wide digits", onPartner(masked(chain(Gadget.of(11, 22), 1, 1)), 3), -1),
+            new NoiseTrial(
+                    "one partner's factor", onPartner(masked(chain(Gadget.of(7, 13, 20), 1, 4)), 3), ALTERNATING),
+            new NoiseTrial("one partner, in step", onPartner(FILTER.program(), 0), -1));
 
     private static final ScanProgram Q6 = ScanPrograms.q6(USUAL, FIRST);
     private static final ScanProgram Q1 = ScanPrograms.q1(Gadget.of(7, 13, 20), FINE);
@@ -128,6 +135,43 @@ class ScanNoiseTest {
     }
 
     @Test
+    void aPartnersLeafCountsInEveryRow() {
+        Function<ScanProgram, ScanNoise> bound = program -> new NoiseTrial("", program, 0).bound(false);
+        ScanProgram twelve = masked(chain(USUAL, 12, 1));
+        ScanNoise own = bound.apply(twelve), joined = bound.apply(onPartner(twelve, 3));
+        assertThat(own.shared()).isZero();
+        assertThat(joined.variance()).isEqualTo(own.variance());
+        assertThat(joined.inStep()).isFalse();
+        assertThat(joined.mostRows()).isBetween(own.mostRows() / 100, own.mostRows() / 10);
+        // Twelve bits have twelve different leaves, but twelve partners may all be one row.
+        double one = bound.apply(onPartner(masked(chain(USUAL, 1, 1)), 3)).shared();
+        assertThat(joined.shared()).isEqualTo(one);
+        assertThat(bound.apply(ScanPrograms.joined(twelve, List.of(12), product -> product - 3))
+                        .shared())
+                .isCloseTo(12 * one, withinPercentage(1));
+    }
+
+    /** The masks of x and 1 - x cancel, so an own bit in the program's first product is not enough. */
+    @Test
+    void rowsAreInStepUnlessTheyStartFromAMaskedOne() {
+        assertThat(new NoiseTrial("", onPartner(FILTER.program(), 1), 0)
+                        .bound(false)
+                        .inStep())
+                .isFalse();
+        ScanProgram plain = FILTER.program();
+        List<ScanStep> steps = new ArrayList<>(plain.steps());
+        LinearForm one = LinearForm.of(LinearForm.ONE);
+        steps.add(1, new ScanStep.Product(1, one, LinearForm.ZERO, ((ScanStep.Product) steps.getFirst()).by(), FINE));
+        var second = (ScanStep.Product) steps.get(2);
+        steps.set(
+                2,
+                new ScanStep.Product(0, LinearForm.ZERO, LinearForm.of(0).plus(LinearForm.of(1)), second.by(), USUAL));
+        var cancelling = new ScanProgram(plain.planes(), plain.leaves(), 2, 1, steps);
+        assertThat(new NoiseTrial("", onPartner(cancelling, 2), 0).bound(false).inStep())
+                .isTrue();
+    }
+
+    @Test
     void theGateLeavesTheMarginItShould() {
         for (boolean asBlocks : new boolean[] {false, true}) {
             ScanNoise bound = QUERIES.getFirst().bound(asBlocks);
@@ -184,6 +228,7 @@ class ScanNoiseTest {
         }
         if (trial.equals(FILTER))
             tooSmall.add(new ScanNoise(bound.setting(), bound.variance() / 2, bound.bias(), 0, false));
+        if (bound.inStep()) tooSmall.add(new ScanNoise(bound.setting(), bound.variance(), bound.bias(), 0, false));
         if (trial.repeats() > 1) tooSmall.add(FILTER.bound(asBlocks));
         for (ScanNoise mutant : tooSmall) {
             Ratios against = errors.against(mutant);
@@ -197,6 +242,21 @@ class ScanNoiseTest {
                 | discount << ScanPrograms.DISCOUNT.first()
                 | 9129L << ScanPrograms.DATE.first()
                 | (bits & 0x7F) << ScanPrograms.TAX.first();
+    }
+
+    /** The same program, with a partner's bits in its products from this one on. */
+    private static ScanProgram onPartner(ScanProgram program, int from) {
+        return ScanPrograms.joined(program, List.of(1), product -> product < from ? -1 : 0);
+    }
+
+    /** A chain whose first bit x multiplies the choice by x between 1 - x and x, and not the clear 1. */
+    private static ScanProgram masked(ScanProgram chain) {
+        List<ScanStep> steps = new ArrayList<>(chain.steps());
+        List<Selector> x = ((ScanStep.Product) steps.getFirst()).by();
+        LinearForm rest = LinearForm.of(LinearForm.ONE).plus(LinearForm.of(0, 0, true));
+        steps.add(1, new ScanStep.Product(0, rest, LinearForm.of(0), x, FINE));
+        steps.add(2, new ScanStep.Product(0, LinearForm.ZERO, LinearForm.of(0), x, FINE));
+        return new ScanProgram(chain.planes(), chain.leaves(), 1, 1, steps);
     }
 
     /** The clear 1 times a number of some bits, in one leaf a level. */

@@ -22,10 +22,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** The compiler's programs on the simulated kernels, against exact integers. A row is a map with no entry for a NULL. */
@@ -238,6 +240,33 @@ class ScanCompilerTest {
                 .rowsInTotal();
         // The logarithm of the odds grows from 113 to 120.
         assertEquals(0.94, (double) rows.applyAsInt(1_024) / rows.applyAsInt(1), 0.02);
+    }
+
+    @Test
+    void aBitOfTheRowsOwnKeepsRowsWithOnePartnerOutOfStep() {
+        Map<Integer, ScanJoins.PartnerColumn> columns = Map.of(
+                DATE.id(), new ScanJoins.PartnerColumn(0, 0, 0), QUANTITY.id(), new ScanJoins.PartnerColumn(0, 0, 1));
+        List<ScanRequest.Sum> sums = List.of(sum(RowMeasure.of(ONE)), sum(of(QUANTITY)));
+        BiFunction<@Nullable ColumnBit, Integer, CompiledScan> compile =
+                (own, repeats) -> ScanCompiler.compile(new ScanRequest(
+                        between(DATE, 8766, 9130),
+                        List.of(),
+                        sums,
+                        600_000,
+                        1,
+                        1 << 18,
+                        false,
+                        false,
+                        false,
+                        new ScanJoins(List.of(new ScanJoins.Other(1, false)), columns, repeats, own)));
+        CompiledScan masked = compile.apply(TAX.bit(0), 1), inStep = compile.apply(null, 1);
+        assertEquals(
+                List.of(TAX.bit(0)),
+                masked.planes().stream().map(CompiledScan.Input::bit).toList());
+        assertEquals(20, masked.joined().getFirst().planes().size());
+        String found = masked.rowsInTotal() + " and " + inStep.rowsInTotal();
+        assertTrue(masked.rowsInTotal() > 5 * inStep.rowsInTotal(), found);
+        assertTrue(compile.apply(TAX.bit(0), 8).rowsInTotal() < masked.rowsInTotal() / 2);
     }
 
     private Check check(int depth) {

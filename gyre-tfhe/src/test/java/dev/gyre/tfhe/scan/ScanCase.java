@@ -12,6 +12,7 @@ import dev.gyre.tfhe.SeededRows;
 import dev.gyre.tfhe.TestKeys;
 import dev.gyre.tfhe.ring.Ring;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -26,6 +27,8 @@ public final class ScanCase {
     private final int[] placements;
     private long clearPlanes;
     private long hidden;
+    private final List<ScanCase> tables = new ArrayList<>();
+    private final List<int[]> partners = new ArrayList<>();
 
     /** Blocks of so many rows, which all go to slot 0. Bit p of a row is in plane p. */
     public ScanCase(ScanProgram program, List<Integer> blocks, IntToLongFunction row) {
@@ -39,6 +42,23 @@ public final class ScanCase {
 
     public ScanCase placed(IntUnaryOperator slot, IntUnaryOperator shift) {
         Arrays.setAll(placements, i -> (i % 2 == 0 ? slot : shift).applyAsInt(i / 2));
+        return this;
+    }
+
+    /**
+     * Gives the program's next joined table so many rows, with the same planes as the program's own.
+     *
+     * @param partner for each of each row's partners in turn, its number there
+     */
+    public ScanCase joining(int count, IntToLongFunction row, IntUnaryOperator partner) {
+        List<Integer> stripes = IntStream.range(0, Math.ceilDiv(count, N))
+                .mapToObj(stripe -> Math.min(N, count - stripe * N))
+                .toList();
+        partners.add(IntStream.range(
+                        0, rows.length * program.joined().get(tables.size()).partners())
+                .map(partner)
+                .toArray());
+        tables.add(new ScanCase(program, stripes, row));
         return this;
     }
 
@@ -108,13 +128,31 @@ public final class ScanCase {
                     scratch.upload(Span.of(placements)),
                     scratch.upload(Span.of(new int[slots * program.outputs() * Total.WORDS])),
                     new HiddenBits(List.of(constants)),
-                    List.of());
+                    partners(kernels instanceof SimulatedScanKernels, keys, scratch));
             for (int i = 0; i < times; i++) kernels.run(stream, batch);
             int[] words = stream.readInts(batch.totals());
             return IntStream.range(0, slots * program.outputs())
                     .mapToObj(i -> Total.of(words, i))
                     .toList();
         }
+    }
+
+    private List<ScanBatch.Partners> partners(boolean simulated, ScanTestKeys keys, Scratch scratch) {
+        List<Span<Long>> planes = tables.stream()
+                .map(table -> scratch.upload(Span.of(simulated ? table.clear() : table.encrypt(keys))))
+                .toList();
+        List<ScanBatch.Partners> all = new ArrayList<>();
+        for (int block = 0, first = 0; block < blocks.size(); first += blocks.get(block++)) {
+            for (int table = 0; table < tables.size(); table++) {
+                int each = program.joined().get(table).partners();
+                int[] some = Arrays.copyOfRange(partners.get(table), first * each, (first + blocks.get(block)) * each);
+                for (int i = 0; i < some.length; i++) {
+                    if (placements[2 * (first + i / each)] == ScanBatch.LEFT_OUT) some[i] = ScanBatch.LEFT_OUT;
+                }
+                all.add(new ScanBatch.Partners(planes.get(table), some));
+            }
+        }
+        return all;
     }
 
     /** The planes as a table stores them: bodies are rounded to 48 bits, and are zero where there is no row. */

@@ -19,6 +19,8 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /** Each device's real scan kernels, under real keys, against the simulated ones. A GPU takes many more rows. */
 class ScanConformanceTest {
@@ -84,6 +86,61 @@ class ScanConformanceTest {
                             row -> random.nextInt(5) == 0 ? ScanBatch.LEFT_OUT : row / 24 * 2 + random.nextInt(2),
                             _ -> random.nextBoolean() ? 0 : random.nextInt(N));
             check(device, scan.withClearPlanes(round % 2 * random.nextLong()));
+        }
+    }
+
+    /** The price is the row's own, the discount a partner's among neighbours, and the date a partner's from anywhere. */
+    @OnEveryDevice
+    void q6OnPartners(Device device) {
+        ScanProgram program =
+                ScanPrograms.joined(Q6, List.of(1, 1), product -> product == 1 ? 0 : product >= 12 ? 1 : -1);
+        long[] near = random.longs(N, 0, 8)
+                .map(discount -> discount << DISCOUNT.first())
+                .toArray();
+        long[] far = random.longs(2 * N + 9, 8_700, 9_200)
+                .map(day -> day << DATE.first())
+                .toArray();
+        List<Integer> blocks = blocks(device, List.of(22), List.of(N, 700));
+        IntUnaryOperator scattered = row -> row * 1_237 % far.length;
+        var scan = new ScanCase(program, blocks, _ -> ScanPrograms.lineItem(random))
+                .placed(row -> row / 100, _ -> 0)
+                .joining(near.length, row -> near[row], row -> row / 3)
+                .joining(far.length, row -> far[row], scattered);
+        long[] rows = scan.rows();
+        long sum = IntStream.range(0, rows.length)
+                .filter(row -> DATE.of(far[scattered.applyAsInt(row)]) >= 8766
+                        && DATE.of(far[scattered.applyAsInt(row)]) <= 9130)
+                .filter(row ->
+                        QUANTITY.of(rows[row]) < 24 && DISCOUNT.of(rows[row]) >= 5 && DISCOUNT.of(rows[row]) <= 7)
+                .mapToLong(row -> PRICE.of(rows[row]) * DISCOUNT.of(near[row / 3]))
+                .sum();
+        assertThat(scan.expected().stream().reduce(BigInteger.ZERO, BigInteger::add))
+                .isPositive()
+                .isEqualTo(sum);
+        check(device, scan);
+    }
+
+    /** Tables of one row and of several stripes, several partners, rows that are left out, and no leaves of the row's own. */
+    @OnEveryDevice
+    void randomProgramsOnPartners(Device device) {
+        boolean gpu = device instanceof CudaDevice;
+        for (int round = 0; round < (gpu ? 12 : 3); round++) {
+            int least = round % 3 == 2 ? 0 : -1, small = 1 + 12 * (round % 3), large = 3 * N - round;
+            ScanProgram program =
+                    ScanPrograms.joined(ScanPrograms.random(random, 6), List.of(1, 3), _ -> random.nextInt(least, 4));
+            List<Integer> blocks =
+                    random.ints(1 + round % 2, 1, gpu ? N + 1 : 12).boxed().toList();
+            var scan = new ScanCase(program, blocks, _ -> random.nextLong())
+                    .placed(row -> random.nextInt(5) == 0 ? ScanBatch.LEFT_OUT : row / 4, _ -> 0)
+                    .joining(small, _ -> random.nextLong(), _ -> random.nextInt(small))
+                    .joining(large, _ -> random.nextLong(), i -> i % 3 == 0 ? large - 1 : random.nextInt(large));
+            if (gpu && round % 4 == 3) {
+                try (Stream stream = device.stream()) {
+                    scan.check(new CudaScanKernels((CudaDevice) device, KEYS::key, 99 << 10, 1L << 28), stream, KEYS);
+                }
+            } else {
+                check(device, scan);
+            }
         }
     }
 

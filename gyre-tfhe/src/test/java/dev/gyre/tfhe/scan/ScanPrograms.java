@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Programs for tests: two of TPC-H's queries, and random ones. A row is one long, whose bit p is in plane p. */
@@ -151,6 +152,47 @@ public final class ScanPrograms {
         }
         p.steps.add(new ScanStep.Emit(1, form(random, noise)));
         return p.program(8, 2);
+    }
+
+    /**
+     * The same program with some products' selectors taken from partners. Each joined table has all its planes and leaves.
+     *
+     * @param partners how many a row has in each table
+     * @param reader for a product's number, its partner counted through the tables, or -1 to leave it as it is
+     */
+    public static ScanProgram joined(ScanProgram program, List<Integer> partners, IntUnaryOperator reader) {
+        List<Integer> used = new ArrayList<>();
+        List<ScanStep> steps = new ArrayList<>();
+        int products = 0;
+        for (ScanStep step : program.steps()) {
+            if (step instanceof ScanStep.Product product) {
+                int partner = reader.applyAsInt(products++), table = partner < 0 ? Selector.OWN : 0;
+                while (table >= 0 && partner >= partners.get(table)) partner -= partners.get(table++);
+                List<Selector> by = new ArrayList<>();
+                for (Selector old : product.by()) {
+                    List<Integer> leaves = old.leaves();
+                    if (!old.hidden() && table < 0) {
+                        leaves.stream().filter(leaf -> !used.contains(leaf)).forEach(used::add);
+                        leaves = leaves.stream().map(used::indexOf).toList();
+                    }
+                    by.add(
+                            old.hidden()
+                                    ? old
+                                    : new Selector(leaves, old.shift(), old.negative(), table, Math.max(0, partner)));
+                }
+                step = new ScanStep.Product(product.to(), product.low(), product.high(), by, product.gadget());
+            }
+            steps.add(step);
+        }
+        return new ScanProgram(
+                program.planes(),
+                used.stream().map(program.leaves()::get).toList(),
+                program.registers(),
+                program.outputs(),
+                steps,
+                partners.stream()
+                        .map(count -> new JoinedLeaves(program.planes(), program.leaves(), count))
+                        .toList());
     }
 
     private static LinearForm form(SplittableRandom random, Map<Integer, Double> written) {
