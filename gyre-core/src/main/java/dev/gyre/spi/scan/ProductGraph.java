@@ -136,6 +136,11 @@ final class ProductGraph {
         return operations;
     }
 
+    /** The products that make the masked 1, if there is one. */
+    List<Operation> masking() {
+        return operations.subList(0, one.equals(Mix.ONE) ? 0 : 2);
+    }
+
     Mix select(ColumnBit bit, Mix low, Mix high) {
         return low.equals(high) ? low : product(new Select(bit, low, high));
     }

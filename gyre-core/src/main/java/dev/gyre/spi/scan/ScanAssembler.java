@@ -31,6 +31,9 @@ final class ScanAssembler {
     /** The scale of the second plane that a public key gives each bit. */
     private static final int COARSE_SCALE = 13;
 
+    /** For the masked 1, whose noise and bias all later factors amplify. */
+    private static final Gadget MASKING = Gadget.of(6, 13, 20, 26);
+
     /** How a factor is multiplied by. A digit is at most so many bits of a column, in one leaf for each level. */
     record Digits(Gadget gadget, int bits) {}
 
@@ -57,12 +60,14 @@ final class ScanAssembler {
 
     private final List<Allocated> steps = new ArrayList<>();
     private final Set<ColumnBit> tested = new HashSet<>();
+    private final List<Operation> masking;
     private final int outputs;
     private final ScanRequest request;
     private int registers;
 
     ScanAssembler(ProductGraph graph, int outputs, ScanRequest request) {
         this.outputs = outputs;
+        this.masking = graph.masking();
         this.request = request;
         List<Operation> operations = graph.operations();
         int[] lastRead = new int[operations.size()], register = new int[operations.size()];
@@ -87,7 +92,7 @@ final class ScanAssembler {
                 taken.set(register[at]);
                 registers = Math.max(registers, register[at] + 1);
             }
-            if (operation instanceof ProductGraph.Select select) tested.add(select.bit());
+            if (operation instanceof ProductGraph.Select select && !masking.contains(select)) tested.add(select.bit());
             if (operation instanceof ProductGraph.Agree agree) tested.add(agree.bit());
             steps.add(new Allocated(operation, register[at], forms));
         }
@@ -133,13 +138,15 @@ final class ScanAssembler {
                                             leaves.bit(agree.hidden(), precision.choices(), false),
                                             leaves.bit(agree.bit(), precision.choices(), false)),
                                     precision.choices());
-                        case ProductGraph.Select select ->
-                            new ScanStep.Product(
+                        case ProductGraph.Select select -> {
+                            Gadget gadget = masking.contains(select) ? MASKING : precision.choices();
+                            yield new ScanStep.Product(
                                     step.register(),
                                     step.operands().getFirst(),
                                     last,
-                                    List.of(leaves.bit(select.bit(), precision.choices(), false)),
-                                    precision.choices());
+                                    List.of(leaves.bit(select.bit(), gadget, false)),
+                                    gadget);
+                        }
                         case ProductGraph.Scale scale -> {
                             boolean first = scale.value().equals(Mix.ONE);
                             Digits digits = precision

@@ -28,6 +28,9 @@ public final class ScanCompiler {
     /** Rounding, storing and decoding a total, and sending its 7 KB at 100 Mbit/s, against the leaves of a GPU. */
     private static final double STORED_TOTAL = 6_000;
 
+    /** A join is made at the server so that little travels, so its totals count so many times. */
+    private static final double JOINED_TOTAL = 4;
+
     /** One bootstrap to read a bit of a field, and about one more to merge it. */
     private static final double BIT_AS_BLOCK = 1_500;
 
@@ -146,7 +149,8 @@ public final class ScanCompiler {
 
     /** Starts from a precision that suits most queries, or else from the safest, and changes one setting at a time. */
     private Trial cheapest() {
-        int[] choice = {1, 1, 2, 1, 0};
+        // A partner's leaves weigh far more in a total, so its factors want narrow digits.
+        int[] choice = request.joins().columns().isEmpty() ? new int[] {1, 1, 2, 1, 0} : new int[] {1, 1, 2, 0, 1};
         if (trial(choice).rows() == 0) choice = new int[SETTINGS.size()];
         boolean worthIt = request.rows() >= ROWS_A_SEARCH
                 || trial(choice).assembly().program().steps().size() < LONG_PROGRAM;
@@ -235,8 +239,9 @@ public final class ScanCompiler {
     }
 
     private double closingCost() {
+        double stored = STORED_TOTAL * (request.joins().columns().isEmpty() ? 1 : JOINED_TOTAL);
         return layout.outputs()
                 * layout.parts()
-                * (sumsCost + STORED_TOTAL + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
+                * (sumsCost + stored + (request.asBlocks() ? layout.span() * BIT_AS_BLOCK : 0));
     }
 }

@@ -265,7 +265,7 @@ class ScanCompilerTest {
                 masked.planes().stream().map(CompiledScan.Input::bit).toList());
         assertEquals(20, masked.joined().getFirst().planes().size());
         String found = masked.rowsInTotal() + " and " + inStep.rowsInTotal();
-        assertTrue(masked.rowsInTotal() > 5 * inStep.rowsInTotal(), found);
+        assertTrue(masked.rowsInTotal() > 1_000 && inStep.rowsInTotal() < 100, found);
         assertTrue(compile.apply(TAX.bit(0), 8).rowsInTotal() < masked.rowsInTotal() / 2);
     }
 
