@@ -132,12 +132,15 @@ public final class Prediction {
     private Expr label() {
         List<Score> scores = model.scores();
         if (scores.getLast().trees().size() == 1) {
-            return score(walk(scores.getLast().trees().getFirst(), leaf -> {
+            Expr place = score(walk(scores.getLast().trees().getFirst(), leaf -> {
                 List<Double> totals = IntStream.range(0, scores.size())
                         .mapToObj(i -> scores.get(i).constant() + leaf.values().get(i) + 0.0)
                         .toList();
-                return label(totals.indexOf(Collections.max(totals)));
+                return exprs.number(totals.indexOf(Collections.max(totals)));
             }));
+            // The planner cannot see into a score, so it would take every number between two labels for a label too.
+            boolean numbered = IntStream.range(0, scores.size()).allMatch(i -> label(i) == exprs.number(i));
+            return numbered ? place : labelAt(place, 0, scores.size());
         }
         List<Expr> sums = IntStream.range(0, scores.size()).mapToObj(this::sum).toList();
         // Scores that start at zero have no sign to take off again.
@@ -155,6 +158,17 @@ public final class Prediction {
     /** A label that is a number, or else its place. */
     private Expr label(int place) {
         return hasText() ? exprs.number(place) : exprs.constant(model.labels().get(place));
+    }
+
+    private Expr labelAt(Expr place, int from, int to) {
+        int middle = (from + to) / 2;
+        return middle == from
+                ? label(from)
+                : exprs.call(
+                        Op.IF,
+                        exprs.call(Op.LESS, place, exprs.number(middle)),
+                        labelAt(place, from, middle),
+                        labelAt(place, middle, to));
     }
 
     private Entry best(List<Entry> entries) {

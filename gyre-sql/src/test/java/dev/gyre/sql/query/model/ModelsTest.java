@@ -212,6 +212,20 @@ class ModelsTest {
     }
 
     @Test
+    void oneTreeMakesAGroupForEachLabelAndForNoNumberBetween() throws IOException {
+        Path set = MODELS.resolve("two");
+        try (Workbench bench = bench(set)) {
+            Set<Long> sizes = new HashSet<>();
+            for (String kind : List.of("tree", "forest")) {
+                assertThat(bench.with(model(set, kind)).ask("SELECT m(x0, x1, x2) FROM t GROUP BY 1 ORDER BY 1"))
+                        .isEqualTo("-2; 7");
+                sizes.add(Files.size(bench.result()));
+            }
+            assertThat(sizes).hasSize(1);
+        }
+    }
+
+    @Test
     void rowsThatFailAFilterLeaveTheOthersAlone() throws IOException {
         Path set = MODELS.resolve("two");
         List<String> labels = labels(set, "linear"), rows = Files.readAllLines(set.resolve("rows.csv"));
