@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 record Estimator(OnnxNode node, List<Feature> features, double divisor) {
     private static final int MAX_LABELS = 256;
 
-    Model model(int arguments) throws IOException {
+    Model model(List<String> arguments) throws IOException {
         boolean linear = node.operator.startsWith("Linear");
         List<?> labels = node.operator.endsWith("Classifier") ? labels() : List.of();
         // A classifier's transform changes its probabilities, and never its label.

@@ -7,9 +7,10 @@ import java.util.List;
  * A trained model, as its file has it. A regressor has one score and no labels. A classifier has a score for each label,
  * and gives the first label that has the highest.
  *
+ * @param arguments each one's name, which is empty unless it is an input by itself, as a data frame's columns are
  * @param labels all {@code BigInteger}s or all {@code String}s
  */
-record Model(int arguments, List<Feature> features, List<Score> scores, List<?> labels) {
+record Model(List<String> arguments, List<Feature> features, List<Score> scores, List<?> labels) {
     /** A constant, plus a weight times each feature if it has weights, plus a leaf of each tree. */
     record Score(double constant, List<Double> weights, List<Tree> trees) {
         static Score of(double constant) {
@@ -66,6 +67,6 @@ record Model(int arguments, List<Feature> features, List<Score> scores, List<?> 
 
     @Override
     public String toString() {
-        return "a model of " + arguments + " arguments";
+        return "a model of " + arguments.size() + " arguments";
     }
 }

@@ -1,5 +1,6 @@
 package dev.gyre.sql.query.model;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.table.Dictionary;
@@ -28,6 +29,10 @@ public final class Models {
     public static Models read(Map<String, Path> files) throws IOException {
         Models all = new Models();
         for (Map.Entry<String, Path> file : files.entrySet()) {
+            if (Files.isDirectory(file.getValue())) {
+                throw new GyreException(
+                        ErrorCode.INVALID_ARGUMENT, file.getValue() + " is a folder; name an ONNX file");
+            }
             try (InputStream in = Files.newInputStream(file.getValue())) {
                 all.add(file.getKey(), file.getValue().toString(), in.readNBytes(MAX_FILE_BYTES + 1));
             }
@@ -55,8 +60,8 @@ public final class Models {
         return List.copyOf(identities);
     }
 
-    /** How many arguments a model takes. */
-    public int arguments(String name) {
+    /** The name of each of a model's arguments, which is empty where its file has none. */
+    public List<String> arguments(String name) {
         return Objects.requireNonNull(models.get(name)).arguments();
     }
 

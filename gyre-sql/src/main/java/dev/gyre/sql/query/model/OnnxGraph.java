@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,7 +46,7 @@ final class OnnxGraph {
     private final Map<String, OnnxNode> makers = new HashMap<>();
     private final Map<String, ProtoMessage> constants = new HashMap<>();
     private final Map<String, List<Feature>> known = new HashMap<>();
-    private int arguments;
+    private final List<String> arguments = new ArrayList<>();
     private long made;
 
     private OnnxGraph(ProtoMessage graph) throws IOException {
@@ -62,7 +63,9 @@ final class OnnxGraph {
         }
         for (ProtoMessage input : graph.messages(11)) {
             if (!constants.containsKey(input.string(1))) {
-                known.put(input.string(1), columns(input.message(2).message(1)));
+                known.put(
+                        input.string(1),
+                        columns(input.string(1), input.message(2).message(1)));
             }
         }
     }
@@ -96,7 +99,7 @@ final class OnnxGraph {
     }
 
     /** The arguments that an input of this tensor type takes. */
-    private List<Feature> columns(ProtoMessage type) throws IOException {
+    private List<Feature> columns(String name, ProtoMessage type) throws IOException {
         Element element = element(type.integer(1), "an input that is no number or boolean");
         List<ProtoMessage> shape = type.message(2).messages(1);
         long count = shape.size() == 2 ? shape.getLast().integer(1) : 0;
@@ -104,10 +107,10 @@ final class OnnxGraph {
             throw Unusable.unsupported("an input whose shape is not [rows, a fixed number of columns]");
         }
         limit("arguments", count, MAX_FEATURES);
-        int first = arguments;
-        arguments += (int) count;
-        limit("arguments", arguments, MAX_FEATURES);
-        return IntStream.range(first, arguments)
+        int first = arguments.size();
+        limit("arguments", first + count, MAX_FEATURES);
+        arguments.addAll(Collections.nCopies((int) count, count == 1 ? name : ""));
+        return IntStream.range(first, arguments.size())
                 .mapToObj(argument -> new Feature(argument, element, List.of()))
                 .toList();
     }

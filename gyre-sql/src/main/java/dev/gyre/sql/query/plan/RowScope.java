@@ -74,7 +74,10 @@ record RowScope(
                                     ErrorCode.SYNTAX_ERROR,
                                     call.name() + " is not an aggregate, so it takes no DISTINCT");
                 }
-                yield ModelCall.bind(query.terms().models, binder().invoke(call.name(), call.operands(), call.at()));
+                yield ModelCall.bind(
+                        query.terms().models,
+                        call.operands(),
+                        binder().invoke(call.name(), call.operands(), call.at()));
             }
             case Syntax.Call call when isAggregate(call) -> aggregate(call);
             default -> null;

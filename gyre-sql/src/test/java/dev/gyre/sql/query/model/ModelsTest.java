@@ -349,6 +349,18 @@ class ModelsTest {
     }
 
     @Test
+    void refusesADataFramesColumnsInAnotherOrder() throws IOException {
+        try (Workbench bench = bench(MODELS.resolve("two")).with(model(MODELS, "typed-frame"))) {
+            assertThatThrownBy(() -> bench.explain("SELECT m(x0, t.X2, x1) FROM t"))
+                    .hasMessageContaining("M was trained with X2 as argument 3 and x1 as argument 2");
+            for (String meant : List.of("x0, x2, x2", "x0, x2 + 0, x1 + 0")) {
+                assertThat(bench.explain("SELECT m(" + meant + ") FROM t").steps())
+                        .isNotEmpty();
+            }
+        }
+    }
+
+    @Test
     void refusesOtherOperatorsFilesAndNames() throws IOException {
         Path set = MODELS.resolve("two");
         String sql = "SELECT COUNT(*) FROM t";
@@ -362,6 +374,9 @@ class ModelsTest {
             assertThatThrownBy(() -> bench.with(QueryOptions.defaults().withModel("m", set.resolve("rows.csv")))
                             .explain(sql))
                     .hasMessageContaining("rows.csv is not a sound ONNX model");
+            assertThatThrownBy(() -> bench.with(QueryOptions.defaults().withModel("m", set))
+                            .explain(sql))
+                    .hasMessageContaining("two is a folder");
             assertThatThrownBy(() -> bench.with(QueryOptions.defaults().withModel("sum", set.resolve("tree.onnx")))
                             .explain(sql))
                     .hasMessageContaining("SUM is a function of SQL");

@@ -34,7 +34,7 @@ public class OnnxFuzzTest {
         Exprs exprs = new Exprs();
         Argument x =
                 new Argument(exprs.input(0, new Expr.Traits(Range.of(-999, 999), true, false, true)), BigInteger.TEN);
-        models.call("M", Collections.nCopies(models.arguments("M"), x), exprs);
+        models.call("M", Collections.nCopies(models.arguments("M").size(), x), exprs);
         return true;
     }
 
