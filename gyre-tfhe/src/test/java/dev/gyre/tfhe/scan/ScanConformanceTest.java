@@ -92,8 +92,15 @@ class ScanConformanceTest {
     /** The price is the row's own, the discount a partner's among neighbours, and the date a partner's from anywhere. */
     @OnEveryDevice
     void q6OnPartners(Device device) {
-        ScanProgram program =
-                ScanPrograms.joined(Q6, List.of(1, 1), product -> product == 1 ? 0 : product >= 12 ? 1 : -1);
+        List<Integer> planes = Q6.steps().stream()
+                .filter(ScanStep.Product.class::isInstance)
+                .map(step -> Q6.leaf(((ScanStep.Product) step).by().getFirst(), 0)
+                        .planes()
+                        .getFirst()
+                        .plane())
+                .toList();
+        ScanProgram program = ScanPrograms.joined(
+                Q6, List.of(1, 1), product -> product == 1 ? 0 : planes.get(product) >= DATE.first() ? 1 : -1);
         long[] near = random.longs(N, 0, 8)
                 .map(discount -> discount << DISCOUNT.first())
                 .toArray();
