@@ -86,7 +86,7 @@ public final class CudaKernels implements Kernels {
                 .filter(kernel -> kernel.toString().equals(name))
                 .findAny()
                 .orElseThrow(() -> new DeviceException(
-                        KERNEL_PROPERTY + " is '" + name + "': use throughput, paired, latency or portable"));
+                        KERNEL_PROPERTY + " is '" + name + "': use one of " + Arrays.toString(RotationKernel.values())));
     }
 
     @Override
