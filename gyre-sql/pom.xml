@@ -38,6 +38,11 @@
       <artifactId>protobuf-java</artifactId>
       <version>4.36.2</version>
     </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
     <!-- Two of Parquet's compressions, which Hardwood leaves to its users. -->
     <dependency>
       <groupId>org.xerial.snappy</groupId>

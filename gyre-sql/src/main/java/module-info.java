@@ -12,6 +12,7 @@ module dev.gyre.sql {
     requires com.google.protobuf;
     requires de.siegmar.fastcsv;
     requires org.apache.commons.io;
+    requires re2j;
 
     exports dev.gyre.sql;
     exports dev.gyre.sql.csv to

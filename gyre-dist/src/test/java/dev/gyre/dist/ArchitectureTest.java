@@ -157,6 +157,7 @@ class ArchitectureTest {
             /jdk.incubator.vector  | runtime.simd runtime.tensor tfhe.cpu tfhe.f128
             /de.siegmar.fastcsv..  | sql.csv
             /com.google.protobuf.. | sql.query.model bench
+            /com.google.re2j..     | sql.query.expr
             /dev.hardwood..        | sql.csv
             /org.bouncycastle..    | container
             /org.apache.spark..    | spark..

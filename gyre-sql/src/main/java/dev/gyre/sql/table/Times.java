@@ -45,6 +45,8 @@ public final class Times {
             .withResolverStyle(ResolverStyle.STRICT);
     private static final Pattern SPAN = Pattern.compile("(?:(-?\\d+) days? ?)?(?:(-?)(\\d\\d:.*))?");
 
+    private static final Pattern SHORT_FIELD = Pattern.compile("(?<=[-+/: T])(?=\\d(?:[-/:. T]|$))");
+
     /** What a clock read, and its offset from UTC if that was given. */
     public record Moment(LocalDateTime local, @Nullable ZoneOffset offset) {
         /** Without an offset, the clock is taken to be in UTC. */
@@ -62,6 +64,12 @@ public final class Times {
      */
     public static Moment parse(String text) {
         return moment(ISO.parse(text.endsWith(" UTC") ? text.replace(" UTC", "Z") : text));
+    }
+
+    /** The same, also as people type it in SQL: {@code 20240105}, {@code 2024/01/05} or {@code 2024-1-5 9:00}. */
+    public static Moment parseTyped(String text) {
+        return parse(
+                SHORT_FIELD.matcher(text).replaceAll("0").replaceFirst("^(\\d{4})(/?)(\\d\\d)\\2(\\d\\d)", "$1-$3-$4"));
     }
 
     /** A date without a time is its midnight. */

@@ -81,7 +81,7 @@ class RefusalTest {
             SELECT §UPPER(city) FROM t                           => cannot compute UPPER
             SELECT SUM(age §ORDER BY age) FROM t                 => ORDER BY is not
             SELECT §TOP 3 age FROM t                             => use LIMIT
-            SELECT DISTINCT §ON (age) age FROM t                 => DISTINCT ON is not
+            SELECT DISTINCT ON (age) age FROM §t                 => finish this query on the rows of t
             SELECT * §EXCEPT (age) FROM t                        => EXCEPT is not
             SELECT age §INTO u FROM t                            => INTO is not
             SELECT age FROM t §FOR UPDATE                        => FOR UPDATE is not
@@ -145,7 +145,7 @@ class RefusalTest {
             SELECT region §LIKE 'a!' ESCAPE '!' FROM t           => must not end with its escape
             SELECT born §AT TIME ZONE '+2' FROM t                => is not a time zone
             SELECT §PERCENTILE_CONT(2) WITHIN GROUP (ORDER BY age) FROM t => from 0 to 1
-            SELECT STRING_AGG(city, ',' ORDER BY §age) FROM t    => order of another value
+            SELECT STRING_AGG(DISTINCT city, ',' ORDER BY §age) FROM t => the order of what it lists
             SELECT §SUM(huge * huge) FROM t                      => the limit is 256
             """)
     void namesTheCauseAndItsPlace(String marked, String cause) {

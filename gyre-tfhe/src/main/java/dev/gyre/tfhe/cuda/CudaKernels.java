@@ -85,8 +85,8 @@ public final class CudaKernels implements Kernels {
         return Arrays.stream(RotationKernel.values())
                 .filter(kernel -> kernel.toString().equals(name))
                 .findAny()
-                .orElseThrow(() -> new DeviceException(
-                        KERNEL_PROPERTY + " is '" + name + "': use one of " + Arrays.toString(RotationKernel.values())));
+                .orElseThrow(() -> new DeviceException(KERNEL_PROPERTY + " is '" + name + "': use one of "
+                        + Arrays.toString(RotationKernel.values())));
     }
 
     @Override

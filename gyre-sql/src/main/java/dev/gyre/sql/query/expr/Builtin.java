@@ -62,6 +62,11 @@ public record Builtin(
         }
     }
 
+    /** Whether it is NULL only if an argument is. */
+    public boolean isTotal() {
+        return result == Kind.TEXT || result == Kind.BOOLEAN || result == Kind.INTEGER;
+    }
+
     Builtin orElse(Object... values) {
         return new Builtin(name, result, parameters, List.of(values), body);
     }
@@ -105,10 +110,9 @@ public record Builtin(
                 yield new Range(most.negate(), most);
             }
         };
-        boolean total = result == Kind.TEXT || result == Kind.BOOLEAN || result == Kind.INTEGER;
         return new Expr.Traits(
                 range,
-                !total || arguments.stream().anyMatch(Expr::nullable),
+                !isTotal() || arguments.stream().anyMatch(Expr::nullable),
                 result == Kind.TEXT
                         || (result == Kind.MEMBER && arguments.getFirst().text()),
                 arguments.stream().anyMatch(Expr::secret));

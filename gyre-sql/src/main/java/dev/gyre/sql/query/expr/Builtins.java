@@ -32,6 +32,7 @@ public final class Builtins {
                             INTEGER,
                             a -> a.text(0).codePoints().findFirst().orElse(0),
                             TEXT),
+                    row("CHR", TEXT, a -> Texts.character(a.count(0)), INTEGER),
                     row(
                                     "SUBSTRING",
                                     TEXT,
@@ -101,6 +102,10 @@ public final class Builtins {
                             "like",
                             BOOLEAN,
                             a -> LikePattern.of(a.text(1), a.text(2)).matches(a.text(0))),
+                    row("matches", BOOLEAN, a -> Regex.of(a.text(1)).isIn(a.text(0))),
+                    row("first match", MEMBER, a -> Regex.of(a.text(1)).first(a.text(0), Values.isTrue(a.any(2)))),
+                    row("replace first", TEXT, a -> Regex.of(a.text(1)).replace(a.text(0), a.text(2), false)),
+                    row("replace all", TEXT, a -> Regex.of(a.text(1)).replace(a.text(0), a.text(2), true)),
                     row("spell", TEXT, a -> Spellings.spell(a.any(0), a.text(1), a.count(2))),
                     row("read", BOUNDED, a -> Spellings.read(a.text(0), a.text(1), a.number(2))),
                     row("format", TEXT, a -> Spellings.format(a.number(0), a.text(1))),
@@ -109,7 +114,12 @@ public final class Builtins {
                     row("weigh", MEMBER, a -> Distribution.of(a.any(0), a.number(1))),
                     row("nth", MEMBER, a -> Distribution.of(a.any(0)).nth(a.number(1))),
                     row("mode", MEMBER, a -> Distribution.of(a.any(0)).mode()),
-                    row("list", TEXT, a -> Distribution.of(a.any(0)).join(a.text(1), Values.isTrue(a.any(2)))))
+                    row("order key", TEXT, a -> OrderKeys.of(a.any(0), Values.isTrue(a.any(1)))),
+                    row("keyed list", TEXT, a -> Distribution.of(a.any(0)).join(a.text(1), false, OrderKeys::after)),
+                    row(
+                            "list",
+                            TEXT,
+                            a -> Distribution.of(a.any(0)).join(a.text(1), Values.isTrue(a.any(2)), text -> text)))
             .collect(Collectors.toUnmodifiableMap(Builtin::name, row -> row));
 
     private Builtins() {}

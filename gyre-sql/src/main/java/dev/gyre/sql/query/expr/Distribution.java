@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Values in order, each with the number of rows that have it. Percentiles and lists are read from one. */
@@ -52,11 +53,11 @@ public final class Distribution {
         return Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
     }
 
-    /** Every row's text. */
-    String join(String separator, boolean descending) {
+    /** What is shown of every row's text. */
+    String join(String separator, boolean descending, UnaryOperator<String> shown) {
         StringBuilder list = new StringBuilder();
         (descending ? counts.reversed() : counts).forEach((value, rows) -> {
-            list.append(Texts.repeat(separator + Values.text(value), rows));
+            list.append(Texts.repeat(separator + shown.apply(Values.text(value)), rows));
             Builtin.checkLength(list.length());
         });
         return list.substring(Math.min(separator.length(), list.length()));

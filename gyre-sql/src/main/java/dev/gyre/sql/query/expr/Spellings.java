@@ -31,7 +31,7 @@ public final class Spellings {
 
     /** The fields of TO_CHAR, text in double quotes, and any other character. */
     private static final Pattern FIELD = Pattern.compile(
-            "(?is)(?<trim>FM)?(?<field>YYYY|IYYY|YY|MONTH|MON|MM|MI|MS|DAY|DDD|DD|DY|ID|IW|D|Q|HH24|HH12|HH|SS|US|AM|PM)|\"(?<quoted>[^\"]*)\"|.");
+            "(?is)(?<trim>FM)?(?<field>YYYY|IYYY|YY|MONTH|MON|MM|MI|MS|DAY|DDD|DD|DY|ID|IW|WW|D|Q|HH24|HH12|HH|SS|US|AM|PM)|\"(?<quoted>[^\"]*)\"|.");
 
     private Spellings() {}
 
@@ -75,21 +75,22 @@ public final class Spellings {
                             ? BigDecimal.ONE
                             : text.matches("(?i)false|no|f|n|0") ? BigDecimal.ZERO : null;
                 case DATE ->
-                    BigDecimal.valueOf(Times.parse(text).local().toLocalDate().toEpochDay());
-                case TIMESTAMP -> Times.seconds(Times.parse(text).local().toInstant(ZoneOffset.UTC));
-                default -> Times.seconds(Times.parse(text).instant());
+                    BigDecimal.valueOf(
+                            Times.parseTyped(text).local().toLocalDate().toEpochDay());
+                case TIMESTAMP -> Times.seconds(Times.parseTyped(text).local().toInstant(ZoneOffset.UTC));
+                default -> Times.seconds(Times.parseTyped(text).instant());
             };
         } catch (DateTimeException e) {
             return null;
         }
     }
 
-    /** Whether a pattern of TO_CHAR has no letter or digit but in its fields and its quotes. */
+    /** Whether a pattern of TO_CHAR has no letter but in its fields and its quotes. */
     public static boolean isFormat(String pattern) {
         return FIELD.matcher(pattern)
                 .results()
                 .noneMatch(part -> part.group("field") == null
-                        && Character.isLetterOrDigit(part.group().charAt(0)));
+                        && Character.isLetter(part.group().charAt(0)));
     }
 
     /** Whether a pattern of TO_CHAR gives the same text throughout a month. */
@@ -119,6 +120,7 @@ public final class Spellings {
             case "MON" -> time.getMonth().name().substring(0, 3);
             case "MM" -> digits(time.getMonthValue(), 2);
             case "IW" -> digits(time.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR), 2);
+            case "WW" -> digits((time.getDayOfYear() + 6) / 7, 2);
             case "DAY" -> Texts.pad(time.getDayOfWeek().name(), 9, " ", false);
             case "DY" -> time.getDayOfWeek().name().substring(0, 3);
             case "DDD" -> digits(time.getDayOfYear(), 3);

@@ -1,5 +1,7 @@
 package dev.gyre.sql.query.expr;
 
+import dev.gyre.ErrorCode;
+import dev.gyre.GyreException;
 import java.math.BigInteger;
 import java.util.Base64;
 import java.util.List;
@@ -13,6 +15,13 @@ final class Texts {
 
     static int length(String text) {
         return text.codePointCount(0, text.length());
+    }
+
+    static String character(long point) {
+        if (point <= 0 || point > Character.MAX_CODE_POINT || Character.getType((int) point) == Character.SURROGATE) {
+            throw new GyreException(ErrorCode.INVALID_VALUE, "CHR met a number that is no character's");
+        }
+        return Character.toString((int) point);
     }
 
     static String map(String text, IntUnaryOperator each) {

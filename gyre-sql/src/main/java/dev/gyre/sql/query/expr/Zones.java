@@ -9,14 +9,20 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
+import java.util.Optional;
 
 /** Moves between instants and the clocks of a named time zone. Both are whole seconds since 1970 began. */
 public final class Zones {
     private Zones() {}
 
-    /** Whether a name is one such as Europe/Oslo or UTC. Databases disagree on the sign of a bare offset, so that is none. */
-    public static boolean exists(String name) {
-        return ZoneId.getAvailableZoneIds().contains(name);
+    /**
+     * The zone of a name such as Europe/Oslo or UTC, in any case. Databases disagree on the sign of a bare offset, and on
+     * whether CET and its like have summer time, so those name none.
+     */
+    public static Optional<String> named(String name) {
+        return ZoneId.getAvailableZoneIds().stream()
+                .filter(zone -> zone.equalsIgnoreCase(name) && !zone.matches("[A-Z]ET"))
+                .findAny();
     }
 
     /** What to add to an instant to get the zone's clock. */

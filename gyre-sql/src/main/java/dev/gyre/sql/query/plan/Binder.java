@@ -102,7 +102,9 @@ record Binder(Exprs exprs, Scope scope, @Nullable Invocation caller) {
                 shift(call, call.operands().getLast(), call.operands().getFirst());
             case Syntax.Call call
             when Functions.find(call).meaning() instanceof Functions.Scalar scalar ->
-                apply(invoke(call.name(), call.operands(), call.at()), scalar.body());
+                apply(
+                        Operators.readQuoted(call.name(), invoke(call.name(), call.operands(), call.at())),
+                        scalar.body());
             case Syntax.Reference _, Syntax.Call _, Syntax.Subquery _, Syntax.Windowed _ ->
                 throw new IllegalStateException("the scope must resolve " + syntax);
         };

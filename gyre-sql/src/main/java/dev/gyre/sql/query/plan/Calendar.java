@@ -146,7 +146,7 @@ record Calendar(Invocation call) {
         if (!Spellings.isFormat(pattern)) {
             throw unknown(
                     "pattern '" + Literals.shorten(pattern) + "'",
-                    "YYYY, YY, Q, MM, Mon, Month, IYYY, IW, DD, DDD, D, ID, Dy, Day, HH24, HH12, MI, SS, MS, US, AM or FM, and put other letters in double quotes");
+                    "YYYY, YY, Q, MM, Mon, Month, IYYY, IW, WW, DD, DDD, D, ID, Dy, Day, HH24, HH12, MI, SS, MS, US, AM or FM, and put other letters in double quotes");
         }
         Typed shown = Spellings.isMonthly(pattern) ? new Typed(start(periods(time, 1), 1), SqlType.DATE) : time;
         Typed clock = promote(exprs(), shown, SqlType.TIMESTAMP);
@@ -157,14 +157,13 @@ record Calendar(Invocation call) {
     /** {@code time AT TIME ZONE name}: from an instant to that zone's clock, or back. */
     Typed inZone() {
         Typed time = promote(exprs(), time(0), SqlType.TIMESTAMPTZ);
-        String zone = call.constantText(1, "its zone");
-        if (!Zones.exists(zone)) {
-            throw call.at()
-                    .error(
-                            ErrorCode.INVALID_VALUE,
-                            "'" + Literals.shorten(zone)
-                                    + "' is not a time zone; name one as in 'Europe/Oslo' or 'UTC'");
-        }
+        String name = call.constantText(1, "its zone");
+        String zone = Zones.named(name)
+                .orElseThrow(() -> call.at()
+                        .error(
+                                ErrorCode.INVALID_VALUE,
+                                "'" + Literals.shorten(name)
+                                        + "' is not a time zone; name one as in 'Europe/Oslo' or 'UTC'"));
         boolean local = time.type() == SqlType.TIMESTAMP;
         Expr offset = zone.equals("UTC")
                 ? exprs().number(0)

@@ -50,14 +50,17 @@ record Casts(Invocation call, boolean lenient) {
             return new Typed(
                     size.isEmpty() ? text : exprs.builtin("LEFT", List.of(text, exprs.number(size.getAsInt()))), type);
         }
-        if (value.type() == SqlType.TEXT && type != SqlType.INTERVAL) {
+        if (value.type() == SqlType.TEXT
+                && (type != SqlType.INTERVAL || (value.expr().isConstant() && !lenient))) {
             value = value.expr().isConstant() && !lenient ? call.read(value, type) : parsed(value, type, size);
         }
         SqlType from = value.type();
         boolean numeric = from.isNumber() || from == SqlType.BOOLEAN || from == SqlType.NULL;
         if ((type.isNumber() && numeric) || (type.isTimestamp() && from.isTimestamp())) {
             boolean rounds = type == SqlType.INTEGER || size.isPresent();
-            return (rounds ? call.decimals().round(value, size.orElse(0)) : value).as(type);
+            return (rounds ? call.decimals().round(value, size.orElse(0)) : value)
+                    .as(type)
+                    .asTotal(value.total());
         }
         if (from == type || from == SqlType.NULL) {
             return value.as(type);

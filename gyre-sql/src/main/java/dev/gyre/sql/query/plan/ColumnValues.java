@@ -37,6 +37,6 @@ final class ColumnValues {
                         stored.apply(schema.companion(Companion.Kind.HASH, column)));
             default -> stored.apply(column);
         };
-        return new Typed(value, SqlType.of(type), SqlType.scaleOf(type), null, EnumOrder.of(type));
+        return new Typed(value, SqlType.of(type), SqlType.scaleOf(type), null).orderedBy(EnumOrder.of(type));
     }
 }

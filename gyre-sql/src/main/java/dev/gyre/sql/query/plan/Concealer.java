@@ -4,6 +4,7 @@ import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.PartPlan;
+import dev.gyre.sql.query.expr.Builtins;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
@@ -293,6 +294,10 @@ public final class Concealer {
         return !value.operands().isEmpty()
                 && (!value.op().isStrict()
                         || value.op().divides()
+                        || (value.op() == Op.CALL
+                                && !Builtins.named((String) Objects.requireNonNull(
+                                                value.operand(0).payload()))
+                                        .isTotal())
                         || value.operands().stream().anyMatch(Concealer::chooses));
     }
 

@@ -44,7 +44,8 @@ record Decimals(Exprs exprs) {
 
     Typed multiply(Typed a, Typed b) {
         SqlType type = b.type() == SqlType.INTEGER || a.type() == SqlType.INTERVAL ? a.type() : b.type();
-        Typed product = new Typed(times(a.expr(), b.expr()), type, a.scale() + b.scale(), null);
+        Typed product =
+                new Typed(times(a.expr(), b.expr()), type, a.scale() + b.scale(), null).asTotal(a.total() || b.total());
         return a.divisor() == null && b.divisor() == null
                 ? product
                 : product.over(a.constant().multiply(b.constant()), product(a.variable(), b.variable()));
@@ -182,6 +183,7 @@ record Decimals(Exprs exprs) {
     /** The same values at one scale, and over one constant. */
     List<Typed> align(List<Typed> values) {
         int scale = values.stream().mapToInt(Typed::scale).max().orElseThrow();
+        boolean total = values.stream().anyMatch(Typed::total);
         boolean quotients = values.stream().anyMatch(value -> value.divisor() != null);
         BigInteger common = values.stream()
                 .map(Typed::constant)
@@ -193,7 +195,8 @@ record Decimals(Exprs exprs) {
                         value.type(),
                         scale,
                         quotients ? new Typed.Divisor(common, value.variable()) : null,
-                        value.order()))
+                        value.order(),
+                        total))
                 .toList();
     }
 

@@ -59,6 +59,10 @@ final class FromBinder {
                 String name = Objects.requireNonNullElse(named.alias().name(), named.table());
                 yield with != null ? derived(with.get(), named.alias(), name, named.at()) : stored(named, name);
             }
+            case From.Series series -> {
+                String name = Objects.requireNonNullElse(series.alias().name(), "generate_series");
+                yield derived(SeriesBinder.bind(query, series, name), series.alias(), name, series.at());
+            }
             case From.Joined joined -> join(joined, bind(joined.left()), bind(joined.right()));
         };
     }
@@ -92,6 +96,7 @@ final class FromBinder {
                         folded,
                         List.of(),
                         names.get(i),
+                        terms.shortNames.getOrDefault(names.get(i), names.get(i)),
                         _ -> table.columns().get(i).value(),
                         false))
                 .toList();
@@ -129,7 +134,8 @@ final class FromBinder {
         List<String> aliases = catalog.names().stream().map(TableNames::fold).toList();
         List<String> names = renamed(schema.names(), from.alias(), from.at());
         List<Field> fields = IntStream.range(0, names.size())
-                .mapToObj(i -> new Field(folded, aliases, names.get(i), bounds -> value(scan, i, bounds), false))
+                .mapToObj(i ->
+                        new Field(folded, aliases, names.get(i), names.get(i), bounds -> value(scan, i, bounds), false))
                 .toList();
         return new Source(scan, fields, catalog.rows());
     }
@@ -199,7 +205,7 @@ final class FromBinder {
             Typed value = kind == From.Kind.FULL
                     ? terms.decimals.coalesce(pair.unify(pair.arguments()))
                     : pair.argument(kind == From.Kind.RIGHT ? 1 : 0);
-            merged.add(new Field(null, List.of(), all.get(i).name, _ -> value, false));
+            merged.add(new Field(null, List.of(), all.get(i).name, all.get(i).shortName, _ -> value, false));
             all.set(i, all.get(i).asMerged());
             all.set(j, all.get(j).asMerged());
         }

@@ -133,15 +133,17 @@ final class GroupScope implements Binder.Scope {
                         false)
                 : new Work(new Fold(Reducer.SUM, Over.ALL_VALUES), exprs.isPresent(value.expr()), true);
         Expr total = fold(work, request, Range.of(0, mostRows), false);
-        return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), SqlType.INTEGER);
+        return new Typed(exprs.call(Op.COALESCE, total, exprs.number(0)), SqlType.INTEGER).asTotal(true);
     }
 
     /** The sum of numbers, or of booleans as 0 and 1. */
     Typed sum(Request request) {
         Typed argument = request.call().argument(0);
-        Typed value = argument.type() == SqlType.BOOLEAN
+        Typed amount = argument.type() == SqlType.BOOLEAN
                 ? argument.as(SqlType.INTEGER)
                 : request.call().amount(0);
+        Typed value = (argument.type() == SqlType.INTEGER && argument.total() ? amount.as(SqlType.DECIMAL) : amount)
+                .asTotal(true);
         Polynomial parts = value.expr().sealed() && value.variable() == null && !request.distinct()
                 ? Polynomial.of(exprs, value.expr())
                 : null;

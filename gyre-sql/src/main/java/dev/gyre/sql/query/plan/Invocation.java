@@ -11,6 +11,7 @@ import dev.gyre.sql.query.expr.Reals;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Intervals;
 import dev.gyre.sql.query.syntax.Literals;
+import dev.gyre.sql.query.syntax.Parser;
 import dev.gyre.sql.query.syntax.Position;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -45,6 +46,11 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
     /** The same call with other arguments. */
     Invocation with(Typed... others) {
         return new Invocation(exprs, name, List.of(others), at);
+    }
+
+    /** The value of some SQL in which a, b, c, d and e are these values. An error names this call. */
+    Typed sql(String definition, Typed... values) {
+        return Binder.expand(Parser.expression(definition), List.of("a", "b", "c", "d", "e"), with(values));
     }
 
     /** An argument that must be a number or an interval. */

@@ -6,12 +6,34 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The bodies of those rows of {@link Functions} that take more than a line. */
 final class Operators {
+    private static final Set<String> ARITHMETIC = Set.of("+", "-", "*", "/", "%");
+
     private Operators() {}
+
+    /** In arithmetic a quoted constant has the other operand's type, except that what is added to a timestamp is an interval. */
+    static Invocation readQuoted(String operator, Invocation call) {
+        if (!ARITHMETIC.contains(operator)) {
+            return call;
+        }
+        BinaryOperator<Typed> read = (value, other) -> {
+            SqlType type = other.type();
+            boolean adds = operator.equals("+"), subtracts = operator.equals("-");
+            return type.isNumber() || (subtracts && type != SqlType.BOOLEAN)
+                    ? call.read(value, type)
+                    : adds && (type.isTimestamp() || type == SqlType.INTERVAL)
+                            ? call.read(value, SqlType.INTERVAL)
+                            : value;
+        };
+        return call.with(
+                read.apply(call.argument(0), call.argument(1)), read.apply(call.argument(1), call.argument(0)));
+    }
 
     static Typed abs(Invocation call) {
         Typed value = call.amount(0);
@@ -71,7 +93,7 @@ final class Operators {
         Typed a = call.amount(0);
         Typed b = call.number(1);
         return a.type() == SqlType.INTEGER && b.type() == SqlType.INTEGER
-                ? a.with(call.exprs().call(Op.DIVIDE, a.expr(), b.expr()))
+                ? a.with(call.exprs().call(Op.DIVIDE, a.expr(), b.expr())).asTotal(a.total() || b.total())
                 : call.decimals().divide(a, b);
     }
 

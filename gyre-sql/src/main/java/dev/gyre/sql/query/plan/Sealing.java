@@ -34,8 +34,9 @@ final class Sealing {
     /** These may have a value where an argument is NULL. */
     private static final Set<String> SKIPS_NULL = Set.of("CONCAT", "CONCAT_WS", "IFNULL", "IS DISTINCT FROM");
 
-    /** These are NULL for a zero. */
-    private static final Set<String> DIVISIONS = Set.of("/", "%", "MOD", "DIV", "WIDTH_BUCKET");
+    /** These are NULL for a zero, or for a text that does not match. */
+    private static final Set<String> PARTIAL =
+            Set.of("/", "%", "MOD", "DIV", "WIDTH_BUCKET", "DATE_BIN", "REGEXP_SUBSTR", "SUBSTRING of a pattern");
 
     /** An IN list is padded to a power of two, and at least to this. */
     private static final int LEAST_LIST = 4;
@@ -134,7 +135,7 @@ final class Sealing {
 
     /** Whether a call {@linkplain Concealer#chooses chooses} in a way that its last argument does not show. */
     private static boolean hidesChoice(String name, List<Expr> read) {
-        return DIVISIONS.contains(name)
+        return PARTIAL.contains(name)
                 || (SKIPS_NULL.contains(name) && read.stream().anyMatch(Expr::nullable))
                 || read.stream().limit(read.size() - 1L).anyMatch(Concealer::chooses);
     }

@@ -13,6 +13,7 @@ import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Names;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,9 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One {@code SELECT} to its meaning, clause by clause. */
 final class SelectBinder {
@@ -39,6 +42,9 @@ final class SelectBinder {
     /** For each name in the answer, the place of its first column, or -1 if columns of that name differ. */
     private final Map<String, Integer> aliases = new HashMap<>();
 
+    /** The same for the {@linkplain #shortName short names} of the columns that have no alias. */
+    private final Map<String, Integer> shortNames = new HashMap<>();
+
     private final List<Result> results = new ArrayList<>();
 
     SelectBinder(QueryBinder query, Select select) {
@@ -56,6 +62,11 @@ final class SelectBinder {
                         ? names.column(name).name
                         : item.text();
                 add(item.value(), item.text(), Objects.requireNonNullElse(item.alias(), plain));
+                String name = item.alias() == null ? shortName(item.value()) : null;
+                if (name != null) {
+                    note(shortNames, name);
+                    terms.shortNames.put(plain, name);
+                }
             }
         }
     }
@@ -66,10 +77,29 @@ final class SelectBinder {
                     .error(ErrorCode.LIMIT_EXCEEDED, "the answer has more than " + MAX_ITEMS + " columns, the limit");
         }
         items.add(new Select.Item(value, text, name));
-        aliases.merge(
+        note(aliases, name);
+    }
+
+    private void note(Map<String, Integer> places, String name) {
+        places.merge(
                 Names.fold(name),
                 items.size() - 1,
-                (first, _) -> first >= 0 && names.shape(items.get(first).value()) == names.shape(value) ? first : -1);
+                (first, _) -> first >= 0
+                                && names.shape(items.get(first).value())
+                                        == names.shape(items.getLast().value())
+                        ? first
+                        : -1);
+    }
+
+    /** What PostgreSQL calls a computed column: by its function, or by the column that is cast. */
+    private static @Nullable String shortName(Syntax value) {
+        return switch (value) {
+            case Syntax.Cast cast ->
+                cast.operand() instanceof Syntax.Name name ? name.name() : shortName(cast.operand());
+            case Syntax.Windowed windowed -> windowed.call().name();
+            case Syntax.Call call when call.name().matches("\\w+") -> call.name();
+            default -> null;
+        };
     }
 
     static List<ClientOperator.Order> orders(List<Select.Sort> sorts) {
@@ -97,6 +127,7 @@ final class SelectBinder {
                 || select.having() != null
                 || Stream.of(
                                 items.stream().map(Select.Item::value),
+                                select.distinctOn().stream(),
                                 tail.orderBy().stream().map(Select.Sort::value),
                                 select.windows().values().stream().flatMap(window -> window.keys().stream()))
                         .flatMap(Function.identity())
@@ -125,7 +156,9 @@ final class SelectBinder {
         Predicate<Syntax.Name> taken =
                 name -> names.isOuter(name) || (grouped ? groups.isKey(name) : names.isColumn(name));
         Expr having = later(plain.in("HAVING"), taken).condition(select.having(), "HAVING");
-        for (Select.Sort sort : tail.orderBy()) {
+        List<Select.Sort> sorts = new ArrayList<>(tail.orderBy());
+        select.distinctOn().forEach(key -> sorts.add(new Select.Sort(key, false, true)));
+        for (Select.Sort sort : sorts) {
             Result key = sortKey(sort.value(), later(scope, taken));
             results.add(new Result(EnumOrder.key(terms.exprs, key.value()), key.at()));
         }
@@ -136,13 +169,22 @@ final class SelectBinder {
             node = plain.subqueries().over(sets.group(node, groups.grouping(), groups.ids(), select.at()));
             node = new Node.Filter(node, new BoundSelect.Term(having, "HAVING", select.at()));
         }
+        node = windows.over(node);
+        if (!select.distinctOn().isEmpty()) {
+            List<Expr> keys = results.stream()
+                    .skip(items.size())
+                    .map(key -> terms.decimals.foldable(key.value()))
+                    .collect(Collectors.toCollection(ArrayList::new));
+            Collections.rotate(keys, select.distinctOn().size());
+            node = windows.firsts(node, keys, orders(tail.orderBy()), select.at());
+        }
         return BoundQuery.ended(
                 terms,
-                windows.over(node),
+                node,
                 items.stream().map(item -> Objects.requireNonNull(item.alias())).toList(),
                 List.copyOf(results),
                 mostRows,
-                new Node.Ending(select.distinct(), orders(tail.orderBy()), tail.offset(), tail.limit()));
+                new Node.Ending(select.distinct(), orders(sorts), tail.offset(), tail.limit()));
     }
 
     /** Inside HAVING and a sort key, a name that has no other meaning there may be an alias. */
@@ -201,6 +243,9 @@ final class SelectBinder {
 
     private OptionalInt alias(Syntax.Name name, Predicate<Syntax.Name> taken) {
         Integer place = name.table() != null || taken.test(name) ? null : aliases.get(Names.fold(name.name()));
+        if (place == null && name.table() == null && !names.isOuter(name) && !names.isColumn(name)) {
+            place = shortNames.get(Names.fold(name.name()));
+        }
         if (place != null && place < 0) {
             throw ambiguous(name);
         }

@@ -5,7 +5,9 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.OrderKeys;
 import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.Reals;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Parser;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Aggregates that are made of a group's sums, or of its values in order. */
 final class Statistics {
@@ -101,17 +104,58 @@ final class Statistics {
         return pick(group, request, values -> exprs.builtin("mode", List.of(values)));
     }
 
-    /** The arguments are the text, the separator, and whether the order descends. */
+    /**
+     * The arguments are the text and the separator, and then three for each key of the order. Texts that are not in their own
+     * order are collected with their keys before them.
+     */
     static Typed list(GroupScope group, GroupScope.Request request) {
         Invocation call = request.call();
-        Expr texts = group.collect(request.of(new Typed(call.text(0), SqlType.TEXT)));
-        Expr separator = call.exprs().constant(call.constantText(1, "its separator"));
+        Exprs exprs = call.exprs();
+        int count = call.arguments().size();
+        Expr text = call.text(0), separator = exprs.constant(call.constantText(1, "its separator"));
+        if (count == 2
+                || request.distinct()
+                || (count == 5
+                        && call.argument(2).expr() == text
+                        && call.argument(2).order().isEmpty())) {
+            Expr texts = group.collect(request.of(new Typed(text, SqlType.TEXT)));
+            Expr descending = count == 2 ? exprs.truth(false) : call.argument(3).expr();
+            return new Typed(exprs.builtin("list", List.of(texts, separator, descending)), SqlType.TEXT);
+        }
+        Expr keyed = exprs.builtin("concat", List.of(exprs.constant(OrderKeys.END), text));
+        for (int key = count - 3; key >= 2; key -= 3) {
+            keyed = exprs.builtin(
+                    "concat",
+                    List.of(
+                            orderKey(
+                                    call,
+                                    key,
+                                    call.argument(key + 1).expr().isTrue(),
+                                    call.argument(key + 2).expr().isTrue()),
+                            keyed));
+        }
+        Expr texts = group.collect(request.of(new Typed(keyed, SqlType.TEXT)));
+        return new Typed(exprs.builtin("keyed list", List.of(texts, separator)), SqlType.TEXT);
+    }
+
+    /** One value that is equal for equal rows of values, and never NULL. */
+    static Typed row(Invocation call) {
         return new Typed(
-                call.exprs()
-                        .builtin(
-                                "list",
-                                List.of(texts, separator, call.argument(2).expr())),
+                IntStream.range(0, call.arguments().size())
+                        .mapToObj(i -> orderKey(call, i, false, true))
+                        .reduce((a, b) -> call.exprs().builtin("concat", List.of(a, b)))
+                        .orElseThrow(),
                 SqlType.TEXT);
+    }
+
+    private static Expr orderKey(Invocation call, int index, boolean descending, boolean nullsFirst) {
+        Exprs exprs = call.exprs();
+        Typed value = EnumOrder.key(exprs, call.argument(index));
+        Expr whole = (value.variable() == null ? value : call.decimals().round(value, Reals.PLACES)).expr();
+        return exprs.call(
+                Op.COALESCE,
+                exprs.builtin("order key", List.of(whole, exprs.truth(descending))),
+                exprs.constant(nullsFirst ? OrderKeys.FIRST : OrderKeys.LAST));
     }
 
     /** The value at a fraction of the way from the first row to the last, on a straight line between the two nearest. */

@@ -7,7 +7,6 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
-import dev.gyre.sql.query.syntax.Parser;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.query.syntax.Syntax;
 import java.util.ArrayList;
@@ -98,8 +97,7 @@ final class SubqueryBinder {
         Exprs exprs = terms.exprs;
         Typed sought = scope.binder().bind(subquery.operands().getFirst());
         Invocation pair = new Invocation(exprs, subquery.test(), List.of(sought, value), at);
-        Expr match = Binder.expand(Parser.expression("a " + subquery.test() + " b"), List.of("a", "b"), pair)
-                .expr();
+        Expr match = pair.sql("a " + subquery.test() + " b", sought, value).expr();
         Expr found = exists(new Node.Filter(rows.node(), new Term(terms.onFingerprints(match), "the subquery", at)));
         if (decisive.contains(subquery) || !match.nullable()) {
             return Typed.bool(found);

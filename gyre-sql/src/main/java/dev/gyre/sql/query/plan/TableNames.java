@@ -29,6 +29,9 @@ final class TableNames {
 
         final String name;
 
+        /** Another name, which counts if no column has it as its own. */
+        final String shortName;
+
         /** Its value in the rows where a filter has left these bounds. */
         final Function<Map<Integer, Bounds.Bound>, Typed> value;
 
@@ -39,21 +42,23 @@ final class TableNames {
                 @Nullable String table,
                 List<String> tableAliases,
                 String name,
+                String shortName,
                 Function<Map<Integer, Bounds.Bound>, Typed> value,
                 boolean merged) {
             this.table = table;
             this.tableAliases = tableAliases;
             this.name = name;
+            this.shortName = shortName;
             this.value = value;
             this.merged = merged;
         }
 
         Field with(Typed other) {
-            return new Field(table, tableAliases, name, _ -> other, merged);
+            return new Field(table, tableAliases, name, shortName, _ -> other, merged);
         }
 
         Field asMerged() {
-            return new Field(table, tableAliases, name, value, true);
+            return new Field(table, tableAliases, name, shortName, value, true);
         }
 
         private boolean isOf(@Nullable String qualifier, boolean loosely) {
@@ -65,7 +70,8 @@ final class TableNames {
 
     private final List<Field> fields;
     private final @Nullable TableNames outer;
-    private final Map<String, List<Field>> byName = new HashMap<>();
+    private final Map<String, List<Field>> byName;
+    private final Map<String, List<Field>> byShortName;
     private final IdentityHashMap<Syntax, Field> spelledOut = new IdentityHashMap<>();
     private final Map<List<Object>, Integer> shapes = new HashMap<>();
     private final IdentityHashMap<Syntax, Integer> known = new IdentityHashMap<>();
@@ -74,8 +80,8 @@ final class TableNames {
     TableNames(List<Field> fields, @Nullable TableNames outer) {
         this.fields = fields;
         this.outer = outer;
-        fields.forEach(field -> byName.computeIfAbsent(Names.fold(field.name), _ -> new ArrayList<>())
-                .add(field));
+        byName = fields.stream().collect(Collectors.groupingBy(field -> Names.fold(field.name)));
+        byShortName = fields.stream().collect(Collectors.groupingBy(field -> Names.fold(field.shortName)));
     }
 
     /** The form in which tables' names are compared. All tables are in the schema {@code public}. */
@@ -111,9 +117,13 @@ final class TableNames {
     private @Nullable Field find(Syntax.Name name, boolean loosely) {
         List<Field> found = spelledOut.containsKey(name)
                 ? List.of(spelledOut.get(name))
-                : byName.getOrDefault(Names.fold(name.name()), List.of()).stream()
-                        .filter(field -> field.isOf(name.table(), loosely))
-                        .toList();
+                : Stream.of(byName, byShortName)
+                        .map(named -> named.getOrDefault(Names.fold(name.name()), List.of()).stream()
+                                .filter(field -> field.isOf(name.table(), loosely))
+                                .toList())
+                        .filter(some -> !some.isEmpty())
+                        .findFirst()
+                        .orElse(List.of());
         if (found.size() > 1) {
             throw name.at()
                     .error(

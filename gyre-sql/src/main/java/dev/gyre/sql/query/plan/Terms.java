@@ -44,6 +44,10 @@ final class Terms {
     final Models models;
     final Exprs exprs;
     final Decimals decimals;
+
+    /** For the heading of a computed column, the name that it also answers to. */
+    final Map<String, String> shortNames = new HashMap<>();
+
     private final Map<Expr, Set<Integer>> inputs = new HashMap<>();
     private final IdentityHashMap<Node, Set<Integer>> made = new IdentityHashMap<>();
     private final IdentityHashMap<Node, Set<Integer>> free = new IdentityHashMap<>();

@@ -6,9 +6,12 @@ import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.LikePattern;
 import dev.gyre.sql.query.expr.Op;
+import dev.gyre.sql.query.expr.Regex;
 import dev.gyre.sql.query.expr.SqlType;
+import dev.gyre.sql.query.syntax.Literals;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The functions of text that are more than one {@link Builtin}. */
 final class TextFunctions {
@@ -39,14 +42,70 @@ final class TextFunctions {
     private static Expr prefixed(Invocation call, Expr prefix, List<Typed> values) {
         Exprs exprs = call.exprs();
         return values.stream()
-                .map(value ->
-                        exprs.call(Op.COALESCE, concat(exprs, prefix, Casts.text(call, value)), exprs.constant("")))
+                .map(value -> exprs.call(Op.COALESCE, concat(exprs, prefix, listed(call, value)), exprs.constant("")))
                 .reduce((a, b) -> concat(exprs, a, b))
                 .orElseThrow();
     }
 
+    /** Here PostgreSQL spells a boolean as t or f. */
+    private static Expr listed(Invocation call, Typed value) {
+        Expr text = Casts.text(call, value);
+        return value.type() == SqlType.BOOLEAN
+                ? call.exprs().builtin("LEFT", List.of(text, call.exprs().number(1)))
+                : text;
+    }
+
     private static Expr concat(Exprs exprs, Expr a, Expr b) {
         return "".equals(a.payload()) ? b : exprs.builtin("concat", List.of(a, b));
+    }
+
+    /** {@code REGEXP_LIKE(text, pattern [, flags])}. */
+    static Typed matches(Invocation call) {
+        return Typed.bool(call.exprs()
+                .builtin("matches", List.of(call.text(0), regex(call, flags(call, 2, "i?"), _ -> {}))));
+    }
+
+    /** The first match or, if that is asked for, its first group. */
+    static Typed firstMatch(Invocation call, boolean group) {
+        Expr pattern = regex(call, "", regex -> regex.requireExact(group));
+        return new Typed(
+                call.exprs()
+                        .builtin(
+                                "first match",
+                                List.of(call.text(0), pattern, call.exprs().truth(group))),
+                SqlType.TEXT);
+    }
+
+    /** {@code REGEXP_REPLACE(text, pattern, replacement [, flags])}. */
+    static Typed replaceMatches(Invocation call) {
+        String flags = flags(call, 3, "g?i?|ig"), replacement = call.constantText(2, "its replacement");
+        Expr pattern = regex(call, flags, regex -> regex.requireExact(Regex.readsGroups(replacement)));
+        return new Typed(
+                call.exprs()
+                        .builtin(
+                                flags.contains("g") ? "replace all" : "replace first",
+                                List.of(call.text(0), pattern, call.text(2))),
+                SqlType.TEXT);
+    }
+
+    private static String flags(Invocation call, int index, String known) {
+        String flags = index < call.arguments().size() ? call.constantText(index, "its flags") : "";
+        if (!flags.matches(known)) {
+            throw call.at().unsupported(call.name() + " with the flags '" + Literals.shorten(flags) + "'");
+        }
+        return flags;
+    }
+
+    /** The second argument, with its case marked in it. */
+    private static Expr regex(Invocation call, String flags, Consumer<Regex> check) {
+        String given = call.constantText(1, "its pattern");
+        String pattern = flags.contains("i") && !given.startsWith(Regex.ANY_CASE) ? Regex.ANY_CASE + given : given;
+        try {
+            check.accept(Regex.of(pattern));
+        } catch (GyreException e) {
+            throw call.at().error(e.code(), e.reason());
+        }
+        return call.exprs().constant(pattern);
     }
 
     /** The arguments are the text, the pattern and the escape. A pattern with no wildcard is a test of equality. */

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * been divided out: its value is its expression over its divisor, and its scale only says how it will be shown.
  *
  * @param order the list of an enum that does not sort as text does; empty for any other value
+ * @param total whether it is an integer made of counts or sums, which in PostgreSQL is a bigint, so that its sum is a decimal
  */
-record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor, List<String> order) {
+record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor, List<String> order, boolean total) {
     /**
      * The product of a constant and, if there is one, an expression. Both are positive wherever the dividend is not NULL. The
      * constant stands apart so that it can be cancelled.
@@ -23,7 +24,7 @@ record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor, List
     record Divisor(BigInteger constant, @Nullable Expr variable) {}
 
     Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor) {
-        this(expr, type, scale, divisor, List.of());
+        this(expr, type, scale, divisor, List.of(), false);
     }
 
     Typed(Expr expr, SqlType type) {
@@ -49,15 +50,19 @@ record Typed(Expr expr, SqlType type, int scale, @Nullable Divisor divisor, List
 
     /** Another expression of the same type, and over the same divisor. */
     Typed with(Expr other) {
-        return new Typed(other, type, scale, divisor, order);
+        return new Typed(other, type, scale, divisor, order, total);
     }
 
     Typed as(SqlType other) {
-        return new Typed(expr, other, scale, divisor, order);
+        return new Typed(expr, other, scale, divisor, order, total);
     }
 
     Typed orderedBy(List<String> list) {
-        return new Typed(expr, type, scale, divisor, list);
+        return new Typed(expr, type, scale, divisor, list, total);
+    }
+
+    Typed asTotal(boolean isTotal) {
+        return new Typed(expr, type, scale, divisor, order, isTotal);
     }
 
     /** The constant by which the expression must be divided. */

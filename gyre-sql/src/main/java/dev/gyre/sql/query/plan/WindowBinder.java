@@ -12,7 +12,7 @@ import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.syntax.Over;
-import dev.gyre.sql.query.syntax.Parser;
+import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Names;
 import dev.gyre.sql.table.Times;
@@ -55,6 +55,25 @@ final class WindowBinder {
             source = new Node.Window(source, window.getKey(), window.getValue());
         }
         return source;
+    }
+
+    /** The first row of each partition, which is what {@code DISTINCT ON} keeps. The keys are those of a window's layout. */
+    Node firsts(Node source, List<Expr> keys, List<ClientOperator.Order> orders, Position at) {
+        int id = terms.newId();
+        Expr first = exprs.call(
+                Op.EQUAL,
+                exprs.input(id, new Expr.Traits(Range.of(1, mostRows), false, false, false)),
+                exprs.number(1));
+        return new Node.Filter(
+                numbered(exprs, source, keys, orders, id), new BoundSelect.Term(first, "DISTINCT ON", at));
+    }
+
+    /** A node's rows, with their {@code ROW_NUMBER} under this id. */
+    static Node numbered(Exprs exprs, Node source, List<Expr> keys, List<ClientOperator.Order> orders, int id) {
+        return new Node.Window(
+                source,
+                new Node.Window.Layout(keys, orders, new WindowPass.Frame(WindowPass.Unit.ROWS, null, null)),
+                List.of(new Node.Window.Use(id, Measure.ROW_NUMBER, exprs.number(0), exprs.number(0), UNUSED)));
     }
 
     private Over complete(Over over) {
@@ -116,25 +135,26 @@ final class WindowBinder {
         Function<Measure, Typed> place = measure -> {
             Expr like = exprs.input(0, new Expr.Traits(Range.of(1, mostRows), false, false, false));
             return new Typed(
-                    terms.column(use(layout, measure, exprs.number(0), exprs.number(0)), like, false), SqlType.INTEGER);
+                            terms.column(use(layout, measure, exprs.number(0), exprs.number(0)), like, false),
+                            SqlType.INTEGER)
+                    .asTotal(true);
         };
         return switch (call.name()) {
             case "PERCENT_RANK" ->
-                sql(
+                given.sql(
                         "COALESCE((a - 1) * 1.0 / (b - 1), 0)",
-                        given,
                         place.apply(Measure.RANK),
                         place.apply(Measure.PARTITION_ROWS));
             case "CUME_DIST" ->
-                sql("a * 1.0 / b", given, place.apply(Measure.LAST_PEER), place.apply(Measure.PARTITION_ROWS));
+                given.sql("a * 1.0 / b", place.apply(Measure.LAST_PEER), place.apply(Measure.PARTITION_ROWS));
             // The first b % c buckets have one row more than the others.
             case "NTILE" ->
-                sql(
-                        "CASE WHEN a <= b % c * (b / c + 1) THEN (a - 1) / (b / c + 1) + 1 ELSE (a - 1 - b % c) / (b / c) + 1 END",
-                        given,
-                        place.apply(Measure.ROW_NUMBER),
-                        place.apply(Measure.PARTITION_ROWS),
-                        positive(given, 0));
+                given.sql(
+                                "CASE WHEN a <= b % c * (b / c + 1) THEN (a - 1) / (b / c + 1) + 1 ELSE (a - 1 - b % c) / (b / c) + 1 END",
+                                place.apply(Measure.ROW_NUMBER),
+                                place.apply(Measure.PARTITION_ROWS),
+                                positive(given, 0))
+                        .asTotal(false);
             case "FIRST_VALUE" -> elsewhere(layout, Measure.NTH, given, exprs.number(1));
             case "LAST_VALUE" -> elsewhere(layout, Measure.NTH, given, exprs.number(-1));
             case "NTH_VALUE" ->
@@ -145,9 +165,8 @@ final class WindowBinder {
                 Typed value = elsewhere(layout, Measure.SHIFTED, given, ahead);
                 yield count < 3
                         ? value
-                        : sql(
+                        : given.sql(
                                 "CASE WHEN a + b NOT BETWEEN 1 AND c THEN d ELSE e END",
-                                given,
                                 place.apply(Measure.ROW_NUMBER),
                                 new Typed(ahead, SqlType.INTEGER),
                                 place.apply(Measure.PARTITION_ROWS),
@@ -163,10 +182,6 @@ final class WindowBinder {
             throw call.mismatch(call.name() + " needs a constant count of at least 1");
         }
         return call.argument(index);
-    }
-
-    private static Typed sql(String definition, Invocation call, Typed... values) {
-        return Binder.expand(Parser.expression(definition), List.of("a", "b", "c", "d", "e"), call.with(values));
     }
 
     private Typed elsewhere(Node.Window.Layout layout, Measure measure, Invocation call, Expr where) {
@@ -214,9 +229,11 @@ final class WindowBinder {
         if (written == null) {
             return edge.side() == 0 ? BigInteger.ZERO : null;
         }
-        Typed value = scope.binder().bind(written);
         SqlType measured = key == null ? SqlType.INTEGER : key.type();
-        boolean fits = (measured == SqlType.DATE || measured == SqlType.INTERVAL || measured.isTimestamp())
+        boolean timed = measured == SqlType.DATE || measured == SqlType.INTERVAL || measured.isTimestamp();
+        Invocation given = scope.binder().invoke("a frame", List.of(written), written.at());
+        Typed value = given.read(given.argument(0), timed ? SqlType.INTERVAL : SqlType.DECIMAL);
+        boolean fits = timed
                 ? value.type() == SqlType.INTERVAL
                 : key == null
                         ? value.type() == SqlType.INTEGER

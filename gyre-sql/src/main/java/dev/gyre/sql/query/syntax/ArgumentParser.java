@@ -1,10 +1,12 @@
 package dev.gyre.sql.query.syntax;
 
+import dev.gyre.ErrorCode;
 import dev.gyre.sql.Cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /**
  * Reads a call's arguments, from after its opening parenthesis to after its closing one. Where SQL has words between them, as
@@ -13,7 +15,13 @@ import java.util.function.Supplier;
  * @param expression reads any expression
  * @param operand reads one that ends before any comparison
  */
-record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Syntax> operand, Syntax today, Position at) {
+record ArgumentParser(
+        Tokens tokens,
+        Supplier<Syntax> expression,
+        Supplier<Syntax> operand,
+        Supplier<List<Select.Sort>> orderBy,
+        Syntax today,
+        Position at) {
     Syntax call(String name) {
         if (name.equals("CAST") || name.equals("TRY_CAST")) {
             return cast(name);
@@ -23,6 +31,8 @@ record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Synta
         List<Syntax> operands = new ArrayList<>();
         if (name.equals("COUNT") && !distinct && tokens.accept("*")) {
             operands.add(literal(new Cell.Bool(true)));
+        } else if (name.equals("COUNT") && distinct && tokens.opensList() && !tokens.opensQuery(0)) {
+            operands.add(new Syntax.Call("a row", false, tokens.enclosed(expression), at));
         } else if (!tokens.word(0).equals(")")) {
             switch (name) {
                 case "EXTRACT" -> extract(operands);
@@ -31,9 +41,9 @@ record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Synta
                     tokens.expect("IN");
                     operands.add(expression.get());
                 }
-                case "SUBSTRING" -> substring(operands);
+                case "SUBSTRING" -> called = substring(operands);
                 case "TRIM" -> called = trim(operands);
-                case "STRING_AGG" -> list(operands);
+                case "STRING_AGG" -> list(operands, distinct);
                 default -> operands.addAll(tokens.list(expression));
             }
         }
@@ -83,7 +93,8 @@ record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Synta
         operands.addAll(tokens.list(expression));
     }
 
-    private void substring(List<Syntax> operands) {
+    /** Returns the function's name. */
+    private String substring(List<Syntax> operands) {
         operands.addAll(tokens.list(expression));
         if (operands.size() == 1 && tokens.word(0).matches("FROM|FOR")) {
             operands.add(tokens.accept("FROM") ? expression.get() : literal(new Cell.Int(1)));
@@ -91,6 +102,9 @@ record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Synta
                 operands.add(expression.get());
             }
         }
+        return operands.size() == 2 && operands.getLast() instanceof Syntax.Literal(Cell.Text _, Position _)
+                ? "SUBSTRING of a pattern"
+                : "SUBSTRING";
     }
 
     /** {@code TRIM([LEADING | TRAILING | BOTH] [characters] FROM text)}. Returns the function's name. */
@@ -108,24 +122,31 @@ record ArgumentParser(Tokens tokens, Supplier<Syntax> expression, Supplier<Synta
         return side.equals("LEADING") ? "LTRIM" : side.equals("TRAILING") ? "RTRIM" : "TRIM";
     }
 
-    /** The text, the separator, and whether the order descends. */
-    private void list(List<Syntax> operands) {
+    /** The text and the separator; then each key of the order, whether it descends, and whether its NULLs come first. */
+    private void list(List<Syntax> operands, boolean distinct) {
         int start = tokens.mark();
         operands.add(expression.get());
-        String listed = tokens.textSince(start);
+        String listed = "ORDER BY " + tokens.textSince(start);
         tokens.expect(",");
         operands.add(expression.get());
-        if (tokens.accept("ORDER")) {
-            tokens.expect("BY");
-            start = tokens.mark();
-            Syntax key = expression.get();
-            if (!tokens.textSince(start).equalsIgnoreCase(listed)) {
-                throw key.at()
-                        .unsupported(
-                                "STRING_AGG in the order of another value", "it lists its texts in their own order");
-            }
+        start = tokens.mark();
+        List<Select.Sort> sorts = orderBy.get();
+        if (distinct
+                && !sorts.isEmpty()
+                && !tokens.textSince(start).matches("(?i)" + Pattern.quote(listed) + "( ASC| DESC)?( NULLS \\w+)?")) {
+            throw sorts.getFirst()
+                    .value()
+                    .at()
+                    .error(
+                            ErrorCode.GROUPING_ERROR,
+                            "with DISTINCT, STRING_AGG can only be in the order of what it lists");
         }
-        operands.add(descending());
+        for (Select.Sort sort : sorts) {
+            operands.addAll(List.of(
+                    sort.value(),
+                    literal(new Cell.Bool(sort.descending())),
+                    literal(new Cell.Bool(sort.nullsFirst()))));
+        }
     }
 
     /** The ordered value goes first. After a percentile's fraction goes whether the order descends. */

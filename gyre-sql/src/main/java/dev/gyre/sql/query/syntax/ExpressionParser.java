@@ -40,7 +40,10 @@ final class ExpressionParser {
 
     private final IdentityHashMap<Syntax, Integer> heights = new IdentityHashMap<>();
     private final Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    private final Set<Syntax> rowTests = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    /** The tests that repeat an operand for each item of a list. */
+    private final Set<Syntax> repeating = Collections.newSetFromMap(new IdentityHashMap<>());
+
     private int depth;
 
     /** The greatest height so far in the innermost subquery. */
@@ -100,7 +103,7 @@ final class ExpressionParser {
             case "AND" -> Level.AND;
             case "IS" -> Level.IS;
             case "=", "<>", "!=", "<", "<=", ">", ">=", "BETWEEN", "IN", "NOT", "LIKE", "ILIKE" -> Level.COMPARISON;
-            case "||" -> Level.CONCATENATION;
+            case "||", "~", "~*", "!~", "!~*" -> Level.CONCATENATION;
             case "^" -> Level.POWER;
             case "AT" -> tokens.word(1).equals("TIME") ? Level.ZONE : Level.NONE;
             case "+", "-" -> Level.SUM;
@@ -123,8 +126,11 @@ final class ExpressionParser {
                 return made(new Syntax.Call("AT TIME ZONE", false, List.of(left, above(level)), at));
             }
             case "LIKE", "ILIKE" -> {
+                if (opensArray()) {
+                    return inArray(operator, false, left, at);
+                }
                 operands.add(above(level));
-                operands.add(tokens.accept("ESCAPE") ? above(level) : new Syntax.Literal(new Cell.Text("\\"), at));
+                operands.add(tokens.accept("ESCAPE") ? above(level) : backslash(at));
             }
             case "IS" -> {
                 return is(left, at);
@@ -132,6 +138,11 @@ final class ExpressionParser {
             case "NOT" -> {
                 if (!Set.of("BETWEEN", "IN", "LIKE", "ILIKE").contains(tokens.word(0))) {
                     throw at.unsupported("NOT " + Literals.shorten(tokens.word(0)));
+                }
+                if (tokens.word(0).endsWith("LIKE")
+                        && tokens.word(1).matches("ANY|SOME|ALL")
+                        && tokens.word(2).equals("(")) {
+                    return inArray(tokens.take().word(), true, left, at);
                 }
                 return call("NOT", at, infix(left, level));
             }
@@ -168,12 +179,13 @@ final class ExpressionParser {
                 if (level == Level.COMPARISON && tokens.word(0).matches("ANY|SOME|ALL") && tokens.opensQuery(1)) {
                     return quantified(operator.equals("!=") ? "<>" : operator, operands, at);
                 }
-                if (level == Level.COMPARISON
-                        && tokens.word(0).matches("ANY|SOME|ALL")
-                        && tokens.word(2).equals("ARRAY")) {
-                    return inArray(operator, operands, at);
+                if ((level == Level.COMPARISON || operator.contains("~")) && opensArray()) {
+                    return inArray(operator.equals("!=") ? "<>" : operator, false, left, at);
                 }
                 operands.add(above(level));
+                if (operator.equals("*") && left instanceof Syntax.Interval) {
+                    Collections.reverse(operands);
+                }
             }
         }
         return made(new Syntax.Call(operator.equals("!=") ? "<>" : operator, false, operands, at));
@@ -300,24 +312,53 @@ final class ExpressionParser {
         tokens.expect("(");
         // A call takes twice the stack of any other step.
         depth++;
-        Syntax call = made(
-                new ArgumentParser(tokens, this::expression, () -> above(Level.COMPARISON), clock(SqlType.DATE, at), at)
-                        .call(name));
+        Syntax call = made(new ArgumentParser(
+                        tokens,
+                        this::expression,
+                        () -> above(Level.COMPARISON),
+                        this::orderBy,
+                        clock(SqlType.DATE, at),
+                        at)
+                .call(name));
         depth--;
         return call;
     }
 
-    /** {@code = ANY} of an array is {@code IN}, and {@code <> ALL} is {@code NOT IN}. */
-    private Syntax inArray(String operator, List<Syntax> operands, Position at) {
+    private boolean opensArray() {
+        return tokens.word(0).matches("ANY|SOME|ALL") && tokens.word(1).equals("(");
+    }
+
+    /** A test against {@code ANY} or {@code ALL} of an array. Of those, {@code = ANY} is {@code IN}, and {@code <> ALL} is {@code NOT IN}. */
+    private Syntax inArray(String operator, boolean negated, Syntax value, Position at) {
         boolean all = tokens.take().word().equals("ALL");
-        if (!operator.matches(all ? "<>|!=" : "=")) {
-            throw at.unsupported("this test of an array", "write = ANY or <> ALL, or use a subquery");
+        boolean listed = operator.equals(all ? "<>" : "=");
+        if (!tokens.word(1).equals("ARRAY") || (!listed && value.contains(repeating::contains))) {
+            throw at.unsupported("this test of an array", "write ANY (ARRAY[a, b]), outside any other such test");
         }
         List.of("(", "ARRAY", "[").forEach(tokens::expect);
-        operands.addAll(tokens.list(this::expression));
+        List<Syntax> items = tokens.list(this::expression);
         List.of("]", ")").forEach(tokens::expect);
-        Syntax in = made(new Syntax.Call("IN", false, operands, at));
-        return all ? call("NOT", at, in) : in;
+        if (listed) {
+            items.addFirst(value);
+            Syntax in = made(new Syntax.Call("IN", false, items, at));
+            return all ? call("NOT", at, in) : in;
+        }
+        List<Syntax> tests = new ArrayList<>(List.of(new Syntax.Literal(new Cell.Bool(all), at)));
+        for (Syntax item : items) {
+            Syntax test = made(new Syntax.Call(
+                    operator,
+                    false,
+                    operator.endsWith("LIKE") ? List.of(value, item, backslash(at)) : List.of(value, item),
+                    at));
+            tests.add(negated ? call("NOT", at, test) : test);
+        }
+        Syntax test = made(new Syntax.Call(all ? "AND" : "OR", false, tests, at));
+        repeating.add(test);
+        return test;
+    }
+
+    private static Syntax backslash(Position at) {
+        return new Syntax.Literal(new Cell.Text("\\"), at);
     }
 
     /** The rest of a row of values, and the test that must follow it. */
@@ -327,7 +368,7 @@ final class ExpressionParser {
         row.addAll(tokens.list(this::expression));
         tokens.expect(")");
         // Each value is repeated for every row of a list, so rows within rows would multiply.
-        if (row.stream().anyMatch(value -> value.contains(rowTests::contains))
+        if (row.stream().anyMatch(value -> value.contains(repeating::contains))
                 || !tokens.word(0).matches("=|<>|!=|IN|NOT")) {
             throw at.unsupported("this use of a row of values", "test one with =, <> or IN, outside any other");
         }
@@ -356,7 +397,7 @@ final class ExpressionParser {
         if (nextLevel().compareTo(Level.IS) > 0) {
             throw tokens.at().syntaxError("syntax error; put the test before this in parentheses");
         }
-        rowTests.add(test);
+        repeating.add(test);
         return not ? call("NOT", at, test) : test;
     }
 

@@ -12,6 +12,9 @@ public sealed interface From {
 
     record Named(String table, Alias alias, Position at) implements From {}
 
+    /** {@code GENERATE_SERIES}: from a first value to a last, in steps. */
+    record Series(List<Syntax> arguments, Alias alias, Position at) implements From {}
+
     /** A query as a table. */
     record Derived(Statement query, Alias alias, Position at) implements From {}
 

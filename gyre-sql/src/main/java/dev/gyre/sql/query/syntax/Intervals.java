@@ -3,14 +3,17 @@ package dev.gyre.sql.query.syntax;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import dev.gyre.sql.Cell;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.table.Times;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The spellings of a constant interval. It has up to three parts: months, days and seconds. */
 public final class Intervals {
@@ -22,6 +25,10 @@ public final class Intervals {
     private static final Pattern PART =
             Pattern.compile("\\G\\s*(?:([+-]?)([0-9]{1,7}):([0-5][0-9])(?::([0-5][0-9](?:\\.[0-9]{1,9})?))?|(" + AMOUNT
                     + ") *" + UNIT + "\\b)");
+
+    private static final Pattern SHORT_UNIT = Pattern.compile("(?<![A-Z])(YRS?|HRS?|[YWDHMS])(?![A-Z])");
+    private static final Map<Character, String> SHORT_UNITS =
+            Map.of('Y', "YEAR", 'W', "WEEK", 'D', "DAY", 'H', "HOUR", 'M', "MINUTE", 'S', "SECOND");
 
     private Intervals() {}
 
@@ -35,7 +42,8 @@ public final class Intervals {
         Span span = span(text, at);
         if (span.months != 0) {
             throw at.error(
-                    ErrorCode.INVALID_VALUE, "'" + Literals.shorten(text) + "' has no fixed length; give it in days");
+                    ErrorCode.INVALID_VALUE,
+                    "'" + Literals.shorten(text) + "' has no fixed length; give it in days, or add it as an INTERVAL");
         }
         return new Cell.Decimal(span.seconds.add(BigDecimal.valueOf(span.days * Times.DAY_SECONDS)));
     }
@@ -53,6 +61,9 @@ public final class Intervals {
         Position at = tokens.take().at();
         String text = tokens.peek(0).type() == Token.Type.SYMBOL ? tokens.take().text() : "";
         text += tokens.take().value().strip();
+        if (text.matches(AMOUNT) && !tokens.word(0).matches(UNIT)) {
+            throw refusal(text + " " + tokens.peek(0).text(), at);
+        }
         Syntax interval = of(text.matches(AMOUNT) ? text + " " + tokens.take().text() : text, at);
         if (tokens.word(0).matches(UNIT)) {
             throw tokens.at().syntaxError("this INTERVAL has a unit already");
@@ -64,7 +75,32 @@ public final class Intervals {
         return interval;
     }
 
-    static Syntax of(String text, Position at) {
+    /** A cast of a quoted constant, or of {@code n || ' days'}, which is a product. Null for any other. */
+    static @Nullable Syntax cast(Syntax operand, Position at) {
+        if (operand instanceof Syntax.Literal(Cell.Text(String text), Position _)) {
+            return of(text, at);
+        }
+        if (operand instanceof Syntax.Call joined
+                && joined.name().equals("||")
+                && joined.operands().getLast() instanceof Syntax.Literal(Cell.Text(String unit), Position _)
+                && unit.matches("(?i) *" + UNIT)) {
+            Syntax count = joined.operands().getFirst();
+            return new Syntax.Call(
+                    "*",
+                    false,
+                    List.of(
+                            count instanceof Syntax.Cast cast
+                                            && cast.type() == SqlType.TEXT
+                                            && cast.scale().isEmpty()
+                                    ? cast.operand()
+                                    : count,
+                            of("1" + unit, at)),
+                    at);
+        }
+        return null;
+    }
+
+    public static Syntax of(String text, Position at) {
         Span span = span(text, at);
         List<Syntax> parts = new ArrayList<>();
         // The parts follow the units that are named, so that a prepared query's shape shows no amount.
@@ -108,6 +144,10 @@ public final class Intervals {
 
     private static Span span(String text, Position at) {
         String upper = text.strip().toUpperCase(Locale.ROOT).replaceAll("([+-]) +", "$1");
+        upper = SHORT_UNIT
+                .matcher(upper)
+                .replaceAll(unit -> SHORT_UNITS.get(unit.group(1).charAt(0)) + " ")
+                .strip();
         List<MatchResult> parts = PART.matcher(upper).results().toList();
         if (parts.isEmpty() || parts.getLast().end() < upper.length()) {
             throw refusal(text, at);

@@ -16,7 +16,7 @@ final class Lexer {
     private static final Pattern NUMBER = Pattern.compile("(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:[eE][+-]?[0-9]+)?");
     private static final Pattern NUMBER_TAIL = Pattern.compile("[\\p{L}\\p{N}_.]+");
     private static final Pattern PARAMETER = Pattern.compile("\\$[0-9]{1,5}+(?![\\p{L}\\p{N}_])");
-    private static final Pattern SYMBOL = Pattern.compile("<=>|<>|!=|<=|>=|==|::|\\|\\||//|<<|>>|(?s:.)");
+    private static final Pattern SYMBOL = Pattern.compile("<=>|<>|!=|<=|>=|==|::|\\|\\||//|<<|>>|!?~~?\\*?|(?s:.)");
 
     private final String sql;
     private final List<Token> tokens = new ArrayList<>();

@@ -5,9 +5,7 @@ import dev.gyre.sql.Cell;
 import dev.gyre.sql.table.Times;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
@@ -39,11 +37,11 @@ public final class Literals {
                 : new Cell.Decimal(value.setScale(Math.max(0, value.scale())));
     }
 
-    /** The day that some text spells in ISO form. */
+    /** The day that some text spells in ISO form. Any time of day is dropped. */
     public static Cell date(String text, Position at) {
         try {
-            return new Cell.Date(LocalDate.parse(text));
-        } catch (DateTimeParseException e) {
+            return new Cell.Date(Times.parseTyped(text).local().toLocalDate());
+        } catch (DateTimeException e) {
             throw at.error(ErrorCode.INVALID_VALUE, "'" + shorten(text) + "' is not a date; write one as '2024-12-31'");
         }
     }
@@ -63,7 +61,7 @@ public final class Literals {
     public static Cell timestamp(String text, boolean zoned, Position at) {
         Times.Moment moment;
         try {
-            moment = Times.parse(text);
+            moment = Times.parseTyped(text);
         } catch (DateTimeException e) {
             throw at.error(
                     ErrorCode.INVALID_VALUE,

@@ -151,6 +151,7 @@ public final class Parser {
         } else if (!tail.equals(Select.Tail.NONE)) {
             body = new Select(
                     false,
+                    List.of(),
                     List.of(new Select.Item(new Syntax.Star(null, at), "*", null)),
                     new From.Derived(body, new From.Alias(null, List.of()), at),
                     null,
@@ -217,9 +218,9 @@ public final class Parser {
         if (tokens.word(0).equals("TOP") && tokens.word(1).matches("[0-9(].*")) {
             throw tokens.at().unsupported("TOP", "use LIMIT");
         }
-        if (distinct && tokens.word(0).equals("ON") && tokens.word(1).equals("(")) {
-            throw tokens.at().unsupported("DISTINCT ON");
-        }
+        List<Syntax> distinctOn = distinct && tokens.word(1).equals("(") && tokens.accept("ON")
+                ? tokens.enclosed(expressions::expression)
+                : List.of();
         List<Select.Item> items = tokens.list(this::item);
         From from = tokens.accept("FROM") ? from() : null;
         Syntax where = tokens.accept("WHERE") ? expressions.expression() : null;
@@ -236,7 +237,18 @@ public final class Parser {
             tokens.expect("AS");
             windows.put(name, Over.read(tokens, expressions));
         }
-        return new Select(distinct, items, from, where, groupBy.keys(), sets, having, windows, Select.Tail.NONE, at);
+        return new Select(
+                distinct && distinctOn.isEmpty(),
+                distinctOn,
+                items,
+                from,
+                where,
+                groupBy.keys(),
+                sets,
+                having,
+                windows,
+                Select.Tail.NONE,
+                at);
     }
 
     private Select.Item item() {
@@ -318,6 +330,9 @@ public final class Parser {
                 || tokens.peek(0).type() == Token.Type.STRING
                 || Set.of("-", "/").contains(tokens.word(1))) {
             throw at.syntaxError("syntax error; put the table's name in double quotes, or call it t");
+        }
+        if (tokens.word(1).equals("(") && tokens.accept("GENERATE_SERIES")) {
+            return new From.Series(tokens.enclosed(expressions::expression), tableAlias(), at);
         }
         if (tokens.word(1).equals("(") && tokens.isName()) {
             throw at.unsupported(Literals.shorten(tokens.word(0)) + " in FROM");

@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One {@code SELECT} as it was written.
  *
+ * @param distinctOn the keys of {@code DISTINCT ON}, with which {@code distinct} is false
  * @param groupingSets the places in {@code groupBy} of each set's keys. A plain {@code GROUP BY} is one set
  * @param windows those that {@code WINDOW} names
  */
 public record Select(
         boolean distinct,
+        List<Syntax> distinctOn,
         List<Item> items,
         @Nullable From from,
         @Nullable Syntax where,
@@ -33,6 +35,6 @@ public record Select(
     }
 
     Select with(Tail other) {
-        return new Select(distinct, items, from, where, groupBy, groupingSets, having, windows, other, at);
+        return new Select(distinct, distinctOn, items, from, where, groupBy, groupingSets, having, windows, other, at);
     }
 }

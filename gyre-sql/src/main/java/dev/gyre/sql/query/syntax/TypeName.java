@@ -1,6 +1,5 @@
 package dev.gyre.sql.query.syntax;
 
-import dev.gyre.sql.Cell;
 import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.table.Times;
 import java.util.OptionalInt;
@@ -77,10 +76,7 @@ record TypeName(SqlType type, OptionalInt size) {
     }
 
     Syntax cast(Syntax operand, Position at) {
-        return type == SqlType.INTERVAL
-                        && operand instanceof Syntax.Literal literal
-                        && literal.value() instanceof Cell.Text(String text)
-                ? Intervals.of(text, at)
-                : new Syntax.Cast(operand, type, size, at);
+        Syntax interval = type == SqlType.INTERVAL ? Intervals.cast(operand, at) : null;
+        return interval != null ? interval : new Syntax.Cast(operand, type, size, at);
     }
 }

@@ -136,6 +136,9 @@ class PreparedQueryTest {
                 Arguments.of("SELECT id FROM t WHERE SQRT(LENGTH(CONCAT(diagnosis, %s)) - 1) > 1", suffixes),
                 Arguments.of("SELECT id FROM t WHERE CONCAT(diagnosis, %s) LIKE '%%x'", suffixes),
                 Arguments.of("SELECT id FROM t WHERE SQRT(LENGTH(IFNULL(diagnosis, %s)) - 1) > 1", suffixes),
+                Arguments.of("SELECT id FROM t WHERE TRY_CAST(diagnosis AS INT) > %s", List.of("0", "2.5")),
+                Arguments.of("SELECT id FROM t WHERE REGEXP_SUBSTR(diagnosis, %s) < 'g'", List.of("'.'", "'^x+'")),
+                Arguments.of("SELECT COUNT(*) FROM t WHERE diagnosis ~* %s", List.of("''", "'^F(l|x)+'")),
                 Arguments.of("SELECT id FROM t WHERE COALESCE(diagnosis, %s) || %1$s < 'g'", suffixes),
                 Arguments.of(
                         "SELECT id FROM t WHERE CASE WHEN diagnosis IS NULL THEN %s ELSE diagnosis END LIKE 'x'",
