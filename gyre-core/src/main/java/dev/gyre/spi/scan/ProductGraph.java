@@ -41,6 +41,13 @@ final class ProductGraph {
             return factor.signum() == 0 ? ZERO : new Mix(product);
         }
 
+        /** The divisor divides every multiple. */
+        Mix over(BigInteger divisor) {
+            SortedMap<Integer, BigInteger> quotient = new TreeMap<>(multiples);
+            quotient.replaceAll((_, multiple) -> multiple.divide(divisor));
+            return new Mix(quotient);
+        }
+
         /** The same, with another value in the place of the clear 1. */
         Mix withOne(Mix one) {
             BigInteger multiple = multiples.get(CLEAR_ONE);
@@ -112,6 +119,7 @@ final class ProductGraph {
     private final List<Operation> operations = new ArrayList<>();
     private final Map<Operation, Mix> known = new HashMap<>();
     private final BitSet read = new BitSet();
+    private final Cancellation cancellation = new Cancellation();
     private final ScanJoins joins;
     private int work;
 
@@ -142,7 +150,8 @@ final class ProductGraph {
     }
 
     Mix select(ColumnBit bit, Mix low, Mix high) {
-        return low.equals(high) ? low : product(new Select(bit, low, high));
+        Mix difference = cancellation.reduced(high.minus(low));
+        return difference.equals(Mix.ZERO) ? low : product(new Select(bit, low, low.plus(difference)));
     }
 
     /**
@@ -166,7 +175,8 @@ final class ProductGraph {
         return select(x, Mix.ZERO, once).minus(once);
     }
 
-    Mix times(ColumnSum sum, Mix value, Part part) {
+    Mix times(ColumnSum sum, Mix multiplied, Part part) {
+        Mix value = cancellation.reduced(multiplied);
         // The clear 1 has no noise to amplify, so the first part takes all of its product.
         int shares = value.equals(Mix.ONE) ? 1 : part.count();
         if (part.index() >= shares) return Mix.ZERO;
@@ -229,6 +239,7 @@ final class ProductGraph {
             for (Mix operand : operation.operands()) {
                 operand.multiples().tailMap(0).keySet().forEach(read::set);
             }
+            if (operation instanceof Select select) cancellation.add(operations.size(), select);
             operations.add(operation);
             return Mix.of(operations.size() - 1);
         });

@@ -269,6 +269,29 @@ class ScanCompilerTest {
         assertTrue(compile.apply(TAX.bit(0), 8).rowsInTotal() < masked.rowsInTotal() / 2);
     }
 
+    /** Each level multiplies the clear 1, and so adds to the bias. The gate must see that, and not a difference of ciphertexts. */
+    @Test
+    void choicesThatCancelAreWrittenAsWhatTheyLeave() {
+        List<RowMeasure> level = IntStream.rangeClosed(0, 6)
+                .mapToObj(count -> RowMeasure.of(big(count)))
+                .toList();
+        for (int id = 0; id < 6; id++) {
+            RowCondition unset = RowCondition.isZero(ColumnSum.of(column(id, 0, 1)));
+            List<RowMeasure> below = level;
+            level = IntStream.range(1, below.size())
+                    .mapToObj(count -> RowMeasure.choose(unset, below.get(count - 1), below.get(count)))
+                    .toList();
+        }
+        CompiledScan scan = compile(RowCondition.TRUE, List.of(), List.of(sum(level.getFirst())));
+        assertEquals(6, scan.program().products());
+        List<ScanColumn> columns =
+                IntStream.range(0, 6).mapToObj(id -> column(id, 0, 1)).toList();
+        var rows = IntStream.range(0, 20).mapToObj(_ -> row(columns)).toList();
+        assertEquals(
+                rows.stream().flatMap(row -> row.values().stream()).reduce(ZERO, BigInteger::add),
+                run(scan, rows, 0).getFirst());
+    }
+
     private Check check(int depth) {
         int kind = random.nextInt(depth == 0 ? 3 : 7);
         if (kind == 0) {
