@@ -29,7 +29,9 @@ class TpchSuiteTest {
         assertThat(queries)
                 .filteredOn(query -> Objects.equals(query.details().get("rows_sent"), 0L))
                 .extracting(Measurement::name)
-                .contains("q1", "q6");
+                .contains("q1", "q3", "q4", "q5", "q6", "q7", "q8", "q10", "q12", "q14", "q18", "q21");
+        assertThat(queries)
+                .allMatch(query -> Objects.equals(query.details().get("bootstraps"), 0L), "takes no bootstraps");
     }
 
     @Test

@@ -129,14 +129,21 @@ class LocalModeTest {
     void runsEachFragmentOfAJoin() throws IOException {
         bench.table(
                 "shops",
-                "shop,staff\n0,2\n1,5\n",
-                CsvOptions.builder().clear("shop").build());
-        String sql = "SELECT staff, SUM(x), (SELECT COUNT(*) FROM t) FROM t JOIN shops USING (shop) GROUP BY staff";
+                "shop,staff,town\n0,2,Oslo\n1,5,Lima\n2,2,Oslo\n",
+                CsvOptions.builder().narrow().clear("shop").build());
+        String sql = "SELECT staff, town, SUM(x), (SELECT COUNT(*) FROM t) FROM t JOIN shops USING (shop)"
+                + " WHERE town <> 'Bern' GROUP BY staff, town";
+        String answer = bench.with(BY_BOOTSTRAPS).ask(sql);
+        assertThat(answer).startsWith("2,Oslo,");
         QueryOptions options = QueryOptions.defaults().withTable("shops", List.of(folder.resolve("table-shops.gyre")));
-        run(new Request(Shops.names(bench), sql, result.toString(), options), Progress.NONE);
-        assertThat(Shops.answer(result, OWNER)).startsWith("2,").isEqualTo(bench.ask(sql));
-        run(new Request(Shops.names(bench), sql, result.toString(), options.withAnswerOnly(true)), Progress.NONE);
-        assertThat(Shops.answer(result, OWNER)).isEqualTo(bench.ask(sql));
+        for (QueryOptions each : List.of(
+                options,
+                options.withRevealRows(true),
+                options.withAnswerOnly(true).withMethod(QueryMethod.BOOTSTRAP))) {
+            Query.Outcome outcome = run(new Request(Shops.names(bench), sql, result.toString(), each), Progress.NONE);
+            assertThat(Shops.answer(result, OWNER)).isEqualTo(answer);
+            assertThat(outcome.rowsSent() > 0).isEqualTo(each.revealRows());
+        }
     }
 
     private record Dealt() implements SharedKey {

@@ -3,7 +3,7 @@ package dev.gyre.sql.query;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.query.answer.AnswerAlone;
 import dev.gyre.sql.query.expr.Expr;
-import dev.gyre.sql.query.expr.Reducer;
+import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.method.QueryCost;
 import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.plan.Catalog;
@@ -158,10 +158,9 @@ public record Explanation(List<String> steps, String method, long rows, long row
 
     private static Optional<String> partnerStep(QueryPlan plan) {
         Catalog table = plan.table();
-        List<Integer> uniform = plan.columns().stream()
-                .filter(column -> column instanceof QueryPlan.Measure measure && measure.reducer() != Reducer.SUM)
-                .map(QueryPlan.Column::value)
-                .filter(value -> value.secret() && plan.isUniform(value))
+        List<Integer> uniform = plan.uniformColumns().stream()
+                .map(column -> plan.columns().get(column).value())
+                .filter(value -> value.op() == Op.INPUT)
                 .map(Expr::input)
                 .toList();
         if (uniform.isEmpty()) {

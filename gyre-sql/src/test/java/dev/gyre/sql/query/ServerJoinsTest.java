@@ -10,6 +10,7 @@ import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.container.Resealing;
 import dev.gyre.sql.CsvOptions;
+import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -147,13 +148,14 @@ class ServerJoinsTest {
     }
 
     @Test
-    void areChosenIfClearFiltersLeaveFewPairs() throws IOException {
+    void areChosenForBootstrapsIfClearFiltersLeaveFewPairs() throws IOException {
         String many = IntStream.range(0, 600)
                 .mapToObj(i -> i + "," + i % 4)
                 .collect(Collectors.joining("\n", "shop,n\n", "\n"));
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())
                 .add(many, keys().build())
-                .table("other", many, keys().build())) {
+                .table("other", many, keys().build())
+                .with(QueryOptions.defaults().withMethod(QueryMethod.BOOTSTRAP))) {
             String sql = "SELECT SUM(t.n * other.n) FROM t JOIN other USING (shop)";
             check(bench, sql + " WHERE t.shop < 4", "14");
             assertThat(bench.explain(sql).rowsSent()).isEqualTo(1_200);

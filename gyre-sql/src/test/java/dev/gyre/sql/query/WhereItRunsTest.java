@@ -12,6 +12,7 @@ import dev.gyre.sql.QueryOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -39,10 +40,13 @@ class WhereItRunsTest {
     }
 
     private static void check(Workbench bench, String sql, String answer, long rowsSent) throws IOException {
+        check(bench, QueryOptions.defaults(), sql, answer, rowsSent);
+    }
+
+    private static void check(Workbench bench, QueryOptions options, String sql, String answer, long rowsSent)
+            throws IOException {
         for (QueryMethod method : List.of(QueryMethod.AUTO, QueryMethod.BOOTSTRAP)) {
-            assertThat(bench.with(QueryOptions.defaults().withMethod(method)).ask(sql))
-                    .as(sql)
-                    .isEqualTo(answer);
+            assertThat(bench.with(options.withMethod(method)).ask(sql)).as(sql).isEqualTo(answer);
             assertThat(bench.explain(sql).rowsSent()).as(sql).isEqualTo(rowsSent);
         }
     }
@@ -50,9 +54,30 @@ class WhereItRunsTest {
     @Test
     void sendsPartialAggregatesInThePlaceOfTheLargerTable() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())) {
-            check(bench.add(SALES, clear()).table("shops", SHOPS, clear()), BY_CITY, TOTALS, 3);
+            QueryOptions rows = QueryOptions.defaults().withRevealRows(true);
+            check(bench.add(SALES, clear()).table("shops", SHOPS, clear()), rows, BY_CITY, TOTALS, 3);
             check(bench, "SELECT COUNT(*) FROM t WHERE n > (SELECT AVG(n) FROM t)", "20", 0);
-            check(bench, "SELECT MAX(n) FROM t JOIN shops USING (card)", "6", 43);
+            check(bench, rows, "SELECT MAX(n) FROM t JOIN shops USING (card)", "6", 43);
+        }
+    }
+
+    private static String rows(String heading, int count, IntFunction<String> row) {
+        return IntStream.range(0, count).mapToObj(row).collect(Collectors.joining("\n", heading + "\n", "\n"));
+    }
+
+    @Test
+    void sendsRowsIfTheServersJoinWouldTakeMuchWorkOrManyBytes() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())
+                .add(rows("shop,card,n", 2_000, i -> i / 4 + "," + i % 256 + "," + i), clear("shop", "card"))
+                .table("cards", rows("card,name", 256, i -> i + ",w" + i), clear("card"))) {
+            String dear =
+                    "SELECT COUNT(*) FROM t a WHERE EXISTS (SELECT 1 FROM t b WHERE b.card = a.card AND b.n * 3 < a.n * 5)";
+            String large = "SELECT shop, SUM(n) FROM t JOIN cards USING (card) WHERE name = 'w1' GROUP BY shop";
+            Explanation byRows = bench.explain(dear), fewerBytes = bench.explain(large);
+            assertThat(List.of(byRows.rowsSent(), fewerBytes.rowsSent())).allMatch(sent -> sent > 0);
+            bench.with(QueryOptions.defaults().withAnswerOnly(true).withMethod(QueryMethod.SCAN));
+            assertThat(bench.explain(dear).cost().work()).isGreaterThan(2 * byRows.rows());
+            assertThat(bench.explain(large).cost().resultBytes()).isGreaterThan(3 << 20);
         }
     }
 

@@ -10,8 +10,12 @@ import dev.gyre.sql.query.plan.QueryPlan;
 @FunctionalInterface
 public interface PartnerSpread {
     /** For where the rows are not at hand. */
-    PartnerSpread UNKNOWN = (_, join) -> join.partnerIds().size();
+    PartnerSpread UNKNOWN = (_, join, _) -> join.partnerIds().size();
 
-    /** What one leaf of all a row's partners in a join costs, in leaves of the row's own. */
-    double leaves(QueryPlan plan, ClearJoin join);
+    /**
+     * What one leaf of all a row's partners in a join costs, in leaves of the row's own.
+     *
+     * @param firstRows whether only the first row of each partition is scanned
+     */
+    double leaves(QueryPlan plan, ClearJoin join, boolean firstRows);
 }

@@ -48,6 +48,16 @@ public final class RowSet {
         this.joined = joined;
     }
 
+    /** The first row of each of a split's partitions. */
+    public static RowSet firsts(List<RowSet> partitions) {
+        RowSet any = partitions.getFirst();
+        return new RowSet(
+                partitions.stream().mapToInt(rows -> rows.indexes[rows.from]).toArray(),
+                any.repeats,
+                any.values,
+                any.joined);
+    }
+
     public int size() {
         return size;
     }

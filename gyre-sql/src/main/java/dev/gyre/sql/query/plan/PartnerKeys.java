@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * Chooses the joins by whose partners the server groups. That is free, where an encrypted key would cost a group for each of its
- * values in every row. A partner's columns are then {@linkplain QueryPlan#isUniform uniform}, so they leave as aggregates, and the
+ * values in every row. A partner's columns are then {@linkplain QueryPlan#uniformColumns uniform}, so they leave as aggregates, and the
  * key holder merges the groups that have equal keys. Any choice gives the same answer. Finer groups tell more than the answer, so
  * this is only for the key holder's own rows.
  */

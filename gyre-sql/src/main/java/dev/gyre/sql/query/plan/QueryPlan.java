@@ -4,11 +4,18 @@ import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.client.PartPlan;
 import dev.gyre.sql.query.client.TextDomain;
 import dev.gyre.sql.query.expr.Expr;
+import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.expr.Range;
 import dev.gyre.sql.query.expr.Reducer;
 import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,14 +86,57 @@ public record QueryPlan(
         return joins().stream().anyMatch(join -> join.source().encrypted() || join.repeats() > 1);
     }
 
-    /** Whether a value is a column of a partner by which the server groups, so that all the rows of a group have the same. */
-    public boolean isUniform(Expr value) {
-        JoinedColumn joined = value.op() == Op.INPUT ? table().joined().get(value.input()) : null;
-        return joined != null
-                && columns().stream()
-                        .anyMatch(column -> column instanceof ClearKey(Expr key)
-                                && key.op() == Op.INPUT
-                                && key.input() == joined.partnerId());
+    /**
+     * The places of the <em>uniform</em> columns. Each is the MIN or MAX of an encrypted column of a partner by which the server
+     * groups, or of whether that is NULL. All the rows of a group have the same.
+     */
+    public List<Integer> uniformColumns() {
+        Map<Integer, JoinedColumn> joined = table().joined();
+        Set<Integer> keys = columns().stream()
+                .filter(column -> column instanceof ClearKey && column.value().op() == Op.INPUT)
+                .map(column -> column.value().input())
+                .collect(Collectors.toSet());
+        return IntStream.range(0, columns().size())
+                .filter(place -> {
+                    Expr read = columnOf(columns().get(place).value());
+                    JoinedColumn added = read.op() == Op.INPUT && read.secret() ? joined.get(read.input()) : null;
+                    return columns().get(place) instanceof Measure measure
+                            && measure.reducer() != Reducer.SUM
+                            && added != null
+                            && keys.contains(added.partnerId());
+                })
+                .boxed()
+                .toList();
+    }
+
+    /** What a test for not being NULL tests; any other value as it is. */
+    private static Expr columnOf(Expr value) {
+        return value.op() == Op.NOT && value.operand(0).op() == Op.IS_NULL
+                ? value.operand(0).operand(0)
+                : value;
+    }
+
+    /** A plan that gives these {@linkplain #uniformColumns uniform columns} for each row, even one that fails the encrypted filter. */
+    public QueryPlan rowsOf(List<Integer> uniform) {
+        Exprs exprs = new Exprs();
+        List<Column> values = new ArrayList<>();
+        Map<Integer, TextDomain> domains = new HashMap<>();
+        for (int place : uniform) {
+            Expr asked = columns().get(place).value(), read = columnOf(asked);
+            // The filter may have narrowed the column.
+            Expr stored = exprs.input(read.input(), ColumnValues.traits(table().column(read.input())));
+            Expr value = read == asked ? stored : exprs.isPresent(stored);
+            if (value.text()) {
+                TextDomain.Part words = new TextDomain.Part(read.input(), table().dictionarySize(read.input()));
+                domains.put(values.size(), new TextDomain(List.of(words), List.of()));
+            }
+            values.add(new Value(value, true, value.range().withZero()));
+        }
+        Relation passed = ((Relation.Unary) server.source()).source();
+        return new QueryPlan(
+                new Relation.Project(new Relation.Filter(passed, exprs.truth(true)), server.firstId(), values),
+                new PartPlan(domains, new ClientOperator.Receive(values.size()), List.of()),
+                null);
     }
 
     /** All that the server computes: the two filters, and each column's value. */

@@ -36,15 +36,13 @@ public record FieldMap(
      * @param cells the step to each of the values, or a single 0 if there are none
      * @param values none if a field is the value itself. Otherwise a field counts the rows that have a value, or is unused
      *     where that is null
-     * @param count if the rows that a field adds up all have one value: the fields that count them, which divide it
      */
     public record Fields(
             int width,
             List<Integer> groups,
             List<List<Integer>> codes,
             List<Integer> cells,
-            List<@Nullable BigInteger> values,
-            @Nullable Fields count) {}
+            List<@Nullable BigInteger> values) {}
 
     /**
      * A tested column of the table.

@@ -2,7 +2,6 @@ package dev.gyre.sql.query.result;
 
 import static dev.gyre.tfhe.ring.Ring.N;
 
-import dev.gyre.sql.query.expr.Values;
 import dev.gyre.tfhe.scan.IntegerEncoding;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -114,10 +113,6 @@ public record TotalFields(List<Integer> places, FieldMap map) implements Batch.V
             for (int axis = 0; axis < codes.length; axis++) {
                 List<Integer> steps = fields.codes().get(axis);
                 start += steps.isEmpty() ? 0 : steps.get(codes[axis]);
-            }
-            if (fields.count() != null) {
-                BigInteger count = Values.number(read(fields.count(), place, group));
-                return count.signum() == 0 ? null : field(start, fields.width()).divide(count);
             }
             if (fields.values().isEmpty()) {
                 return field(start, fields.width());

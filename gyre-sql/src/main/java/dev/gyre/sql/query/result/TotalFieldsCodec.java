@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of {@link TotalFields}: the parts of it and of its {@link FieldMap} in order, each list behind its
- * length. What is read names no field outside the totals, and no more fields than they have bits.
+ * length. What is read names no field outside the totals, and no more fields than they have bits, or one for each row.
  */
 final class TotalFieldsCodec {
     private static final int EVERY = 0;
@@ -66,24 +66,16 @@ final class TotalFieldsCodec {
         out.writeInt(map.fields().size());
         write(map.cases(), out);
         for (FieldMap.Fields fields : map.fields()) {
-            write(fields, out);
-        }
-    }
-
-    private static void write(FieldMap.Fields fields, SectionWriter out) throws IOException {
-        out.writeInt(fields.width());
-        write(fields.groups(), out);
-        for (List<Integer> steps : fields.codes()) {
-            write(steps, out);
-        }
-        write(fields.cells(), out);
-        out.writeBoolean(!fields.values().isEmpty());
-        for (BigInteger value : fields.values()) {
-            ClientPlanCodec.writeValue(value, out);
-        }
-        out.writeBoolean(fields.count() != null);
-        if (fields.count() != null) {
-            write(fields.count(), out);
+            out.writeInt(fields.width());
+            write(fields.groups(), out);
+            for (List<Integer> steps : fields.codes()) {
+                write(steps, out);
+            }
+            write(fields.cells(), out);
+            out.writeBoolean(!fields.values().isEmpty());
+            for (BigInteger value : fields.values()) {
+                ClientPlanCodec.writeValue(value, out);
+            }
         }
     }
 
@@ -123,8 +115,8 @@ final class TotalFieldsCodec {
         require(ofCase.size() == cases);
         List<FieldMap.Fields> fields = new ArrayList<>();
         while (fields.size() < count) {
-            fields.add(fields(groups, texts, room, false));
-            require(reads * fields.getLast().cells().size() <= bits);
+            fields.add(fields(groups, texts, room));
+            require(reads * fields.getLast().cells().size() <= Math.max(bits, rows));
         }
         Reducer reducer = Reducer.valueOf(ColumnRole.values()[role].name());
         return new TotalFields(places, new FieldMap(groups, parts, signed, reducer, otherwise, texts, ofCase, fields));
@@ -147,8 +139,7 @@ final class TotalFieldsCodec {
         return new FieldMap.TextAxis(column, literals, classes, codes);
     }
 
-    private FieldMap.Fields fields(int groups, List<FieldMap.TextAxis> texts, int room, boolean divisor)
-            throws IOException {
+    private FieldMap.Fields fields(int groups, List<FieldMap.TextAxis> texts, int room) throws IOException {
         int width = in.readInt("a field's width", 1, N);
         List<Integer> ofGroup = numbers(0, room);
         require(ofGroup.size() == groups);
@@ -165,10 +156,7 @@ final class TotalFieldsCodec {
         for (int count = in.readBoolean("whether fields count rows") ? cells.size() : 0; count > 0; count--) {
             values.add(number());
         }
-        boolean divided = in.readBoolean("whether fields are divided");
-        require(!divisor || (values.isEmpty() && !divided));
-        return new FieldMap.Fields(
-                width, ofGroup, codes, cells, values, divided ? fields(groups, texts, room, true) : null);
+        return new FieldMap.Fields(width, ofGroup, codes, cells, values);
     }
 
     private @Nullable BigInteger number() throws IOException {

@@ -24,10 +24,11 @@ record PartnerSample(Table table) implements PartnerSpread {
     private static final int WINDOW = 256;
 
     @Override
-    public double leaves(QueryPlan plan, ClearJoin join) {
+    public double leaves(QueryPlan plan, ClearJoin join, boolean firstRows) {
         Map<List<Integer>, IntStream.Builder> windows = new HashMap<>();
         int rows = 0;
-        for (RowSet partition : firstRows(plan)) {
+        for (RowSet whole : sample(plan)) {
+            RowSet partition = firstRows ? whole.slice(0, 1) : whole;
             rows += partition.size();
             for (int id : join.partnerIds()) {
                 int[] partners = partition.partners(id);
@@ -44,7 +45,7 @@ record PartnerSample(Table table) implements PartnerSpread {
                 / Math.max(1, rows);
     }
 
-    private Collection<RowSet> firstRows(QueryPlan plan) {
+    private Collection<RowSet> sample(QueryPlan plan) {
         ClearPass clear = new ClearPass(plan);
         try {
             for (TableFile file : table.files()) {

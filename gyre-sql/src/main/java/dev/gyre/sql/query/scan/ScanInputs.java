@@ -62,7 +62,7 @@ final class ScanInputs {
                     Math.ceilDiv(other.rows(), N), (long) N * join.partnerIds().size());
             planes += stripes
                     * planes(columns(scan.joined().get(table).planes()).map(other::column), other.underPublicKey());
-            leaves += context.spread().leaves(plan, join)
+            leaves += context.spread().leaves(plan, join, false)
                     * scan.program().joined().get(table).leaves().size();
         }
         joinedPlanes = planes;

@@ -62,7 +62,8 @@ public final class ScanMethod implements Method<SplitPlanes> {
     private final @Nullable TotalBlocks blocks;
     private final Placement.Room room;
 
-    private ScanMethod(QueryPlan plan, QueryContext context, ScanPlan lowered) {
+    /** @param groups how many rows of the result each place in a total makes */
+    ScanMethod(QueryPlan plan, QueryContext context, ScanPlan lowered, int groups) {
         this.plan = plan;
         this.context = context;
         this.tested = lowered.testedColumns().stream()
@@ -74,11 +75,11 @@ public final class ScanMethod implements Method<SplitPlanes> {
         this.inputs = new ScanInputs(scan, lowered.clearColumns(), plan, context);
         lowered.columns().forEach(column -> maps.put(column, lowered.map(column, scan.layout())));
         this.blocks = context.blocksOnly() ? new TotalBlocks(plan, maps) : null;
-        this.room = room();
+        this.room = room(groups);
     }
 
-    private Placement.Room room() {
-        long places = TASK_ROWS / plan.secretGroups();
+    private Placement.Room room(int groups) {
+        long places = TASK_ROWS / groups;
         if (blocks != null) {
             if (blocks.blocks() > MAX_BLOCKS) {
                 throw new Unscannable(
@@ -105,6 +106,14 @@ public final class ScanMethod implements Method<SplitPlanes> {
     public static Offer offer(QueryPlan plan, QueryContext given) {
         QueryContext context = plan.table().underPublicKey() ? given.withSecretTotals() : given;
         try {
+            int uniform = UniformScan.columns(plan, context).size();
+            if (uniform > 0
+                    && uniform
+                            == plan.columns().stream()
+                                    .filter(column -> column instanceof QueryPlan.Output output && output.secret())
+                                    .count()) {
+                return new Offer.Served(plan, new UniformScan(plan, context, null), "");
+            }
             ScanPlan whole = new ScanPlan(plan, context, null);
             try {
                 return served(plan, context, whole);
@@ -124,8 +133,12 @@ public final class ScanMethod implements Method<SplitPlanes> {
                 new QueryPlan(plan.server(), plan.client().testing(lowered.testedColumns()), plan.obstacle()),
                 context.constants().maxRows() > 0
                         ? new LookupMethod(plan, context, lowered, storedPlanes(plan, context, lowered.columns()))
-                        : new ScanMethod(plan, context, lowered),
+                        : withUniform(plan, context, new ScanMethod(plan, context, lowered, plan.secretGroups())),
                 lowered.rest());
+    }
+
+    private static Method<?> withUniform(QueryPlan plan, QueryContext context, ScanMethod scan) {
+        return UniformScan.columns(plan, context).isEmpty() ? scan : new UniformScan(plan, context, scan);
     }
 
     /** The planes of the encrypted columns that the filter, the keys and these columns of the plan read. */

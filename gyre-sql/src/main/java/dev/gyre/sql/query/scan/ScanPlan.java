@@ -36,22 +36,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Some of a plan's secret columns as one compiled scan, with a map of each column's fields. A SUM is a field. MIN and MAX
- * count the rows of each value, or for a boolean those of the one value that decides. Of a value that is the same in all the
- * rows of a group, they are its sum over its count.
+ * count the rows of each value, or for a boolean those of the one value that decides.
  */
 final class ScanPlan {
     /** A cell of a count by value takes bootstraps to become blocks, so few of them are worth it. */
     private static final int MAX_VALUES_AS_BLOCKS = 256;
 
     /** The sum that gives a column in one case of the text tests. If it counts by value: the value of each cell. */
-    private record Source(
-            int sum,
-            List<@Nullable BigInteger> values,
-            @Nullable Source count) {
-        Source(int sum, List<@Nullable BigInteger> values) {
-            this(sum, values, null);
-        }
-    }
+    private record Source(int sum, List<@Nullable BigInteger> values) {}
 
     /** What makes two sums the same. */
     private record Summed(RowCondition filter, RowMeasure measure, List<GroupingKey> keys) {}
@@ -93,8 +85,11 @@ final class ScanPlan {
         this.lowering = new ScanLowering(tests, plan.table());
         lowerFilter();
         lowerKeys();
+        List<Integer> uniform = UniformScan.columns(plan, context);
         for (int column = 0; column < plan.columns().size(); column++) {
-            if (plan.columns().get(column) instanceof QueryPlan.Output output && output.secret()) {
+            if (plan.columns().get(column) instanceof QueryPlan.Output output
+                    && output.secret()
+                    && !uniform.contains(column)) {
                 int before = sums.size();
                 try {
                     sources.put(column, lowerColumn(column));
@@ -253,10 +248,6 @@ final class ScanPlan {
         if (reducer == Reducer.SUM) {
             return new Source(sum(textCase, lowering.measure(value, domain), List.of()), List.of());
         }
-        if (!context.blocksOnly() && plan.isUniform(value)) {
-            Source count = new Source(sum(textCase, lowering.count(lowering.present(value)), List.of()), List.of());
-            return new Source(sum(textCase, lowering.measure(value, domain), List.of()), List.of(), count);
-        }
         if (noCounts != null) {
             throw new Unscannable(noCounts);
         }
@@ -393,13 +384,7 @@ final class ScanPlan {
             int size = plan.table().dictionarySize(tested.input().input());
             codes.add(plan.aggregates() && keyOf(tested) < 0 ? steps(byCode.next(), size) : List.of());
         }
-        return new FieldMap.Fields(
-                field.width(),
-                groups,
-                codes,
-                cells,
-                source.values(),
-                source.count() == null ? null : fields(source.count(), layout));
+        return new FieldMap.Fields(field.width(), groups, codes, cells, source.values());
     }
 
     private static List<Integer> steps(FieldLayout.Stride stride, int cells) {
