@@ -103,6 +103,20 @@ class AnswerAloneTest {
         }
     }
 
+    /** The keys take more than 256 bits, and those in the first 256 leave ties. */
+    @Tag("full")
+    @Test
+    void sortsByKeysThatFillSeveralWords() throws IOException {
+        try (Workbench bench = fill(bench(TestKeys.simulated()), ROWS)) {
+            String wide = "1" + "0".repeat(45);
+            assertUsualAnswer(
+                    bench,
+                    QueryMethod.AUTO,
+                    "SELECT big FROM t ORDER BY x * %s + 1 DESC, big - x * %1$s LIMIT 4 OFFSET 1".formatted(wide),
+                    true);
+        }
+    }
+
     /** Three sites have five rows: the key holder would not be sent so many groups, but here none is sent. */
     @Test
     void groupsMayBeAboutAsManyAsRows() throws IOException {

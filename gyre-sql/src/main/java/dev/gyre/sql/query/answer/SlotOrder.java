@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts slots in order: in the clear as far as that settles it, and otherwise by a {@link SortingNetwork}. */
+/** Puts slots in order: in the clear as far as that settles it, and otherwise by a {@link PackedSort}. */
 record SlotOrder(SlotColumns columns, SlotRunner runner) {
     /** Slots {@code from} to {@code to}, exclusive, once the rows are in this order and all empty slots are behind them. */
     Slots sort(Slots slots, List<SortKey> keys, int from, int to) {
@@ -39,11 +39,9 @@ record SlotOrder(SlotColumns columns, SlotRunner runner) {
         List<Expr> parts = Stream.concat(numbers.stream().map(SortKey::value), columns.parts(contents).stream())
                 .distinct()
                 .toList();
-        List<SortingNetwork.Criterion> by = numbers.stream()
-                .map(key -> new SortingNetwork.Criterion(
-                        parts.indexOf(key.value()), key.order().descending()))
-                .toList();
-        Iterator<Ciphertext> values = SortingNetwork.sort(columns.encrypted(parts, count), by, from, to, runner)
+        List<Boolean> descending =
+                numbers.stream().map(key -> key.order().descending()).toList();
+        Iterator<Ciphertext> values = PackedSort.sort(columns.encrypted(parts, count), descending, from, to, runner)
                 .iterator();
         Map<Expr, Expr> sorted = new HashMap<>();
         parts.forEach(part -> sorted.put(part, columns.secret(values.next(), part.range())));
