@@ -14,8 +14,9 @@ final class RevealFlag {
     @Option(
             names = "--reveal",
             paramLabel = "rows|answer",
-            description = "rows: allow SQL that the key holder must finish on the rows of a table under a public key."
-                    + " answer: let them finish on no table's rows, whatever joins then cost.")
+            description =
+                    "rows: let the key holder finish on rows where that is quicker, even those of a table under a public key."
+                            + " answer: let them finish on no table's rows, whatever joins then cost.")
     @Nullable
     What what;
 

@@ -81,7 +81,8 @@ public final class QueryOptions {
 
     /**
      * Says whether a result may hold rows of a table under a public key for the key holder to finish the query on. Those
-     * are other people's rows, so by default such a query is refused.
+     * are other people's rows, so by default such a query is refused. With it, the key holder's own rows too travel where that is
+     * quicker than a join at the server.
      */
     public QueryOptions withRevealRows(boolean revealRows) {
         return new QueryOptions(method, squash, revealRows, answerOnly, maxRows, tables, models, notes);

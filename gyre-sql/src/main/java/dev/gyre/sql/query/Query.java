@@ -106,12 +106,14 @@ public final class Query implements Closeable {
         this.options = options;
         this.models = Models.read(options.models());
         this.splitRows = splitRows;
-        this.planned = plan(options);
+        this.planned = withChoices(cut(RowTravel.of(options), this::readClear), options);
     }
 
-    private PlannedStatement plan(QueryOptions asked) throws IOException {
-        StatementPlan statement = QueryPlanner.plan(
-                sql, tables.stream().map(NamedTable::catalog).toList(), RowTravel.of(asked), this::readClear, models);
+    private StatementPlan cut(RowTravel travel, ClearRows clear) {
+        return QueryPlanner.plan(sql, tables.stream().map(NamedTable::catalog).toList(), travel, clear, models);
+    }
+
+    private PlannedStatement withChoices(StatementPlan statement, QueryOptions asked) throws IOException {
         List<MethodChoice> choices = new ArrayList<>();
         for (Fragment fragment : statement.fragments()) {
             choices.add(new MethodChoice(
@@ -389,26 +391,27 @@ public final class Query implements Closeable {
             return work;
         }
         RowPlan rows = planned.weighed(work.fragments(), engine);
-        Work scanned = options.method() != QueryMethod.BOOTSTRAP && rows.mayBeScanned(this::outline)
-                ? withoutRows(QueryMethod.SCAN, engine)
+        Work scanned = options.method() != QueryMethod.BOOTSTRAP && rows.mayGainFromScans()
+                ? withoutRows(QueryMethod.SCAN, RowPlan::suitsScans, engine)
                 : null;
         if (scanned != null && scanned.alone() == null && rows.losesToScans(scanned.fragments())) {
             return scanned;
         }
-        Work joined = rows.leavesFewPairs() ? withoutRows(options.method(), engine) : null;
+        Work joined = rows.leavesFewPairs() ? withoutRows(options.method(), _ -> true, engine) : null;
         return joined != null && rows.losesToFewPairs(joined.fragments(), joined.total()) ? joined : work;
     }
 
-    /** The plan that sends no rows, as if all joined tables were empty, so that no key is read. */
-    private StatementPlan outline() {
-        return QueryPlanner.plan(
-                sql, tables.stream().map(NamedTable::catalog).toList(), RowTravel.NONE, (_, _, _) -> true, models);
-    }
-
-    /** Null if the server cannot do without the key holder by this method. */
-    private @Nullable Work withoutRows(QueryMethod method, Engine engine) throws IOException {
+    /** Null if the server cannot do without the key holder by this method, or the plan is not worth pricing. */
+    private @Nullable Work withoutRows(QueryMethod method, Predicate<StatementPlan> promising, Engine engine)
+            throws IOException {
         try {
-            return price(plan(options.withAnswerOnly(true).withMethod(method).withNotes(_ -> {})), engine);
+            // First as if all joined tables were empty, so that most plans are ruled out before any key is read.
+            if (!promising.test(cut(RowTravel.NONE, (_, _, _) -> true))) {
+                return null;
+            }
+            StatementPlan statement = cut(RowTravel.NONE, this::readClear);
+            QueryOptions asked = options.withAnswerOnly(true).withMethod(method).withNotes(_ -> {});
+            return promising.test(statement) ? price(withChoices(statement, asked), engine) : null;
         } catch (GyreException _) {
             return null;
         }

@@ -34,7 +34,8 @@ class JoinsAgainstH2Test {
         Path csv = Files.writeString(folder.resolve(name + ".csv"), rows);
         oracle.execute("CREATE TABLE IF NOT EXISTS " + name + " (bill INT, shop INT, zone INT, n INT, s VARCHAR)");
         oracle.execute("INSERT INTO " + name + " SELECT * FROM CSVREAD('" + csv + "')");
-        CsvOptions.Builder options = CsvOptions.builder().type("n", "int4 null").type("s", "text(4) null");
+        CsvOptions.Builder options =
+                CsvOptions.builder().keepTotals().type("n", "int4 null").type("s", "text(4) null");
         RandomJoins.KEYS.forEach(key -> options.type(key, "uint4 null").clear(key));
         return CsvFixture.open(csv, options.build());
     }

@@ -171,6 +171,9 @@ class ServerJoinsTest {
                 .add("shop,n\n1,1\n2,1\n0,1\n", keys().build())
                 .table("other", "shop,m\n0,2\n1,3\n", keys().build())) {
             check(bench, "SELECT SUM(COALESCE(m, n)) FROM t LEFT JOIN other USING (shop)", "6");
+            bench.with(NO_ROWS.withMethod(QueryMethod.SCAN))
+                    .add("shop,n\n1,1\n1,1\n0,1\n1,0\n0,0\n1,1\n", keys().build());
+            check(bench, "SELECT m, SUM(n) FROM t JOIN other USING (shop) WHERE n > 0 GROUP BY m", "2,2; 3,4");
         }
     }
 }

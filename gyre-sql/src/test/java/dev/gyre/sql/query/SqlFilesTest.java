@@ -86,6 +86,9 @@ class SqlFilesTest {
                     for (QueryMethod method : QueryMethod.values()) {
                         check(bench, method, block.substring(0, rule), expected);
                     }
+                    if (file.endsWith("joins.test")) {
+                        scansWithNoRows(bench, block.substring(0, rule), expected);
+                    }
                 }
             }
         }
@@ -136,6 +139,12 @@ class SqlFilesTest {
         String expected = block.substring(sql.length() + RULE.length()).strip().replace("\n", "; ");
         assertThat(bench.ask(sql).split("; ", -1)).as(sql).containsExactlyInAnyOrder(expected.split("; ", -1));
         return true;
+    }
+
+    /** Tables so small are cheaper to send, so the scans of their joins are asked for. */
+    private static void scansWithNoRows(Workbench bench, String sql, String expected) throws IOException {
+        bench.with(QueryOptions.defaults().withMethod(QueryMethod.SCAN).withAnswerOnly(true));
+        assertThat(bench.ask(sql)).as("%s with no rows", sql).isEqualTo(expected.replace("\n", "; "));
     }
 
     private static CsvOptions.Builder options(String heading) {

@@ -1,13 +1,12 @@
 package dev.gyre.sql.query.run;
 
-import dev.gyre.GyreException;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.plan.Catalog;
+import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.StatementPlan;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /**
@@ -20,30 +19,30 @@ public record RowPlan(List<PricedPlan> fragments, long rowBytes) {
     /** More sums than these for each clear group would take a scan hundreds of products a row. */
     private static final long MAX_CELLS = 1 << 14;
 
+    /** Pricing goes through every repetition that a row could have, so those must be few, for each row or in all. */
+    private static final long MAX_REPEATS = 16, FEW_PAIRS = 1 << 20;
+
     /** The most further work, in bootstraps for each row that is read, of scans that send no rows. */
     private static final long SCAN_WORK_A_ROW = 2;
 
     /** The bootstraps that a row of a join takes at the least. */
     private static final int LEAST_WORK = 8;
 
-    /**
-     * Whether rows travel that scans might do without.
-     *
-     * @param outline gives the statement with the server's joins, or refuses
-     */
-    public boolean mayBeScanned(Supplier<StatementPlan> outline) {
+    /** Whether rows travel, other than as one grouping's many groups. */
+    public boolean mayGainFromScans() {
         boolean oneGrouping =
                 fragments.size() == 1 && fragments.getFirst().physical().plan().aggregates();
-        if (oneGrouping || sum(fragments, PricedPlan::rowsSent) == 0) {
-            return false;
-        }
-        try {
-            return outline.get().fragments().stream()
-                    .map(fragment -> fragment.planner().apply(MethodChoice.SCAN_GROUPS))
-                    .allMatch(plan -> plan.aggregates() && hasFewCells(plan));
-        } catch (GyreException _) {
-            return false;
-        }
+        return !oneGrouping && sum(fragments, PricedPlan::rowsSent) > 0;
+    }
+
+    /** Whether a statement with the server's joins is all groupings, of a size that scans could make at a fair price. */
+    public static boolean suitsScans(StatementPlan statement) {
+        return statement.fragments().stream()
+                .map(fragment -> fragment.planner().apply(MethodChoice.SCAN_GROUPS))
+                .allMatch(plan -> plan.aggregates()
+                        && hasFewCells(plan)
+                        && (ClearJoin.repeats(plan.joins()) <= MAX_REPEATS
+                                || plan.table().rows() <= FEW_PAIRS));
     }
 
     /** A scan keeps apart the values of its encrypted keys, and the codes of the text that it tests. */
