@@ -98,15 +98,15 @@ final class Dates {
         } else {
             form.appendValueReduced(ChronoField.YEAR, 2, 2, firstYear);
         }
-form.appendPattern(pattern.substring(year + 1));
-// Points in a time need a space before it, or the address 10.1.201.15 would be one.
-for (String time : List.of("['T'][,][ ]['at ']_:mm[:ss", " _.mm[.ss", ":_:mm[:ss")) {
-for (String hour : List.of("h", "H")) {
-form.appendPattern("[" + time.replace("_", hour) + "[")
-.appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
-.appendPattern(hour.equals("h") ? "]][ ][\u202f]a]" : "]][ ][XXX][XX][X]['UTC']['GMT']]");
-}
-}
+        form.appendPattern(pattern.substring(year + 1));
+        // Points in a time need a space before it, or the address 10.1.201.15 would be one.
+        for (String time : List.of("['T'][,][ ]['at ']_:mm[:ss", " _.mm[.ss", ":_:mm[:ss")) {
+            for (String hour : List.of("h", "H")) {
+                form.appendPattern("[" + time.replace("_", hour) + "[")
+                        .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+                        .appendPattern(hour.equals("h") ? "]][ ][\u202f]a]" : "]][ ][XXX][XX][X]['UTC']['GMT']]");
+            }
+        }
         return new Form(
                 form.toFormatter(Locale.US)
                         .withResolverStyle(ResolverStyle.STRICT)

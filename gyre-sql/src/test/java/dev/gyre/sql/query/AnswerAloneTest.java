@@ -103,6 +103,18 @@ class AnswerAloneTest {
         }
     }
 
+    /** As seconds, these two months could be millions of keys. */
+    @Test
+    void groupsByTheStartOfAMonth() throws IOException {
+        try (Workbench bench =
+                bench(TestKeys.simulated()).add("day\n2024-01-31\n2024-02-01\n2024-02-29\n2024-03-01\n")) {
+            assertThat(
+                            bench.ask(
+                                    "SELECT DATE_TRUNC('month', day), COUNT(*) FROM t WHERE day BETWEEN '2024-01-01' AND '2024-02-29' GROUP BY 1"))
+                    .isEqualTo("2024-01-01 00:00:00+00,1; 2024-02-01 00:00:00+00,2");
+        }
+    }
+
     /** The keys take more than 256 bits, and those in the first 256 leave ties. */
     @Tag("full")
     @Test

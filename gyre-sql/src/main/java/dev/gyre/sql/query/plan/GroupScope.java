@@ -13,7 +13,9 @@ import dev.gyre.sql.query.plan.BoundSelect.Aggregate;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Select;
 import dev.gyre.sql.query.syntax.Syntax;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,15 +62,41 @@ final class GroupScope implements Binder.Scope {
     int addKey(Select.Item key) {
         Typed value = rows.in("GROUP BY").binder().bind(key.value());
         Expr whole = decimals().foldable(value);
+        // A month is grouped by its number, which has far fewer possible values than the second at which it starts.
+        Deque<Expr> later = new ArrayDeque<>();
+        for (;
+                (value.type() == SqlType.DATE || value.type().isTimestamp()) && keepsOrder(whole);
+                whole = whole.operand(0)) {
+            later.push(whole);
+        }
         int shape = rows.names().shape(key.value());
         int place = placesByShape.computeIfAbsent(shape, _ -> keys.size());
         // To drop a repeated key would show that its hidden constants are those of the first.
         if (place == keys.size() || whole.sealed()) {
             keys.add(new Term(whole, key.text(), key.value().at()));
             Expr input = input(keys.size() - 1, whole.range(), whole.nullable() || sets.several(), whole.text());
+            for (Expr step : later) {
+                input = step.op() == Op.MONTH_START
+                        ? exprs.call(step.op(), input)
+                        : exprs.call(step.op(), input, step.operand(1));
+            }
             keysByShape.putIfAbsent(shape, decimals().unfold(value, input));
         }
         return place;
+    }
+
+    /** Whether an encrypted value rises strictly with its first operand, and depends on nothing else. */
+    private static boolean keepsOrder(Expr value) {
+        return value.secret()
+                && !value.sealed()
+                && switch (value.op()) {
+                    case MONTH_START -> true;
+                    case ADD -> value.operand(1).isConstant();
+                    case MULTIPLY ->
+                        value.operand(1).isConstant()
+                                && value.operand(1).range().min().signum() > 0;
+                    default -> false;
+                };
     }
 
     /** {@code GROUPING}: a bit for each argument, which is set in the groups that are not by that key. */

@@ -131,9 +131,14 @@ final class ServerLimits {
     private static @Nullable String beyondCiphertexts(Expr node) {
         if (node.op() == Op.CALL) {
             String name = String.valueOf(node.operand(0).payload());
-            return (name.equals("spell") || name.equals("read")
-                            ? "cast between text and other types"
-                            : "compute " + name.toUpperCase(Locale.ROOT))
+            return switch (name) {
+                        case "spell", "read" -> "cast between text and other types";
+                        case "format" -> "compute TO_CHAR";
+                        case "to zone", "from zone" -> "compute AT TIME ZONE";
+                        case "order key" -> "order a list, or count rows of values,";
+                        case "matches", "first match", "replace first", "replace all" -> "match a regular expression";
+                        default -> "compute " + name.toUpperCase(Locale.ROOT);
+                    }
                     + " under encryption";
         }
         if (node.operands().stream().noneMatch(Expr::text)) {
