@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gyre.GyreException;
 import dev.gyre.Remedy;
+import dev.gyre.ServerKey;
 import dev.gyre.TestKeys;
 import dev.gyre.sql.CsvOptions;
 import dev.gyre.sql.QueryMethod;
 import dev.gyre.sql.QueryOptions;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -154,6 +156,24 @@ class WhereItRunsTest {
                                     .contains(Remedy.Setting.REVEAL));
             assertThat(bench.with(QueryOptions.defaults().withRevealRows(true)).ask(onCards))
                     .isEqualTo("6");
+        }
+    }
+
+    @Test
+    void dearGroupsGiveWayToRowsOnlyIfThoseAreAskedFor() throws IOException {
+        String csv = IntStream.range(0, 40)
+                .mapToObj(i -> i + "," + (1L << 39 | i))
+                .collect(Collectors.joining("\n", "k,v\n", "\n"));
+        String sql = "SELECT k, MAX(v) FROM t GROUP BY k";
+        List<QueryOptions.Note> notes = new ArrayList<>();
+        QueryOptions options = QueryOptions.defaults().withNotes(notes::add);
+        try (Workbench bench =
+                new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.COMPRESSION).add(csv, clear())) {
+            assertThat(bench.with(options).explain(sql).rowsSent()).isZero();
+            assertThat(notes).singleElement().asString().contains("bootstraps a row");
+            assertThat(bench.with(options.withRevealRows(true)).explain(sql).rowsSent())
+                    .isEqualTo(40);
+            assertThat(bench.explain("SELECT MAX(v) FROM t").rowsSent()).isZero();
         }
     }
 }

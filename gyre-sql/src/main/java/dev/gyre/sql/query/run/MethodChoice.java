@@ -20,6 +20,7 @@ import dev.gyre.sql.table.Table;
 import dev.gyre.sql.table.TableFile;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -34,6 +35,9 @@ public final class MethodChoice {
 
     /** The most work, in bootstraps, that is spent so that a row need not travel. */
     static final long WORK_A_ROW = 2;
+
+    /** Groups that take more bootstraps a row than this are worth avoiding. */
+    private static final long DEAR_A_ROW = 1_000;
 
     /** The most groups that bootstraps make in the place of rows. */
     private static final int FEW_GROUPS = 64;
@@ -111,26 +115,37 @@ public final class MethodChoice {
         return priced;
     }
 
-    /** A scan has totals for every value that a key could have. If those are far larger than the rows, and the rows may travel, they do. */
+    /**
+     * Groups are made for every value that a key could have. If they are far larger than the rows, and the rows may travel, they
+     * do. Rows tell more than groups that are only dear, so those give way only if rows were asked for.
+     */
     private PricedPlan orRows(PricedPlan groups, QueryContext context, Engine engine) throws IOException {
         QueryPlan plan = groups.physical().plan();
         long bytes = groups.total().resultBytes() - SMALL_BYTES;
+        boolean large = bytes > 0 && plan.secretGroups() > groups.rows();
+        boolean dear = plan.aggregates() && groups.total().bootstraps() > DEAR_A_ROW * groups.rows() + SMALL_WORK;
         if (options.method() != QueryMethod.AUTO
-                || bytes <= 0
-                || plan.secretGroups() <= groups.rows()
+                || !(large || dear)
                 || !RowTravel.of(options).allows(plan.table())
-                || !ModelScans.scores(plan).isEmpty()) {
+                || !ModelScans.scores(plan).isEmpty()
+                || planned(0).plan().aggregates()) {
             return groups;
         }
-        Planned planned = planned(0);
-        if (planned.plan().aggregates()) {
+        PricedPlan rows = rows(context, engine);
+        if (rows.total().work() > groups.total().work()) {
             return groups;
         }
-        PricedPlan rows = price(PhysicalPlan.byBootstraps(planned.plan(), context), planned, engine);
-        return rows.total().resultBytes() < bytes
-                        && rows.total().work() <= groups.total().work()
-                ? rows
-                : groups;
+        if ((large && rows.total().resultBytes() < bytes) || (dear && options.revealRows())) {
+            return rows;
+        }
+        if (dear) {
+            options.notes()
+                    .accept(new QueryOptions.Note(
+                            "this query's groups take more than " + DEAR_A_ROW + " bootstraps a row",
+                            List.of(Remedy.of(
+                                    "send the rows, for the key holder to group", Remedy.Setting.REVEAL, "rows"))));
+        }
+        return groups;
     }
 
     /** The plan that it chose or, if that has partial aggregates, the one that sends the rows in their place. */
