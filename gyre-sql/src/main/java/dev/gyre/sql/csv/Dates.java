@@ -30,7 +30,6 @@ final class Dates {
     /**
      * What a cell spells.
      *
-     *
      * @param shortYear whether the century was left out
      */
     record Day(Times.Moment moment, boolean shortYear) {
@@ -137,7 +136,7 @@ final class Dates {
     static boolean couldStartWithYear(String cell) {
         return YEAR_FIRST.parseObject(cell.replace('-', '/'), new ParsePosition(0)) instanceof TemporalAccessor day
                 && cell.length() >= 8
-                && (cell.length() == 8 || cell.charAt(8) == ' ')
+                && (cell.length() == 8 || !Numbers.isDigit(cell.charAt(8)))
                 && day.get(ChronoField.YEAR) <= thisYear();
     }
 

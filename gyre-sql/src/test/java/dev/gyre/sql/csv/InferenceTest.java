@@ -256,6 +256,18 @@ class InferenceTest extends CsvTest {
         assertRefused("n,at\n1,01/02/2024 10:00\n").hasMessageContaining("--date-order");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            24/01/15:10:30                  | year first or last
+            24-01-15T10:30                  | year first or last
+            31.01.2024 21.05 CET            | --type at=text
+            31JAN2024:21:05:06 EST          | --type at=text
+            31 January 2024 at 9:05 PM IST  | --type at=text
+            """)
+    void guessesNoYearAndNoZone(String cell, String message) throws IOException {
+        assertRefused("n,at\n1," + cell + "\n").hasMessageContaining(message);
+    }
+
     @Test
     void dropsTimesOfDayOnlyIfTold() throws IOException {
         String text = "n,at\n1,2024-01-31T23:59:59.5+02:00\n2,1/13/2024 9:05 PM\n";

@@ -25,6 +25,9 @@ public record Builtin(
     /** The most characters in a text that is computed. */
     public static final int MAX_TEXT = 1 << 18;
 
+    /** The most times that one call compares a character with an item of a pattern. */
+    private static final int MAX_SEARCH = 1 << 24;
+
     /** What a parameter takes, or what a function gives. */
     public enum Kind {
         TEXT,
@@ -90,6 +93,14 @@ public record Builtin(
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,
                     "the query computes a text of more than " + MAX_TEXT + " characters, the limit");
+        }
+    }
+
+    static void checkSearch(long steps) {
+        if (steps > MAX_SEARCH) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "a pattern takes more than " + MAX_SEARCH + " steps on one text, the limit; shorten either");
         }
     }
 

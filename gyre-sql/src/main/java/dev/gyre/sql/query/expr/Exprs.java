@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds one expression graph: shares equal nodes, folds constants, and works out each node's traits. */
 public final class Exprs {
+    private static final int CHARACTERS_A_REQUEST = 16;
+
     private record Key(Op op, List<Expr> operands, @Nullable Object payload, Traits traits) {}
 
     private static final int LONGEST_CHAIN = 16;
@@ -186,7 +188,7 @@ public final class Exprs {
         return call(Op.REMAINDER, call(Op.SUBTRACT, dividend, constant(least.multiply(divisor))), constant(divisor));
     }
 
-    /** How many operations have been asked for, whether or not they made a node. */
+    /** How many operations have been asked for, whether or not they made a node. One on long constants counts as many. */
     public long requests() {
         return requests;
     }
@@ -226,7 +228,10 @@ public final class Exprs {
         if (operands.stream().allMatch(Expr::isConstant)) {
             List<@Nullable Object> values = new ArrayList<>();
             operands.forEach(operand -> values.add(operand.payload()));
-            return constant(op.apply(values));
+            Object value = op.apply(values);
+            values.add(value);
+            values.forEach(each -> requests += each instanceof String text ? text.length() / CHARACTERS_A_REQUEST : 0);
+            return constant(value);
         }
         Expr simpler = simplify(op, operands);
         return simpler != null ? simpler : intern(op, operands, null, traits(op, operands));

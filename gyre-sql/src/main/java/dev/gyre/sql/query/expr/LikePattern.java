@@ -54,7 +54,7 @@ public final class LikePattern {
         int afterRun = -1;
         int runEnd = 0;
         int at = 0;
-        while (at < points.length) {
+        for (long steps = 0; at < points.length; Builtin.checkSearch(++steps)) {
             if (item < items.length && items[item] == ANY_RUN) {
                 afterRun = ++item;
                 runEnd = at;

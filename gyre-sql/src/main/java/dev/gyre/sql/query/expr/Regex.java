@@ -58,19 +58,19 @@ public final class Regex {
     }
 
     boolean isIn(String text) {
-        return compiled.matcher(text).find();
+        return matcher(text).find();
     }
 
     /** The first match, or its first group if that is asked for and there is one. */
     @Nullable
     String first(String text, boolean group) {
-        Matcher match = compiled.matcher(text);
+        Matcher match = matcher(text);
         return match.find() ? match.group(group ? Math.min(1, compiled.groupCount()) : 0) : null;
     }
 
     String replace(String text, String replacement, boolean all) {
         StringBuilder result = new StringBuilder();
-        Matcher match = compiled.matcher(text);
+        Matcher match = matcher(text);
         int copied = 0, from = 0;
         while (match.find(from)) {
             result.append(text, copied, match.start());
@@ -90,6 +90,35 @@ public final class Regex {
             from = empty ? text.offsetByCodePoints(copied, 1) : copied;
         }
         return result.append(text, copied, text.length()).toString();
+    }
+
+    /** Each search may read to the text's end, so to replace all matches could take the square of its length. */
+    private Matcher matcher(String text) {
+        return compiled.matcher(new CharSequence() {
+            private long steps;
+
+            @Override
+            public char charAt(int index) {
+                steps += syntax.size();
+                Builtin.checkSearch(steps);
+                return text.charAt(index);
+            }
+
+            @Override
+            public int length() {
+                return text.length();
+            }
+
+            @Override
+            public CharSequence subSequence(int start, int end) {
+                return text.substring(start, end);
+            }
+
+            @Override
+            public String toString() {
+                return text;
+            }
+        });
     }
 
     private static String meaning(char reference, Matcher match) {

@@ -3,9 +3,13 @@ package dev.gyre.sql.query.expr;
 import dev.gyre.ErrorCode;
 import dev.gyre.GyreException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -34,6 +38,8 @@ final class RegexSyntax {
     private final String pattern;
     private final boolean anyCase;
     private int at;
+    private int size;
+    private int bracketed;
     private boolean lazy;
     private boolean branches;
 
@@ -41,8 +47,8 @@ final class RegexSyntax {
         this.pattern = pattern;
         anyCase = accept(Regex.ANY_CASE);
         Deque<Integer> opened = new ArrayDeque<>();
-        // The size so far, and that of what a repeat would apply to.
-        for (int size = 0, last = 0; at < pattern.length(); ) {
+        // The size of what a repeat would apply to.
+        for (int last = 0; at < pattern.length(); ) {
             Matcher repeat = REPEAT.matcher(pattern).region(at, pattern.length());
             if (repeat.lookingAt()) {
                 int least = count(repeat.group(1), 1), most = count(repeat.group(2), least);
@@ -78,11 +84,7 @@ final class RegexSyntax {
                 last = 1;
                 size++;
             }
-            if (size > MAX_SIZE) {
-                throw new GyreException(
-                        ErrorCode.LIMIT_EXCEEDED,
-                        "a regular expression may have " + MAX_SIZE + " items, with its repeats written out");
-            }
+            checkSize(size);
         }
         if (!opened.isEmpty()) {
             throw refusal("a ( that is never closed");
@@ -91,6 +93,18 @@ final class RegexSyntax {
 
     String spelled() {
         return spelled.toString();
+    }
+
+    int size() {
+        return size;
+    }
+
+    private static void checkSize(int items) {
+        if (items > MAX_SIZE) {
+            throw new GyreException(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    "a regular expression may have " + MAX_SIZE + " items, with its repeats written out, and as many in brackets");
+        }
     }
 
     /** Whether a repeat asks for the shortest match, which in PostgreSQL changes all that are around it. */
@@ -125,26 +139,29 @@ final class RegexSyntax {
             throw refusal("a count that is not {n}, {n,} or {n,m}");
         }
         int point = character();
-        return range(point, point);
+        return String.join("", range(point, point));
     }
 
     /** From after an opening bracket to after its closing one. */
     private String set() {
-        StringBuilder set = new StringBuilder(accept("^") ? "^" : "");
+        String not = accept("^") ? "^" : "";
+        // RE2/J is slow to sort members that repeat.
+        Set<String> members = new LinkedHashSet<>();
         do {
+            checkSize(++bracketed);
             Matcher name = NAMED_CLASS.matcher(pattern).region(at, pattern.length());
             String escaped = CLASS_ESCAPES.get(pattern.substring(at, Math.min(at + 2, pattern.length())));
             if (escaped != null || name.lookingAt()) {
-                set.append(named(escaped != null ? escaped : name.group(1)));
+                members.add(named(escaped != null ? escaped : name.group(1)));
                 at = escaped != null ? at + 2 : name.end();
             } else if (accept("[:") || accept("[.") || accept("[=")) {
                 throw refusal("[:, [. or [= in brackets");
             } else {
                 int first = character();
-                set.append(range(first, !pattern.startsWith("-]", at) && accept("-") ? character() : first));
+                members.addAll(range(first, !pattern.startsWith("-]", at) && accept("-") ? character() : first));
             }
         } while (!accept("]"));
-        return set.toString();
+        return not + String.join("", members);
     }
 
     private String named(String name) {
@@ -169,18 +186,18 @@ final class RegexSyntax {
     }
 
     /** The other case is added here, character by character, as PostgreSQL does it. */
-    private String range(int first, int last) {
+    private List<String> range(int first, int last) {
         if (last < first || (anyCase && last - first > MAX_SIZE)) {
             throw refusal("a range that runs backwards, or a very wide one in any case");
         }
-        StringBuilder range = new StringBuilder(spell(first) + "-" + spell(last));
+        List<String> range = new ArrayList<>(List.of(spell(first) + "-" + spell(last)));
         if (anyCase) {
             IntStream.rangeClosed(first, last)
                     .flatMap(point -> IntStream.of(Character.toLowerCase(point), Character.toUpperCase(point)))
                     .filter(point -> point < first || point > last)
-                    .forEach(point -> range.append(spell(point)));
+                    .forEach(point -> range.add(spell(point)));
         }
-        return range.toString();
+        return range;
     }
 
     private static String spell(int point) {

@@ -17,6 +17,7 @@ import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Times;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -152,6 +153,26 @@ record Calendar(Invocation call) {
         Typed clock = promote(exprs(), shown, SqlType.TIMESTAMP);
         Expr microseconds = exprs().floorDivide(times(clock.expr(), 1_000_000), exprs().constant(clock.constant()));
         return new Typed(exprs().builtin("format", List.of(microseconds, exprs().constant(pattern))), SqlType.TEXT);
+    }
+
+    /** {@code DATE_BIN(step, time, origin)}. */
+    Typed bin() {
+        Typed step = call.read(call.argument(0), SqlType.INTERVAL);
+        if (step.type() != SqlType.INTERVAL || !call.sql("a > INTERVAL '0' SECOND", step).expr().isTrue()) {
+            throw call.mismatch("DATE_BIN needs a constant interval above zero for its step");
+        }
+        List<Typed> times = timestamps(1, 2);
+        return call.sql(
+                "c + FLOOR(EXTRACT(EPOCH FROM b - c) / EXTRACT(EPOCH FROM a)) * a", step, times.getFirst(), times.getLast());
+    }
+
+    /** Two arguments as timestamps of one type. As in PostgreSQL, dates and quoted constants alone have a time zone. */
+    List<Typed> timestamps(int first, int second) {
+        SqlType type = Invocation.leadingType(call.arguments()) == SqlType.TIMESTAMP ? SqlType.TIMESTAMP : SqlType.TIMESTAMPTZ;
+        return Stream.of(first, second)
+                .map(index -> new Calendar(call.with(call.read(call.argument(index), type))).time(0))
+                .map(time -> promote(exprs(), time, type).as(type))
+                .toList();
     }
 
     /** {@code time AT TIME ZONE name}: from an instant to that zone's clock, or back. */

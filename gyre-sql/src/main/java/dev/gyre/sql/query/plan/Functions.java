@@ -72,10 +72,7 @@ final class Functions {
                             scalar("MAKE_DATE", 3, 3, call -> new Calendar(call).makeDate()),
                             scalar("TO_TIMESTAMP", 1, 1, call -> call.number(0).as(SqlType.TIMESTAMPTZ)),
                             defined("TIMEZONE", "zone x", "x AT TIME ZONE zone"),
-                            defined(
-                                    "DATE_BIN",
-                                    "step x origin",
-                                    "x - (x - origin) + FLOOR(EXTRACT(EPOCH FROM x - origin) / EXTRACT(EPOCH FROM step::INTERVAL)) * step::INTERVAL"),
+                            scalar("DATE_BIN", 3, 3, call -> new Calendar(call).bin()),
                             scalar("TO_CHAR", 2, 2, call -> new Calendar(call).format()),
                             // Text.
                             scalar("CONCAT", 1, ANY, TextFunctions::concat),

@@ -13,7 +13,9 @@ import dev.gyre.sql.query.syntax.Intervals;
 import dev.gyre.sql.query.syntax.Literals;
 import dev.gyre.sql.query.syntax.Parser;
 import dev.gyre.sql.query.syntax.Position;
+import dev.gyre.sql.table.Times;
 import java.math.BigInteger;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -132,8 +134,10 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
 
     /** {@link Op#EQUAL} or {@link Op#LESS}, on values of any one type. */
     Expr compare(Op op, Typed left, Typed right) {
+        // A date is after a time if it is after that time's day, whichever the date stands for.
+        Typed earlier = op == Op.LESS && right.type() == SqlType.DATE ? read(left, SqlType.DATE) : left;
         List<Typed> both = op == Op.LESS
-                ? EnumOrder.comparable(this, List.of(left, right)).stream()
+                ? EnumOrder.comparable(this, List.of(earlier, right)).stream()
                         .map(value -> EnumOrder.key(exprs, value))
                         .toList()
                 : unify(List.of(left, right));
@@ -147,9 +151,9 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
                 : decimals().compare(op, a, b);
     }
 
-    /** Values of one type. A quoted constant takes the others' type, and so do 0 and 1 among booleans. */
-    List<Typed> unify(List<Typed> values) {
-        SqlType wanted = Stream.of(
+    /** The type that quoted constants take among these values. */
+    static SqlType leadingType(List<Typed> values) {
+        return Stream.of(
                         SqlType.BOOLEAN,
                         SqlType.TIMESTAMPTZ,
                         SqlType.TIMESTAMP,
@@ -161,10 +165,15 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
                 .filter(type -> values.stream().anyMatch(value -> value.type() == type))
                 .findFirst()
                 .orElse(SqlType.NULL);
+    }
+
+    /** Values of one type. A quoted constant takes the others' type, and so do 0 and 1 among booleans. */
+    List<Typed> unify(List<Typed> values) {
+        SqlType wanted = leadingType(values);
         List<Typed> read = values.stream()
                 .map(value -> wanted.isTimestamp()
                         ? Calendar.promote(exprs, read(value, wanted), wanted)
-                        : read(value, wanted))
+                        : readWhole(value, wanted))
                 .toList();
         SqlType type = wanted.isNumber() && read.stream().anyMatch(value -> value.type() == SqlType.DECIMAL)
                 ? SqlType.DECIMAL
@@ -214,6 +223,21 @@ record Invocation(Exprs exprs, String name, List<Typed> arguments, Position at) 
             case INTERVAL -> Typed.of(exprs, Intervals.seconds(text, at)).as(type);
             case TEXT, NULL -> value;
         };
+    }
+
+    /**
+     * The same, if no time of day is lost. PostgreSQL drops it beside a date, but some dates here are timestamps there: one that an
+     * interval has moved, and a column of midnights.
+     */
+    Typed readWhole(Typed value, SqlType type) {
+        Typed read = read(value, type);
+        if (type == SqlType.DATE
+                && value.expr().payload() instanceof String text
+                && !Times.parseTyped(text.strip()).local().toLocalTime().equals(LocalTime.MIDNIGHT)) {
+            throw mismatch("'" + Literals.shorten(text)
+                    + "' meets a date, but has a time of day; leave that out, or write TIMESTAMP before it");
+        }
+        return read;
     }
 
     GyreException mismatch(String problem) {

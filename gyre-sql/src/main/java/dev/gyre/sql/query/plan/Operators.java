@@ -26,7 +26,7 @@ final class Operators {
             SqlType type = other.type();
             boolean adds = operator.equals("+"), subtracts = operator.equals("-");
             return type.isNumber() || (subtracts && type != SqlType.BOOLEAN)
-                    ? call.read(value, type)
+                    ? call.readWhole(value, type)
                     : adds && (type.isTimestamp() || type == SqlType.INTERVAL)
                             ? call.read(value, SqlType.INTERVAL)
                             : value;

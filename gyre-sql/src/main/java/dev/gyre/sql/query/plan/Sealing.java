@@ -141,7 +141,7 @@ final class Sealing {
     }
 
     private static List<Typed> readAsOneType(Invocation call) {
-        SqlType type = call.unify(call.arguments()).getFirst().type();
+        SqlType type = Invocation.leadingType(call.arguments());
         return call.arguments().stream().map(value -> asType(call, value, type)).toList();
     }
 

@@ -7,6 +7,7 @@ import dev.gyre.sql.query.client.ClientOperator;
 import dev.gyre.sql.query.expr.Bounds;
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Range;
+import dev.gyre.sql.query.expr.SqlType;
 import dev.gyre.sql.query.plan.BoundSelect.Result;
 import dev.gyre.sql.query.syntax.Select;
 import dev.gyre.sql.query.syntax.Syntax;
@@ -206,6 +207,16 @@ final class SelectBinder {
         OptionalInt item = item(sort, "ORDER BY", _ -> false);
         if (item.isPresent()) {
             return results.get(item.getAsInt());
+        }
+        if (sort instanceof Syntax.Name name && name.table() == null && names.isColumn(name)) {
+            // As in PostgreSQL, the name means the column's cast in SELECT. A cast between numbers would only add ties.
+            int place = shortNames.getOrDefault(Names.fold(name.name()), -1);
+            if (place >= 0
+                    && items.get(place).value() instanceof Syntax.Cast
+                    && !Stream.of(results.get(place).value(), names.column(name).value.apply(Map.of()))
+                            .allMatch(value -> value.type().isNumber() || value.type() == SqlType.BOOLEAN)) {
+                return results.get(place);
+            }
         }
         // Hidden constants are never equal, so these are matched as they are written.
         for (int i = 0; terms.exprs.seals() && select.distinct() && i < items.size(); i++) {

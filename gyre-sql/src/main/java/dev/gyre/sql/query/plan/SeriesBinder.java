@@ -49,7 +49,7 @@ final class SeriesBinder {
         Typed step = call.amount(2);
         boolean timed = months != 0 || step.type() == SqlType.INTERVAL;
         List<Typed> ends =
-                call.unify(timed ? List.of(time(call, 0), time(call, 1)) : List.of(call.number(0), call.number(1)));
+                timed ? new Calendar(call).timestamps(0, 1) : call.unify(List.of(call.number(0), call.number(1)));
         Typed first = ends.getFirst();
         if (BigInteger.ZERO.equals(step.expr().payload())) {
             throw series.at().error(ErrorCode.INVALID_VALUE, "the step of GENERATE_SERIES must not be zero");
@@ -86,14 +86,5 @@ final class SeriesBinder {
                 List.of(new BoundSelect.Result(value, series.at())),
                 MAX_ROWS,
                 Node.Ending.NONE);
-    }
-
-    /** As in PostgreSQL, a series of dates is of timestamps with time zone, but a quoted end takes the type of the other. */
-    private static Typed time(Invocation call, int end) {
-        SqlType type = call.arguments().stream().anyMatch(value -> value.type() == SqlType.TIMESTAMP)
-                ? SqlType.TIMESTAMP
-                : SqlType.TIMESTAMPTZ;
-        return Calendar.promote(
-                call.exprs(), new Calendar(call.with(call.read(call.argument(end), type))).time(0), type);
     }
 }

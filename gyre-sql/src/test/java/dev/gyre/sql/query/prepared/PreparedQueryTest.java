@@ -138,6 +138,12 @@ class PreparedQueryTest {
                 Arguments.of("SELECT id FROM t WHERE SQRT(LENGTH(IFNULL(diagnosis, %s)) - 1) > 1", suffixes),
                 Arguments.of("SELECT id FROM t WHERE TRY_CAST(diagnosis AS INT) > %s", List.of("0", "2.5")),
                 Arguments.of("SELECT id FROM t WHERE REGEXP_SUBSTR(diagnosis, %s) < 'g'", List.of("'.'", "'^x+'")),
+                Arguments.of(
+                        "SELECT COUNT(*) FROM t JOIN GENERATE_SERIES(%s) g ON delta = g WHERE seen <= '2024-03-01 23:59'",
+                        List.of("0, 0", "-3, 900", "0.5, 2, 0.5")),
+                Arguments.of(
+                        "SELECT COUNT(*) FROM t GROUP BY DATE_BIN(%s, seen, '2024-01-01') ORDER BY 1",
+                        List.of("'1 day'", "'0.5 seconds'", "'900 days'")),
                 Arguments.of("SELECT COUNT(*) FROM t WHERE diagnosis ~* %s", List.of("''", "'^F(l|x)+'")),
                 Arguments.of("SELECT id FROM t WHERE COALESCE(diagnosis, %s) || %1$s < 'g'", suffixes),
                 Arguments.of(
