@@ -72,6 +72,17 @@ class ArchiveTest {
     }
 
     @Test
+    void itNamesTheLicenceOfEachLibrary() throws IOException {
+        Path home = Checkout.unpackPlain(folder);
+        assertThat(Files.readString(home.resolve("THIRD-PARTY.txt")))
+                .contains(new Shell(home)
+                        .run("ls lib bench | grep jar$ | grep -v ^gyre-")
+                        .out()
+                        .lines()
+                        .toList());
+    }
+
+    @Test
     void itWorksThroughALinkAndCompletesCommands() throws IOException {
         Path home = Checkout.unpackPlain(folder.resolve("my tools"));
         Files.createSymbolicLink(folder.resolve("gyre"), home.resolve("bin/gyre"));
