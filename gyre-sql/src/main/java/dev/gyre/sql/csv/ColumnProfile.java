@@ -42,6 +42,9 @@ final class ColumnProfile {
     /** Whether each cell could also be a past date with its year first, as 24/01/15 could. */
     boolean yearFirstFits = true;
 
+    /** Whether each cell could also be a day with a span of time, as 2024-01-31 10:00-12:00 could. */
+    boolean spansFit = true;
+
     final Periods periods = new Periods();
 
     private int length;
@@ -67,6 +70,7 @@ final class ColumnProfile {
         }
         values++;
         yearFirstFits = yearFirstFits && Dates.couldStartWithYear(cell);
+        spansFit = spansFit && Dates.couldEndInSpan(cell);
         boolean comma = cell.indexOf(',') >= 0;
         hasComma |= comma;
         hasCommaless |= !comma;

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,7 @@ final class Dates {
     private static final Format YEAR_FIRST =
             DateTimeFormatter.ofPattern("uu/MM/dd", Locale.US).toFormat();
     private static final Pattern SERIAL = Pattern.compile("\\d{5}");
+    private static final Pattern SPAN = Pattern.compile(" (\\d\\d?)[:.]\\d\\d ?-(\\d\\d)(?::\\d\\d)?$");
     private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
 
     /** A column repeats few dates many times, and a formatter is slow. */
@@ -138,6 +140,12 @@ final class Dates {
                 && cell.length() >= 8
                 && (cell.length() == 8 || !Numbers.isDigit(cell.charAt(8)))
                 && day.get(ChronoField.YEAR) <= thisYear();
+    }
+
+    /** Whether what would be a cell's offset from UTC could be a later time of its day. */
+    static boolean couldEndInSpan(String cell) {
+        Matcher span = SPAN.matcher(cell);
+        return span.find() && Integer.parseInt(span.group(1)) <= Integer.parseInt(span.group(2));
     }
 
     static int thisYear() {

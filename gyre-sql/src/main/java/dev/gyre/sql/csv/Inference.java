@@ -65,6 +65,14 @@ final class Inference {
         }
         checkYearFirst(profile, tally);
         checkCentury(profile, tally);
+        if (tally.timed != null && profile.spansFit && declared.kind() == null) {
+            throw refusal(
+                    profile,
+                    tally.timed,
+                    "could end in an offset from UTC or in a second time, as could all in its column",
+                    type(profile, "read offsets", TypeKind.TIMESTAMPTZ),
+                    type(profile, "take the column for text", TypeKind.TEXT));
+        }
         if (profile.values == 0 && profile.hasEmpty && declared.kind() == null) {
             note(profile, "it has no values, so it is an integer");
         }

@@ -244,6 +244,7 @@ class InferenceTest extends CsvTest {
             31JAN2024:21:05:06             | 2024-01-31 21:05:06
             31/Jan/2024:21:05:06 +0100     | 2024-01-31 20:05:06+00
             31 January 2024 at 9:05 PM     | 2024-01-31 21:05:00
+            31.01.2024 10:00-05:00         | 2024-01-31 15:00:00+00
             13.1.201.15                    | 13.1.201.15
             1969-12-31 23:59:59.999999999  | 1969-12-31 23:59:59.999999999
             """)
@@ -260,6 +261,7 @@ class InferenceTest extends CsvTest {
     @CsvSource(delimiter = '|', textBlock = """
             24/01/15:10:30                  | year first or last
             24-01-15T10:30                  | year first or last
+            31.01.2024 10:00-12:00          | --type at=timestamptz
             31.01.2024 21.05 CET            | --type at=text
             31JAN2024:21:05:06 EST          | --type at=text
             31 January 2024 at 9:05 PM IST  | --type at=text

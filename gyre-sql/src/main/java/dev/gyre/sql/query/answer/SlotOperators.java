@@ -42,7 +42,8 @@ record SlotOperators(SlotColumns columns, SlotOrder order) {
             case Apply _, ClientOperator.Outer _ ->
                 throw Unfinishable.because("run EXISTS, IN or a correlated subquery");
             case HashJoin _ -> throw Unfinishable.because("join a subquery's rows");
-            case WindowPass _ -> throw Unfinishable.because("compute a window function, DISTINCT ON or GENERATE_SERIES");
+            case WindowPass _ ->
+                throw Unfinishable.because("compute a window function, DISTINCT ON or GENERATE_SERIES");
             case ClientOperator.Repeat _ -> throw Unfinishable.because("compute INTERSECT or EXCEPT");
         };
     }

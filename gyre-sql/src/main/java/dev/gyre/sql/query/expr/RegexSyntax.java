@@ -103,7 +103,8 @@ final class RegexSyntax {
         if (items > MAX_SIZE) {
             throw new GyreException(
                     ErrorCode.LIMIT_EXCEEDED,
-                    "a regular expression may have " + MAX_SIZE + " items, with its repeats written out, and as many in brackets");
+                    "a regular expression may have " + MAX_SIZE
+                            + " items, with its repeats written out, and as many in brackets");
         }
     }
 

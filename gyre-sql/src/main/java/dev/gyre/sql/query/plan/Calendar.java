@@ -17,11 +17,11 @@ import dev.gyre.sql.query.syntax.Syntax;
 import dev.gyre.sql.table.Times;
 import java.math.BigInteger;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 
 /** Functions of dates, timestamps and intervals, in integer arithmetic that the server can do. The time zone is UTC. */
 record Calendar(Invocation call) {
@@ -158,17 +158,22 @@ record Calendar(Invocation call) {
     /** {@code DATE_BIN(step, time, origin)}. */
     Typed bin() {
         Typed step = call.read(call.argument(0), SqlType.INTERVAL);
-        if (step.type() != SqlType.INTERVAL || !call.sql("a > INTERVAL '0' SECOND", step).expr().isTrue()) {
+        if (step.type() != SqlType.INTERVAL
+                || !call.sql("a > INTERVAL '0' SECOND", step).expr().isTrue()) {
             throw call.mismatch("DATE_BIN needs a constant interval above zero for its step");
         }
         List<Typed> times = timestamps(1, 2);
         return call.sql(
-                "c + FLOOR(EXTRACT(EPOCH FROM b - c) / EXTRACT(EPOCH FROM a)) * a", step, times.getFirst(), times.getLast());
+                "c + FLOOR(EXTRACT(EPOCH FROM b - c) / EXTRACT(EPOCH FROM a)) * a",
+                step,
+                times.getFirst(),
+                times.getLast());
     }
 
     /** Two arguments as timestamps of one type. As in PostgreSQL, dates and quoted constants alone have a time zone. */
     List<Typed> timestamps(int first, int second) {
-        SqlType type = Invocation.leadingType(call.arguments()) == SqlType.TIMESTAMP ? SqlType.TIMESTAMP : SqlType.TIMESTAMPTZ;
+        SqlType type =
+                Invocation.leadingType(call.arguments()) == SqlType.TIMESTAMP ? SqlType.TIMESTAMP : SqlType.TIMESTAMPTZ;
         return Stream.of(first, second)
                 .map(index -> new Calendar(call.with(call.read(call.argument(index), type))).time(0))
                 .map(time -> promote(exprs(), time, type).as(type))

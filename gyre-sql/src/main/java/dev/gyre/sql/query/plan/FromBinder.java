@@ -161,7 +161,10 @@ final class FromBinder {
         Position at = join.at();
         TableNames leftNames = new TableNames(left.fields(), null), rightNames = new TableNames(right.fields(), null);
         List<Syntax.Name> shared = (join.natural()
-                        ? left.fields().stream().filter(field -> !field.merged).map(field -> field.shortName).distinct()
+                        ? left.fields().stream()
+                                .filter(field -> !field.merged)
+                                .map(field -> field.shortName)
+                                .distinct()
                         : join.using().stream())
                 .map(name -> new Syntax.Name(null, name, false, at))
                 .filter(name -> !join.natural() || rightNames.isColumn(name))

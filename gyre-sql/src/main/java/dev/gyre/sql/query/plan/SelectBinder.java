@@ -213,7 +213,9 @@ final class SelectBinder {
             int place = shortNames.getOrDefault(Names.fold(name.name()), -1);
             if (place >= 0
                     && items.get(place).value() instanceof Syntax.Cast
-                    && !Stream.of(results.get(place).value(), names.column(name).value.apply(Map.of()))
+                    && !Stream.of(
+                                    results.get(place).value(),
+                                    names.column(name).value.apply(Map.of()))
                             .allMatch(value -> value.type().isNumber() || value.type() == SqlType.BOOLEAN)) {
                 return results.get(place);
             }
