@@ -112,6 +112,10 @@ class AnswerAloneTest {
                             bench.ask(
                                     "SELECT DATE_TRUNC('month', day), COUNT(*) FROM t WHERE day BETWEEN '2024-01-01' AND '2024-02-29' GROUP BY 1"))
                     .isEqualTo("2024-01-01 00:00:00+00,1; 2024-02-01 00:00:00+00,2");
+            assertThat(
+                            bench.ask(
+                                    "SELECT DATE_BIN('30 days', day, '2024-02-01'), COUNT(*) FROM t WHERE day BETWEEN '2024-01-01' AND '2024-02-29' GROUP BY 1"))
+                    .isEqualTo("2024-01-02 00:00:00+00,1; 2024-02-01 00:00:00+00,2");
         }
     }
 

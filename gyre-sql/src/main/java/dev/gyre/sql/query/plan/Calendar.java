@@ -163,11 +163,11 @@ record Calendar(Invocation call) {
             throw call.mismatch("DATE_BIN needs a constant interval above zero for its step");
         }
         List<Typed> times = timestamps(1, 2);
-        return call.sql(
-                "c + FLOOR(EXTRACT(EPOCH FROM b - c) / EXTRACT(EPOCH FROM a)) * a",
-                step,
-                times.getFirst(),
-                times.getLast());
+        Typed origin = times.getLast();
+        Typed since = call.sql(
+                "FLOOR(EXTRACT(EPOCH FROM b - c) / EXTRACT(EPOCH FROM a)) * a", step, times.getFirst(), origin);
+        // With the constants last, GROUP BY can go by the step's number.
+        return call.decimals().combine(Op.ADD, List.of(since.as(origin.type()), origin));
     }
 
     /** Two arguments as timestamps of one type. As in PostgreSQL, dates and quoted constants alone have a time zone. */
