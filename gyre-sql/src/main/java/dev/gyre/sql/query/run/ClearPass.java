@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -60,22 +59,21 @@ public final class ClearPass {
     /** A split's partitions by their clear keys, in the order of their first rows. */
     Map<List<@Nullable Object>, RowSet> partition(TableFile file, Split split) throws IOException {
         Cells cells = new Cells(file, split, joins);
-        int rows = cells.storedRows() * cells.repeats;
+        int rows = cells.storedRows();
+        int[] repetitions = new int[cells.repeats];
         Map<List<@Nullable Object>, IntStream.Builder> indexes = new LinkedHashMap<>();
         try {
-
             IntStream.Builder partition = null;
-            for (int index = 0, passed = 0; index < rows && passed < split.limit(); index++) {
-                if (!cells.exists(index)) {
-                    continue;
-                }
-                if (index == 0 || !constant) {
-                    List<@Nullable Object> keys = formula.evaluateWhere(cells.row(index));
-                    partition = keys == null ? null : indexes.computeIfAbsent(keys, _ -> IntStream.builder());
-                }
-                if (partition != null) {
-                    partition.add(index);
-                    passed++;
+            for (int row = 0, passed = 0; row < rows && passed < split.limit(); row++) {
+                for (int i = 0, count = cells.repetitions(row, repetitions); i < count && passed < split.limit(); i++) {
+                    if (row == 0 || !constant) {
+                        List<@Nullable Object> keys = formula.evaluateWhere(cells.row(repetitions[i]));
+                        partition = keys == null ? null : indexes.computeIfAbsent(keys, _ -> IntStream.builder());
+                    }
+                    if (partition != null) {
+                        partition.add(repetitions[i]);
+                        passed++;
+                    }
                 }
             }
         } catch (UncheckedIOException e) {
@@ -87,6 +85,9 @@ public final class ClearPass {
         return partitions;
     }
 
+    /** A join that repeats rows. Its repetitions' indexes are {@code step} apart, and {@code partners} takes the first's. */
+    private record Repeating(ClearJoin join, int step, IntFunction<List<@Nullable Object>> partners) {}
+
     /** A split's clear columns, each read when it is first needed. Any thread may use them. Each stored row has an index for each repetition that joins could make of it. */
     private static final class Cells {
         private final TableFile file;
@@ -96,7 +97,7 @@ public final class ClearPass {
 
         private final Map<Integer, IntFunction<@Nullable Object>> joined = new HashMap<>();
 
-        private final List<IntPredicate> repetitions = new ArrayList<>();
+        private final List<Repeating> repeating = new ArrayList<>();
         final int repeats;
 
         Cells(TableFile file, Split split, List<ClearJoin> joins) {
@@ -113,8 +114,7 @@ public final class ClearPass {
                             join.ids().get(i), index -> join.value(place, index / step % own, partners.apply(index)));
                 }
                 if (own > 1) {
-                    repetitions.add(index -> index / step % own == 0
-                            || join.value(0, index / step % own, partners.apply(index)) != null);
+                    repeating.add(new Repeating(join, step, partners));
                 }
                 earlier *= own;
             }
@@ -142,9 +142,25 @@ public final class ClearPass {
                     .sum();
         }
 
-        /** Whether a row has enough partners for this repetition. The first always stays, as a left join needs. */
-        boolean exists(int index) {
-            return repeats == 1 || repetitions.stream().allMatch(test -> test.test(index));
+        /**
+         * Writes the indexes of the repetitions for which a stored row has enough partners, in order, and returns their number. The
+         * first always stays, as a left join needs. The time follows that number, and not the most that another row has.
+         */
+        int repetitions(int row, int[] indexes) {
+            indexes[0] = row * repeats;
+            int count = 1;
+            for (Repeating each : repeating) {
+                int earlier = count;
+                for (int repetition = 1, before = 0; count > before; repetition++) {
+                    before = count;
+                    for (int i = 0; i < earlier; i++) {
+                        if (each.join().value(0, repetition, each.partners().apply(indexes[i])) != null) {
+                            indexes[count++] = indexes[i] + repetition * each.step();
+                        }
+                    }
+                }
+            }
+            return count;
         }
 
         IntFunction<@Nullable Object> values(Expr value) {
