@@ -81,11 +81,6 @@ public record QueryPlan(
                 .joining(joins());
     }
 
-    /** Whether its rows are not stored ones: a join adds encrypted columns to them, or repeats them. */
-    public boolean gathers() {
-        return joins().stream().anyMatch(join -> join.source().encrypted() || join.repeats() > 1);
-    }
-
     /**
      * The places of the <em>uniform</em> columns. Each is the MIN or MAX of an encrypted column of a partner by which the server
      * groups, or of whether that is NULL. All the rows of a group have the same.

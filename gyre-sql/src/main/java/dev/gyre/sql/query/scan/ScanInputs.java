@@ -18,6 +18,7 @@ import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.ClearJoin;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.table.Column;
+import dev.gyre.tfhe.plane.Planes;
 import dev.gyre.tfhe.scan.ScanProgram;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -158,6 +159,19 @@ final class ScanInputs {
         return clearColumns;
     }
 
+    /**
+     * About what {@link SplitPlanes} makes for each repetition of a row: its clear values and their planes, and two copies of its
+     * placement and of its partners' numbers.
+     */
+    long madeBytes() {
+        return clearPlanes() * (long) Planes.WORD_BYTES
+                + Integer.BYTES * (clearColumns.size() + 2 * (2L + scan.program().partners()));
+    }
+
+    private int clearPlanes() {
+        return (int) scan.planes().stream().filter(input -> input.bit().clear()).count();
+    }
+
     /** One for each of the program's joined tables. */
     List<ClearJoin> joins() {
         return joins;
@@ -178,10 +192,7 @@ final class ScanInputs {
         long transforms =
                 Math.round(LEAF_TRANSFORMS * (leaves + (joinedLeaves + ScanCompiler.productsCost(program)) * rows));
         int stripeSlots = mixed ? placement.slots() : Math.min(placement.slots(), N / slotRows + 2);
-        int planes = storedPlanes
-                + (int) scan.planes().stream()
-                        .filter(input -> input.bit().clear())
-                        .count();
+        int planes = storedPlanes + clearPlanes();
         long bytes = Scans.peakBytes(
                 engine, program, planes, Math.toIntExact(joinedPlanes), expanded, placement.slots(), stripeSlots);
         return new QueryCost(0, 0, rows * program.products(), transforms, bytes, 0);

@@ -70,7 +70,7 @@ public final class ScanMethod implements Method<SplitPlanes> {
                 .map(column -> plan.table().column(column).name())
                 .toList();
         this.storedPlanes = storedPlanes(plan, context, lowered.columns());
-        this.splitRows = Math.clamp(SPLIT_BYTES / rowBytes(), Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
+        this.splitRows = Math.clamp(SPLIT_BYTES / storedBytes(), Batch.USUAL_ROWS / 4, MAX_SPLIT_ROWS);
         this.scan = lowered.compile(splitRows);
         this.inputs = new ScanInputs(scan, lowered.clearColumns(), plan, context);
         lowered.columns().forEach(column -> maps.put(column, lowered.map(column, scan.layout())));
@@ -104,9 +104,10 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     /** The scan of as many of a plan's secret columns as one can compute, or the reason that there is none. */
     public static Offer offer(QueryPlan plan, QueryContext given) {
-        QueryContext context = plan.table().underPublicKey() ? given.withSecretTotals() : given;
+        QueryContext guarded = plan.table().underPublicKey() ? given.withSecretTotals() : given;
+        int uniform = UniformScan.columns(plan, guarded).size();
+        QueryContext context = uniform > 0 ? guarded.forTwoScans() : guarded;
         try {
-            int uniform = UniformScan.columns(plan, context).size();
             if (uniform > 0
                     && uniform
                             == plan.columns().stream()
@@ -169,6 +170,10 @@ public final class ScanMethod implements Method<SplitPlanes> {
 
     @Override
     public long rowBytes() {
+        return storedBytes() + inputs.madeBytes();
+    }
+
+    private long storedBytes() {
         return Math.max(1L, storedPlanes) * Planes.WORD_BYTES * (context.publicKey() ? 2 : 1);
     }
 
