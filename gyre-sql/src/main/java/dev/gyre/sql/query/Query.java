@@ -146,7 +146,7 @@ public final class Query implements Closeable {
             int place = places.get(piece.table());
             Table table = open.get(place);
             QueryPlan plan = prepared.planOn(piece, open, places, options.revealRows());
-            fragments.add(new Fragment(place, _ -> plan, null, null));
+            fragments.add(new Fragment(place, plan.table().underPublicKey(), _ -> plan, null, null));
             choices.add(new MethodChoice(
                     fragments.getLast(), prepared.fragments().size(), piece.constants(), table, options, splitRows));
         }
@@ -420,8 +420,7 @@ public final class Query implements Closeable {
     private Work price(PlannedStatement cut, Engine engine) throws IOException {
         StatementPlan statement = cut.statement();
         Delivery delivery = Delivery.of(options, engine);
-        if (!options.revealRows()
-                && tables.stream().anyMatch(table -> table.catalog().underPublicKey())) {
+        if (!options.revealRows() && statement.fragments().stream().anyMatch(Fragment::underPublicKey)) {
             List<PricedPlan> kept = cut.price(engine, Delivery.KEPT);
             List<AnswerAlone.Source> sources = IntStream.range(0, kept.size())
                     .mapToObj(i -> new AnswerAlone.Source(kept.get(i), table(statement, i)))

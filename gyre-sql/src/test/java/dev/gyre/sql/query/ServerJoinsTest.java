@@ -109,6 +109,17 @@ class ServerJoinsTest {
     }
 
     @Test
+    void scanOnesOwnTablesBesideOneThatIsOtherPeoples() throws IOException {
+        try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
+                .underPublicKey()
+                .table("unread", RATES, keys().build())) {
+            String sql = "SELECT SUM(n) FROM t JOIN shops USING (shop) WHERE city = 'Lima'";
+            check(bench, sql, "3");
+            check(bench.with(NO_ROWS.withMethod(QueryMethod.SCAN)), sql, "3");
+        }
+    }
+
+    @Test
     void keepToTheAnswerIfOnlyTheJoinedTableIsOtherPeoples() throws IOException {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated(), ServerKey.Feature.values())
                 .add(SALES, keys().build())

@@ -39,13 +39,12 @@ final class Fragments {
 
     private final Terms terms;
     private final RowTravel travel;
-    private final boolean lastResort;
+    private final ServerJoins.Reach reach;
     private final List<Fragment> fragments = new ArrayList<>();
     private final Map<List<Object>, Integer> parts = new HashMap<>();
 
-    /** @param lastResort whether the server has made all the joins that it can, so that partial aggregates are all that is left to try */
-    Fragments(Terms terms, RowTravel travel, boolean lastResort) {
-        this.lastResort = lastResort;
+    Fragments(Terms terms, RowTravel travel, ServerJoins.Reach reach) {
+        this.reach = reach;
         this.terms = terms;
         this.travel = travel;
     }
@@ -84,7 +83,8 @@ final class Fragments {
         UnaryOperator<Expr> defined = terms.substitution(scan.defined());
         roots.replaceAll(defined);
         Catalog catalog = scan.catalog();
-        boolean mayReveal = travel.allows(catalog.joining(scan.joins()))
+        Catalog joined = catalog.joining(scan.joins());
+        boolean mayReveal = travel.allows(joined)
                 || (travel != RowTravel.NONE && roots.stream().noneMatch(Expr::secret));
         Supplier<GyreException> refusal = () -> scan.at()
                 .error(
@@ -93,11 +93,11 @@ final class Fragments {
                                 + Syntax.Name.spell(scan.name())
                                 + (travel == RowTravel.NONE
                                         ? ", and no rows may travel"
-                                        : ", which are under a public key and so other people's"),
+                                        : ", which are under a public key and so other people's")
+                                + whyNotJoined(),
                         FragmentPlanner.REVEAL);
-        boolean mayBeFiner = lastResort
-                && !terms.exprs.seals()
-                && !catalog.joining(scan.joins()).underPublicKey();
+        // Once the server has made all the joins that it can, partial aggregates are all that is left to try.
+        boolean mayBeFiner = reach.dear() && !terms.exprs.seals() && !joined.underPublicKey();
         if (!mayReveal && (purpose == Purpose.ROWS || (purpose == Purpose.PARTIAL && !mayBeFiner))) {
             throw refusal.get();
         }
@@ -137,14 +137,14 @@ final class Fragments {
                 // To merge two would show that their hidden constants are equal.
                 roots.stream().anyMatch(Expr::sealed) ? fragments.size() : -1);
         // The server finishes a query on other people's values, so its groups do not travel, however many they are.
-        boolean staysAtServer =
-                catalog.joining(scan.joins()).underPublicKey() && roots.stream().anyMatch(Expr::secret);
+        boolean staysAtServer = joined.underPublicKey() && roots.stream().anyMatch(Expr::secret);
         int part = parts.computeIfAbsent(identity, _ -> {
             IntFunction<FragmentPlanner> planner =
                     maxGroups -> new FragmentPlanner(exprs, query, catalog, mayReveal, maxGroups);
             Supplier<QueryPlan> columns = () -> planner.apply(1).columns();
             fragments.add(new Fragment(
                     scan.table(),
+                    joined.underPublicKey(),
                     maxGroups -> purpose == Purpose.ROWS || (maxGroups == 0 && mayReveal)
                             ? columns.get()
                             : planner.apply(maxGroups).plan(),
@@ -155,6 +155,13 @@ final class Fragments {
         double rows =
                 grouping != null && grouping.keys().isEmpty() ? 1 : catalog.rows() * Math.pow(0.4, conditions.size());
         return new Piece(new ClientOperator.Receive(part, ids.size()), ids, Math.max(1, rows), 1);
+    }
+
+    private String whyNotJoined() {
+        return reach.tooLarge().stream()
+                .findFirst()
+                .map(name -> ". The server cannot join " + Syntax.Name.spell(name) + ClearJoin.TOO_LARGE)
+                .orElse("");
     }
 
     private static Typed moved(Typed value, UnaryOperator<Expr> change) {

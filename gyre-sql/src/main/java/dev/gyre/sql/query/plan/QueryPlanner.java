@@ -9,6 +9,7 @@ import dev.gyre.sql.query.model.Models;
 import dev.gyre.sql.query.syntax.Over;
 import dev.gyre.sql.query.syntax.Parser;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,12 +65,10 @@ public final class QueryPlanner {
                     column.value().scale()));
         }
         Function<Boolean, StatementPlan> cut = dear -> {
-            Fragments fragments = new Fragments(terms, travel, dear);
+            ServerJoins.Reach reach = new ServerJoins.Reach(clear, dear, new LinkedHashSet<>());
+            Fragments fragments = new Fragments(terms, travel, reach);
             ClientOperator root = new TreePlanner(
-                            terms,
-                            fragments,
-                            new ServerJoins.Reach(clear, dear),
-                            query.columns().getFirst().at())
+                            terms, fragments, reach, query.columns().getFirst().at())
                     .answer(query);
             return new StatementPlan(fragments.all(), root, answer);
         };

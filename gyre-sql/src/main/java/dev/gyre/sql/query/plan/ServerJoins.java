@@ -30,9 +30,10 @@ final class ServerJoins {
     /**
      * Which joins the server is to make.
      *
-     * @param dear whether also those that take bootstraps: with encrypted columns of the other table, or with several partners
+     * @param dear whether also those that take encrypted work: with encrypted columns of the other table, or with several partners
+     * @param tooLarge collects the names of the tables whose last reading passed a limit, for a refusal to give
      */
-    record Reach(ClearRows tables, boolean dear) {}
+    record Reach(ClearRows tables, boolean dear, Set<String> tooLarge) {}
 
     /** How a table may be paired, from the cheapest way to the dearest. */
     private enum Pairing {
@@ -265,7 +266,13 @@ final class ServerJoins {
         if (!reach.dear() && (source.encrypted() || !on.rest().isEmpty())) {
             return null;
         }
-        return exprs.seals() ? ClearJoin.Partners.UNREAD : source.read(reach.tables(), most);
+        ClearJoin.Partners partners = exprs.seals() ? ClearJoin.Partners.UNREAD : source.read(reach.tables(), most);
+        if (partners == null) {
+            reach.tooLarge().add(source.name());
+        } else {
+            reach.tooLarge().remove(source.name());
+        }
+        return partners;
     }
 
     /** How many more times a table's rows may be repeated. */

@@ -122,9 +122,7 @@ public record PreparedQuery(
                     ClearJoin.MAX_REPEATS / ClearJoin.repeats(joins));
             if (partners == null) {
                 throw new GyreException(
-                        ErrorCode.LIMIT_EXCEEDED,
-                        name + " joins " + source.name()
-                                + ", which has too many rows for the server to hold, or too many with one key");
+                        ErrorCode.LIMIT_EXCEEDED, name + " joins " + source.name() + ClearJoin.TOO_LARGE);
             }
             joins.add(new ClearJoin(source, join.keys(), join.ids(), partners));
         }

@@ -165,7 +165,8 @@ final class ScanInputs {
      */
     long madeBytes() {
         return clearPlanes() * (long) Planes.WORD_BYTES
-                + Integer.BYTES * (clearColumns.size() + 2 * (2L + scan.program().partners()));
+                + Integer.BYTES
+                        * (clearColumns.size() + 2 * (2L + scan.program().partners()));
     }
 
     private int clearPlanes() {
