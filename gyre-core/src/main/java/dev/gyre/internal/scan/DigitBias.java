@@ -11,26 +11,27 @@ import java.util.Arrays;
 final class DigitBias {
     static final DigitBias ZERO = flat(0);
 
+    /** The first digits' bounds. All the others have {@link #rest}, so a narrow field's are quick to follow. */
     private final double[] digits;
-    private final double largest;
 
-    private DigitBias(double[] digits) {
+    private final double rest, largest;
+
+    private DigitBias(double[] digits, double rest) {
         this.digits = digits;
-        double most = 0;
+        this.rest = rest;
+        double most = digits.length < N ? rest : 0;
         for (double digit : digits) most = Math.max(most, digit);
         largest = most;
     }
 
     static DigitBias flat(double bias) {
-        double[] digits = new double[N];
-        Arrays.fill(digits, bias);
-        return new DigitBias(digits);
+        return new DigitBias(new double[0], bias);
     }
 
     static DigitBias at(int digit, double bias) {
-        double[] digits = new double[N];
+        double[] digits = new double[digit + 1];
         digits[digit] = bias;
-        return new DigitBias(digits);
+        return new DigitBias(digits, 0);
     }
 
     double largest() {
@@ -41,17 +42,22 @@ final class DigitBias {
     DigitBias plus(DigitBias other, int shift, double size) {
         if (other.largest == 0 || size == 0) return this;
         if (largest == 0 && shift == 0 && size == 1) return other;
-        double[] sum = digits.clone();
-        for (int j = 0; j < N; j++) sum[(j + shift) & (N - 1)] += size * other.digits[j];
-        return new DigitBias(sum);
+        int reach = other.digits.length == 0 ? 0 : Math.min(N, other.digits.length + shift);
+        double[] sum = new double[Math.max(digits.length, reach)];
+        for (int j = 0; j < sum.length; j++) sum[j] = get(j) + size * other.get((j - shift) & (N - 1));
+        return new DigitBias(sum, rest + size * other.rest);
     }
 
     /** Of either. Most choices are between equal biases, and then nothing is made. */
     DigitBias or(DigitBias other) {
         if (other == this || other.largest == 0) return this;
         if (largest == 0) return other;
-        double[] either = new double[N];
-        for (int j = 0; j < N; j++) either[j] = Math.max(digits[j], other.digits[j]);
-        return Arrays.equals(either, digits) ? this : new DigitBias(either);
+        double[] either = new double[Math.max(digits.length, other.digits.length)];
+        for (int j = 0; j < either.length; j++) either[j] = Math.max(get(j), other.get(j));
+        return rest >= other.rest && Arrays.equals(either, digits) ? this : new DigitBias(either, Math.max(rest, other.rest));
+    }
+
+    private double get(int digit) {
+        return digit < digits.length ? digits[digit] : rest;
     }
 }
