@@ -27,6 +27,11 @@ final class CudaExpansion {
     /** A slice of fewer rows leaves the card idle, so a program with many leaves may take up to twice the usual. */
     private static final int FULL_SLICE = 256;
 
+    /** A row's products run one after another, so even a program of thousands of leaves gets so many rows, within so many bytes. */
+    private static final int LEAST_SLICE = 64;
+
+    private static final long MOST_LEAF_BYTES = 3L << 30;
+
     private static final int DEPTHS = SPLITS.size() + 1;
 
     private final CudaSplits splits;
@@ -50,7 +55,10 @@ final class CudaExpansion {
     static int slice(ScanProgram program, long rows, long memory) {
         long rowBytes = DOUBLE.bytes(NODE) * Math.max(1, program.leaves().size());
         long most = Math.clamp(FULL_SLICE * rowBytes, USUAL_LEAF_BYTES, 2 * USUAL_LEAF_BYTES);
-        long fit = Math.min(Math.min(most, memory / 4), Math.ceilDiv(rows, N) * LEAF_BYTES_A_BLOCK) / rowBytes;
+        long wanted = Math.max(
+                Math.min(most, Math.ceilDiv(rows, N) * LEAF_BYTES_A_BLOCK),
+                Math.min(LEAST_SLICE * rowBytes, MOST_LEAF_BYTES));
+        long fit = Math.min(wanted, memory / 4) / rowBytes;
         return Integer.highestOneBit(Math.clamp(Math.min(fit, 2 * Math.min(rows, N) - 1), 4, N));
     }
 
