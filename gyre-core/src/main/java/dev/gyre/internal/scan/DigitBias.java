@@ -54,7 +54,9 @@ final class DigitBias {
         if (largest == 0) return other;
         double[] either = new double[Math.max(digits.length, other.digits.length)];
         for (int j = 0; j < either.length; j++) either[j] = Math.max(get(j), other.get(j));
-        return rest >= other.rest && Arrays.equals(either, digits) ? this : new DigitBias(either, Math.max(rest, other.rest));
+        return rest >= other.rest && Arrays.equals(either, digits)
+                ? this
+                : new DigitBias(either, Math.max(rest, other.rest));
     }
 
     private double get(int digit) {
