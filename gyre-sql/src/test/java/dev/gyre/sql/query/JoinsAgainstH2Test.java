@@ -64,6 +64,9 @@ class JoinsAgainstH2Test {
                             + " FROM (SELECT b.s, a.n * 2 AS x FROM people a JOIN bills b ON a.bill = b.bill) q",
                     // A left join's text as a key, beside an encrypted key.
                     "SELECT c.s, a.n, COUNT(*), MAX(c.n) FROM people a LEFT JOIN shops c ON a.shop = c.shop GROUP BY c.s, a.n",
+                    // Two tests that the key holder makes on groups, and between them one that the server makes.
+                    "SELECT 1, 2, SUM(a.n), COUNT(*) FROM people a LEFT JOIN bills b ON a.bill = b.bill"
+                            + " WHERE 'Q' = UPPER(b.s) AND a.n > 0 AND a.s LIKE '%q%'",
                     "SELECT a.s, 1, SUM(a.n), 2 FROM people a WHERE NOT EXISTS"
                             + " (SELECT 1 FROM notes x WHERE x.bill = a.bill AND x.n > a.n) GROUP BY a.s",
                     // Partial aggregates, which the key holder tests against a subquery's groups.

@@ -7,6 +7,7 @@ import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
 import dev.gyre.sql.query.syntax.Position;
 import dev.gyre.sql.table.Width;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,10 +29,18 @@ final class ServerLimits {
     private final Catalog catalog;
     private final Map<Integer, Set<String>> literals = new HashMap<>();
     private final Map<Expr, Function<Position, BeyondServer>> obstacles = new HashMap<>();
+    private final Set<Expr> examined = new HashSet<>();
 
+    /** @param all the expressions whose literals count together. It also answers for others, such as the AND of some of their parts */
     ServerLimits(List<Expr> all, Catalog catalog) {
         this.catalog = catalog;
-        List<Expr> nodes = Expr.inOrder(all);
+        examine(all);
+    }
+
+    private void examine(List<Expr> values) {
+        List<Expr> nodes = new ArrayList<>(Expr.inOrder(values));
+        nodes.removeIf(examined::contains);
+        examined.addAll(nodes);
         for (Expr node : nodes) {
             if (isLookup(node)) {
                 literals.computeIfAbsent(node.operand(0).input(), _ -> new HashSet<>())
@@ -71,6 +80,9 @@ final class ServerLimits {
 
     private @Nullable Function<Position, BeyondServer> obstacleOf(Expr value) {
         if (!value.sealed()) {
+            if (!examined.contains(value)) {
+                examine(List.of(value));
+            }
             return obstacles.get(value);
         }
         Concealer concealer = new Concealer(value.graph(), catalog);
