@@ -43,9 +43,7 @@ public final class ScanJob implements ChunkThunks<Map<Integer, Total>> {
     private final HiddenBits hidden;
 
     private ScanJob(ScanProgram program, List<ScanRows> rows, int slots) {
-        if (rows.stream()
-                .anyMatch(some -> some.planes().size() != program.planes()
-                        || some.partners().size() != program.joined().size())) {
+        if (!rows.stream().allMatch(some -> some.fit(program))) {
             throw new IllegalArgumentException(
                     "the rows do not have the program's " + program.planes() + " planes, or its partners");
         }

@@ -28,6 +28,9 @@ final class ScanAssembler {
     /** The most accumulators that a row may need at once. */
     static final int MAX_REGISTERS = 1_024;
 
+    /** The most partners that a row may have, and the most leaves with theirs. A GPU's kernels can number few more. */
+    private static final int MAX_PARTNERS = 2_000, MAX_LEAVES = 1_000_000;
+
     /** The scale of the second plane that a public key gives each bit. */
     private static final int COARSE_SCALE = 13;
 
@@ -172,11 +175,13 @@ final class ScanAssembler {
             inputs.add(new CompiledScan.JoinedInputs(table, List.copyOf(own.planes.keySet())));
         });
         Leaves own = leaves.own;
-        return new Assembly(
-                new ScanProgram(
-                        own.planes.size(), List.copyOf(own.trees.keySet()), registers, outputs, program, joined),
-                List.copyOf(own.planes.keySet()),
-                inputs);
+        var whole = new ScanProgram(
+                own.planes.size(), List.copyOf(own.trees.keySet()), registers, outputs, program, joined);
+        if (whole.partners() > MAX_PARTNERS || whole.leaves().size() + whole.joinedLeaves() > MAX_LEAVES) {
+            throw new Unscannable("a row would read more than " + MAX_PARTNERS
+                    + " rows of joined tables, or take more than " + MAX_LEAVES + " leaves");
+        }
+        return new Assembly(whole, List.copyOf(own.planes.keySet()), inputs);
     }
 
     /** Whether conditions need every bit of a column, so that a factor can use their leaves. */

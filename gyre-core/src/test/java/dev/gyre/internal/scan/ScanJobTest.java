@@ -26,8 +26,10 @@ import dev.gyre.tfhe.plane.Planes;
 import dev.gyre.tfhe.scan.FieldColumn;
 import dev.gyre.tfhe.scan.Gadget;
 import dev.gyre.tfhe.scan.HiddenBits;
+import dev.gyre.tfhe.scan.JoinedLeaves;
 import dev.gyre.tfhe.scan.Leaf;
 import dev.gyre.tfhe.scan.LinearForm;
+import dev.gyre.tfhe.scan.ScanBatch;
 import dev.gyre.tfhe.scan.ScanProgram;
 import dev.gyre.tfhe.scan.ScanStep;
 import dev.gyre.tfhe.scan.Selector;
@@ -66,6 +68,23 @@ class ScanJobTest {
                     new ScanStep.Product(0, LinearForm.ZERO, LinearForm.of(0), selector(2), GADGET),
                     new ScanStep.Emit(1, LinearForm.of(0))));
 
+    /** So many that a CPU has room for the partners of only 96 rows at a time. */
+    private static final int PARTNERS = 40;
+
+    /** Multiplies two bits of a row's last partner in one table by a bit of its partner in another. */
+    private static final ScanProgram JOINED = new ScanProgram(
+            0,
+            List.of(),
+            1,
+            1,
+            List.of(
+                    new ScanStep.Product(0, LinearForm.ZERO, ONE, partner(0, PARTNERS - 1), GADGET),
+                    new ScanStep.Product(0, LinearForm.ZERO, LinearForm.of(0), partner(1, 0), GADGET),
+                    new ScanStep.Emit(0, LinearForm.of(0))),
+            List.of(
+                    new JoinedLeaves(2, List.of(twoBits(17), twoBits(8)), PARTNERS),
+                    new JoinedLeaves(1, List.of(Leaf.of(0, 17), Leaf.of(0, 8)), 1)));
+
     private final SplittableRandom random = new SplittableRandom(1);
     private final List<ScanRows> rows = new ArrayList<>();
     private final long[] expected = new long[2 * 12];
@@ -99,6 +118,65 @@ class ScanJobTest {
         keyOf(owner, KeyEntry.generate(ScanningKey.KIND, owner)).save(saved);
         try (Engine engine = open(ServerKey.load(new ByteArrayInputStream(saved.toByteArray())), device)) {
             check(REAL, Scans.run(engine, PROGRAM, rows, 12, Progress.NONE));
+        }
+    }
+
+    /** One table is in pieces that end within their stripes, and the other has one row. Each row has a place of its own. */
+    @OnEveryDevice
+    void partnersAreFoundInEveryPieceAndWindow(Device device) {
+        OwnerSecrets owner = Access.secrets(REAL);
+        BiFunction<Integer, long[], Planes> encrypted = (bits, values) ->
+                PlaneCipher.encrypt(owner.keys(), bits, values.length, Planes.Source.of(values), SecretRandom.create());
+        long[] values = random.longs(2056, 0, 16).toArray();
+        List<List<Source>> pieces = new ArrayList<>();
+        int first = 0;
+        for (int end : new int[] {2050, 2050, 2051, 2056}) {
+            Planes piece = encrypted.apply(4, Arrays.copyOfRange(values, first, end));
+            pieces.add(List.of(new Source(piece, 1), new Source(piece, 2)));
+            first = end;
+        }
+        int count = 2 * 2048 + 3;
+        int[] placements = new int[2 * count], partners = new int[count * PARTNERS];
+        Arrays.fill(placements, ScanBatch.LEFT_OUT);
+        Arrays.fill(partners, Integer.MAX_VALUE);
+        int[] placed = {0, 95, 96, 97, 700, 701, 1500, 2047, 4096, 4097, 4098};
+        int[] read = {2055, 0, 2047, 2048, 2049, 2050, 2051, 2055, 2053, 1024, 2049};
+        BigInteger sum = BigInteger.ZERO;
+        for (int i = 0; i < placed.length; i++) {
+            placements[2 * placed[i]] = 0;
+            placements[2 * placed[i] + 1] = 2 * i;
+            Arrays.fill(partners, placed[i] * PARTNERS, (placed[i] + 1) * PARTNERS, 2052);
+            partners[(placed[i] + 1) * PARTNERS - 1] = read[i];
+            sum = sum.add(BigInteger.valueOf(values[read[i]] >> 1 & 3).shiftLeft(2 * i));
+        }
+        var single = List.of(List.of(new Source(encrypted.apply(1, new long[] {1}), 0)));
+        var joined = List.of(new ScanRows.Partners(pieces, partners), new ScanRows.Partners(single, new int[count]));
+        var scanned = List.of(new ScanRows(count, List.of(), placements, HiddenBits.NONE, joined));
+        try (Engine engine = open(keyOf(owner, KeyEntry.generate(ScanningKey.KIND, owner)), device)) {
+            Scans.preload(engine);
+            long idle = device.memory().statistics().inUse();
+            assertThat(Scans.run(engine, JOINED, scanned, 1, Progress.NONE).stream()
+                            .map(Scans.decryption(REAL)))
+                    .containsExactly(sum);
+            assertThat(device.memory().statistics().inUse()).isEqualTo(idle);
+        }
+    }
+
+    @Test
+    void partnersThatDoNotFitTheProgramAreRefused() {
+        Source two = new Source(clear(1, new long[2]), 0), three = new Source(clear(1, new long[3]), 0);
+        var second = new ScanRows.Partners(List.of(List.of(two)), new int[1]);
+        try (Engine engine = Engine.open(SIMULATED.serverKey())) {
+            BiFunction<List<Source>, Integer, List<Total>> run = (piece, partners) -> {
+                var joined = List.of(new ScanRows.Partners(List.of(piece), new int[partners]), second);
+                var one = new ScanRows(1, List.of(), new int[2], HiddenBits.NONE, joined);
+                return Scans.run(engine, JOINED, List.of(one), 1, Progress.NONE);
+            };
+            assertThat(run.apply(List.of(two, two), PARTNERS)).hasSize(1);
+            assertThatThrownBy(() -> run.apply(List.of(two, two), PARTNERS - 1)).hasMessageContaining("its partners");
+            assertThatThrownBy(() -> run.apply(List.of(two, two, two), PARTNERS))
+                    .hasMessageContaining("its partners");
+            assertThatThrownBy(() -> run.apply(List.of(two, three), PARTNERS)).hasMessageContaining("its partners");
         }
     }
 
@@ -236,6 +314,10 @@ class ScanJobTest {
 
     private static Leaf twoBits(int raise) {
         return new Leaf(List.of(new Leaf.Raised(0, raise, false), new Leaf.Raised(1, raise + 1, false)));
+    }
+
+    private static List<Selector> partner(int table, int partner) {
+        return List.of(new Selector(List.of(0, 1), 0, false, table, partner));
     }
 
     private static List<Selector> selector(int firstLeaf) {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gyre.internal.scan.ScanNoise;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.Span;
 import dev.gyre.runtime.Stream;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
@@ -267,6 +269,46 @@ class ScanCompilerTest {
         String found = masked.rowsInTotal() + " and " + inStep.rowsInTotal();
         assertTrue(masked.rowsInTotal() > 1_000 && inStep.rowsInTotal() < 100, found);
         assertTrue(compile.apply(TAX.bit(0), 8).rowsInTotal() < masked.rowsInTotal() / 2);
+    }
+
+    /** The program numbers only the tables that it reads, so the request's second is its first. */
+    @Test
+    void aJoinedTableUnderAPublicKeyIsNoisier() {
+        ScanJoins.Other owners = new ScanJoins.Other(1, false), others = new ScanJoins.Other(1, true);
+        CompiledScan own = onSecondTable(others, owners), open = onSecondTable(owners, others);
+        assertTrue(own.joined().getFirst().planes().stream().noneMatch(CompiledScan.Input::coarse));
+        assertTrue(open.joined().getFirst().planes().stream().anyMatch(CompiledScan.Input::coarse));
+        Function<Set<Integer>, Long> rows = tables -> ScanNoise.of(
+                        open.program(), new ScanNoise.Setting(false, tables, Set.of(), 1, 600_000, false))
+                .mostRows();
+        assertEquals(rows.apply(Set.of(0)), open.rowsInTotal());
+        assertTrue(rows.apply(Set.of()) > open.rowsInTotal());
+    }
+
+    @Test
+    void morePartnersThanAGpuCanNumberAreRefused() {
+        ScanJoins.Other one = new ScanJoins.Other(1, false);
+        assertEquals(
+                2_000,
+                onSecondTable(one, new ScanJoins.Other(2_000, false)).program().partners());
+        var e = assertThrows(Unscannable.class, () -> onSecondTable(one, new ScanJoins.Other(2_047, false)));
+        assertTrue(String.valueOf(e.getMessage()).contains("rows of joined tables"), e.getMessage());
+    }
+
+    private static CompiledScan onSecondTable(ScanJoins.Other first, ScanJoins.Other second) {
+        var columns = Map.of(DISCOUNT.id(), new ScanJoins.PartnerColumn(1, 0, 0));
+        var joins = new ScanJoins(List.of(first, second), columns, 1, TAX.bit(0));
+        return ScanCompiler.compile(new ScanRequest(
+                RowCondition.TRUE,
+                List.of(),
+                List.of(sum(of(DISCOUNT))),
+                600_000,
+                1,
+                1 << 18,
+                false,
+                false,
+                false,
+                joins));
     }
 
     /** Each level multiplies the clear 1, and so adds to the bias. The gate must see that, and not a difference of ciphertexts. */
