@@ -18,6 +18,14 @@ import dev.gyre.runtime.Device;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.OnEveryDevice;
 import dev.gyre.runtime.Stream;
+import dev.gyre.spi.scan.ColumnBit;
+import dev.gyre.spi.scan.ColumnSum;
+import dev.gyre.spi.scan.RowCondition;
+import dev.gyre.spi.scan.RowMeasure;
+import dev.gyre.spi.scan.ScanColumn;
+import dev.gyre.spi.scan.ScanCompiler;
+import dev.gyre.spi.scan.ScanJoins;
+import dev.gyre.spi.scan.ScanRequest;
 import dev.gyre.tfhe.cpu.HostScanKernels;
 import dev.gyre.tfhe.device.Backend;
 import dev.gyre.tfhe.scan.Gadget;
@@ -29,8 +37,10 @@ import dev.gyre.tfhe.scan.ScanPrograms;
 import dev.gyre.tfhe.scan.ScanStep;
 import dev.gyre.tfhe.scan.ScanTestKeys;
 import dev.gyre.tfhe.scan.Selector;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -81,6 +91,7 @@ class ScanNoiseTest {
             new NoiseTrial("hidden date, greater", ScanPrograms.beforeHiddenDate(USUAL), -1),
             new NoiseTrial("on a hidden date", ScanPrograms.onHiddenDate(USUAL), -1).withHidden(0x3FFF),
             new NoiseTrial("in a hidden set", ScanPrograms.inHiddenSet(USUAL), -1).withHidden(0b1010),
+            new NoiseTrial("two partners that are one row", twoPartners(), -1),
             new NoiseTrial("Q1, all ones", Q1, lineItem(-1, 15)),
             new NoiseTrial("Q1, alternating", Q1, lineItem(ALTERNATING, 5)));
 
@@ -151,9 +162,23 @@ class ScanNoiseTest {
                 .isCloseTo(12 * one, withinPercentage(1));
     }
 
-    /** The masks of x and 1 - x cancel, so an own bit in the program's first product is not enough. */
+    /** What enters a total twice, as a repeated row or as one value emitted twice, brings the same leaf's noise twice. */
     @Test
-    void rowsAreInStepUnlessTheyStartFromAMaskedOne() {
+    void aPartnersShareAddsInStep() {
+        ScanProgram once = onPartner(masked(chain(USUAL, 1, 1)), 3);
+        List<ScanStep> steps = new ArrayList<>(once.steps());
+        steps.add(steps.getLast());
+        var twice = new ScanProgram(once.planes(), once.leaves(), 1, 1, steps, once.joined());
+        double share = new NoiseTrial("", once, 0).bound(false).shared();
+        assertThat(share).isPositive();
+        assertThat(new NoiseTrial("", twice, 0).bound(false).shared()).isEqualTo(4 * share);
+        assertThat(new NoiseTrial("", once, 0, false, 2, Set.of()).bound(false).shared())
+                .isEqualTo(2 * share);
+    }
+
+    /** An own bit in the first product keeps rows out of step, but not if the masks of x and 1 - x then cancel. */
+    @Test
+    void rowsAreInStepIfTheirOwnMasksCanCancel() {
         assertThat(new NoiseTrial("", onPartner(FILTER.program(), 1), 0)
                         .bound(false)
                         .inStep())
@@ -242,6 +267,31 @@ class ScanNoiseTest {
                 | discount << ScanPrograms.DISCOUNT.first()
                 | 9129L << ScanPrograms.DATE.first()
                 | (bits & 0x7F) << ScanPrograms.TAX.first();
+    }
+
+    /**
+     * As the compiler writes it: an own bit chooses between y and x - 1, for the same bit of two partners. Where those are one row,
+     * the two choices cancel, which the compiler cannot know.
+     */
+    private static ScanProgram twoPartners() {
+        RowMeasure measure = RowMeasure.choose(
+                isSet(0),
+                RowMeasure.count(isSet(2)),
+                RowMeasure.choose(isSet(1), RowMeasure.ZERO, RowMeasure.of(BigInteger.ONE.negate())));
+        var joins = new ScanJoins(
+                List.of(new ScanJoins.Other(2, false)),
+                Map.of(1, new ScanJoins.PartnerColumn(0, 0, 0), 2, new ScanJoins.PartnerColumn(0, 1, 0)),
+                1,
+                new ColumnBit(0, 0, false));
+        List<ScanRequest.Sum> sums = List.of(new ScanRequest.Sum(measure, List.of()));
+        return ScanCompiler.compile(
+                        new ScanRequest(RowCondition.TRUE, List.of(), sums, 600_000, 1, 64, false, false, false, joins))
+                .program();
+    }
+
+    private static RowCondition isSet(int column) {
+        var bit = new ScanColumn(column, BigInteger.ZERO, BigInteger.ONE, false, false);
+        return RowCondition.isZero(ColumnSum.of(bit)).not();
     }
 
     /** The same program, with a partner's bits in its products from this one on. */
