@@ -197,6 +197,15 @@ class ScanNoiseTest {
     }
 
     @Test
+    void aClearBitMasksNothing() {
+        ScanProgram program = onPartner(masked(chain(USUAL, 1, 1)), 3);
+        Function<Set<Integer>, ScanNoise> bound =
+                clear -> ScanNoise.of(program, new ScanNoise.Setting(false, Set.of(), clear, 1, 1, false));
+        assertThat(bound.apply(Set.of()).inStep()).isFalse();
+        assertThat(bound.apply(Set.of(0)).inStep()).isTrue();
+    }
+
+    @Test
     void theGateLeavesTheMarginItShould() {
         for (boolean asBlocks : new boolean[] {false, true}) {
             ScanNoise bound = QUERIES.getFirst().bound(asBlocks);

@@ -334,6 +334,14 @@ class ScanCompilerTest {
                 run(scan, rows, 0).getFirst());
     }
 
+    @Test
+    void choicesAlsoCancelBeforeAFactorMultipliesThem() {
+        RowCondition unset = RowCondition.isZero(ColumnSum.of(column(0, 0, 1)));
+        RowMeasure one = RowMeasure.count(unset).plus(RowMeasure.count(unset.not()));
+        CompiledScan scan = compile(RowCondition.TRUE, List.of(), List.of(sum(one.times(of(column(1, 0, 1))))));
+        assertEquals(1, scan.program().products());
+    }
+
     private Check check(int depth) {
         int kind = random.nextInt(depth == 0 ? 3 : 7);
         if (kind == 0) {
