@@ -88,6 +88,21 @@ class ServerJoinsTest {
     }
 
     @Test
+    void compareALeftJoinsText() throws IOException {
+        try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
+                .table("closed", "shop,city\n", keys().type("city", "text(4)").build())) {
+            String sum = "SELECT SUM(n) FROM t LEFT JOIN shops s USING (shop) ";
+            bench.with(NO_ROWS.withMethod(QueryMethod.BOOTSTRAP));
+            check(bench, sum + "WHERE city <> 'Lima'", "16");
+            check(bench, sum + "WHERE 'Lima' = city", "3");
+            check(
+                    bench.hiding(true),
+                    "SELECT SUM(n) FROM t LEFT JOIN closed c USING (shop) JOIN shops s USING (shop) WHERE (c.city = s.city) IS NULL",
+                    "19");
+        }
+    }
+
+    @Test
     void servePreparedQueries() throws IOException {
         try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
                 .with(NO_ROWS)

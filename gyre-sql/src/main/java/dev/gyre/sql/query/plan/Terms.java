@@ -337,7 +337,12 @@ final class Terms {
             // What is done to an enum can be done to its list.
             return exprs.call(node.op(), operands.toArray(Expr[]::new));
         }
-        boolean secret = node.secret() || operands.stream().anyMatch(Expr::secret);
+        boolean secret = node.op() == Op.SEALED || operands.stream().anyMatch(Expr::secret);
+        boolean compares = node.op() == Op.EQUAL || node.op() == Op.LESS;
+        if (compares && secret && !node.sealed() && operands.stream().anyMatch(Expr::text)) {
+            // It was bound before its text was known to be encrypted, or to be a choice, as a left join's is.
+            return new TextComparison(exprs, node.op(), new Position(1, 1)).of(operands.getFirst(), operands.getLast());
+        }
         return exprs.restore(
                 node.op(),
                 operands,
