@@ -24,6 +24,7 @@ import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.ClearRows;
 import dev.gyre.sql.query.plan.Fragment;
 import dev.gyre.sql.query.plan.JoinedColumn;
+import dev.gyre.sql.query.plan.PartnerReader;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.QueryPlanner;
 import dev.gyre.sql.query.plan.RowTravel;
@@ -142,10 +143,11 @@ public final class Query implements Closeable {
         List<Table> open = tables.stream().map(NamedTable::table).toList();
         List<Fragment> fragments = new ArrayList<>();
         List<MethodChoice> choices = new ArrayList<>();
+        PartnerReader partners = new PartnerReader(this::readClear);
         for (PreparedQuery.Piece piece : prepared.fragments()) {
             int place = places.get(piece.table());
             Table table = open.get(place);
-            QueryPlan plan = prepared.planOn(piece, open, places, options.revealRows());
+            QueryPlan plan = prepared.planOn(piece, open, places, partners, options.revealRows());
             fragments.add(new Fragment(place, plan.table().underPublicKey(), _ -> plan, null, null));
             choices.add(new MethodChoice(
                     fragments.getLast(), prepared.fragments().size(), piece.constants(), table, options, splitRows));

@@ -2,12 +2,6 @@ package dev.gyre.sql.query.plan;
 
 import dev.gyre.sql.query.expr.Expr;
 import dev.gyre.sql.query.expr.Formula;
-import dev.gyre.sql.query.expr.Op;
-import dev.gyre.sql.query.expr.Values;
-import dev.gyre.tfhe.plane.Planes;
-import java.math.BigInteger;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -24,19 +18,6 @@ import org.jspecify.annotations.Nullable;
 public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partners partners) {
     /** The most times that all of a fragment's joins may repeat a row. */
     public static final int MAX_REPEATS = 256;
-
-    /** Follows the name of a table that could not be {@linkplain Source#read read}. */
-    public static final String TOO_LARGE =
-            ", which has too many rows for the server's limits or its heap, or too many for one row to be paired with";
-
-    /** The most rows that the server holds of a table that it joins. */
-    private static final int MAX_PARTNERS = 1 << 20;
-
-    /** The most encrypted blocks that it holds of one, which take 384 MiB under the client key. */
-    private static final long MAX_BLOCKS = 1 << 25;
-
-    /** About what the heap holds of a partner: for its place in the map, and for each clear value, apart from any characters. */
-    private static final int PARTNER_BYTES = 160, VALUE_BYTES = 64;
 
     /**
      * What a join reads of the other table.
@@ -59,7 +40,7 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
             return blocks() > 0;
         }
 
-        private long blocks() {
+        long blocks() {
             return columns.stream()
                     .mapToLong(column -> catalog.column(column).blocks())
                     .sum();
@@ -68,54 +49,6 @@ public record ClearJoin(Source source, List<Expr> keys, List<Integer> ids, Partn
         /** The same join with a table as it now is. */
         public Source on(int place, Catalog now) {
             return new Source(name, place, now, search, columns, firstOnly);
-        }
-
-        /** Reads the table. Null if a key has more than so many rows, or if they are too many, or would fill a quarter of the heap. */
-        public @Nullable Partners read(ClearRows tables, int most) {
-            List<Formula.Step> steps = new ArrayList<>(search.steps());
-            List<Integer> outputs = new ArrayList<>(search.outputs());
-            int values = outputs.size();
-            for (int column : columns) {
-                outputs.add(steps.size());
-                steps.add(
-                        catalog.column(column).clear()
-                                ? new Formula.Step(Op.INPUT, List.of(column), null)
-                                : new Formula.Step(Op.CONSTANT, List.of(), null));
-            }
-            Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
-            if (encrypted() && catalog.rows() > MAX_BLOCKS / blocks()) {
-                return null;
-            }
-            // A public key gives each bit a second plane, and stores the masks of both.
-            long planeBytes = catalog.rows() * 2 * blocks() * Planes.WORD_BYTES * (catalog.underPublicKey() ? 4 : 1);
-            long[] number = {-1}, held = {0}, room = {Runtime.getRuntime().maxMemory() / 4 - planeBytes};
-            boolean whole = room[0] >= 0
-                    && tables.read(table, new Formula(steps, outputs), row -> {
-                        number[0]++;
-                        List<@Nullable Object> key = row.subList(1, values);
-                        if (!Values.isTrue(row.getFirst())
-                                || key.contains(null)
-                                || (firstOnly && rows.containsKey(key))) {
-                            return true;
-                        }
-                        List<@Nullable Object> partners =
-                                rows.computeIfAbsent(new ArrayList<>(key), _ -> new ArrayList<>(width()));
-                        partners.add(BigInteger.valueOf(number[0]));
-                        partners.addAll(row.subList(values, row.size()));
-                        room[0] -= bytes(row);
-                        return partners.size() / width() <= most && ++held[0] <= MAX_PARTNERS && room[0] >= 0;
-                    });
-            return whole ? Partners.of(rows, width()) : null;
-        }
-
-        private static long bytes(List<@Nullable Object> row) {
-            long bytes = PARTNER_BYTES;
-            for (Object value : row) {
-                bytes += value == null
-                        ? Long.BYTES
-                        : VALUE_BYTES + (value instanceof String text ? 2L * text.length() : 0);
-            }
-            return bytes;
         }
     }
 

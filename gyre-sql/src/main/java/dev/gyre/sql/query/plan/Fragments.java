@@ -160,7 +160,7 @@ final class Fragments {
     private String whyNotJoined() {
         return reach.tooLarge().stream()
                 .findFirst()
-                .map(name -> ". The server cannot join " + Syntax.Name.spell(name) + ClearJoin.TOO_LARGE)
+                .map(name -> ". The server cannot join " + Syntax.Name.spell(name) + PartnerReader.TOO_LARGE)
                 .orElse("");
     }
 

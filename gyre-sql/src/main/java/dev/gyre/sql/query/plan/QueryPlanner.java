@@ -65,7 +65,7 @@ public final class QueryPlanner {
                     column.value().scale()));
         }
         Function<Boolean, StatementPlan> cut = dear -> {
-            ServerJoins.Reach reach = new ServerJoins.Reach(clear, dear, new LinkedHashSet<>());
+            ServerJoins.Reach reach = new ServerJoins.Reach(new PartnerReader(clear), dear, new LinkedHashSet<>());
             Fragments fragments = new Fragments(terms, travel, reach);
             ClientOperator root = new TreePlanner(
                             terms, fragments, reach, query.columns().getFirst().at())

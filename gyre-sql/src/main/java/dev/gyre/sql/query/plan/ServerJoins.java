@@ -33,7 +33,7 @@ final class ServerJoins {
      * @param dear whether also those that take encrypted work: with encrypted columns of the other table, or with several partners
      * @param tooLarge collects the names of the tables whose last reading passed a limit, for a refusal to give
      */
-    record Reach(ClearRows tables, boolean dear, Set<String> tooLarge) {}
+    record Reach(PartnerReader tables, boolean dear, Set<String> tooLarge) {}
 
     /** How a table may be paired, from the cheapest way to the dearest. */
     private enum Pairing {
@@ -266,7 +266,7 @@ final class ServerJoins {
         if (!reach.dear() && (source.encrypted() || !on.rest().isEmpty())) {
             return null;
         }
-        ClearJoin.Partners partners = exprs.seals() ? ClearJoin.Partners.UNREAD : source.read(reach.tables(), most);
+        ClearJoin.Partners partners = exprs.seals() ? ClearJoin.Partners.UNREAD : reach.tables().read(source, most);
         if (partners == null) {
             reach.tooLarge().add(source.name());
         } else {

@@ -12,10 +12,10 @@ import dev.gyre.sql.query.expr.Reducer;
 import dev.gyre.sql.query.method.HiddenConstants;
 import dev.gyre.sql.query.plan.Catalog;
 import dev.gyre.sql.query.plan.ClearJoin;
+import dev.gyre.sql.query.plan.PartnerReader;
 import dev.gyre.sql.query.plan.QueryPlan;
 import dev.gyre.sql.query.plan.Relation;
 import dev.gyre.sql.query.result.SealedPlan;
-import dev.gyre.sql.query.run.ClearPass;
 import dev.gyre.sql.query.run.PlanFile;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Schema;
@@ -99,7 +99,7 @@ public record PreparedQuery(
      *
      * @param places where each of its own {@link #tables} is among the open ones
      */
-    public QueryPlan planOn(Piece fragment, List<Table> open, List<Integer> places, boolean mayReveal)
+    public QueryPlan planOn(Piece fragment, List<Table> open, List<Integer> places, PartnerReader reader, boolean mayReveal)
             throws IOException {
         Table table = open.get(places.get(fragment.table()));
         Catalog now = current(fragment.table(), fragment.plan().table(), table);
@@ -117,12 +117,11 @@ public record PreparedQuery(
             int place = places.get(join.source().table());
             ClearJoin.Source source = join.source()
                     .on(place, current(join.source().table(), join.source().catalog(), open.get(place)));
-            ClearJoin.Partners partners = source.read(
-                    (other, formula, taker) -> ClearPass.read(open.get(other), formula, taker),
+            ClearJoin.Partners partners = reader.read(source,
                     ClearJoin.MAX_REPEATS / ClearJoin.repeats(joins));
             if (partners == null) {
                 throw new GyreException(
-                        ErrorCode.LIMIT_EXCEEDED, name + " joins " + source.name() + ClearJoin.TOO_LARGE);
+                        ErrorCode.LIMIT_EXCEEDED, name + " joins " + source.name() + PartnerReader.TOO_LARGE);
             }
             joins.add(new ClearJoin(source, join.keys(), join.ids(), partners));
         }

@@ -54,6 +54,17 @@ class JoinLimitsTest {
     }
 
     @Test
+    void allOfAStatementsJoinsShareTheHeap() {
+        String page = "a".repeat(1 << 20);
+        int sixthOfTheHeap = (int) (Runtime.getRuntime().maxMemory() / 6 / (2 * page.length()));
+        String sql = "SELECT MAX(a.note), MAX(b.note), SUM(t.x) FROM t JOIN u a ON t.k = a.k";
+        assertThat(plan(sql + " JOIN u b ON t.k = b.k", RowTravel.OWN, sixthOfTheHeap, row -> row, page).fragments())
+                .hasSize(2);
+        assertThat(plan(sql.replace("b.note", "a.k"), RowTravel.OWN, sixthOfTheHeap, row -> row, page).fragments())
+                .hasSize(1);
+    }
+
+    @Test
     void aScanCountsItsPartnersAgainstTheHeap() {
         String sql = "SELECT COUNT(*) FROM t WHERE EXISTS (SELECT 1 FROM u WHERE u.k = t.k AND u.x > t.x)";
         QueryPlan plan = plan(sql, RowTravel.NONE, 16, _ -> 0, "")
