@@ -103,6 +103,15 @@ class ServerJoinsTest {
     }
 
     @Test
+    void groupByTheYearOfAnEmptyTablesDate() throws IOException {
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())
+                .add(SALES, keys().build())
+                .table("closed", "shop,day\n", keys().type("day", "date").build())) {
+            check(bench, "SELECT EXTRACT(YEAR FROM day), SUM(n) FROM t LEFT JOIN closed USING (shop) GROUP BY 1", "NULL,30");
+        }
+    }
+
+    @Test
     void servePreparedQueries() throws IOException {
         try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
                 .with(NO_ROWS)

@@ -31,6 +31,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The expressions of one statement: which columns they read, how conditions come apart, and new column ids. */
@@ -335,6 +336,12 @@ final class Terms {
         }
         if (node.op() != Op.SEALED && operands.stream().anyMatch(operand -> operand.op() == Op.LABEL)) {
             // What is done to an enum can be done to its list.
+            return exprs.call(node.op(), operands.toArray(Expr[]::new));
+        }
+        boolean folds = IntStream.range(0, operands.size())
+                .anyMatch(i -> operands.get(i).isConstant() && !node.operand(i).isConstant());
+        if (folds && node.op() != Op.SEALED && node.op() != Op.FRACTION) {
+            // The columns of an empty table are NULL.
             return exprs.call(node.op(), operands.toArray(Expr[]::new));
         }
         boolean secret = node.op() == Op.SEALED || operands.stream().anyMatch(Expr::secret);
