@@ -107,7 +107,29 @@ class ServerJoinsTest {
         try (Workbench bench = new Workbench(folder, TestKeys.simulated())
                 .add(SALES, keys().build())
                 .table("closed", "shop,day\n", keys().type("day", "date").build())) {
-            check(bench, "SELECT EXTRACT(YEAR FROM day), SUM(n) FROM t LEFT JOIN closed USING (shop) GROUP BY 1", "NULL,30");
+            check(
+                    bench,
+                    "SELECT EXTRACT(YEAR FROM day), SUM(n) FROM t LEFT JOIN closed USING (shop) GROUP BY 1",
+                    "NULL,30");
+        }
+    }
+
+    @Test
+    void priceTheMemoryOfEachOfAJoinedTablesRowGroups() throws IOException {
+        String sql = "SELECT SUM(n * staff) FROM t JOIN shops USING (shop)";
+        try (Workbench bench = new Workbench(folder, TestKeys.simulated())
+                .with(NO_ROWS.withMethod(QueryMethod.SCAN))
+                .add(SALES, keys().build())) {
+            long whole = bench.table("shops", SHOPS, keys().build())
+                    .explain(sql)
+                    .cost()
+                    .memoryBytes();
+            assertThat(bench.inPieces(1, Long.MAX_VALUE)
+                            .table("shops", SHOPS, keys().build())
+                            .explain(sql)
+                            .cost()
+                            .memoryBytes())
+                    .isGreaterThan(whole);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.gyre.sql.query.plan;
 import dev.gyre.sql.table.Column;
 import dev.gyre.sql.table.Schema;
 import dev.gyre.sql.table.TableFile;
+import dev.gyre.tfhe.ring.Ring;
 import java.io.File;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
  * All that planning knows of a table. Equal catalogs give equal plans.
  *
  * @param names what {@code FROM} may call it, besides {@code t}
+ * @param stripes of each stored plane. Each row group starts a new one
  * @param dictionarySizes for each column that has dictionaries, the size of its largest in any file
  * @param underPublicKey whether any of its rows were encrypted with a public key, and so are not the key holder's own
  * @param evenPlanes whether all its files hold planes, under one kind of key, as a scan needs of a table that it joins
@@ -23,6 +25,7 @@ public record Catalog(
         List<String> names,
         Schema schema,
         long rows,
+        long stripes,
         List<Integer> dictionarySizes,
         boolean underPublicKey,
         boolean evenPlanes,
@@ -30,12 +33,13 @@ public record Catalog(
         int lookupRows) {
     public Catalog(
             List<String> names, Schema schema, long rows, List<Integer> dictionarySizes, boolean underPublicKey) {
-        this(names, schema, rows, dictionarySizes, underPublicKey, true, Map.of(), 0);
+        this(names, schema, rows, Math.ceilDiv(rows, Ring.N), dictionarySizes, underPublicKey, true, Map.of(), 0);
     }
 
     /** The same table under other names. */
     public Catalog named(List<String> names) {
-        return new Catalog(names, schema, rows, dictionarySizes, underPublicKey, evenPlanes, joined, lookupRows);
+        return new Catalog(
+                names, schema, rows, stripes, dictionarySizes, underPublicKey, evenPlanes, joined, lookupRows);
     }
 
     /** Whether the key holder cannot simply be sent all rows, so that dear work at the server is worth its price. */
@@ -64,6 +68,7 @@ public record Catalog(
                 names,
                 schema,
                 Math.multiplyExact(rows, ClearJoin.repeats(joins)),
+                stripes,
                 dictionarySizes,
                 others,
                 evenPlanes,
@@ -91,6 +96,10 @@ public record Catalog(
                 files.stream().map(file -> baseName(file.name())).distinct().toList(),
                 schema,
                 files.stream().mapToLong(TableFile::rows).sum(),
+                files.stream()
+                        .flatMapToLong(file -> IntStream.range(0, file.groups())
+                                .mapToLong(group -> Math.ceilDiv(file.rows(group), Ring.N)))
+                        .sum(),
                 IntStream.range(0, schema.size())
                         .mapToObj(column -> schema.column(column).hasDictionary()
                                 ? files.stream()

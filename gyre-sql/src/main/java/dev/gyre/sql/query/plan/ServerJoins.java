@@ -266,7 +266,8 @@ final class ServerJoins {
         if (!reach.dear() && (source.encrypted() || !on.rest().isEmpty())) {
             return null;
         }
-        ClearJoin.Partners partners = exprs.seals() ? ClearJoin.Partners.UNREAD : reach.tables().read(source, most);
+        ClearJoin.Partners partners =
+                exprs.seals() ? ClearJoin.Partners.UNREAD : reach.tables().read(source, most);
         if (partners == null) {
             reach.tooLarge().add(source.name());
         } else {

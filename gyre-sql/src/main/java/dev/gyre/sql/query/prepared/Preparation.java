@@ -73,6 +73,7 @@ public record Preparation(PreparedQuery query, List<AnswerColumn> answer) {
                     entry.getKey(),
                     now.schema(),
                     binding.mostRows(),
+                    now.stripes(),
                     now.dictionarySizes(),
                     now.underPublicKey(),
                     now.evenPlanes(),

@@ -99,7 +99,8 @@ public record PreparedQuery(
      *
      * @param places where each of its own {@link #tables} is among the open ones
      */
-    public QueryPlan planOn(Piece fragment, List<Table> open, List<Integer> places, PartnerReader reader, boolean mayReveal)
+    public QueryPlan planOn(
+            Piece fragment, List<Table> open, List<Integer> places, PartnerReader reader, boolean mayReveal)
             throws IOException {
         Table table = open.get(places.get(fragment.table()));
         Catalog now = current(fragment.table(), fragment.plan().table(), table);
@@ -117,8 +118,7 @@ public record PreparedQuery(
             int place = places.get(join.source().table());
             ClearJoin.Source source = join.source()
                     .on(place, current(join.source().table(), join.source().catalog(), open.get(place)));
-            ClearJoin.Partners partners = reader.read(source,
-                    ClearJoin.MAX_REPEATS / ClearJoin.repeats(joins));
+            ClearJoin.Partners partners = reader.read(source, ClearJoin.MAX_REPEATS / ClearJoin.repeats(joins));
             if (partners == null) {
                 throw new GyreException(
                         ErrorCode.LIMIT_EXCEEDED, name + " joins " + source.name() + PartnerReader.TOO_LARGE);

@@ -59,8 +59,8 @@ final class ScanInputs {
         for (int table = 0; table < joins.size(); table++) {
             ClearJoin join = joins.get(table);
             Catalog other = join.source().catalog();
-            long stripes = Math.min(
-                    Math.ceilDiv(other.rows(), N), (long) N * join.partnerIds().size());
+            long stripes =
+                    Math.min(other.stripes(), (long) N * join.partnerIds().size());
             planes += stripes
                     * planes(columns(scan.joined().get(table).planes()).map(other::column), other.underPublicKey());
             leaves += context.spread().leaves(plan, join, false)

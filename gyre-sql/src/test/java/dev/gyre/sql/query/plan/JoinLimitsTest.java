@@ -56,11 +56,13 @@ class JoinLimitsTest {
     @Test
     void allOfAStatementsJoinsShareTheHeap() {
         String page = "a".repeat(1 << 20);
-        int sixthOfTheHeap = (int) (Runtime.getRuntime().maxMemory() / 6 / (2 * page.length()));
+        int sixthOfTheHeap = (int) (Runtime.getRuntime().maxMemory() / 6 / (2L * page.length()));
         String sql = "SELECT MAX(a.note), MAX(b.note), SUM(t.x) FROM t JOIN u a ON t.k = a.k";
-        assertThat(plan(sql + " JOIN u b ON t.k = b.k", RowTravel.OWN, sixthOfTheHeap, row -> row, page).fragments())
+        assertThat(plan(sql + " JOIN u b ON t.k = b.k", RowTravel.OWN, sixthOfTheHeap, row -> row, page)
+                        .fragments())
                 .hasSize(2);
-        assertThat(plan(sql.replace("b.note", "a.k"), RowTravel.OWN, sixthOfTheHeap, row -> row, page).fragments())
+        assertThat(plan(sql.replace("b.note", "a.k"), RowTravel.OWN, sixthOfTheHeap, row -> row, page)
+                        .fragments())
                 .hasSize(1);
     }
 
