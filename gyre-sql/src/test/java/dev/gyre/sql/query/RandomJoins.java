@@ -55,7 +55,10 @@ final class RandomJoins {
             from.append(random.nextInt(3) == 0 ? join("zones", "d", "c.zone", "zone") : "");
         }
         from.append(random.nextInt(5) == 0 ? join(pick("notes", "notes", "nothing"), "e", "a.bill", "bill") : "");
-        from.append(" WHERE ").append(condition()).append(pick("", " AND " + condition(), " AND " + exists()));
+        from.append(" WHERE ")
+                .append(condition())
+                .append(pick(
+                        "", " AND " + condition(), " AND " + condition() + " AND " + condition(), " AND " + exists()));
         String u = key(), v = key(), summed = number();
         String rest = switch (random.nextInt(5)) {
             case 0 -> "1, 2, " + aggregate() + ", " + aggregate() + from;
@@ -92,7 +95,8 @@ final class RandomJoins {
         return switch (random.nextInt(7)) {
             case 0, 1 -> pick(numbers) + pick(" > 0", " < 1", " = 3", " IS NOT NULL");
             case 2 -> pick(numbers) + pick(" < ", " <> ") + pick(numbers);
-            case 3, 4 -> pick(texts) + pick(" = 'q'", " <> 'p'", " IN ('p', 'qr', 'z')", " LIKE 'q%'", " IS NULL");
+            case 3, 4 ->
+                pick(texts) + pick(" = 'q'", " <> 'p'", " IN ('p', 'qr', 'z')", " LIKE 'q%'", " > 'p'", " IS NULL");
             case 5 -> "(" + condition() + pick(" OR ", " OR ", " AND ") + condition() + ")";
             default -> "1 = 1";
         };
