@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -85,6 +86,22 @@ class AgainstH2Test {
         assertThat(compare(simulatedBench(seed), EVERY_METHOD, seed, 20, Long.MAX_VALUE)
                         .scans())
                 .isGreaterThan(5);
+    }
+
+    @ParameterizedTest
+    @MethodSource("few")
+    void dividedWithTheKeyHolder(int seed) throws Exception {
+        Workbench bench = simulatedBench(seed).hiding(seed % 3 == 2);
+        assertThat(compare(bench, EVERY_METHOD, RandomSql::mixed, seed, 8, Long.MAX_VALUE)
+                        .scans())
+                .isPositive();
+    }
+
+    @Tag("full")
+    @ParameterizedTest
+    @MethodSource("many")
+    void dividedAtLength(int seed) throws Exception {
+        dividedWithTheKeyHolder(seed);
     }
 
     /** The owner's file and a contributor's, as one table. A public key takes only text that is clear. */
@@ -163,8 +180,19 @@ class AgainstH2Test {
         return seed % 2 == 0 ? bench(TestKeys.simulated()) : bench(TestKeys.simulated(), Feature.COMPRESSION);
     }
 
-    /** Runs those of some queries that fit in a budget of work, and closes the bench. */
     private Ran compare(Workbench bench, List<QueryMethod> methods, int seed, int queries, long budget)
+            throws Exception {
+        return compare(bench, methods, RandomSql::new, seed, queries, budget);
+    }
+
+    /** Runs those of some queries that fit in a budget of work, and closes the bench. */
+    private Ran compare(
+            Workbench bench,
+            List<QueryMethod> methods,
+            Function<Random, RandomSql> writer,
+            int seed,
+            int queries,
+            long budget)
             throws Exception {
         Random random = new Random(seed * 0x9E3779B97F4A7C15L);
         Schema schema = RandomTable.schema(random);
@@ -183,7 +211,7 @@ class AgainstH2Test {
                 oracle.insert(part.data());
             }
             for (int i = 0; i < queries; i++) {
-                RandomSql.Statement statement = new RandomSql(random).statement(random.nextInt(3));
+                RandomSql.Statement statement = writer.apply(random).statement(random.nextInt(3));
                 String sql = statement.sql().gyre(),
                         expected = oracle.ask(statement.sql().h2(), statement.scales());
                 for (QueryMethod method : methods) {

@@ -28,8 +28,21 @@ final class RandomSql {
 
     private final Random random;
 
+    /** Whether some columns stand inside functions that the server lacks, and WHERE has several terms. */
+    private final boolean mixed;
+
     RandomSql(Random random) {
+        this(random, false);
+    }
+
+    private RandomSql(Random random, boolean mixed) {
         this.random = random;
+        this.mixed = mixed;
+    }
+
+    /** Queries that the planner must divide between the server and the key holder. */
+    static RandomSql mixed(Random random) {
+        return new RandomSql(random, true);
     }
 
     /** A query whose rows have one right order. */
@@ -47,6 +60,9 @@ final class RandomSql {
         Sql sql = form("SELECT " + pick("", "", "", "DISTINCT ") + "%s FROM t", WHOLE, list(items));
         if (random.nextInt(4) > 0) {
             sql = form("%s WHERE %s", WHOLE, sql, condition(depth));
+            for (int more = mixed ? random.nextInt(4) : 0; more > 0; more--) {
+                sql = form(pick("%s AND %s", "%s AND %s IS NOT TRUE"), WHOLE, sql, condition(0));
+            }
         }
         if (!keys.isEmpty()) {
             sql = form("%s GROUP BY %s", WHOLE, sql, list(keys));
@@ -61,7 +77,46 @@ final class RandomSql {
         return new Statement(sql, items.stream().map(Sql::scale).toList());
     }
 
+    private boolean lacks() {
+        return mixed && random.nextInt(3) == 0;
+    }
+
+    private Sql lackedText() {
+        return plain(pick(
+                "UPPER(s)",
+                "LOWER(s)",
+                "LEFT(s, 1)",
+                "(s || 'x')",
+                "(s || c)",
+                "(e || s)",
+                "REPLACE(s, 'O', 'o')",
+                "CAST(k AS VARCHAR)",
+                "COALESCE(UPPER(s), c)"));
+    }
+
+    private Sql lackedNumber() {
+        String number = pick(
+                "LENGTH(s)",
+                "POSITION('s' IN s)",
+                "ASCII(s)",
+                "LENGTH(e || s)",
+                "LENGTH(CAST(i AS VARCHAR))",
+                "LENGTH(s) + k");
+        return new Sql("(" + number + ")", "CAST(" + number + " AS NUMERIC(99))", WHOLE);
+    }
+
+    private Sql lackedTest() {
+        return choose(
+                () -> form("(%s " + pick("", "NOT ") + "LIKE '" + pick("%%s%%", "_%%", "O%%") + "')", WHOLE, text(0)),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, lackedText(), word()),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, word(), text(0)),
+                () -> form("(%s" + comparison() + "%s)", WHOLE, lackedNumber(), plain(pick("1", "4", "k"))));
+    }
+
     private Sql key() {
+        if (lacks()) {
+            return choose(this::lackedText, this::lackedNumber, this::lackedTest);
+        }
         return choose(
                 () -> plain(pick("k", "p", "s", "c")),
                 () -> plain(pick("k", "q", "s", "c")),
@@ -95,7 +150,7 @@ final class RandomSql {
         return choose(
                 () -> form(pick("BOOL_AND", "BOOL_OR") + "(%s)", WHOLE, condition(0)),
                 () -> form("MEDIAN(k)", 1),
-                () -> plain("PERCENTILE_DISC(0.7) WITHIN GROUP (ORDER BY " + pick("k", "k DESC", "i") + ")"),
+                () -> percentile(pick("k", "i"), pick("", " DESC")),
                 () -> new Sql(
                         "VAR_POP(i)",
                         "(" + wide(plain("COUNT(i) * SUM(i * i) - SUM(i) * SUM(i)"))
@@ -103,8 +158,20 @@ final class RandomSql {
                         6));
     }
 
+    /** H2 rounds the place otherwise than PostgreSQL, so it is given that definition too. */
+    private static Sql percentile(String column, String order) {
+        return new Sql(
+                "PERCENTILE_DISC(0.7) WITHIN GROUP (ORDER BY " + column + order + ")",
+                "ARRAY_GET(ARRAY_AGG(%1$s ORDER BY %1$s%2$s NULLS LAST), GREATEST(1, CEIL(0.7 * COUNT(%1$s))))"
+                        .formatted(column, order),
+                WHOLE);
+    }
+
     private Sql total(int depth) {
         Sql value = number(depth);
+        if (mixed && random.nextInt(3) == 0) {
+            return form(pick("SUM", "MAX") + "(%s) FILTER (WHERE %s)", value.scale(), value, condition(depth));
+        }
         return choose(
                 () -> plain("COUNT(*)"),
                 () -> form("COUNT(%s)", WHOLE, any(depth)),
@@ -133,6 +200,9 @@ final class RandomSql {
 
     private Sql number(int depth) {
         if (depth == 0) {
+            if (lacks() && random.nextBoolean()) {
+                return lackedNumber();
+            }
             return choose(
                     () -> plain(pick("i", "j", "k")),
                     () -> plain(pick("i", "j", "k")),
@@ -246,7 +316,7 @@ final class RandomSql {
                         WHOLE,
                         date(below)));
         if (depth == 0) {
-            return test.get();
+            return lacks() ? lackedTest() : test.get();
         }
         return choose(
                 test,
@@ -276,7 +346,7 @@ final class RandomSql {
 
     private Sql text(int depth) {
         return depth == 0
-                ? plain("s")
+                ? lacks() ? lackedText() : plain("s")
                 : choose(
                         () -> plain("s"),
                         () -> form(pick("COALESCE", "NULLIF") + "(%s, %s)", WHOLE, text(depth - 1), word()),
