@@ -195,11 +195,13 @@ public final class Scheduler implements AutoCloseable {
         for (boolean alone = false; ; alone = true) {
             List<R> results = new ArrayList<>();
             Plan plan = Plan.of(thunks.thunks(context, assignment.ranges(), results::add));
-            try (Admission.Ticket _ = Admission.await(context, keys, bytes, alone)) {
+            try (Admission.Ticket ticket = Admission.await(context, keys, bytes, alone)) {
                 if (alone) {
                     device.cache().clear();
                 }
-                if (alone || wouldOutgrow(context, plan.peakBytes())) {
+                // A run among its like finds slabs that fit its kernels' scratch. The first makes room for those that follow.
+                long wanted = ticket.isAmongItsLike() ? plan.peakBytes() : Capacity.SIDE_BY_SIDE * bytes;
+                if (alone || wouldOutgrow(context, wanted)) {
                     device.memory().trim();
                 }
                 try (Stream stream = device.stream();

@@ -21,6 +21,7 @@ import dev.gyre.internal.key.KeyKind;
 import dev.gyre.runtime.Device;
 import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.HostDevice;
+import dev.gyre.runtime.Scratch;
 import dev.gyre.runtime.plan.Buffer;
 import dev.gyre.runtime.plan.Scalar;
 import dev.gyre.runtime.plan.Thunk;
@@ -48,7 +49,11 @@ class SchedulerTest {
             Program.trace(p -> p.output("sum", p.input("x", UINT8).add(1)));
 
     /** A job with no keys that takes so many bytes a row, does something once a device, and gives its chunks' first rows. */
-    private record Filler(long rowBytes, Runnable action) implements Job<Long> {
+    private record Filler(long rowBytes, long scratchBytes, Runnable action) implements Job<Long> {
+        Filler(long rowBytes, Runnable action) {
+            this(rowBytes, 0, action);
+        }
+
         @Override
         public Set<KeyKind<?>> keys() {
             return Set.of();
@@ -56,7 +61,7 @@ class SchedulerTest {
 
         @Override
         public long bytes(DeviceContext device, long chunkRows) {
-            return rowBytes * chunkRows;
+            return rowBytes * chunkRows + scratchBytes;
         }
 
         @Override
@@ -69,7 +74,12 @@ class SchedulerTest {
             Buffer<Byte> memory = Buffer.temporary(
                     "filler", BYTE, rowBytes * ranges.getFirst().chunkRows());
             return Thunk.sequence(
-                    Thunk.inspect(List.of(memory), _ -> action.run()),
+                    Thunk.inspect(List.of(memory), frame -> {
+                        try (Scratch scratch = frame.stream().scratch()) {
+                            scratch.allocate(BYTE, scratchBytes);
+                            action.run();
+                        }
+                    }),
                     ChunkRange.loops(
                             ranges,
                             (range, first) -> Thunk.sequence(
@@ -238,6 +248,25 @@ class SchedulerTest {
             }
             assertThat(card.allowance()).isLessThan(8L << 30);
             assertThat(Partition.whole(job, 20_000, gpu.getFirst()).peakBytes()).isGreaterThan(card.allowance());
+        }
+    }
+
+    /** Each run's scratch is too long for the slabs of those before it. */
+    @Test
+    void slabsThatScratchHasOutgrownAreGivenBack() {
+        try (Device device = host(256 * MIB);
+                Scheduler scheduler = open(TestKeys.toy(), device)) {
+            DeviceContext host = scheduler.devices().getFirst();
+            Capacity card = new Capacity(true, 1, 1, 256 * MIB, 28 * MIB, 28 * MIB);
+            List<DeviceContext> gpu = List.of(new DeviceContext(host.backend(), host.model(), host.key(), card));
+            List<Long> reserved = new ArrayList<>();
+            for (long scratch : List.of(4 * MIB, 8 * MIB, 12 * MIB, 16 * MIB, 24 * MIB)) {
+                Filler job = new Filler(
+                        1024, scratch, () -> reserved.add(device.memory().statistics().reserved()));
+                Partition partition = Partition.spread(job, 1, gpu);
+                scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(Progress.NONE, 1)));
+            }
+            assertThat(reserved).hasSize(5).allMatch(bytes -> bytes <= card.allowance());
         }
     }
 
