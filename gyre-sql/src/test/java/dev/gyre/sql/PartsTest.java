@@ -199,7 +199,7 @@ class PartsTest {
     @Test
     void aHolderIsToldOfModelsAndOfRevealedRows() throws Exception {
         Pooled pool = simulated(2, 3);
-        Path model = Path.of("src/test/resources/models/two/tree.onnx");
+        Path model = Path.of(System.getProperty("gyre.root"), "gyre-sql/src/test/resources/models/two/tree.onnx");
         Path result = pool.query(
                 "SELECT risk(x, x, x) FROM t WHERE ward = 'b'",
                 QueryOptions.defaults().withModel("risk", model).withRevealRows(true));

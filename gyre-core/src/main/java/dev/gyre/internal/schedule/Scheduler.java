@@ -199,7 +199,8 @@ public final class Scheduler implements AutoCloseable {
                 if (alone) {
                     device.cache().clear();
                 }
-                // A run among its like finds slabs that fit its kernels' scratch. The first makes room for those that follow.
+                // A run among its like finds slabs that fit its kernels' scratch. The first makes room for those that
+                // follow.
                 long wanted = ticket.isAmongItsLike() ? plan.peakBytes() : Capacity.SIDE_BY_SIDE * bytes;
                 if (alone || wouldOutgrow(context, wanted)) {
                     device.memory().trim();

@@ -262,7 +262,9 @@ class SchedulerTest {
             List<Long> reserved = new ArrayList<>();
             for (long scratch : List.of(4 * MIB, 8 * MIB, 12 * MIB, 16 * MIB, 24 * MIB)) {
                 Filler job = new Filler(
-                        1024, scratch, () -> reserved.add(device.memory().statistics().reserved()));
+                        1024,
+                        scratch,
+                        () -> reserved.add(device.memory().statistics().reserved()));
                 Partition partition = Partition.spread(job, 1, gpu);
                 scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(Progress.NONE, 1)));
             }

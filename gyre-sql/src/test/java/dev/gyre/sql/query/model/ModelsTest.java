@@ -42,7 +42,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exported models against ONNX Runtime's answers, both of which {@code make.py} wrote. */
 class ModelsTest {
-    static final Path MODELS = Path.of("src/test/resources/models");
+    static final Path MODELS = Path.of(System.getProperty("gyre.root"), "gyre-sql/src/test/resources/models");
 
     private static final List<String> KINDS =
             List.of("linear", "tree", "forest", "boosting", "histogram", "xgboost", "lightgbm");

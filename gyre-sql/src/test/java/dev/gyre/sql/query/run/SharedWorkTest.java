@@ -53,7 +53,12 @@ class SharedWorkTest {
                     "shops",
                     "shop,name\n0,a\n2,b\n",
                     CsvOptions.builder().clear("shop").clear("name").build());
-            bench.with(QueryOptions.defaults().withModel("m", Path.of("src/test/resources/models/two/lightgbm.onnx")));
+            bench.with(QueryOptions.defaults()
+                    .withModel(
+                            "m",
+                            Path.of(
+                                    System.getProperty("gyre.root"),
+                                    "gyre-sql/src/test/resources/models/two/lightgbm.onnx")));
             String expected = bench.add(part(0), options).add(part(2), options).ask(sql);
             Path result = folder.resolve("shared.gyre");
             try (Table table = Table.open(bench.files());
