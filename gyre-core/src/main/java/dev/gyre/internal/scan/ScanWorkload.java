@@ -44,8 +44,13 @@ public record ScanWorkload(
                         + 2 * blocks * blockRows
                         + planeWords(blocks))
                 + INT.bytes(totalWords(Math.min(slots, blocks * blockSlots)))
-                + ScanningKey.kernels(device.model(), device.key()).scratchBytes(program, blocks * blockRows)
+                + scratchBytes(device, blocks)
                 + SLACK;
+    }
+
+    @Override
+    public long scratchBytes(DeviceContext device, long blocks) {
+        return ScanningKey.kernels(device.model(), device.key()).scratchBytes(program, blocks * blockRows);
     }
 
     @Override

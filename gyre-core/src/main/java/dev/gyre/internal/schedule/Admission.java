@@ -55,8 +55,6 @@ final class Admission {
             while (!ticket.equals(next()) || !fitsDevice(ticket)) {
                 wait();
             }
-            ticket.amongItsLike = !admitted.isEmpty()
-                    && admitted.stream().allMatch(other -> Math.abs(other.bytes - ticket.bytes) <= ticket.bytes / 8);
             admitted.add(ticket);
             waiting.putLast(owner, queue);
             return ticket;
@@ -110,18 +108,12 @@ final class Admission {
         private final Map<ResidentKey, Long> keys = new HashMap<>();
         private final long bytes;
         private final boolean alone;
-        private boolean amongItsLike;
 
         private Ticket(DeviceContext device, Set<KeyKind<?>> kinds, long bytes, boolean alone) {
             this.device = device;
             this.bytes = bytes;
             this.alone = alone;
             kinds.forEach(kind -> keys.put(new ResidentKey(device.key(), kind), device.keyBytes(Set.of(kind))));
-        }
-
-        /** Whether it found other runs on the device, all of about its size, as the splits of one query are. */
-        boolean isAmongItsLike() {
-            return amongItsLike;
         }
 
         @Override

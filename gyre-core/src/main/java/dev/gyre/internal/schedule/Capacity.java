@@ -18,10 +18,7 @@ public record Capacity(boolean gpu, long width, long batch, long limit, long all
     /** With the driver's own memory and the pool's spare slabs, a card then gives up at most 8 GiB. */
     private static final long GPU_ALLOWANCE = 7L << 30;
 
-    /** So many runs keep a GPU busy. */
-    static final int SIDE_BY_SIDE = 3;
-
-    /** That many such runs fit the allowance. */
+    /** Three such runs go side by side within the allowance, which keeps a GPU busy. */
     private static final long GPU_CHUNK_BYTES = 2L << 30;
 
     // A longer chunk is no faster.

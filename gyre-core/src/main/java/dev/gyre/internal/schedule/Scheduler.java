@@ -13,8 +13,6 @@ import dev.gyre.runtime.DeviceOptions;
 import dev.gyre.runtime.Devices;
 import dev.gyre.runtime.HostDevice;
 import dev.gyre.runtime.OutOfDeviceMemoryException;
-import dev.gyre.runtime.Pool;
-import dev.gyre.runtime.PoolStatistics;
 import dev.gyre.runtime.Stream;
 import dev.gyre.runtime.plan.Arguments;
 import dev.gyre.runtime.plan.Plan;
@@ -186,6 +184,10 @@ public final class Scheduler implements AutoCloseable {
         Device device = context.device();
         Set<KeyKind<?>> keys = partition.work().keys();
         long bytes = partition.work().bytes(context, assignment.ranges());
+        long scratch = partition
+                .work()
+                .scratchBytes(context, assignment.ranges().getFirst().chunkRows());
+        SpareSlabs spare = SpareSlabs.of(device);
         AtomicLong reported = new AtomicLong();
         Arguments arguments = Arguments.none().withProgress(units -> {
             if (units > reported.get()) {
@@ -195,19 +197,18 @@ public final class Scheduler implements AutoCloseable {
         for (boolean alone = false; ; alone = true) {
             List<R> results = new ArrayList<>();
             Plan plan = Plan.of(thunks.thunks(context, assignment.ranges(), results::add));
-            try (Admission.Ticket ticket = Admission.await(context, keys, bytes, alone)) {
+            try (Admission.Ticket _ = Admission.await(context, keys, bytes, alone)) {
                 if (alone) {
                     device.cache().clear();
-                }
-                // A run among its like finds slabs that fit its kernels' scratch. The first makes room for those that
-                // follow.
-                long wanted = ticket.isAmongItsLike() ? plan.peakBytes() : Capacity.SIDE_BY_SIDE * bytes;
-                if (alone || wouldOutgrow(context, wanted)) {
-                    device.memory().trim();
+                    spare.giveBack(device.memory());
+                } else {
+                    spare.makeRoom(context, bytes, plan.peakBytes(), scratch);
                 }
                 try (Stream stream = device.stream();
                         Kernels.Hold _ = context.hold(partition.cost(assignment) > 0 ? keys : Set.of(), stream)) {
                     plan.run(stream, arguments);
+                } finally {
+                    spare.leave(scratch);
                 }
                 return results;
             } catch (OutOfDeviceMemoryException e) {
@@ -216,17 +217,6 @@ public final class Scheduler implements AutoCloseable {
                 }
             }
         }
-    }
-
-    /** Whether the pool would take a new slab and so pass the allowance, as it does when it keeps slabs that are too short. */
-    private static boolean wouldOutgrow(DeviceContext context, long bytes) {
-        Pool pool = context.device().memory();
-        if (context.capacity().allowance() >= pool.limit()) {
-            return false;
-        }
-        PoolStatistics now = pool.statistics();
-        return now.largestFree() < bytes
-                && now.reserved() + bytes > context.capacity().allowance();
     }
 
     /** Cancels the runs in flight, and closes the devices that it owns once those have ended. */

@@ -23,6 +23,11 @@ public interface Workload {
                 .orElse(0);
     }
 
+    /** The part of that which its kernels take for themselves, if that is large enough to need slabs of its own. */
+    default long scratchBytes(DeviceContext device, long chunkRows) {
+        return 0;
+    }
+
     /** The work in one chunk, in the units in which its thunks report progress. */
     long cost(DeviceContext device, long chunkRows);
 

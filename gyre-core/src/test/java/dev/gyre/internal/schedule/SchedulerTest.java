@@ -65,6 +65,11 @@ class SchedulerTest {
         }
 
         @Override
+        public long scratchBytes(DeviceContext device, long chunkRows) {
+            return scratchBytes;
+        }
+
+        @Override
         public long cost(DeviceContext device, long chunkRows) {
             return chunkRows;
         }
@@ -251,24 +256,60 @@ class SchedulerTest {
         }
     }
 
-    /** Each run's scratch is too long for the slabs of those before it. */
+    /** Runs a job as on a card that allows an engine 28 MiB. */
+    private static void onASmallCard(Scheduler scheduler, long scratch, Runnable action) {
+        DeviceContext host = scheduler.devices().getFirst();
+        Capacity card = new Capacity(true, 1, 1, 256 * MIB, 28 * MIB, 28 * MIB);
+        Filler job = new Filler(1024, scratch, action);
+        Partition partition =
+                Partition.spread(job, 1, List.of(new DeviceContext(host.backend(), host.model(), host.key(), card)));
+        scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(Progress.NONE, 1)));
+    }
+
+    /** Starts such a run, and returns once it has its scratch, which it holds until {@code go}. */
+    private static Thread holding(Scheduler scheduler, long scratch, CompletableFuture<Boolean> go) {
+        CompletableFuture<Boolean> started = new CompletableFuture<>();
+        Thread thread = Thread.ofPlatform()
+                .start(() -> onASmallCard(scheduler, scratch, () -> {
+                    started.complete(true);
+                    go.join();
+                }));
+        started.join();
+        return thread;
+    }
+
     @Test
     void slabsThatScratchHasOutgrownAreGivenBack() {
         try (Device device = host(256 * MIB);
                 Scheduler scheduler = open(TestKeys.toy(), device)) {
-            DeviceContext host = scheduler.devices().getFirst();
-            Capacity card = new Capacity(true, 1, 1, 256 * MIB, 28 * MIB, 28 * MIB);
-            List<DeviceContext> gpu = List.of(new DeviceContext(host.backend(), host.model(), host.key(), card));
             List<Long> reserved = new ArrayList<>();
-            for (long scratch : List.of(4 * MIB, 8 * MIB, 12 * MIB, 16 * MIB, 24 * MIB)) {
-                Filler job = new Filler(
-                        1024,
-                        scratch,
+            for (int scratch : List.of(4, 8, 12, 16, 24)) {
+                onASmallCard(
+                        scheduler,
+                        scratch * MIB,
                         () -> reserved.add(device.memory().statistics().reserved()));
-                Partition partition = Partition.spread(job, 1, gpu);
-                scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(Progress.NONE, 1)));
             }
-            assertThat(reserved).hasSize(5).allMatch(bytes -> bytes <= card.allowance());
+            assertThat(reserved).hasSize(5).allMatch(bytes -> bytes <= 28 * MIB);
+        }
+    }
+
+    /** The second run stays while the first ends, and the third is like the second. */
+    @Test
+    void soAreThoseOfARunThatEndsBesideAnother() throws InterruptedException {
+        try (Device device = host(256 * MIB);
+                Scheduler scheduler = open(TestKeys.toy(), device)) {
+            List<CompletableFuture<Boolean>> go = List.of(new CompletableFuture<>(), new CompletableFuture<>());
+            Thread first = holding(scheduler, 11 * MIB, go.get(0)), second = holding(scheduler, 12 * MIB, go.get(1));
+            go.get(0).complete(true);
+            first.join();
+            AtomicLong reserved = new AtomicLong();
+            onASmallCard(
+                    scheduler,
+                    12 * MIB,
+                    () -> reserved.set(device.memory().statistics().reserved()));
+            go.get(1).complete(true);
+            second.join();
+            assertThat(reserved.get()).isBetween(24 * MIB, 28 * MIB);
         }
     }
 
