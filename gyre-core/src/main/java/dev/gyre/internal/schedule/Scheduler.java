@@ -208,7 +208,7 @@ public final class Scheduler implements AutoCloseable {
                         Kernels.Hold _ = context.hold(partition.cost(assignment) > 0 ? keys : Set.of(), stream)) {
                     plan.run(stream, arguments);
                 } finally {
-                    spare.leave(scratch);
+                    spare.leave(plan.peakBytes(), scratch);
                 }
                 return results;
             } catch (OutOfDeviceMemoryException e) {

@@ -22,6 +22,9 @@ final class SpareSlabs {
     /** The size of the scratch of the runs that have ended since slabs were last given back. */
     private long left = NONE;
 
+    /** The most that those runs' plans took. Buffers that are longer would be cut from the scratch's slabs. */
+    private long leftBuffers;
+
     private SpareSlabs() {}
 
     static SpareSlabs of(Device device) {
@@ -35,26 +38,36 @@ final class SpareSlabs {
         if (allowance >= pool.limit()) {
             return;
         }
-        long wanted = fit(scratch) ? buffers : SIDE_BY_SIDE * bytes;
+        long wanted = wanted(bytes, buffers, scratch);
         PoolStatistics now = pool.statistics();
         if (now.largestFree() < wanted && now.reserved() + wanted > allowance) {
             giveBack(pool);
         }
     }
 
+    /** How much of the runs to come may not fit the slabs that are there. */
+    private synchronized long wanted(long bytes, long buffers, long scratch) {
+        if (!fit(scratch)) {
+            return SIDE_BY_SIDE * bytes;
+        }
+        return left > 0 && buffers > leftBuffers ? bytes : buffers;
+    }
+
     void giveBack(Pool pool) {
         synchronized (this) {
             left = NONE;
+            leftBuffers = 0;
         }
         pool.trim();
     }
 
     /** Notes the end of a run. */
-    synchronized void leave(long scratch) {
+    synchronized void leave(long buffers, long scratch) {
+        leftBuffers = Math.max(leftBuffers, buffers);
         left = fit(scratch) ? scratch : SEVERAL;
     }
 
-    private synchronized boolean fit(long scratch) {
+    private boolean fit(long scratch) {
         return left == NONE || left == scratch;
     }
 }

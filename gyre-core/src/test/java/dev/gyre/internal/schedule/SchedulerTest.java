@@ -258,9 +258,12 @@ class SchedulerTest {
 
     /** Runs a job as on a card that allows an engine 28 MiB. */
     private static void onASmallCard(Scheduler scheduler, long scratch, Runnable action) {
+        onASmallCard(scheduler, new Filler(1024, scratch, action));
+    }
+
+    private static void onASmallCard(Scheduler scheduler, Filler job) {
         DeviceContext host = scheduler.devices().getFirst();
         Capacity card = new Capacity(true, 1, 1, 256 * MIB, 28 * MIB, 28 * MIB);
-        Filler job = new Filler(1024, scratch, action);
         Partition partition =
                 Partition.spread(job, 1, List.of(new DeviceContext(host.backend(), host.model(), host.key(), card)));
         scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(Progress.NONE, 1)));
@@ -290,6 +293,16 @@ class SchedulerTest {
                         () -> reserved.add(device.memory().statistics().reserved()));
             }
             assertThat(reserved).hasSize(5).allMatch(bytes -> bytes <= 28 * MIB);
+        }
+    }
+
+    @Test
+    void soAreThoseThatLongerBuffersWouldTakeFromTheScratch() {
+        try (Device device = host(256 * MIB);
+                Scheduler scheduler = open(TestKeys.toy(), device)) {
+            onASmallCard(scheduler, 20 * MIB, () -> {});
+            onASmallCard(scheduler, new Filler(4 * MIB, 20 * MIB, () -> {}));
+            assertThat(device.memory().statistics().reserved()).isBetween(24 * MIB, 28 * MIB);
         }
     }
 
