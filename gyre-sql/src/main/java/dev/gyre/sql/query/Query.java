@@ -393,11 +393,11 @@ public final class Query implements Closeable {
             return work;
         }
         RowPlan rows = planned.weighed(work.fragments(), engine);
-        Work scanned = options.method() != QueryMethod.BOOTSTRAP && rows.mayGainFromScans()
-                ? withoutRows(QueryMethod.SCAN, RowPlan::suitsScans, engine)
-                : null;
-        if (scanned != null && scanned.alone() == null && rows.losesToScans(scanned.fragments())) {
-            return scanned;
+        if (options.method() != QueryMethod.BOOTSTRAP && rows.mayGainFromScans()) {
+            Work scanned = withoutRows(QueryMethod.SCAN, RowPlan::suitsScans, engine);
+            if (scanned != null && scanned.alone() == null && rows.losesToScans(scanned.fragments())) {
+                return scanned;
+            }
         }
         Work joined = rows.leavesFewPairs() ? withoutRows(options.method(), _ -> true, engine) : null;
         return joined != null && rows.losesToFewPairs(joined.fragments(), joined.total()) ? joined : work;
