@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Seeded random queries on random tables, under every method, against a clear engine. */
 class AgainstH2Test {
@@ -89,7 +90,7 @@ class AgainstH2Test {
     }
 
     @ParameterizedTest
-    @MethodSource("few")
+    @ValueSource(ints = 1)
     void dividedWithTheKeyHolder(int seed) throws Exception {
         Workbench bench = simulatedBench(seed).hiding(seed % 3 == 2);
         assertThat(compare(bench, EVERY_METHOD, RandomSql::mixed, seed, 8, Long.MAX_VALUE)

@@ -30,12 +30,14 @@ class JoinsAgainstH2Test {
     @TempDir
     Path folder;
 
+    private String textType = "text(4) null";
+
     private TableSource load(String name, String rows, Oracle oracle) throws IOException, SQLException {
         Path csv = Files.writeString(folder.resolve(name + ".csv"), rows);
         oracle.execute("CREATE TABLE IF NOT EXISTS " + name + " (bill INT, shop INT, zone INT, n INT, s VARCHAR)");
         oracle.execute("INSERT INTO " + name + " SELECT * FROM CSVREAD('" + csv + "')");
         CsvOptions.Builder options =
-                CsvOptions.builder().keepTotals().type("n", "int4 null").type("s", "text(4) null");
+                CsvOptions.builder().keepTotals().type("n", "int4 null").type("s", textType);
         RandomJoins.KEYS.forEach(key -> options.type(key, "uint4 null").clear(key));
         return CsvFixture.open(csv, options.build());
     }
@@ -90,18 +92,29 @@ class JoinsAgainstH2Test {
 
     @Test
     void few() throws Exception {
-        compare(0, 6, List.of(QueryMethod.SCAN));
+        assertThat(compare(0, 6, List.of(QueryMethod.SCAN))).isGreaterThan(3);
     }
 
     @Tag("full")
     @Test
     void many() throws Exception {
         for (int seed = 1; seed <= Integer.getInteger("gyre.sql.seeds", 2); seed++) {
-            compare(seed, 15, List.of(QueryMethod.values()));
+            assertThat(compare(seed, 15, List.of(QueryMethod.values()))).isGreaterThan(7);
         }
     }
 
-    private void compare(int seed, int queries, List<QueryMethod> methods) throws IOException, SQLException {
+    /** The server tests a varchar by its hash, which is a column of its own. */
+    @Tag("full")
+    @Test
+    void varchars() throws Exception {
+        textType = "varchar(4) null";
+        for (int seed = 1; seed <= Integer.getInteger("gyre.sql.seeds", 2); seed++) {
+            compare(seed, 30, List.of(QueryMethod.SCAN, QueryMethod.AUTO));
+        }
+    }
+
+    /** Gives how many of the queries a scan answered with no rows sent. */
+    private int compare(int seed, int queries, List<QueryMethod> methods) throws IOException, SQLException {
         RandomJoins joins = new RandomJoins(new Random(seed * 0x9E3779B97F4A7C15L));
         int scanned = 0, prepared = 0;
         try (Oracle oracle = new Oracle();
@@ -119,8 +132,8 @@ class JoinsAgainstH2Test {
                         answers(bench.hiding(true).with(NO_ROWS.withMethod(QueryMethod.SCAN)), sql, expected) ? 1 : 0;
             }
         }
-        assertThat(scanned).isGreaterThan(queries / 2);
         assertThat(prepared).isPositive();
+        return scanned;
     }
 
     /** False if it needs rows, or more than a scan can do, or too many bootstraps for a test. */

@@ -134,6 +134,16 @@ class ServerJoinsTest {
     }
 
     @Test
+    void compareALeftJoinsVarchar() throws IOException {
+        CsvOptions shops = keys().type("city", "varchar(8)").build();
+        try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), shops)) {
+            String sum = "SELECT SUM(n) FROM t LEFT JOIN shops s USING (shop) ";
+            assertThat(bench.ask(sum + "WHERE city = 'Lima'")).isEqualTo("3");
+            check(bench.with(NO_ROWS), sum + "WHERE city <> 'Lima'", "16");
+        }
+    }
+
+    @Test
     void servePreparedQueries() throws IOException {
         try (Workbench bench = tables(new Workbench(folder, TestKeys.simulated()), keys().build())
                 .with(NO_ROWS)

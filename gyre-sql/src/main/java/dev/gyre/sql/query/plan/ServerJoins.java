@@ -6,6 +6,9 @@ import dev.gyre.sql.query.expr.Exprs;
 import dev.gyre.sql.query.expr.Formula;
 import dev.gyre.sql.query.expr.Op;
 import dev.gyre.sql.query.plan.BoundSelect.Term;
+import dev.gyre.sql.table.ColumnType;
+import dev.gyre.sql.table.Companion;
+import dev.gyre.sql.table.Schema;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -256,9 +259,19 @@ final class ServerJoins {
                 Formula.of(search, id -> id - table.firstId()),
                 table.ids().stream()
                         .filter(read::contains)
-                        .map(id -> id - table.firstId())
+                        .flatMap(id -> withHash(table.catalog().schema(), id - table.firstId()))
+                        .distinct()
+                        .sorted()
                         .toList(),
                 firstOnly);
+    }
+
+    /** A test of a varchar comes to read its hash once it is moved into a choice, as a left join's values are. */
+    private static Stream<Integer> withHash(Schema schema, int column) {
+        return schema.column(column).type() instanceof ColumnType.Varchar
+                        && !schema.column(column).clear()
+                ? Stream.of(column, schema.companion(Companion.Kind.HASH, column))
+                : Stream.of(column);
     }
 
     /** Null if the join is beyond the server's reach, or its limits. */
