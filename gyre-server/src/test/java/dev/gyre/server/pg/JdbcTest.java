@@ -123,7 +123,7 @@ class JdbcTest extends ProxyFixture {
                     "SELECT COUNT(*) FROM wide a JOIN wide b ON a.m < b.m",
                     "SELECT ROW_NUMBER() OVER (ORDER BY m) FROM wide",
                     "SELECT SUM(m) OVER (ORDER BY m) FROM wide",
-                    "SELECT SUM(c) FROM (SELECT COUNT(*) AS c FROM wide GROUP BY m) g",
+                    "SELECT MAX(c) FROM (SELECT COUNT(*) AS c FROM wide GROUP BY m) g",
                     "SELECT (SELECT MAX(m) FROM wide) FROM wide",
                     "SELECT m FROM wide UNION SELECT 5",
                     "SELECT COUNT(DISTINCT m) FROM wide")) {
@@ -131,6 +131,10 @@ class JdbcTest extends ProxyFixture {
                         .as(narrow)
                         .isEqualTo("int8");
             }
+            // As in PostgreSQL, a sum of counts is a decimal.
+            String total = "SELECT SUM(c) FROM (SELECT COUNT(*) AS c FROM wide GROUP BY m) g";
+            assertThat(connection.prepareStatement(total).getMetaData().getColumnTypeName(1))
+                    .isEqualTo("numeric");
             PreparedStatement product = connection.prepareStatement("SELECT MIN(m) * ? FROM wide");
             product.setLong(1, Long.MAX_VALUE);
             assertThat(rows(product.executeQuery())).isEqualTo("[[" + Long.MAX_VALUE + "]]");
