@@ -93,6 +93,26 @@ class SchedulerTest {
         }
     }
 
+    /** An action at which a run waits, with its memory, until the test lets it go on. */
+    private static final class Gate implements Runnable {
+        private final CompletableFuture<Boolean> arrived = new CompletableFuture<>();
+        private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+
+        @Override
+        public void run() {
+            arrived.complete(true);
+            opened.join();
+        }
+
+        void awaitArrival() {
+            arrived.join();
+        }
+
+        void open() {
+            opened.complete(true);
+        }
+    }
+
     private static HostDevice host(long limit) {
         return HostDevice.open(DeviceOptions.defaults().withMemoryLimit(limit));
     }
@@ -128,20 +148,16 @@ class SchedulerTest {
     @Test
     void ownersTakeTurnsHoweverManyRunsOneHasQueued() throws InterruptedException {
         List<String> order = new CopyOnWriteArrayList<>();
-        CompletableFuture<Boolean> started = new CompletableFuture<>();
-        CompletableFuture<Boolean> go = new CompletableFuture<>();
+        Gate gate = new Gate();
         try (Device device = host(32 * MIB);
                 Scheduler busy = open(TestKeys.toy(), device);
                 Scheduler other = open(TestKeys.anotherToy(), device)) {
-            List<Thread> threads = new ArrayList<>(List.of(queue(busy, new Filler(20 * MIB, () -> {
-                started.complete(true);
-                go.join();
-            }))));
-            started.join();
+            List<Thread> threads = new ArrayList<>(List.of(queue(busy, new Filler(20 * MIB, gate))));
+            gate.awaitArrival();
             for (String name : List.of("a1", "a2", "a3", "b1", "b2")) {
                 threads.add(queue(name.startsWith("a") ? busy : other, new Filler(20 * MIB, () -> order.add(name))));
             }
-            go.complete(true);
+            gate.open();
             for (Thread thread : threads) {
                 thread.join();
             }
@@ -151,23 +167,19 @@ class SchedulerTest {
 
     @Test
     void aKeyThatIsLoadedEarlyWaitsItsTurn() throws InterruptedException {
-        CompletableFuture<Boolean> started = new CompletableFuture<>();
-        CompletableFuture<Boolean> go = new CompletableFuture<>();
+        Gate gate = new Gate();
         try (Device device = host(32 * MIB);
                 Scheduler busy = open(TestKeys.toy(), device);
                 Scheduler other = open(TestKeys.anotherToy(), device)) {
             long key = other.devices().getFirst().keyBytes(Set.of(BootstrapKeys.KIND));
-            Thread run = queue(busy, new Filler(32 * MIB - key / 2, () -> {
-                started.complete(true);
-                go.join();
-            }));
-            started.join();
+            Thread run = queue(busy, new Filler(32 * MIB - key / 2, gate));
+            gate.awaitArrival();
             Thread loader;
             try {
                 loader = queue(() -> other.preload(BootstrapKeys.KIND));
                 assertThat(device.cache().statistics().loads()).isZero();
             } finally {
-                go.complete(true);
+                gate.open();
             }
             run.join();
             loader.join();
@@ -178,20 +190,16 @@ class SchedulerTest {
     /** A small run that sits in a large slab leaves a third run bytes enough, but not in one piece. */
     @Test
     void aRunThatFindsThePoolFragmentedWaitsItsTurn() throws Exception {
-        CompletableFuture<Boolean> started = new CompletableFuture<>();
-        CompletableFuture<Boolean> go = new CompletableFuture<>();
+        Gate gate = new Gate();
         try (Device device = host(32 * MIB);
                 Scheduler scheduler = open(TestKeys.toy(), device)) {
             scheduler.run(new Filler(20 * MIB, () -> {}), 1, Progress.NONE);
-            Thread small = queue(scheduler, new Filler(8 * MIB, () -> {
-                started.complete(true);
-                go.join();
-            }));
-            started.join();
+            Thread small = queue(scheduler, new Filler(8 * MIB, gate));
+            gate.awaitArrival();
             AtomicLong ran = new AtomicLong();
             Thread large = queue(scheduler, new Filler(16 * MIB, ran::incrementAndGet));
             assertThat(ran).hasValue(0);
-            go.complete(true);
+            gate.open();
             small.join();
             large.join();
             assertThat(ran).hasValue(1);
@@ -269,15 +277,10 @@ class SchedulerTest {
         scheduler.call(() -> scheduler.execute(partition, job, scheduler.meter(Progress.NONE, 1)));
     }
 
-    /** Starts such a run, and returns once it has its scratch, which it holds until {@code go}. */
-    private static Thread holding(Scheduler scheduler, long scratch, CompletableFuture<Boolean> go) {
-        CompletableFuture<Boolean> started = new CompletableFuture<>();
-        Thread thread = Thread.ofPlatform()
-                .start(() -> onASmallCard(scheduler, scratch, () -> {
-                    started.complete(true);
-                    go.join();
-                }));
-        started.join();
+    /** Starts such a run, and returns once it has its scratch, which it holds until the gate opens. */
+    private static Thread holding(Scheduler scheduler, long scratch, Gate gate) {
+        Thread thread = Thread.ofPlatform().start(() -> onASmallCard(scheduler, scratch, gate));
+        gate.awaitArrival();
         return thread;
     }
 
@@ -311,16 +314,16 @@ class SchedulerTest {
     void soAreThoseOfARunThatEndsBesideAnother() throws InterruptedException {
         try (Device device = host(256 * MIB);
                 Scheduler scheduler = open(TestKeys.toy(), device)) {
-            List<CompletableFuture<Boolean>> go = List.of(new CompletableFuture<>(), new CompletableFuture<>());
-            Thread first = holding(scheduler, 11 * MIB, go.get(0)), second = holding(scheduler, 12 * MIB, go.get(1));
-            go.get(0).complete(true);
+            Gate firstGate = new Gate(), secondGate = new Gate();
+            Thread first = holding(scheduler, 11 * MIB, firstGate), second = holding(scheduler, 12 * MIB, secondGate);
+            firstGate.open();
             first.join();
             AtomicLong reserved = new AtomicLong();
             onASmallCard(
                     scheduler,
                     12 * MIB,
                     () -> reserved.set(device.memory().statistics().reserved()));
-            go.get(1).complete(true);
+            secondGate.open();
             second.join();
             assertThat(reserved.get()).isBetween(24 * MIB, 28 * MIB);
         }
